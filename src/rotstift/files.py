@@ -1,0 +1,50 @@
+"""Writing a file so that it is either whole or untouched."""
+
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from rotstift.errors import OutputError
+
+SQLITE_HEADER = b"SQLite format 3\0"
+
+
+def is_database(path: Path) -> bool:
+    """Whether the file is a SQLite database, as every project is."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(SQLITE_HEADER)) == SQLITE_HEADER
+
+
+def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse a path that is an input, a project or a folder. Call it before long work, too."""
+    if not path.parent.is_dir():
+        raise OutputError("The folder {folder} does not exist. Create it, or choose another.", folder=path.parent)
+    if path.is_dir():
+        raise OutputError("{file} is a folder. Give the name of a file.", file=path)
+    if is_database(path) or (path.exists() and any(given.exists() and path.samefile(given) for given in inputs)):
+        raise OutputError("{file} is an input or a project and is never replaced. Choose another name.", file=path)
+
+
+@contextmanager
+def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
+    """Yield a scratch path beside `path`, which takes its place only when the block succeeds."""
+    scratch = path.with_name(f".{secrets.token_hex(6)}{path.suffix}")
+    try:
+        check_output(path, inputs)
+        yield scratch
+        with scratch.open("rb+") as file:
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    except OSError as error:
+        raise OutputError(
+            "{file} could not be written ({cause}). Close it if it is open, free some space, or choose another folder.",
+            file=path,
+            cause=error.strerror or error,
+        ) from error
+    finally:
+        with suppress(OSError):
+            scratch.unlink()

@@ -1,0 +1,1 @@
+"""Normalising, words, lexicons and keyboards."""

@@ -1,0 +1,47 @@
+"""Sentences for users, kept apart from their values so that each reader gets them in their own language."""
+
+import gettext
+from functools import cache
+from importlib.resources import files
+from io import BytesIO
+
+INTERFACE_LANGUAGES = ("en", "de")
+
+
+@cache
+def catalogue(language: str) -> gettext.NullTranslations:
+    """The translations into an interface language. English is the source and needs none."""
+    if language not in INTERFACE_LANGUAGES[1:]:
+        return gettext.NullTranslations()
+    import polib
+
+    source = files("rotstift").joinpath("locale", f"{language}.po").read_text(encoding="utf-8")
+    return gettext.GNUTranslations(BytesIO(polib.pofile(source).to_binary()))
+
+
+class Message:
+    """A literal English template with `{named}` values, which may be messages themselves."""
+
+    __slots__ = ("template", "values")
+
+    def __init__(self, template: str, /, **values: object) -> None:
+        self.template = template
+        self.values = values
+
+    def text(self, language: str = "en") -> str:
+        values = {
+            name: value.text(language) if isinstance(value, Message) else value for name, value in self.values.items()
+        }
+        return catalogue(language).gettext(self.template).format(**values)
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def __repr__(self) -> str:
+        return f"Message({self.text()!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Message) and (self.template, self.values) == (other.template, other.values)
+
+    def __hash__(self) -> int:
+        return hash(self.template)

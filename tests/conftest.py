@@ -1,0 +1,36 @@
+import os
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from rotstift.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    return _no_skip_in_ci(report)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    report = yield
+    return _no_skip_in_ci(report)
+
+
+def _no_skip_in_ci(report):
+    """CI installs the browser and every extra, so a skip there would hide a test that never ran."""
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"No test may be skipped in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture
+def cli():
+    """Run the command line in this process. An exception that a user would see as a traceback fails the test."""
+    return lambda *arguments: CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
