@@ -1,0 +1,109 @@
+"""What scoring a response gives: the score, how sure it is, and the deviations that explain it."""
+
+import json
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from rotstift.messages import Message
+
+Span = tuple[int, int]
+# A stimulus word above the response word that stands for it. Spans count characters of the raw texts.
+Column = tuple[Span | None, Span | None]
+
+
+class Category(StrEnum):
+    """The kinds of deviation. Each value is also the key that gives it a level in a rubric file."""
+
+    TYPO = "typo"
+    SPELLING = "spelling"
+    CAPITALS = "capitals"
+    REPLACED_WORD = "replaced_word"
+    ADDED_WORD = "added_word"
+    OMITTED_WORD = "omitted_word"
+    GRAMMATICAL_CHANGE = "grammatical_change"
+    CHANGED_ORDER = "changed_order"
+    WRONG_FORM = "wrong_form"
+    WRONG_WORD = "wrong_word"
+    WRONG_PREPOSITION = "wrong_preposition"
+    WRONG_ORDER = "wrong_order"
+    MISSING_STRUCTURE = "missing_structure"
+    EXTRA_STRUCTURE = "extra_structure"
+    NOT_MEANINGFUL = "not_meaningful"
+    SEVERAL_OMITTED = "several_omitted"
+    MUCH_LOST = "much_lost"
+    TOO_LITTLE = "too_little"
+
+
+@dataclass(frozen=True, slots=True)
+class Deviation:
+    """One difference from the stimulus. An omission has an empty response span, an addition an empty stimulus span."""
+
+    category: Category
+    level: float
+    stimulus_span: Span
+    response_span: Span
+    expected: str
+    found: str
+    explanation: Message
+
+
+class Measures(NamedTuple):
+    """Figures that need no rubric. The edit distance counts characters; percentages run from 0 to 100."""
+
+    word_error_rate: float
+    edit_distance: int
+    percent_words: float
+    percent_lemmas: float
+
+
+@dataclass(frozen=True, slots=True)
+class ImitationScore:
+    """`probabilities` follows the rubric's scale. `score` and `measures` are None for a response too long to judge."""
+
+    score: float | None
+    confidence: float
+    probabilities: tuple[float, ...]
+    deviations: tuple[Deviation, ...]
+    rule: Message
+    measures: Measures | None
+    columns: tuple[Column, ...] = ()
+
+    def reasons(self, language: str = "en") -> str:
+        """The deviations and the rule that decided, as one line."""
+        explanations = (deviation.explanation for deviation in self.deviations)
+        return " | ".join(message.text(language) for message in (*explanations, self.rule))
+
+    def to_json(self) -> str:
+        deviations = [
+            (d.category, d.level, d.stimulus_span, d.response_span, d.expected, d.found, d.explanation)
+            for d in self.deviations
+        ]
+        fields = (self.score, self.confidence, self.probabilities, deviations, self.rule, self.measures, self.columns)
+        return json.dumps(fields, default=_write_message, ensure_ascii=False, separators=(",", ":"))
+
+    @classmethod
+    def from_json(cls, text: str) -> "ImitationScore":
+        score, confidence, probabilities, deviations, rule, measures, columns = json.loads(
+            text, object_hook=_read_message
+        )
+        return cls(
+            score,
+            confidence,
+            tuple(probabilities),
+            tuple(
+                Deviation(Category(category), level, tuple(above), tuple(below), *words)
+                for category, level, above, below, *words in deviations
+            ),
+            rule,
+            measures and Measures(*measures),
+            tuple((above and tuple(above), below and tuple(below)) for above, below in columns),
+        )
+
+
+def _write_message(message: Message) -> dict[str, object]:
+    return {"": message.template, **message.values}
+
+
+def _read_message(fields: dict[str, Any]) -> Message:
+    return Message(fields.pop(""), **fields)

@@ -1,0 +1,277 @@
+"""Rubric files: their settings, and reading them with errors that name the place."""
+
+import dataclasses
+import tomllib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, TypeVar
+
+from rotstift.errors import InputError
+from rotstift.imitation.results import Category
+from rotstift.language.keyboards import KEYBOARD_NAMES
+from rotstift.messages import Message
+from rotstift.records import MAX_GRADES, Scale
+
+RUBRIC_NAMES = ("weit", "ortega", "binary", "points")
+MAX_RUBRIC_CHARACTERS = 100_000
+_MAX_NUMBER = 1_000_000
+_SHARED_SECTIONS = ("text", "typos", "counting")
+_SECTIONS = {
+    "levels": (*_SHARED_SECTIONS, "levels", "loss", "accumulation", "leniency"),
+    "points": (*_SHARED_SECTIONS, "costs"),
+    "meaning": (*_SHARED_SECTIONS, "meaning"),
+}
+# These describe the response as a whole, so a rubric that counts single deviations has no use for them.
+WHOLE_RESPONSE = (Category.SEVERAL_OMITTED, Category.MUCH_LOST, Category.TOO_LITTLE)
+
+Settings = TypeVar("Settings")
+
+
+def between(default: float, lowest: float, highest: float) -> Any:
+    """A numeric setting with its bounds."""
+    return field(default=default, metadata={"bounds": (lowest, highest)})
+
+
+@dataclass(frozen=True, slots=True)
+class TextRules:
+    ignore: tuple[str, ...] = (";timeout",)
+    first_attempt_only: bool = True
+    umlaut_digraphs: bool = True
+    ss_for_sharp_s: bool = True
+    gap_marks: bool = True
+    remove_remarks: bool = True
+    more_remarks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class TypoRules:
+    keyboard: str = field(default="auto", metadata={"choices": ("auto", *KEYBOARD_NAMES)})
+    tolerated: int = between(2, 0, 100)
+    real_words_count: bool = True
+    doubled_letters: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class CountingRules:
+    capitals_once: bool = True
+    once_per_phrase: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class LossRules:
+    least_repeated: float = between(0.5, 0, 1)
+    repeated_correctly: bool = False
+    short_syllables: int = between(15, 0, 1000)
+    several_omitted: int = between(2, 2, 1000)
+    much_omitted_short: int = between(3, 2, 1000)
+
+
+@dataclass(frozen=True, slots=True)
+class Accumulation:
+    levels: tuple[float, ...] = ()
+    count: int = between(2, 2, 100)
+    repeatedly: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Leniency:
+    """Log-odds added in the learner's favour where a question is a matter of judgement."""
+
+    grammar: float = between(0.0, -10, 10)
+    sense: float = between(0.0, -10, 10)
+    loss: float = between(0.0, -10, 10)
+
+
+@dataclass(frozen=True, eq=False)
+class Rubric:
+    """`text` is the TOML that it was read from. Only the settings of its `method` are filled from the file."""
+
+    name: str
+    text: str = field(repr=False)
+    method: str
+    scale: Scale
+    languages: tuple[str, ...]
+    preparation: TextRules
+    typos: TypoRules
+    counting: CountingRules
+    loss: LossRules
+    accumulation: Accumulation
+    leniency: Leniency
+    levels: Mapping[Category, float]
+    costs: Mapping[Category, float]
+    meaning: Any
+
+
+def load_rubric(rubric: "str | Path | Rubric") -> Rubric:
+    """A shipped rubric by its name, or the user's own by its path."""
+    if isinstance(rubric, Rubric):
+        return rubric
+    if isinstance(rubric, str) and rubric in RUBRIC_NAMES:
+        return _shipped(rubric)
+    try:
+        with Path(rubric).open(encoding="utf-8-sig") as file:
+            return parse_rubric(file.read(MAX_RUBRIC_CHARACTERS + 1), str(rubric))
+    except UnicodeDecodeError as error:
+        raise InputError("{file} is not UTF-8 text. Save the rubric as UTF-8.", file=str(rubric)) from error
+    except OSError as error:
+        raise InputError(
+            "The rubric {file} cannot be opened. Give the path of a rubric file, or one of: {names}.",
+            file=str(rubric),
+            names=", ".join(RUBRIC_NAMES),
+        ) from error
+
+
+@cache
+def _shipped(name: str) -> Rubric:
+    return parse_rubric(files(__package__).joinpath("rubrics", f"{name}.toml").read_text(encoding="utf-8"), name)
+
+
+def parse_rubric(text: str, name: str) -> Rubric:
+    top = Section(name, "", _parse_toml(text, name))
+    method = top.choice("method", _SECTIONS)
+    top.allow(("method", "scale", "languages", *_SECTIONS[method]))
+    scale = _scale(top)
+    accumulation = top.section("accumulation").read(Accumulation)
+    for level in accumulation.levels:
+        top.section("accumulation").grade("levels", level, scale)
+    return Rubric(
+        name=name,
+        text=text,
+        method=method,
+        scale=scale,
+        languages=top.value("languages", tuple[str, ...]),
+        preparation=top.section("text").read(TextRules),
+        typos=top.section("typos").read(TypoRules),
+        counting=top.section("counting").read(CountingRules),
+        loss=top.section("loss").read(LossRules),
+        accumulation=accumulation,
+        leniency=top.section("leniency").read(Leniency),
+        levels=_levels(top.section("levels"), scale) if method == "levels" else {},
+        costs=_costs(top.section("costs")) if method == "points" else {},
+        meaning=_meaning(top.section("meaning"), scale) if method == "meaning" else None,
+    )
+
+
+def _parse_toml(text: str, name: str) -> dict[str, Any]:
+    if len(text) > MAX_RUBRIC_CHARACTERS:
+        raise InputError(
+            "{file} is too large for a rubric: the limit is {most} characters.", file=name, most=MAX_RUBRIC_CHARACTERS
+        )
+    try:
+        return tomllib.loads(text.removeprefix("\ufeff"))
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            "{file} is not valid TOML: {cause}. Correct it there, or start from a fresh copy of a rubric.",
+            file=name,
+            cause=str(error),
+        ) from error
+
+
+def _scale(top: "Section") -> Scale:
+    grades = top.value("scale", tuple[float, ...])
+    if not 2 <= len(set(grades)) == len(grades) <= MAX_GRADES:
+        raise top.fault("scale", Message("a list of 2 to {most} different numbers", most=MAX_GRADES))
+    return Scale.of(grades)
+
+
+def _levels(section: "Section", scale: Scale) -> dict[Category, float]:
+    section.allow(tuple(Category))
+    return {category: section.grade(category, section.value(category, float), scale) for category in Category}
+
+
+def _costs(section: "Section") -> dict[Category, float]:
+    counted = [category for category in Category if category not in WHOLE_RESPONSE]
+    section.allow(counted)
+    return {category: section.value(category, float, (0, _MAX_NUMBER)) for category in counted}
+
+
+def _meaning(section: "Section", scale: Scale) -> Any:
+    from rotstift.imitation import oral
+
+    return oral.read_rules(section, scale)
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """One table of a rubric file. Its methods return checked values, or raise an error that names the setting."""
+
+    file: str
+    title: str
+    table: Mapping[str, Any]
+
+    def section(self, key: str) -> "Section":
+        table = self.table.get(key, {})
+        if not isinstance(table, dict):
+            raise self.fault(key, Message("a section that begins with [{title}]", title=key))
+        return Section(self.file, key, table)
+
+    def read(self, kind: type[Settings]) -> Settings:
+        """Fill a dataclass. A setting that the file leaves out keeps its default."""
+        fields = {setting.name: setting for setting in dataclasses.fields(kind)}  # type: ignore[arg-type]
+        self.allow(fields)
+        return kind(**{key: self._setting(fields[key]) for key in self.table})
+
+    def _setting(self, setting: "dataclasses.Field[Any]") -> Any:
+        if "choices" in setting.metadata:
+            return self.choice(setting.name, setting.metadata["choices"])
+        return self.value(setting.name, setting.type, setting.metadata.get("bounds"))
+
+    def allow(self, keys: Collection[str]) -> None:
+        for key in self.table:
+            if key not in keys:
+                raise InputError(
+                    "{file}: {setting} is not a setting. Check its spelling; the settings here are: {known}.",
+                    file=self.file,
+                    setting=self._place(key[:80]),
+                    known=", ".join(keys),
+                )
+
+    def value(self, key: str, kind: Any, bounds: tuple[float, float] | None = None) -> Any:
+        """`kind` is bool, int, float, str, tuple[str, ...] or tuple[float, ...]."""
+        value = self.table.get(key)
+        if not _fits(value, kind):
+            raise self.fault(key, _KIND_NAMES[kind])
+        if bounds and not bounds[0] <= value <= bounds[1]:  # type: ignore[operator]
+            raise self.fault(key, Message("a number from {lowest} to {highest}", lowest=bounds[0], highest=bounds[1]))
+        return tuple(value) if isinstance(value, list) else value
+
+    def choice(self, key: str, choices: Collection[str]) -> str:
+        value = self.table.get(key)
+        if not isinstance(value, str) or value not in choices:
+            raise self.fault(key, Message("one of {choices}", choices=", ".join(f'"{c}"' for c in choices)))
+        return value
+
+    def grade(self, key: str, value: float, scale: Scale) -> float:
+        if value not in scale.grades:
+            raise self.fault(key, Message("on the scale {scale}", scale=str(scale)))
+        return scale.grades[scale.grades.index(value)]
+
+    def fault(self, key: str, wanted: Message) -> InputError:
+        values = {"file": self.file, "setting": self._place(key), "wanted": wanted}
+        if key not in self.table:
+            return InputError("{file}: {setting} is missing. Add it; it must be {wanted}.", **values)
+        return InputError("{file}: {setting} must be {wanted}. Correct it in the file.", **values)
+
+    def _place(self, key: str) -> str:
+        return f"[{self.title}] {key}" if self.title else key
+
+
+_KIND_NAMES: dict[Any, Message] = {
+    bool: Message("true or false"),
+    int: Message("a whole number"),
+    float: Message("a number"),
+    str: Message("text in quotation marks"),
+    tuple[str, ...]: Message("a list of texts in square brackets"),
+    tuple[float, ...]: Message("a list of numbers in square brackets"),
+}
+
+
+def _fits(value: object, kind: Any) -> bool:
+    if kind in (tuple[str, ...], tuple[float, ...]):
+        return isinstance(value, list) and all(_fits(member, kind.__args__[0]) for member in value)
+    if kind is float:
+        return isinstance(value, int | float) and type(value) is not bool and abs(value) <= _MAX_NUMBER
+    return type(value) is kind
