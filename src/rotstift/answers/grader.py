@@ -1,0 +1,262 @@
+"""The rater's loop for one question: ask, record, infer, stop."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rotstift.answers import stopping
+from rotstift.answers.adaptive import AdaptiveMethod, embed
+from rotstift.answers.method import Decision, Floats, Indices, Mask, Method, Task
+from rotstift.answers.paper import Clusterer, features
+from rotstift.answers.paper.propagation import ClusterMethod
+from rotstift.answers.pool import Pool
+from rotstift.answers.wording import Wording
+from rotstift.errors import InputError
+from rotstift.models import Encoder
+from rotstift.records import Scale
+
+METHODS = ("adaptive", "paper")
+DEFAULT_BUDGET = 0.4
+
+_LOWEST_USEFUL_TARGET = 0.9
+
+
+@dataclass(frozen=True, slots=True)
+class _State:
+    """Per distinct answer. `urgent` ones and `due` ones need a person whatever the target."""
+
+    probabilities: Floats
+    levels: Indices
+    confidences: Floats
+    open: Mask
+    urgent: Mask
+    due: Mask
+    rate_error: float
+
+
+class Grader:
+    """Grades the answers to one question from a rater's decisions on some of them.
+
+    `answers` holds every response, with duplicates and blanks, and every index points into it. Responses that differ
+    only in case and sentence punctuation are one answer. Results depend on the arguments and on the order of the
+    decisions, and on nothing else. `key`, `question_material`, `threshold` and `budget` belong to the paper's method.
+    """
+
+    def __init__(
+        self,
+        answers: Sequence[str],
+        scale: Iterable[float],
+        question: str = "",
+        references: Sequence[str] = (),
+        language: str = "de",
+        *,
+        keywords: Sequence[str] = (),
+        method: str = "adaptive",
+        seed: int = 0,
+        embeddings: bool = True,
+        encoder: Encoder | None = None,
+        fold_sharp_s: bool = False,
+        threshold: float | None = None,
+        budget: float | None = None,
+        key: bool = True,
+        question_material: bool = False,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> None:
+        _check_settings(method, threshold, budget)
+        self.scale = Scale.of(scale)
+        answers = _texts(answers)
+        self._pool = pool = Pool(answers, fold_sharp_s)
+        self._task = task = Task(
+            texts=[answers[index] for index in pool.firsts[: pool.judged]],
+            keys=pool.keys[: pool.judged],
+            counts=pool.counts[: pool.judged],
+            grades=self.scale.grades,
+            question=question,
+            references=[text for text in _texts(references) if text.strip()],
+            keywords=_texts(keywords),
+            language=language,
+            seed=seed,
+            fold_sharp_s=fold_sharp_s,
+        )
+        self._wording = Wording(task.keys, language)
+        self._method: Method
+        if method == "paper" or not task.keys:
+            self._method = _cluster_method(task, key, question_material, threshold, budget)
+        else:
+            self._method = AdaptiveMethod(task, self._wording, embed(task, encoder, progress) if embeddings else None)
+        self._decisions: dict[int, Decision] = {}
+        self._separated: set[int] = set()
+
+    def record(self, index: int, grade: float, *, group: bool = False) -> None:
+        """Take a person's grade; it replaces an earlier one. `group`: it was confirmed along with others."""
+        self.record_many([(index, grade, group)])
+
+    def record_many(self, decisions: Iterable[tuple[int, float, bool]]) -> None:
+        """Take (index, grade, group) in order. If one of them is faulty, none is taken."""
+        checked = [Decision(self._pool.answer(index), self._level(grade), group) for index, grade, group in decisions]
+        for decision in checked:
+            self._clear(decision.answer)
+            self._decisions[decision.answer] = decision
+
+    def forget(self, index: int) -> None:
+        """Go on as if this answer had never been graded or separated."""
+        self._clear(self._pool.answer(index))
+
+    def separate(self, index: int) -> None:
+        """Pull out a stray: it inherits no grade and is asked next. A person's grade for it stands."""
+        answer = self._pool.answer(index)
+        if answer not in self._decisions and answer < self._pool.written:
+            self._clear(answer)
+            self._separated.add(answer)
+
+    def next(self, skip: Iterable[int] = ()) -> int | None:
+        """The answer most worth grading, but for those in `skip`; None when no other is left."""
+        state = self._state
+        offered = state.open.copy()
+        offered[[self._pool.answer(index) for index in skip]] = False
+        if (urgent := offered & state.urgent).any():
+            return int(self._pool.firsts[urgent.argmax()])
+        # Unusual answers teach little, so they wait until nearly nothing else stands between the rater and the end.
+        if (offered & state.due).any() and self._accuracy_without(state.due) >= _LOWEST_USEFUL_TARGET:
+            offered &= state.due
+        among = np.flatnonzero(offered)
+        return int(self._pool.firsts[self._method.choose(among)]) if len(among) else None
+
+    def grades(self) -> list[float | None]:
+        """One per response; None while nothing is known."""
+        values = np.array([*self.scale, None], dtype=object)
+        return list(values[self._state.levels[self._pool.answer_of]])
+
+    def confidences(self) -> Floats:
+        """Per response, the chance that its grade is right: 1 for a person's grade, 0 without a grade."""
+        return self._state.confidences[self._pool.answer_of]
+
+    def probabilities(self) -> Floats:
+        """Responses × grades: the chance that the rater would give each grade."""
+        return self._state.probabilities[self._pool.answer_of]
+
+    def expected_accuracy(self) -> float:
+        """The share of right grades to expect now: of the distinct answers or of the responses, whichever is lower."""
+        return self._accuracy_without(np.zeros_like(self._state.due))
+
+    def done(self, target: float = 0.95) -> bool:
+        """Whether the rater may stop: the target is met with a margin, and no answer still needs a person."""
+        return self.decisions_left(target) == 0
+
+    def decisions_left(self, target: float = 0.95) -> int:
+        """A rough estimate of the decisions until `done`."""
+        if not 0 < target <= 1:
+            raise InputError("The target must be a share above 0 and at most 1, such as 0.95.")
+        state, written = self._state, self._pool.written
+        needed = state.urgent | state.due | (state.levels < 0)
+        risks = np.where(needed, 0, 1 - state.confidences)[:written]
+        return int(needed.sum()) + stopping.answers_short(risks, self._pool.counts[:written], state.rate_error, target)
+
+    def better_by_hand(self, target: float = 0.95) -> bool:
+        """Whether the target will take nearly every answer, so that inference saves little."""
+        decided = self._pool.written - int(self._state.open.sum())
+        if decided < 10 or self.done(target):
+            return False
+        return decided + self.decisions_left(target) > stopping.BY_HAND_SHARE * self._pool.written
+
+    def followers(self, index: int, limit: int | None = None) -> list[int]:
+        """The ungraded answers that will most likely get the same grade as this one, likeliest first."""
+        answer, state = self._pool.answer(index), self._state
+        if answer >= self._pool.judged or answer in self._separated:
+            return []
+        among = np.flatnonzero(state.open & ~state.urgent)
+        return self._indices(self._method.followers(answer, among[among != answer])[:limit])
+
+    def basis(self, index: int) -> list[int]:
+        """The decided answers that this one's grade was mainly inferred from; none if it was not inferred."""
+        answer, state = self._pool.answer(index), self._state
+        return self._indices(self._method.basis(answer)) if state.open[answer] and state.levels[answer] >= 0 else []
+
+    def contradictions(self) -> list[tuple[int, int]]:
+        """Pairs of decided answers that say the same but got different grades."""
+        pairs = self._wording.contradictions(self._taught())
+        return [(int(self._pool.firsts[first]), int(self._pool.firsts[second])) for first, second in pairs]
+
+    @cached_property
+    def _state(self) -> _State:
+        pool = self._pool
+        beliefs = self._method.learn(self._taught())
+        rest = (0, len(pool.keys) - pool.judged)
+        probabilities = np.pad(beliefs.probabilities, (rest, (0, 0)))
+        levels = np.pad(beliefs.levels, rest, constant_values=-1)
+        urgent = np.zeros(len(levels), dtype=bool)
+        urgent[[*self._separated, *range(pool.judged, pool.written)]] = True
+        levels[urgent], probabilities[urgent] = -1, 1 / len(self.scale)
+
+        settled = dict.fromkeys(range(pool.written, len(levels)), 0)
+        settled |= {answer: decision.level for answer, decision in self._decisions.items()}
+        answers = list(settled)
+        levels[answers] = list(settled.values())
+        probabilities[answers] = np.eye(len(self.scale))[levels[answers]]
+        is_open = np.ones(len(levels), dtype=bool)
+        is_open[answers] = False
+
+        confidences = np.where(levels < 0, 0, probabilities[np.arange(len(levels)), levels])
+        due = np.pad(beliefs.unusual | stopping.frequent(self._task.counts), rest)
+        return _State(probabilities, levels, confidences, is_open, urgent & is_open, due & is_open, beliefs.rate_error)
+
+    def _accuracy_without(self, answers: Mask) -> float:
+        """The accuracy to expect once a person has graded these answers."""
+        risks = np.where(answers, 0, 1 - self._state.confidences)
+        return stopping.expected_accuracy(risks[: self._pool.written], self._pool.counts[: self._pool.written])
+
+    def _taught(self) -> list[Decision]:
+        return [decision for decision in self._decisions.values() if decision.answer < self._pool.judged]
+
+    def _clear(self, answer: int) -> None:
+        self._decisions.pop(answer, None)
+        self._separated.discard(answer)
+        vars(self).pop("_state", None)
+
+    def _level(self, grade: float) -> int:
+        if grade not in self.scale.grades:
+            raise InputError(
+                "The grade {grade} is not on the scale. Use one of {scale}.", grade=grade, scale=self.scale
+            )
+        return self.scale.grades.index(grade)
+
+    def _indices(self, answers: Iterable[int]) -> list[int]:
+        return [int(self._pool.firsts[answer]) for answer in answers]
+
+
+def _cluster_method(
+    task: Task, key: bool, question_material: bool, threshold: float | None, budget: float | None
+) -> ClusterMethod:
+    vectors = features(
+        task.keys,
+        task.question,
+        task.references,
+        task.language,
+        keywords=task.keywords,
+        key=key,
+        question_material=question_material,
+    )
+    if threshold is None:
+        return ClusterMethod(task, Clusterer(vectors).within_budget(budget or DEFAULT_BUDGET, task.seed))
+    return ClusterMethod(task, Clusterer(vectors).cluster(threshold, task.seed))
+
+
+def _texts(texts: Sequence[str]) -> list[str]:
+    if isinstance(texts, str) or not all(isinstance(text, str) for text in texts):
+        raise InputError("Answers, references and keywords must each be a list of texts. A blank is an empty text.")
+    return list(texts)
+
+
+def _check_settings(method: str, threshold: float | None, budget: float | None) -> None:
+    if method not in METHODS:
+        raise InputError("There is no method “{name}”. Use one of {names}.", name=method, names=", ".join(METHODS))
+    if method != "paper" and (threshold, budget) != (None, None):
+        raise InputError("A threshold or a budget applies only to the method “paper”. Choose it, or leave them out.")
+    if threshold is not None and budget is not None:
+        raise InputError("Give either a threshold or a budget, not both.")
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise InputError("The threshold must lie between 0 and 1, such as 0.4.")
+    if budget is not None and not 0 < budget <= 1:
+        raise InputError("The budget must be a share above 0 and at most 1, such as 0.4.")

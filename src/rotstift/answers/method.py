@@ -1,0 +1,65 @@
+"""What a grading method is given, and what it returns. Methods know distinct answers only, by their position."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """One question: its distinct answers as written and as keys, and how many learners gave each."""
+
+    texts: Sequence[str]
+    keys: Sequence[str]
+    counts: Indices
+    grades: tuple[float, ...]
+    question: str
+    references: Sequence[str]
+    keywords: Sequence[str]
+    language: str
+    seed: int
+    fold_sharp_s: bool
+
+
+class Decision(NamedTuple):
+    """A person's grade for an answer. `level` is the grade's position on the scale."""
+
+    answer: int
+    level: int
+    group: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Beliefs:
+    """Per answer: the chance of each grade, and the level of the grade that it gets (-1 while it gets none).
+
+    `rate_error` is the standard error of the method's own error estimate, as a share of that estimate.
+    `unusual` marks the answers that are unlike all graded ones.
+    """
+
+    probabilities: Floats
+    levels: Indices
+    unusual: Mask
+    rate_error: float
+
+
+class Method(Protocol):
+    """After `learn`, every query is answered for those decisions, whatever was learnt or asked before."""
+
+    def learn(self, decisions: Sequence[Decision]) -> Beliefs: ...
+
+    def choose(self, among: Indices) -> int:
+        """The answer most worth grading."""
+
+    def followers(self, answer: int, among: Indices) -> Indices:
+        """Those that will most likely get the same grade as `answer`, likeliest first."""
+
+    def basis(self, answer: int) -> list[int]:
+        """The decided answers that its grade mainly rests on."""

@@ -1,0 +1,97 @@
+"""The paper's features (section 2.2), in its four conditions."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import combinations
+
+import numpy as np
+from rapidfuzz.distance import OSA
+from scipy import sparse
+
+from rotstift.answers.ngrams import character_ngrams, contiguous, unit_rows, word_ngrams
+from rotstift.language.lexicon import lemma
+from rotstift.language.text import answer_key, normalise, words
+
+# The paper repeats each keyword feature 100 times. One column of height √100 gives the same cosines.
+KEYWORD_REPEATS = 100
+# The paper allows any gap. Eight words cover that for nearly all its answers, and keep long ones linear in cost.
+SKIP_WINDOW = 8
+
+_FUNCTION_WORD_RANKS = 150
+_SKIP_GRAMS = [[(0, *rest) for rest in combinations(range(1, SKIP_WINDOW), size)] for size in (1, 2)]
+
+
+def features(
+    answers: Sequence[str],
+    question: str = "",
+    references: Sequence[str] = (),
+    language: str = "de",
+    *,
+    keywords: Sequence[str] = (),
+    key: bool = True,
+    question_material: bool = False,
+) -> sparse.csr_array:
+    """One row of unit length per answer.
+
+    `key=True` is KEY+; without `keywords`, they are taken from the references.
+    `question_material=False` is QM+: the question's words are left out.
+    """
+    lemma_of = cache(lambda word: lemma(word, language).lower())
+    whole = [_words(answer) for answer in answers]
+    asked = set() if question_material else set(map(lemma_of, _words(question)))
+    # An answer made only of the question's words keeps them: "Bonn or Köln?" has two different answers.
+    kept = [[word for word in text if lemma_of(word) not in asked] or text for text in whole]
+    lemmas = [list(map(lemma_of, text)) for text in kept]
+    blocks = [
+        word_ngrams(lemmas, [contiguous(1), contiguous(2), contiguous(3), *_SKIP_GRAMS]),
+        character_ngrams([" ".join(text) for text in kept], (2, 3, 4)),
+    ]
+    if key:
+        wanted = [_words(keyword) for keyword in keywords or reference_keywords(references, question, language)]
+        blocks.append(_keyword_columns(whole, [phrase for phrase in wanted if phrase], language))
+    return unit_rows(sparse.hstack(blocks, format="csr"))
+
+
+def reference_keywords(references: Sequence[str], question: str = "", language: str = "de") -> list[str]:
+    """The references' content words that the question does not give away; in German, the nouns and numbers."""
+    asked = {lemma(word, language).lower() for word in _words(question)}
+    common = _function_words(language) if references else frozenset()
+    keywords = []
+    for reference in references:
+        new = [word for word in words(normalise(reference)) if lemma(word.lower(), language).lower() not in asked]
+        content = [word for word in new if word.lower() not in common or word.isdigit()]
+        nouns = [word for word in content if not word[0].islower()] if language == "de" else []
+        keywords += [word.lower() for word in nouns or content]
+    return list(dict.fromkeys(keywords))
+
+
+def _words(text: str) -> list[str]:
+    key = answer_key(text)
+    return words(key) or key.split()
+
+
+def _function_words(language: str) -> frozenset[str]:
+    import wordfreq
+
+    listed = language in wordfreq.available_languages()
+    return frozenset(wordfreq.top_n_list(language, _FUNCTION_WORD_RANKS) if listed else ())
+
+
+def _keyword_columns(texts: list[list[str]], phrases: list[list[str]], language: str) -> sparse.csr_array:
+    lemmas = {word: lemma(word, language).lower() for word in {word for text in texts + phrases for word in text}}
+
+    @cache
+    def spellings(keyword: str) -> set[str]:
+        edits = 0 if any(map(str.isdigit, keyword)) else min(len(keyword) // 4, 2)
+        return {word for word in lemmas if lemmas[word] == lemmas[keyword] or OSA.distance(word, keyword) <= edits}
+
+    present = np.zeros((len(texts), len(phrases)), dtype=bool)
+    for column, phrase in enumerate(phrases):
+        parts = list(map(spellings, phrase))
+        present[:, column] = [not parts[0].isdisjoint(text) and _has_phrase(text, parts) for text in texts]
+    return sparse.csr_array(present).astype(np.float32) * KEYWORD_REPEATS**0.5
+
+
+def _has_phrase(text: list[str], parts: list[set[str]]) -> bool:
+    starts = range(len(text) - len(parts) + 1)
+    return any(all(text[start + offset] in part for offset, part in enumerate(parts)) for start in starts)

@@ -1,0 +1,58 @@
+"""Grading by clusters: the central member's grade goes to the rest, and spot checks measure how often that is right."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rotstift.answers.method import Beliefs, Decision, Indices, Task
+from rotstift.answers.paper.clustering import Clustering
+
+# Until spot checks say otherwise, one inherited grade in three counts as wrong; that guess weighs as six checks.
+_PRIOR_ERRORS, _PRIOR_CHECKS = 2, 6
+
+
+class ClusterMethod:
+    """Asks for each cluster's central member, largest cluster first, and then for the other answers at random."""
+
+    def __init__(self, task: Task, clustering: Clustering) -> None:
+        self._labels, self._centrality = clustering.labels, clustering.centrality
+        self._levels = len(task.grades)
+        self._learners = np.bincount(self._labels, task.counts)
+        self._check_order = np.random.default_rng([task.seed, 1]).permutation(len(task.keys))
+        self._teachers = np.full(clustering.size, -1)
+
+    def learn(self, decisions: Sequence[Decision]) -> Beliefs:
+        self._teachers.fill(-1)
+        levels = np.zeros(len(self._teachers), dtype=np.intp)
+        for decision in sorted(decisions, key=lambda decision: (self._centrality[decision.answer], -decision.answer)):
+            cluster = self._labels[decision.answer]
+            self._teachers[cluster], levels[cluster] = decision.answer, decision.level
+        errors, checks = _PRIOR_ERRORS, _PRIOR_CHECKS
+        for answer, level, group in decisions:
+            # A group is the part of a cluster that the rater agreed with, so it is no fair sample.
+            if not group and self._teachers[self._labels[answer]] != answer:
+                errors += level != levels[self._labels[answer]]
+                checks += 1
+        rate = errors / checks
+        known = self._teachers[self._labels] >= 0
+        probabilities = np.full((len(known), self._levels), rate / (self._levels - 1))
+        probabilities[np.arange(len(known)), levels[self._labels]] = 1 - rate
+        probabilities[~known] = 1 / self._levels
+        inherited = levels[self._labels]
+        return Beliefs(
+            probabilities, np.where(known, inherited, -1), np.zeros_like(known), ((1 - rate) / errors) ** 0.5
+        )
+
+    def choose(self, among: Indices) -> int:
+        waiting = among[self._teachers[self._labels[among]] < 0]
+        if len(waiting) == 0:
+            return int(among[self._check_order[among].argmin()])
+        clusters = self._labels[waiting]
+        return int(waiting[np.lexsort((-self._centrality[waiting], clusters, -self._learners[clusters]))[0]])
+
+    def followers(self, answer: int, among: Indices) -> Indices:
+        members: Indices = among[self._labels[among] == self._labels[answer]]
+        return members[np.argsort(-self._centrality[members], kind="stable")]
+
+    def basis(self, answer: int) -> list[int]:
+        return [int(self._teachers[self._labels[answer]])]
