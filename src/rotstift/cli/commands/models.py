@@ -1,0 +1,35 @@
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.option(
+    "--to",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Copy the models into this folder, for a machine without internet.",
+)
+@click.option("--check", is_flag=True, help="Download nothing; fail if a model is missing or does not run.")
+def command(folder: Path | None, check: bool) -> None:
+    """Fetch all models ahead of a test day.
+
+    Afterwards Rotstift needs no network. On a machine without one, set ROTSTIFT_MODELS to a folder made with --to.
+    """
+    from rotstift.models import MODELS, missing_models
+    from rotstift.models.hub import FOLDER_VARIABLE, copy_model, expected_folder
+    from rotstift.models.network import Network
+
+    if folder is not None and check:
+        raise click.UsageError(f"Give --to or --check. To check a folder, set {FOLDER_VARIABLE} to it.")
+    if folder is not None:
+        for model in MODELS.values():
+            click.echo(f"Copied {model.name} to {copy_model(model, folder)}")
+        click.echo(f"Take {folder} to the other machine, and set {FOLDER_VARIABLE} to it there.")
+        return
+    if check and (missing := missing_models()):
+        raise click.ClickException(f"Not on this machine: {', '.join(missing)}. Run: rotstift models")
+    for model in MODELS.values():
+        Network(model).run([[0]])
+        click.echo(f"Ready: {model.name} {model.purpose}.\n  {expected_folder(model)}")
+    click.echo("All models run. Rotstift needs no network from here on.")

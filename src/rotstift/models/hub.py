@@ -1,0 +1,134 @@
+"""Where a model's published files are: in a folder that the user names, or in the hub's cache after one download."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from rotstift.errors import ModelError
+from rotstift.files import replacing
+from rotstift.messages import Message
+from rotstift.models.catalogue import FILES, MODELS, Pretrained
+
+FOLDER_VARIABLE = "ROTSTIFT_MODELS"
+Progress = Callable[[int, int], None]
+
+WAYS_OUT = Message(
+    "To work without models, grade short answers by their wording alone (--no-embeddings; in Python, "
+    "embeddings=False) and score imitations with --scorer rules."
+)
+
+# The hub's client reads this when it is first imported.
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
+
+def model_folder(name_or_folder: str | Path, progress: Progress | None = None) -> Path:
+    """The folder with a model's published files. Only a model that is not on this machine yet causes a request."""
+    model = MODELS.get(str(name_or_folder))
+    if model is None:
+        if not (Path(name_or_folder) / "config.json").is_file():
+            raise ModelError(
+                "{name} is neither a folder with a model's config.json nor one of these models: {known}.",
+                name=name_or_folder,
+                known=", ".join(MODELS),
+            )
+        return Path(name_or_folder)
+    if is_present(model):
+        return expected_folder(model)
+    if os.environ.get(FOLDER_VARIABLE):
+        raise ModelError(
+            "{variable} names the folder for models, but {folder} is missing or incomplete. Fill it with "
+            "“rotstift models --to FOLDER” on a machine that is online. {ways_out}",
+            variable=FOLDER_VARIABLE,
+            folder=expected_folder(model),
+            ways_out=WAYS_OUT,
+        )
+    return _download(model, progress)
+
+
+def expected_folder(model: Pretrained) -> Path:
+    if chosen := os.environ.get(FOLDER_VARIABLE):
+        return Path(chosen).expanduser() / model.folder_name
+    return _snapshot(model)
+
+
+def is_present(model: Pretrained) -> bool:
+    return _is_complete(expected_folder(model))
+
+
+def copy_model(model: Pretrained, folder: Path) -> Path:
+    """Put the model where `ROTSTIFT_MODELS=folder` finds it, on this machine or another."""
+    target = folder / model.folder_name
+    try:
+        target.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ModelError(
+            "The folder {folder} could not be made ({cause}). Choose another.", folder=target, cause=error.strerror
+        ) from error
+    source = expected_folder(model)
+    if not _is_complete(source) or source.samefile(target):
+        source = _snapshot(model) if _is_complete(_snapshot(model)) else _download(model, None)
+    for name in FILES:
+        with replacing(target / name) as scratch:
+            shutil.copyfile(source / name, scratch)
+    return target
+
+
+def _is_complete(folder: Path) -> bool:
+    return all(os.path.isfile(folder / name) for name in FILES)  # noqa: PTH113 (False for an unreadable folder)
+
+
+def _snapshot(model: Pretrained) -> Path:
+    """The hub's documented cache layout. Asking its client instead would add its import to every start."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    return Path(HF_HUB_CACHE, f"models--{model.name.replace('/', '--')}", "snapshots", model.revision)
+
+
+def _download(model: Pretrained, progress: Progress | None) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    print(
+        f"Downloading {model.name} ({model.megabytes} MB) from huggingface.co. It {model.purpose}. "
+        "This happens once, and none of your data is sent.",
+        file=sys.stderr,
+    )
+    try:
+        for name in FILES:
+            bar = _reporting_bar(progress if name == "model.safetensors" else None)
+            hf_hub_download(model.name, name, revision=model.revision, token=False, tqdm_class=bar)
+    except Exception as error:  # The client passes on the errors of three libraries, which share no base class.
+        raise ModelError(
+            "The model {name} is not on this machine and could not be downloaded ({cause}). Check the connection and "
+            "the free space, and run “rotstift models”; or set {variable} to a folder filled with "
+            "“rotstift models --to FOLDER” on another machine. {ways_out}",
+            name=model.name,
+            cause=_first_cause(error),
+            variable=FOLDER_VARIABLE,
+            ways_out=WAYS_OUT,
+        ) from error
+    return _snapshot(model)
+
+
+def _first_cause(error: BaseException) -> str:
+    while error.__cause__ is not None:
+        error = error.__cause__
+    return str(error).strip().partition("\n")[0].partition(". ")[0] or type(error).__name__
+
+
+def _reporting_bar(progress: Progress | None) -> Any:
+    """A bar on standard error for all but tiny files, which also tells `progress` the bytes done."""
+    from tqdm import tqdm
+
+    class Bar(tqdm):  # type: ignore[misc]
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options | {"delay": 0.5, "leave": False})
+
+        def update(self, n: float = 1) -> None:
+            super().update(n)
+            if progress is not None and self.total:
+                progress(int(self.n), int(self.total))
+
+    return Bar

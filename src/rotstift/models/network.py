@@ -1,0 +1,99 @@
+"""Running a converted model: token numbers in, one vector per token out."""
+
+import os
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rotstift.models.cache import converted_folder, damaged
+from rotstift.models.catalogue import Pretrained
+from rotstift.models.hub import Progress, model_folder
+
+Vectors = NDArray[np.float32]
+MAX_TOKENS = 128
+_TOKENS_PER_BATCH = 384
+_WORKERS = min(os.cpu_count() or 1, 8)
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    folder: Path
+    tokenizer: Any
+    encoder: Any
+
+
+class Network:
+    """Fetches and loads at first use. Safe to share between threads."""
+
+    def __init__(self, model: Pretrained) -> None:
+        self._model = model
+        self._lock = threading.Lock()
+        self._loaded: _Loaded | None = None
+
+    def load(self) -> _Loaded:
+        with self._lock:
+            if self._loaded is None:
+                self._loaded = _load(self._model)
+            return self._loaded
+
+    def run(
+        self,
+        sequences: Sequence[Sequence[int]],
+        reduce: Callable[[Vectors], Vectors] | None = None,
+        progress: Progress | None = None,
+    ) -> list[Vectors]:
+        """Per sequence, its tokens' vectors, or what `reduce` keeps of them."""
+        encoder = self.load().encoder
+
+        def forward(batch: list[int]) -> list[Vectors]:
+            output = encoder.forward_batch([list(sequences[index]) for index in batch])
+            return [reduce(states) if reduce else states for states in np.array(output.last_hidden_state)]
+
+        results: dict[int, Vectors] = {}
+        batches = list(_batches(sequences))
+        pool = ThreadPoolExecutor(_WORKERS)
+        try:
+            for batch, outputs in zip(batches, pool.map(forward, batches), strict=True):
+                results.update(zip(batch, outputs, strict=True))
+                if progress is not None:
+                    progress(len(results), len(sequences))
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return [results[index] for index in range(len(sequences))]
+
+
+def _batches(sequences: Sequence[Sequence[int]]) -> Iterator[list[int]]:
+    """Only sequences of one length share a batch: without padding, a result does not depend on its neighbours."""
+    by_length = defaultdict(list)
+    for index, sequence in enumerate(sequences):
+        by_length[len(sequence)].append(index)
+    for length, indices in by_length.items():
+        size = max(1, _TOKENS_PER_BATCH // length)
+        for start in range(0, len(indices), size):
+            yield indices[start : start + size]
+
+
+def _load(model: Pretrained) -> _Loaded:
+    import ctranslate2
+    from tokenizers import Tokenizer
+
+    folder = converted_folder(model)
+    source = model_folder(model.name)
+    try:
+        tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
+    except Exception as error:  # The library raises nothing narrower.
+        raise damaged(source) from error
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(MAX_TOKENS)
+    try:
+        encoder = ctranslate2.Encoder(str(folder), compute_type="int8", inter_threads=_WORKERS, intra_threads=1)
+    except (RuntimeError, ValueError) as error:
+        raise damaged(folder) from error
+    return _Loaded(folder, tokenizer, encoder)

@@ -1,0 +1,46 @@
+"""Sentence embeddings."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Protocol
+
+import numpy as np
+
+from rotstift.models.cache import FORMAT
+from rotstift.models.catalogue import SENTENCE_MODEL
+from rotstift.models.hub import Progress
+from rotstift.models.network import Network, Vectors
+
+_DIMENSIONS = 384
+
+
+class Encoder(Protocol):
+    name: str
+    """Identifies the weights: vectors may be cached under it."""
+
+    def encode(self, texts: Sequence[str], progress: Progress | None = None) -> Vectors:
+        """One row of unit length per text, whatever the other texts are."""
+
+
+class _MeanEncoder:
+    def __init__(self) -> None:
+        self.name = f"{SENTENCE_MODEL.name}@{SENTENCE_MODEL.revision[:8]}/{FORMAT}"
+        self._network = Network(SENTENCE_MODEL)
+
+    def encode(self, texts: Sequence[str], progress: Progress | None = None) -> Vectors:
+        if not len(texts):
+            return np.empty((0, _DIMENSIONS), np.float32)
+        tokenizer = self._network.load().tokenizer
+        sequences = [tokenizer.encode(text.encode(errors="replace").decode()).ids for text in texts]
+        return np.stack(self._network.run(sequences, _unit_mean, progress))
+
+
+def _unit_mean(states: Vectors) -> Vectors:
+    total: Vectors = states.sum(axis=0)
+    return total / np.float32(np.sqrt(np.square(total).sum()))
+
+
+@cache
+def sentence_encoder() -> Encoder:
+    """The multilingual sentence model. It is fetched and loaded only when it first encodes."""
+    return _MeanEncoder()
