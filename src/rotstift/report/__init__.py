@@ -1,1 +1,1 @@
-"""report"""
+"""Reports as self-contained HTML pages, with their plots."""

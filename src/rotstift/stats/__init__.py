@@ -1,1 +1,1 @@
-"""stats"""
+"""Statistics on arrays: agreement, reliability, the audit and placement."""

@@ -1,0 +1,176 @@
+"""Agreement between two scorers. An undefined figure is NaN.
+
+The functions take two parallel sequences of grades. `Tally` holds the same pairs as counts, so that a thousand
+resamples cost one matrix product each.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rotstift.errors import InputError
+from rotstift.records import Scale, format_number
+from rotstift.stats.arrays import Floats, Indices, codes, ratio
+
+# Grades that differ by less are one grade: 0.1 + 0.2 and 0.3.
+_TOLERANCE = 1e-6
+
+
+@dataclass(frozen=True)
+class Tally:
+    """How often each pair of a gold and a predicted grade occurs. `counts` may have one row per resample."""
+
+    gold: Floats
+    predicted: Floats
+    steps: Indices
+    counts: Floats
+
+    @classmethod
+    def of(cls, gold: ArrayLike, predicted: ArrayLike, steps: ArrayLike | None = None) -> "Tally":
+        """`steps` says how many grades of the scale lie between the two; the default is the points between them."""
+        return cls.with_cells(gold, predicted, steps)[0]
+
+    @classmethod
+    def with_cells(
+        cls, gold: ArrayLike, predicted: ArrayLike, steps: ArrayLike | None = None
+    ) -> tuple["Tally", Indices]:
+        """Also gives the cell of the tally into which each pair fell."""
+        first, second = np.asarray(gold, dtype=float).round(9), np.asarray(predicted, dtype=float).round(9)
+        apart = np.asarray(np.ceil(abs(first - second) - _TOLERANCE) if steps is None else steps, dtype=np.intp)
+        kinds = codes(codes(first) * len(first) + codes(second)) * (apart.max(initial=0) + 1) + apart
+        _, examples, cells, counts = np.unique(kinds, return_index=True, return_inverse=True, return_counts=True)
+        return cls(first[examples], second[examples], apart[examples], counts.astype(float)), cells
+
+    def recounted(self, counts: Floats) -> "Tally":
+        return replace(self, counts=counts)
+
+    def mean(self, per_cell: ArrayLike) -> Floats:
+        return ratio(self.counts @ np.asarray(per_cell, dtype=float), self.counts.sum(axis=-1))
+
+    def covariance(self, first: Floats, second: Floats) -> Floats:
+        """Divided by N. Moving both to their first value keeps a constant's variance at exactly zero."""
+        first, second = first - first[:1], second - second[:1]
+        return self.mean(first * second) - self.mean(first) * self.mean(second)
+
+    @cached_property
+    def gold_sd(self) -> Floats:
+        return self._sd(self.gold)
+
+    @cached_property
+    def predicted_sd(self) -> Floats:
+        return self._sd(self.predicted)
+
+    def _sd(self, values: Floats) -> Floats:
+        variance = self.covariance(values, values)
+        return np.sqrt(np.where(variance < _TOLERANCE**2, 0, variance))
+
+    def accuracy(self) -> Floats:
+        return self.mean(self.steps == 0)
+
+    def adjacent(self) -> Floats:
+        return self.mean(self.steps <= 1)
+
+    def kappa(self) -> Floats:
+        grades = np.unique(self.gold)
+        both = (self.counts @ (self.gold[:, None] == grades)) * (self.counts @ (self.predicted[:, None] == grades))
+        chance = ratio(both.sum(axis=-1), self.counts.sum(axis=-1) ** 2)
+        return ratio(self.accuracy() - chance, 1 - chance)
+
+    def qwk(self) -> Floats:
+        """Weighs by the points between two grades, so a grade that nobody received still counts as distance."""
+        spread = self.gold_sd**2 + self.predicted_sd**2 + self.bias() ** 2
+        return ratio(2 * self.covariance(self.gold, self.predicted), spread)
+
+    def correlation(self) -> Floats:
+        return ratio(self.covariance(self.gold, self.predicted), self.gold_sd * self.predicted_sd)
+
+    def bias(self) -> Floats:
+        return self.mean(self.predicted - self.gold)
+
+    def smd(self, *, pooled: bool = False) -> Floats:
+        """The mean difference in standard deviations (divided by N − 1) of the gold grades, or of both if pooled."""
+        sd = np.sqrt((self.gold_sd**2 + self.predicted_sd**2) / 2) if pooled else self.gold_sd
+        size = self.counts.sum(axis=-1)
+        return ratio(self.bias(), sd * np.sqrt(ratio(size, size - 1)))
+
+    def rmse(self) -> Floats:
+        return np.sqrt(self.mean((self.predicted - self.gold) ** 2))
+
+    def r2(self) -> Floats:
+        return 1 - ratio(self.rmse() ** 2, self.gold_sd**2)
+
+
+@dataclass(frozen=True, slots=True)
+class PerScore:
+    """One value per grade of the scale, along the last axis."""
+
+    precision: Floats
+    recall: Floats
+    f1: Floats
+    support: Floats
+
+    @classmethod
+    def of(cls, tables: ArrayLike) -> "PerScore":
+        """From a confusion matrix, or from a stack of them."""
+        from sklearn.metrics import precision_recall_fscore_support
+
+        counts = np.asarray(tables, dtype=float)
+        shape, size = counts.shape[:-1], counts.shape[-1]
+        if not counts.any():
+            undefined = np.full(shape, np.nan)
+            return cls(undefined, undefined, undefined, np.zeros(shape))
+        # Each matrix of the stack gets labels of its own, so that one call serves them all.
+        rows = counts.reshape(-1, size)
+        gold, column = np.nonzero(rows)
+        figures = precision_recall_fscore_support(
+            gold,
+            gold - gold % size + column,
+            labels=np.arange(len(rows)),
+            sample_weight=rows[gold, column],
+            zero_division=np.nan,
+        )
+        return cls(*(np.asarray(values, dtype=float).reshape(shape) for values in figures))
+
+
+def positions(grades: ArrayLike, scale: Iterable[float]) -> Indices:
+    """Where each grade stands on the scale."""
+    allowed, given = np.array(sorted(scale), dtype=float), np.asarray(grades, dtype=float)
+    places = np.searchsorted(allowed, given - _TOLERANCE).clip(max=len(allowed) - 1)
+    strays = given[~(abs(allowed[places] - given) <= _TOLERANCE)]
+    if strays.size:
+        raise InputError(
+            "The score {score} is not on the scale {scale}. Correct the score, or state another scale.",
+            score=format_number(strays[0]),
+            scale=Scale.of(allowed.tolist()),
+        )
+    return places
+
+
+def confusion(gold: ArrayLike, predicted: ArrayLike, scale: Iterable[float]) -> Indices:
+    """Rows are gold grades and columns predicted ones, over the whole scale."""
+    grades = sorted(scale)
+    cells = positions(gold, grades) * len(grades) + positions(predicted, grades)
+    return np.bincount(cells, minlength=len(grades) ** 2).reshape(len(grades), len(grades))
+
+
+def per_score(gold: ArrayLike, predicted: ArrayLike, scale: Iterable[float]) -> PerScore:
+    return PerScore.of(confusion(gold, predicted, scale))
+
+
+def accuracy(gold: ArrayLike, predicted: ArrayLike) -> float:
+    return float(Tally.of(gold, predicted).accuracy())
+
+
+def kappa(gold: ArrayLike, predicted: ArrayLike) -> float:
+    """Cohen's kappa, unweighted."""
+    return float(Tally.of(gold, predicted).kappa())
+
+
+def qwk(gold: ArrayLike, predicted: ArrayLike, scale: Iterable[float] | None = None) -> float:
+    """Quadratic weighted kappa. With a scale, a grade that is not on it is an error."""
+    if scale is not None:
+        positions([gold, predicted], scale)  # type: ignore[arg-type]
+    return float(Tally.of(gold, predicted).qwk())

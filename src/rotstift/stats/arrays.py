@@ -1,0 +1,21 @@
+"""The array types of this package, and division that leaves an undefined figure as NaN."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+# What rounding leaves of a variance that is really zero.
+_ZERO = 1e-12
+
+
+def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
+    """NaN, without a warning, wherever the denominator is not positive."""
+    divisor = np.asarray(denominator, dtype=float)
+    return np.asarray(np.asarray(numerator, dtype=float) / np.where(divisor > _ZERO, divisor, np.nan))
+
+
+def codes(labels: ArrayLike) -> Indices:
+    """Number the different labels from 0, in their sorted order."""
+    return np.unique(labels, return_inverse=True)[1]

@@ -1,0 +1,52 @@
+"""How well clusters match grades, and what misgraded answers add up to for one learner."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rotstift.stats.arrays import Floats, codes, ratio
+
+
+@dataclass(frozen=True, slots=True)
+class BCubed:
+    precision: float
+    recall: float
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.precision * self.recall / (self.precision + self.recall)
+
+
+def _overlaps(clusters: ArrayLike, gold: ArrayLike) -> Floats:
+    """Answers per cluster (rows) and grade (columns)."""
+    from sklearn.metrics.cluster import contingency_matrix
+
+    return np.asarray(contingency_matrix(codes(clusters), codes(gold)), dtype=float)
+
+
+def purity(clusters: ArrayLike, gold: ArrayLike) -> float:
+    """The share of answers that have the commonest grade of their cluster. Both arguments hold a label per answer."""
+    overlaps = _overlaps(clusters, gold)
+    return float(ratio(overlaps.max(axis=1, initial=0).sum(), overlaps.sum()))
+
+
+def inverse_purity(clusters: ArrayLike, gold: ArrayLike) -> float:
+    """The share of answers that lie in the cluster which holds most of their grade."""
+    return purity(gold, clusters)
+
+
+def b_cubed(clusters: ArrayLike, gold: ArrayLike) -> BCubed:
+    """Averaged over answers: how much of its cluster shares its grade, and how much of its grade its cluster."""
+    overlaps = _overlaps(clusters, gold)
+    precision, recall = (
+        float(ratio((overlaps**2 / overlaps.sum(axis=axis, keepdims=True)).sum(), overlaps.sum())) for axis in (1, 0)
+    )
+    return BCubed(precision, recall)
+
+
+def chance_of_misgraded(error_rates: ArrayLike, at_least: int) -> float:
+    """The chance that a learner has `at_least` misgraded items, given each item's error rate and independent errors."""
+    from scipy.stats import poisson_binom
+
+    return float(np.clip(poisson_binom.sf(at_least - 1, np.asarray(error_rates, dtype=float)), 0, 1))
