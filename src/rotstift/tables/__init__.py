@@ -1,1 +1,36 @@
-"""tables"""
+"""Files in and out: exports of test platforms as they came, and tables for gradebooks, spreadsheets and R."""
+
+from rotstift.tables.attempts import ATTEMPT_RULES
+from rotstift.tables.exports import EXPORTS, export
+from rotstift.tables.limits import MAX_CELL_CHARACTERS, MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS, MAX_UNPACKED_BYTES
+from rotstift.tables.roles import ROLES, ColumnsNeeded
+from rotstift.tables.sheets import SUFFIXES
+from rotstift.tables.sitting import Sitting, lookalike_ids, read_responses, read_sitting
+from rotstift.tables.summary import LeftOut, Summary
+from rotstift.tables.table import Table, read_table
+from rotstift.tables.writing import TABLE_SUFFIXES, check_suffix, write_table
+
+__all__ = [
+    "ATTEMPT_RULES",
+    "EXPORTS",
+    "MAX_CELLS",
+    "MAX_CELL_CHARACTERS",
+    "MAX_FILE_BYTES",
+    "MAX_ROWS",
+    "MAX_UNPACKED_BYTES",
+    "ROLES",
+    "SUFFIXES",
+    "TABLE_SUFFIXES",
+    "ColumnsNeeded",
+    "LeftOut",
+    "Sitting",
+    "Summary",
+    "Table",
+    "check_suffix",
+    "export",
+    "lookalike_ids",
+    "read_responses",
+    "read_sitting",
+    "read_table",
+    "write_table",
+]

@@ -1,0 +1,72 @@
+"""The options that every command which reads answers shares."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from rotstift.tables import ATTEMPT_RULES, ROLES, ColumnsNeeded, Sitting, read_sitting
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def _columns(context: click.Context, parameter: click.Parameter, pairs: Sequence[str]) -> dict[str, list[str]]:
+    columns: dict[str, list[str]] = {}
+    for pair in pairs:
+        role, equals, name = pair.partition("=")
+        if not equals or role.lower() not in ROLES:
+            raise click.BadParameter(f"Write ROLE=NAME, such as response=Eingabe. The roles are: {', '.join(ROLES)}.")
+        columns.setdefault(role.lower(), []).append(name)
+    return columns
+
+
+_OPTIONS = (
+    click.option(
+        "--items",
+        type=click.Path(dir_okay=False, path_type=Path),
+        help="A table with each item's question, reference answers, keywords, scale or stimulus.",
+    ),
+    click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        metavar="ROLE=NAME",
+        callback=_columns,
+        help="Say which column is which, such as response=Eingabe or student=Code. May be repeated.",
+    ),
+    click.option(
+        "--attempts",
+        type=click.Choice(ATTEMPT_RULES),
+        default="last",
+        show_default=True,
+        help="Which of a person's finished attempts counts.",
+    ),
+    click.option(
+        "--scale", metavar="GRADES", help='The grades of items that have no scale, such as "0; 0.5; 1" or 0-4.'
+    ),
+)
+
+
+def reading_options(command: Command) -> Command:
+    """Give a command the keyword arguments items, columns, attempts and scale, to hand on to `read_files`."""
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def read_files(files: Sequence[Path], *, summary_to_stdout: bool = False, **options: Any) -> Sitting:
+    """Read a sitting, and say what was found and what was left out."""
+    try:
+        sitting = read_sitting(*files, **options)
+    except ColumnsNeeded as error:
+        raise click.ClickException(f"{error}\nName a column with --column, as in --column response=NAME.") from error
+    for line in sitting.summary.lines():
+        click.echo(str(line), err=not summary_to_stdout)
+    return sitting
+
+
+def input_files(files: Sequence[Path], items: Path | None = None) -> list[Path]:
+    """Every file that reading may touch, those inside folders too, so that no output replaces one."""
+    inside = [entry for file in files if file.is_dir() for entry in file.iterdir()]
+    return [*files, *inside, *([items] if items else [])]

@@ -1,0 +1,63 @@
+"""Who is who among the rows of a wide table, and which of a person's attempts counts."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rotstift.messages import Message
+from rotstift.tables.draft import Attempt, Draft, numbered
+from rotstift.tables.summary import quoted
+
+ATTEMPT_RULES = ("last", "first", "all")
+
+
+def settle_attempts(draft: Draft, rule: str) -> None:
+    """Turn the draft's attempts into people and responses.
+
+    Namesakes are numbered in the order in which they handed in, so a latecomer never takes another's id.
+    """
+    accounts: dict[object, list[Attempt]] = defaultdict(list)
+    for attempt in _in_order(draft.attempts):
+        accounts[attempt.account or id(attempt)].append(attempt)
+    chosen = [attempt for attempts in accounts.values() for attempt in _counting(attempts, rule, draft)]
+    names = [attempt.person.id or draft.nameless() for attempt in chosen]
+    ids = dict(zip(map(id, chosen), numbered([*draft.people, *names])[len(draft.people) :], strict=True))
+    for attempt in draft.attempts:
+        if student := ids.get(id(attempt)):
+            draft.people[student] = replace(attempt.person, id=student)
+            draft.entries += [(student, *answer) for answer in attempt.answers]
+    if repeated := [name for name, student in zip(names, ids.values(), strict=True) if name != student]:
+        draft.notes.append(
+            Message(
+                "These names stand in several rows. Each row is kept as a person of its own: {names}.",
+                names=quoted(repeated),
+            )
+        )
+    if unfinished := [ids[id(attempt)] for attempt in chosen if not attempt.finished]:
+        draft.notes.append(
+            Message("These people did not finish. Their answers so far are kept: {names}.", names=quoted(unfinished))
+        )
+
+
+def _in_order(attempts: Sequence[Attempt]) -> list[Attempt]:
+    """Finished before unfinished; by time where every time can be read, else as in the files."""
+    timed = {state: all(attempt.time for attempt in attempts if attempt.finished is state) for state in (True, False)}
+    return sorted(attempts, key=lambda attempt: (not attempt.finished, timed[attempt.finished] and attempt.time))
+
+
+def _counting(attempts: Sequence[Attempt], rule: str, draft: Draft) -> Sequence[Attempt]:
+    if rule == "all":
+        return attempts
+    finished = [attempt for attempt in attempts if attempt.finished] or attempts
+    counts = finished[0 if rule == "first" else -1]
+    for attempt in attempts:
+        if attempt is counts:
+            continue
+        if not attempt.finished:
+            reason = Message("an unfinished attempt by someone whose other attempt counts.")
+        elif rule == "first":
+            reason = Message("a later attempt; the first finished one counts.")
+        else:
+            reason = Message("an earlier attempt; the last finished one counts.")
+        draft.leave_rows(attempt.file, [attempt.row], reason)
+    return [counts]

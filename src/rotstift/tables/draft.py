@@ -1,0 +1,105 @@
+"""A sitting while its files are being read. Every reader writes into one draft."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from rotstift.messages import Message
+from rotstift.records import Item, Person
+from rotstift.tables.roles import DETAILS
+from rotstift.tables.summary import MAX_LISTED, LeftOut, listed, quoted, ranges
+from rotstift.tables.table import Table, one_line
+
+# Student, item, text and score. Plain tuples, since there may be a million.
+Entry = tuple[str, str, str, float | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """One person's row. Rows that share an `account` are one person's attempts; any other is a person of its own."""
+
+    file: str
+    row: int
+    person: Person
+    answers: Sequence[tuple[str, str, float | None]]
+    account: tuple[str, ...] = ()
+    finished: bool = True
+    time: tuple[int, ...] | None = None
+
+
+@dataclass(slots=True)
+class Draft:
+    people: dict[str, Person] = field(default_factory=dict)
+    items: dict[str, Item] = field(default_factory=dict)
+    entries: list[Entry] = field(default_factory=list)
+    attempts: list[Attempt] = field(default_factory=list)
+    platforms: list[Message] = field(default_factory=list)
+    notes: list[Message] = field(default_factory=list)
+    # Other names under which an items table may know an item, such as its number in Moodle.
+    aliases: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    # Where each item's each score first stands, for the error when a scale turns out not to have it.
+    scores: dict[tuple[str, float], tuple[str, int]] = field(default_factory=dict)
+    # Items of platforms that do not say which questions are multiple choice.
+    untyped: set[str] = field(default_factory=set)
+    unnamed: int = 0
+    _rows: dict[Message, dict[str, list[int]]] = field(default_factory=dict)
+    _columns: dict[Message, list[str]] = field(default_factory=dict)
+    _others: list[LeftOut] = field(default_factory=list)
+
+    def nameless(self) -> str:
+        """The id of the next person who is only a row."""
+        self.unnamed += 1
+        return f"#{self.unnamed}"
+
+    def leave_rows(self, file: str, numbers: Collection[int], reason: Message) -> None:
+        if numbers:
+            self._rows.setdefault(reason, {}).setdefault(file, []).extend(numbers)
+
+    def leave(self, what: Message, reason: Message) -> None:
+        self._others.append(LeftOut(what, reason))
+
+    def leave_unused(self, table: Table, used: Collection[int]) -> None:
+        """Report the table's titles, and every column that holds something and was not used."""
+        self.leave_rows(table.file, table.titles, Message("above the header."))
+        for at, header in enumerate(table.headers):
+            if at not in used and (header or any(map(str.strip, table.cells(at)))):
+                reason = Message("not read as answers.") if header else Message("no header.")
+                self._columns.setdefault(reason, []).append(header or str(at + 1))
+
+    def left_out(self) -> tuple[LeftOut, ...]:
+        found = list(self._others)
+        for reason, files in self._rows.items():
+            for file, numbers in list(files.items())[:MAX_LISTED]:
+                what = Message(
+                    "rows {rows} of {file} ({count} in all)", rows=ranges(numbers), file=file, count=len(numbers)
+                )
+                single = Message("row {row} of {file}", row=numbers[0], file=file)
+                found.append(LeftOut(what if len(numbers) > 1 else single, reason))
+            if more := list(files)[MAX_LISTED:]:
+                found.append(LeftOut(Message("rows of {files}", files=listed(more)), reason))
+        found += [LeftOut(Message("columns {names}", names=quoted(names)), why) for why, names in self._columns.items()]
+        return tuple(found)
+
+
+def person_from(cells: Mapping[str, str]) -> Person:
+    """A person from the cells of the person roles. The id is the surest of them, or empty."""
+    cells = {role: one_line(cell) for role, cell in cells.items()}
+    first, last, name = (cells.get(role, "") for role in ("first_name", "last_name", "name"))
+    # Beside `Vorname`, `Name` is the last name.
+    name = f"{first} {last or name}".strip() if first and (last or first not in name.split()) else name or last
+    details = {role: cells[role] for role in DETAILS if cells.get(role)}
+    return Person(cells.get("student") or next(iter(details.values()), name), name, details)
+
+
+def numbered(names: Iterable[str]) -> list[str]:
+    """The names made distinct: the second `Anna` becomes `Anna (2)`."""
+    names = list(names)
+    taken = set(names)
+    seen: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        seen[name] += 1
+        while seen[name] > 1 and f"{name} ({seen[name]})" in taken:
+            seen[name] += 1
+        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return distinct

@@ -1,0 +1,222 @@
+"""Results as the tables that gradebooks, spreadsheets and R expect."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rotstift.errors import OutputError
+from rotstift.messages import Message
+from rotstift.records import Grade, Person, Response, Results, Total
+from rotstift.tables.roles import DETAILS
+from rotstift.tables.summary import quoted
+from rotstift.tables.table import FilePath
+from rotstift.tables.writing import TABLE_SUFFIXES, Cell, check_suffix, write_table
+
+if TYPE_CHECKING:
+    from rotstift.imitation import ImitationScore
+
+Rows = tuple[Sequence[str], Iterable[Sequence[Cell]]]
+
+_TOTAL_HEADERS = ("total", "ungraded", "graded_so_far")
+
+
+@dataclass(frozen=True, slots=True)
+class Export:
+    description: Message
+    suffixes: tuple[str, ...] = TABLE_SUFFIXES
+
+
+EXPORTS = {
+    "long": Export(Message("A row per answer, with its grade and where the grade came from")),
+    "wide": Export(Message("A row per person, with every answer and grade")),
+    "totals": Export(Message("The total of each person")),
+    "moodle": Export(Message("Totals for Moodle's grade import"), (".csv",)),
+    "tidy": Export(Message("A table for R, with the deviations of each imitation")),
+    "feedback": Export(Message("A printable feedback sheet per learner"), (".zip",)),
+}
+
+
+def export(
+    results: Results,
+    path: FilePath,
+    layout: str = "long",
+    *,
+    german_excel: bool = False,
+    language: str = "en",
+    scores: "Mapping[int, ImitationScore] | None" = None,
+    inputs: Iterable[FilePath] = (),
+) -> list[Message]:
+    """Write one of EXPORTS, and return what the user should know about the file.
+
+    `scores` holds the imitation scores by the index of their response.
+    """
+    if layout not in EXPORTS:
+        raise OutputError("“{layout}” is not an export. Choose from: {names}.", layout=layout, names=", ".join(EXPORTS))
+    check_suffix(Path(path), EXPORTS[layout].suffixes)
+    notes = []
+    if incomplete := [student for student, total in results.totals().items() if total.ungraded]:
+        notes.append(
+            Message("These people have ungraded answers, and so no total yet: {names}.", names=quoted(incomplete))
+        )
+    if layout == "feedback":
+        from rotstift.tables.feedback import write_feedback
+
+        write_feedback(results, Path(path), language, scores or {}, map(Path, inputs))
+    elif layout == "moodle":
+        # Moodle takes a decimal comma only for a grade item that exists already, but a point always.
+        write_table(path, *_moodle(results, language, notes), inputs=inputs)
+    else:
+        table = _tidy(results, scores or {}) if layout == "tidy" else _PLAIN[layout](results)
+        write_table(path, *table, german_excel=german_excel, inputs=inputs)
+    return notes
+
+
+def _identities(people: Sequence[Person]) -> tuple[list[str], dict[str, list[str]]]:
+    """The columns beside the id that anyone has, and each person's cells in them."""
+    cells = {person.id: {"name": person.name, **person.details} for person in people}
+    headers = [header for header in ("name", *DETAILS) if any(known.get(header) for known in cells.values())]
+    return headers, {student: [known.get(header, "") for header in headers] for student, known in cells.items()}
+
+
+def _total_cells(total: Total | None) -> list[Cell]:
+    if total is None:
+        return [None, None, None]
+    return [None, total.ungraded, total.points] if total.ungraded else [total.points, 0, None]
+
+
+def _graded(results: Results) -> Iterator[tuple[Response, Grade]]:
+    return zip(results.responses, results.grades, strict=True)
+
+
+def _long(results: Results) -> Rows:
+    about_people, people = _identities(results.people)
+    about_items = [name for name in ("question", "stimulus") if any(getattr(item, name) for item in results.items)]
+    items = {item.id: [getattr(item, name) for name in about_items] for item in results.items}
+    headers = ["student", "item", "response", "score", "source", "confidence", "rater", "comment"]
+    rows = (
+        [
+            *(response.student, response.item, response.text),
+            *(grade.value, grade.source.value, grade.confidence and round(grade.confidence, 3)),
+            *(grade.rater, grade.comment, *people[response.student], *items[response.item]),
+        ]
+        for response, grade in _graded(results)
+    )
+    return [*headers, *about_people, *about_items], rows
+
+
+def _wide(results: Results) -> Rows:
+    """An item that someone answered several times gets as many sets of columns."""
+    about_people, people = _identities(results.people)
+    cells: dict[str, dict[tuple[str, int], list[Cell]]] = defaultdict(dict)
+    seen: Counter[tuple[str, str]] = Counter()
+    most: Counter[str] = Counter()
+    for response, grade in _graded(results):
+        turn = seen[response.student, response.item]
+        cells[response.student][response.item, turn] = [response.text, grade.value, grade.source.value]
+        seen[response.student, response.item] += 1
+        most[response.item] = max(most[response.item], turn + 1)
+    slots = [(item.id, turn) for item in results.items for turn in range(most[item.id])]
+    headers = [f"{item} [{part}]" for item, _ in slots for part in ("response", "score", "source")]
+    totals = results.totals()
+    rows = (
+        [
+            *(student, *known, *_total_cells(totals.get(student))),
+            *(cell for slot in slots for cell in cells[student].get(slot, (None, None, None))),
+        ]
+        for student, known in people.items()
+    )
+    return ["student", *about_people, *_TOTAL_HEADERS, *headers], rows
+
+
+def _totals(results: Results) -> Rows:
+    about_people, people = _identities(results.people)
+    totals = results.totals()
+    rows = ([student, *known, *_total_cells(totals.get(student))] for student, known in people.items())
+    return ["student", *about_people, *_TOTAL_HEADERS], rows
+
+
+def _moodle(results: Results, language: str, notes: list[Message]) -> Rows:
+    """Only totals that are certain: one unknown person fails Moodle's import, and an empty cell erases a grade."""
+    labels = {"email": Message("Email address"), "idnumber": Message("ID number"), "username": Message("Username")}
+    keys = {role: Counter(filter(None, (person.details.get(role) for person in results.people))) for role in DETAILS}
+    role = max(DETAILS, key=lambda role: len(keys[role]))
+    if not keys[role]:
+        raise OutputError(
+            "Moodle matches people by email address, ID number or username, and nobody here has one. "
+            "Import a file with one of these columns, or export the totals instead."
+        )
+    answers = Counter((response.student, response.item) for response in results.responses)
+    repeating = {student for (student, _), count in answers.items() if count > 1}
+    matched = {
+        person.id: person.details[role] for person in results.people if keys[role][person.details.get(role, "")] == 1
+    }
+    if unmatched := [person.id for person in results.people if person.id not in matched]:
+        notes.append(
+            Message(
+                "These people are not in the file, as their “{key}” is missing or shared: {names}.",
+                key=labels[role],
+                names=quoted(unmatched),
+            )
+        )
+    if repeating:
+        notes.append(
+            Message(
+                "These people are not in the file, as their total counts an item twice: {names}.",
+                names=quoted(sorted(repeating)),
+            )
+        )
+    rows: list[Sequence[Cell]] = [
+        (matched[student], total.points)
+        for student, total in results.totals().items()
+        if student in matched and student not in repeating and not total.ungraded
+    ]
+    if not rows:
+        raise OutputError(
+            "Nobody has a complete total that Moodle can match. Finish grading, or export the totals instead."
+        )
+    return [labels[role].text(language), Message("Points").text(language)], rows
+
+
+def _tidy(results: Results, scores: "Mapping[int, ImitationScore]") -> Rows:
+    """A row per response, so that means need no regrouping; each category of deviation is a column of counts."""
+    items = {item.id: item for item in results.items}
+    categories = sorted({deviation.category for score in scores.values() for deviation in score.deviations})
+    headers = [
+        "student",
+        "item",
+        "kind",
+        "question",
+        "stimulus",
+        "response",
+        "score",
+        "weight",
+        "source",
+        "confidence",
+        "rater",
+    ]
+    headers += ["automatic_score", "rule", "deviations", "n_deviations"]
+    headers += ["n_" + "_".join(category.lower().replace("-", " ").split()) for category in categories]
+
+    def rows() -> Iterator[Sequence[Cell]]:
+        for index, (response, grade) in enumerate(_graded(results)):
+            item = items[response.item]
+            row: list[Cell] = [response.student, item.id, item.kind.value, item.question, item.stimulus, response.text]
+            row += [grade.value, item.weight, grade.source.value, grade.confidence, grade.rater]
+            if (score := scores.get(index)) is not None and score.score is not None:
+                counts = Counter(deviation.category for deviation in score.deviations)
+                explanations = " | ".join(str(deviation.explanation) for deviation in score.deviations)
+                row += [
+                    score.score,
+                    str(score.rule),
+                    explanations,
+                    counts.total(),
+                    *(counts[name] for name in categories),
+                ]
+            yield row + [None] * (len(headers) - len(row))
+
+    return headers, rows()
+
+
+_PLAIN = {"long": _long, "wide": _wide, "totals": _totals}

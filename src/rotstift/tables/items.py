@@ -1,0 +1,132 @@
+"""What is known about items: from cells beside the answers, from an items table, and by guessing."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
+from rotstift.errors import InputError
+from rotstift.language.text import answer_key
+from rotstift.messages import Message
+from rotstift.records import MAX_GRADES, Item, Kind, Scale, format_number, parse_number
+from rotstift.tables.draft import Draft
+from rotstift.tables.roles import ColumnsNeeded
+from rotstift.tables.summary import quoted
+from rotstift.tables.table import Table, off_scale, one_line
+
+ITEM_ROLES = ("question", "stimulus", "reference", "keywords", "scale", "weight", "language")
+
+_LANGUAGES = {"deutsch": "de", "german": "de", "english": "en", "englisch": "en", "spanish": "es", "spanisch": "es"}
+_MOST_CHOICES = 6
+_FEWEST_ANSWERS_TO_GUESS = 30
+
+
+def described(item: Item, cells: Mapping[str, str], file: str, row: int) -> Item:
+    """The item with whatever the cells of the item roles say about it."""
+    given = {role: cell.strip() for role, cell in cells.items() if cell.strip()}
+    changes: dict[str, Any] = {role: given[role] for role in ("question", "stimulus") if role in given}
+    if "stimulus" in given:
+        changes["kind"] = Kind.IMITATION
+    if "reference" in given:
+        changes["references"] = _parts(given["reference"], r"\s\|\s")
+    if "keywords" in given:
+        changes["keywords"] = _parts(given["keywords"], r"[|;\n]|,(?!\d)")
+    if language := given.get("language", "").lower():
+        changes["language"] = _LANGUAGES.get(language, re.split("[-_]", language)[0])
+    try:
+        if "scale" in given:
+            changes["scale"] = Scale.parse(given["scale"])
+        if "weight" in given:
+            changes["weight"] = _weight(given["weight"])
+    except InputError as error:
+        raise InputError("{file}, row {row}: {problem}", file=file, row=row, problem=error.message) from error
+    return replace(item, **changes)
+
+
+def _parts(text: str, separator: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, re.split(separator, text))))
+
+
+def _weight(text: str) -> float:
+    weight = parse_number(text)
+    if weight is None or not 0 <= weight < 1e6:
+        raise InputError("“{text}” is not a weight. Write a number such as 1 or 0.5.", text=text[:60])
+    return weight
+
+
+def apply_items_table(draft: Draft, table: Table) -> None:
+    """The table's entries replace what the answers' files said. A row that fits no item is reported."""
+    roles = table.roles()
+    key = next((roles[role] for role in ("item", "student", "question", "stimulus") if role in roles), None)
+    if key is None or not roles.keys() & ITEM_ROLES:
+        raise ColumnsNeeded(
+            "{file} is not an items table. It needs a column “item” and one such as “question”, “reference”, "
+            "“stimulus” or “scale”, but has: {headers}.",
+            headers=table.headers,
+            file=table.file,
+        )
+    for item in draft.items.values():
+        draft.aliases[one_line(item.question or item.stimulus)].add(item.id)
+    done: set[str] = set()
+    for number, row in table:
+        name = one_line(row[key])
+        found = {name} if name in draft.items else draft.aliases[name] & draft.items.keys()
+        if not name or len(found) != 1:
+            draft.leave_rows(table.file, [number], Message("no single item of the answers has this name."))
+            continue
+        if (known := found.pop()) in done:
+            raise InputError(
+                "{file}, row {row}: the item “{item}” stands twice. Keep one row, and join references with “ | ”.",
+                file=table.file,
+                row=number,
+                item=name,
+            )
+        done.add(known)
+        cells = {role: row[roles[role]] for role in ITEM_ROLES if role in roles}
+        draft.items[known] = replace(described(draft.items[known], cells, table.file, number), included=True)
+    draft.untyped -= done
+    draft.leave_unused(table, {key, *(roles[role] for role in ITEM_ROLES if role in roles)})
+    if missing := [name for name in draft.items if name not in done]:
+        draft.notes.append(Message("{file} says nothing about: {items}.", file=table.file, items=quoted(missing)))
+
+
+def settle_scales(draft: Draft, default: Scale | None) -> None:
+    """Check the file's scores against declared scales, and derive the other scales from the scores."""
+    seen: dict[str, set[float]] = defaultdict(set)
+    for (name, score), (file, row) in draft.scores.items():
+        scale = draft.items[name].scale or default
+        if scale and score not in scale:
+            raise off_scale(file, row, format_number(score), scale)
+        seen[name].add(score)
+    everywhere = {0.0}.union(*seen.values())
+    for name, item in draft.items.items():
+        # Questions may differ in their top grade; the sentences of one imitation test do not.
+        own_top = item.kind is Kind.SHORT_ANSWER and max(seen[name], default=0) > 0
+        grades = {grade for grade in everywhere if not own_top or grade <= max(seen[name])}
+        draft.items[name] = replace(item, scale=item.scale or default or _scale_through(grades))
+
+
+def _scale_through(grades: Collection[float]) -> Scale | None:
+    if all(grade.is_integer() for grade in grades) and max(grades) - min(grades) <= 10:
+        grades = [float(grade) for grade in range(int(min(grades)), int(max(grades)) + 1)]
+    return Scale.of(grades) if 2 <= len(grades) <= MAX_GRADES else None
+
+
+def guess_choices(draft: Draft) -> None:
+    """Many people typing freely never agree on a few spellings, with no stray among them."""
+    counts: dict[str, Counter[str]] = {name: Counter() for name in draft.untyped}
+    for _, name, text, _ in draft.entries if counts else ():
+        if text and name in counts:
+            counts[name][text] += 1
+    for name, texts in counts.items():
+        few = 2 <= len(texts) <= _MOST_CHOICES and len(set(map(answer_key, texts))) == len(texts)
+        if few and texts.total() >= _FEWEST_ANSWERS_TO_GUESS and min(texts.values()) > 1:
+            draft.items[name] = replace(draft.items[name], included=False)
+    if closed := [item.id for item in draft.items.values() if not item.included]:
+        draft.notes.append(
+            Message(
+                "These look like multiple choice and are not graded unless you include them: {items}.",
+                items=quoted(closed),
+            )
+        )

@@ -1,0 +1,31 @@
+"""How much a file may hold. A million responses fit; anything past a limit is refused before it is loaded."""
+
+from rotstift.errors import InputError
+
+MEGABYTE = 2**20
+MAX_FILE_BYTES = 512 * MEGABYTE
+MAX_UNPACKED_BYTES = 1024 * MEGABYTE
+MAX_ROWS = 5_000_000
+MAX_CELLS = 50_000_000
+MAX_CELL_CHARACTERS = 1_000_000
+
+
+def check_extent(file: str, rows: int, cells: int = 0) -> None:
+    """Empty cells count, since they take memory like any other."""
+    if rows > MAX_ROWS or cells > MAX_CELLS:
+        raise InputError(
+            "{file} spans more than {rows} rows or {cells} cells. "
+            "Delete stray cells far from the table, or split the file.",
+            file=file,
+            rows=MAX_ROWS,
+            cells=MAX_CELLS,
+        )
+
+
+def cell_too_long(file: str, row: int) -> InputError:
+    return InputError(
+        "{file}, row {row}: a cell has more than {most} characters. Shorten it, or close its quotation marks.",
+        file=file,
+        row=row,
+        most=MAX_CELL_CHARACTERS,
+    )

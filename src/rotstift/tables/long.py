@@ -1,0 +1,108 @@
+"""The general reader for tables with a row per response."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from rotstift.errors import InputError
+from rotstift.language.text import answer_key
+from rotstift.messages import Message
+from rotstift.records import Item
+from rotstift.tables.draft import Draft, person_from
+from rotstift.tables.items import ITEM_ROLES, described
+from rotstift.tables.roles import PERSON_ROLES
+from rotstift.tables.summary import ranges
+from rotstift.tables.table import Table, one_line
+
+
+def read_long(table: Table, roles: Mapping[str, int], draft: Draft) -> None:
+    """Every row is kept, also where a person answers one item several times."""
+    key = next(
+        (roles[role] for role in ("item", "stimulus", "question") if role in roles and any(table.cells(roles[role]))),
+        None,
+    )
+    table = _without_strays(table, roles["response"], key, draft)
+    scores = table.grades(roles["score"]) if "score" in roles else [None] * len(table)
+    items = _items(table, roles, key, draft)
+    texts = [text if text.strip() else "" for text in table.cells(roles["response"])]
+    draft.entries += zip(_students(table, roles, draft), items, texts, scores, strict=True)
+    for item, score, number in zip(items, scores, table.numbers, strict=True):
+        if score is not None and (item, score) not in draft.scores:
+            draft.scores[item, score] = table.file, number
+
+
+def _without_strays(table: Table, response: int, key: int | None, draft: Draft) -> Table:
+    """Footers and repeated headers hold no response."""
+    kept = []
+    for at, (number, row) in enumerate(table):
+        if row[response] == table.headers[response] and tuple(map(one_line, row)) == table.headers:
+            draft.leave_rows(table.file, [number], Message("the header again."))
+        elif key is None or row[key].strip():
+            kept.append(at)
+        elif row[response].strip():
+            raise InputError(
+                "{file}, row {row}: the column “{name}” is empty. Fill in which item this answer belongs to.",
+                file=table.file,
+                row=number,
+                name=table.headers[key],
+            )
+        else:
+            draft.leave_rows(table.file, [number], Message("no item and no answer."))
+    return table if len(kept) == len(table) else table.only(kept)
+
+
+def _students(table: Table, roles: Mapping[str, int], draft: Draft) -> list[str]:
+    columns = {role: table.cells(roles[role]) for role in PERSON_ROLES if role in roles} or {
+        "student": table.cells(None)
+    }
+    rows = list(zip(*columns.values(), strict=True))
+    people = {cells: person_from(dict(zip(columns, cells, strict=True))) for cells in dict.fromkeys(rows)}
+    for person in people.values():
+        if person.id:
+            draft.people.setdefault(person.id, person)
+    students = [people[cells].id for cells in rows]
+    unnamed = [at for at, student in enumerate(students) if not student]
+    for at in unnamed:
+        students[at] = draft.nameless()
+        draft.people[students[at]] = replace(people[rows[at]], id=students[at])
+    if 0 < len(unnamed) < len(students):
+        numbers = ranges(table.numbers[at] for at in unnamed)
+        draft.notes.append(
+            Message(
+                "These rows of {file} name nobody, so each is a person of its own: {rows}.",
+                file=table.file,
+                rows=numbers,
+            )
+        )
+    return students
+
+
+def _items(table: Table, roles: Mapping[str, int], key: int | None, draft: Draft) -> list[str]:
+    given = [role for role in ITEM_ROLES if role in roles]
+    names = [table.headers[roles["response"]]] * len(table) if key is None else table.cells(key)
+    rows = list(zip(names, *(table.cells(roles[role]) for role in given), strict=True))
+    ids: dict[Sequence[str], str] = {}
+    for number, row in zip(table.numbers, rows, strict=True):
+        if row not in ids:
+            cells = dict(zip(given, row[1:], strict=True))
+            item = _version(described(Item(one_line(row[0])), cells, table.file, number), draft)
+            references = (*draft.items.get(item.id, item).references, *item.references)
+            item = described(draft.items.get(item.id, item), cells, table.file, number)
+            draft.items[item.id] = replace(item, references=tuple(dict.fromkeys(references)))
+            ids[row] = item.id
+    return [ids[row] for row in rows]
+
+
+def _version(item: Item, draft: Draft) -> Item:
+    """One name over different questions or stimuli, as in the lists of an experiment, is several items."""
+    name, count = item.id, 1
+    while (known := draft.items.get(name)) and any(
+        ours and theirs and ours != theirs and answer_key(ours) != answer_key(theirs)
+        for ours, theirs in ((item.question, known.question), (item.stimulus, known.stimulus))
+    ):
+        count += 1
+        name = f"{item.id} ({count})"
+    if count == 2 and name not in draft.items:
+        draft.notes.append(
+            Message("The item “{item}” has different texts, so each is an item of its own.", item=item.id)
+        )
+    return replace(item, id=name)

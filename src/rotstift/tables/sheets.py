@@ -1,0 +1,174 @@
+"""A file as sheets of text cells, whichever way it was saved."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from rotstift.errors import InputError
+from rotstift.files import SQLITE_HEADER
+from rotstift.tables import limits
+from rotstift.tables.roles import find_roles
+
+Row = tuple[str, ...]
+
+SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".xlsx", ".xlsm", ".xls", ".ods")
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_DELIMITERS = ",;\t|"
+_NO_DELIMITER = "\x1f"
+_PCIBEX = re.compile(r'^"?# Columns below this comment', re.MULTILINE)
+_JSON = re.compile(r"\s*\[\s*(\[\s*)?\{")
+
+
+class NoAnswers(InputError):
+    """Nothing to read. Among several files, such a file is reported and the others are read."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    """The rows that hold anything, with the numbers that a spreadsheet shows beside them."""
+
+    file: str
+    rows: Sequence[Row]
+    numbers: Sequence[int]
+    name: str = ""
+    verbatim: bool = False  # known to have no formula masks
+
+    @classmethod
+    def of(cls, file: str, rows: Iterable[Sequence[str]], name: str = "", *, verbatim: bool = False) -> "Sheet":
+        # Most cells repeat another. Sharing them saves most of a large table's memory.
+        shared: dict[str, str] = {}
+        kept, numbers = [], []
+        for number, row in enumerate(rows, 1):
+            if any(map(str.strip, row)):
+                kept.append(tuple(map(shared.setdefault, row, row)))
+                numbers.append(number)
+        if len(longest := max(shared, key=len, default="")) > limits.MAX_CELL_CHARACTERS:
+            raise limits.cell_too_long(file, next(n for n, row in zip(numbers, kept, strict=True) if longest in row))
+        return cls(file, kept, numbers, name, verbatim)
+
+
+def read_sheets(path: Path) -> list[Sheet]:
+    """Every sheet that holds anything. The content decides the format, since suffixes are often wrong."""
+    data = _bytes(path)
+    if data.startswith(_WORKBOOK_STARTS):
+        from rotstift.tables.workbooks import read_workbook
+
+        sheets = [
+            Sheet.of(file, rows, name, verbatim=ours) for file, name, rows, ours in read_workbook(path.name, data)
+        ]
+    else:
+        text = _text(path.name, data)
+        del data
+        sheets = [Sheet.of(path.name, _text_rows(path.name, text))]
+    if not any(sheet.rows for sheet in sheets):
+        raise NoAnswers("{file} is empty. Export the answers again.", file=path.name)
+    return [sheet for sheet in sheets if sheet.rows]
+
+
+def _bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > limits.MAX_FILE_BYTES:
+            most = limits.MAX_FILE_BYTES // limits.MEGABYTE
+            raise InputError("{file} is larger than {most} MB. Split it into several files.", file=path.name, most=most)
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(
+            "{file} cannot be read ({cause}). Check its name, and close it if it is open.",
+            file=path,
+            cause=error.strerror,
+        ) from error
+    if data.startswith(SQLITE_HEADER):
+        raise InputError("{file} is a project, not a table. Export it first.", file=path.name)
+    return data
+
+
+def _text(file: str, data: bytes) -> str:
+    import charset_normalizer
+
+    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None or "\0" in str(match) or str(match).startswith(("%PDF", "<!DOCTYPE", "<html", "<?xml")):
+        raise InputError("{file} is not a table that can be read. Save it as XLSX or as CSV in UTF-8.", file=file)
+    return str(match).lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (line[0] for line in re.finditer(r".*\n|.+", text))
+
+
+def _text_rows(file: str, text: str) -> Iterable[Sequence[str]]:
+    if _JSON.match(text):
+        return _json_rows(file, text)
+    limits.check_extent(file, text.count("\n"))
+    if _PCIBEX.search(text[:5000]) and not re.search(r"^#.*[;\t]$", text[:500], re.MULTILINE):
+        return (line.split(",") for line in text.split("\n"))  # PCIbex quotes nothing
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_CHARACTERS))
+    if declared := re.match(r'"?sep=([,;\t|])"?\n', text, re.IGNORECASE):
+        return _csv_rows(file, text[declared.end() :], declared[1])
+    return _csv_rows(file, text, _delimiter(text[: limits.MAX_CELL_CHARACTERS]))
+
+
+def _delimiter(start: str) -> str:
+    """The delimiter that makes the best table. `csv.Sniffer` is misled by title rows and by commas in answers."""
+    fits = {delimiter: _fit(start, delimiter) for delimiter in _DELIMITERS}
+    best = max(fits, key=fits.__getitem__)
+    first_line = start.lstrip().partition("\n")[0]
+    one_column = not fits[best][0] and best not in first_line and "response" in find_roles([first_line])
+    return _NO_DELIMITER if one_column else best
+
+
+def _fit(start: str, delimiter: str) -> tuple[bool, int, int]:
+    """For the likeliest header: whether it has familiar names, how many rows agree with it, and its width."""
+    rows = list(islice(filter(any, csv.reader(io.StringIO(start), delimiter=delimiter)), 100))
+    fits = [
+        (
+            len(find_roles(header)) > 1,
+            sum(1 if 1 < len(row) <= len(header) else -1 for row in rows[at:]),
+            len(header),
+        )
+        for at, header in enumerate(rows[:20])
+        if len(header) > 1
+    ]
+    return max(fits, default=(False, -len(rows), 1))
+
+
+def _csv_rows(file: str, text: str, delimiter: str) -> Iterator[list[str]]:
+    limits.check_extent(file, 0, text.count(delimiter))
+    spaced = delimiter != "\t" and delimiter + " " in text[: text.find("\n")]
+    number = 0
+    try:
+        for row in csv.reader(_lines(text), delimiter=delimiter, strict=True, skipinitialspace=spaced):
+            number += 1
+            yield row
+    except csv.Error as error:
+        if "field limit" in str(error):
+            raise limits.cell_too_long(file, number + 1) from error
+        raise InputError(
+            "{file}, row {row}: a quotation mark is not closed, or text follows it. "
+            "Correct that row, or export the file again.",
+            file=file,
+            row=number + 1,
+        ) from error
+
+
+def _json_rows(file: str, text: str) -> list[Sequence[str]]:
+    """A list of objects, as jsPsych saves it, or such a list inside another, as Moodle does."""
+    try:
+        parts = json.loads(text, parse_int=str, parse_float=str)
+        records = [record for part in parts for record in (part if isinstance(part, list) else [part])]
+        headers = list(dict.fromkeys(key for record in records for key, _ in record.items()))
+    except (ValueError, AttributeError, RecursionError) as error:
+        raise InputError("{file} is not a JSON list of records. Export it again, as CSV.", file=file) from error
+    limits.check_extent(file, len(records), len(records) * len(headers))
+    return [list(map(json_text, row)) for row in (headers, *(map(record.get, headers) for record in records))]
+
+
+def json_text(value: Any) -> str:
+    """A JSON value as a cell. Half a surrogate pair, which JSON allows, could never be written out again."""
+    text = "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return text.encode("utf-8", "replace").decode("utf-8").replace("\r\n", "\n")

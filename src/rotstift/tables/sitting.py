@@ -1,0 +1,151 @@
+"""From files to a sitting: its people, items and responses, and a summary of how they were read."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
+
+from rotstift.errors import InputError
+from rotstift.messages import Message
+from rotstift.records import Item, Person, Response, Scale
+from rotstift.tables.attempts import ATTEMPT_RULES, settle_attempts
+from rotstift.tables.draft import Draft
+from rotstift.tables.items import apply_items_table, guess_choices, settle_scales
+from rotstift.tables.recognise import read_file
+from rotstift.tables.roles import Columns
+from rotstift.tables.sheets import SUFFIXES, NoAnswers
+from rotstift.tables.summary import Summary, listed, quoted
+from rotstift.tables.table import FilePath, read_table
+
+_ROUNDED_BY_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d\d")
+
+
+@dataclass(frozen=True, slots=True)
+class Sitting:
+    """`anonymous` is true where the people are only rows, so that a later file cannot be matched to them."""
+
+    responses: Sequence[Response]
+    items: Sequence[Item]
+    people: Sequence[Person]
+    summary: Summary
+    anonymous: bool = False
+
+
+def read_responses(*paths: FilePath, **options: Any) -> Sequence[Response]:
+    """The responses in files or folders. The options are those of `read_sitting`."""
+    return read_sitting(*paths, **options).responses
+
+
+def read_sitting(
+    *paths: FilePath,
+    items: FilePath | None = None,
+    columns: Columns | None = None,
+    attempts: str = "last",
+    scale: Scale | str | Iterable[float] | None = None,
+) -> Sitting:
+    """Read exports as they came.
+
+    `items` is a table that describes the items. `columns` names the header of a role, as in {"response": "Eingabe"}.
+    `attempts` is one of ATTEMPT_RULES. `scale` holds for every item that has none of its own.
+    """
+    if attempts not in ATTEMPT_RULES:
+        rules = ", ".join(ATTEMPT_RULES)
+        raise InputError("“{rule}” is not a rule for attempts. Choose from: {rules}.", rule=attempts, rules=rules)
+    default = None if scale is None else Scale.parse(scale) if isinstance(scale, str) else Scale.of(map(float, scale))
+    draft = Draft()
+    files = _files(paths, items, draft)
+    for file in files:
+        try:
+            read_file(file, columns or {}, draft)
+        except NoAnswers as error:
+            if len(files) == 1:
+                raise
+            draft.leave(Message("the file {file}", file=file.name), error.message)
+    settle_attempts(draft, attempts)
+    where = listed([Path(path).name for path in paths])
+    if not draft.entries:
+        raise NoAnswers("No answers were found in {files}. Choose an export that holds the answers.", files=where)
+    if items is not None:
+        apply_items_table(draft, read_table(items))
+    settle_scales(draft, default)
+    guess_choices(draft)
+    _check_people(draft, where)
+    return _finished(draft)
+
+
+def lookalike_ids(ids: Iterable[str]) -> list[tuple[str, ...]]:
+    """Groups of ids that a spreadsheet may have made from one another, such as `0042`, `42` and `42.0`."""
+    groups: dict[str, list[str]] = defaultdict(list)
+    for name in dict.fromkeys(ids):
+        number = re.fullmatch(r"'?(\d+)([.,]0+)?", name)
+        groups[number[1].lstrip("0") if number else name.lower()].append(name)
+    return [tuple(group) for group in groups.values() if len(group) > 1]
+
+
+def _files(paths: Sequence[FilePath], items: FilePath | None, draft: Draft) -> list[Path]:
+    if not paths:
+        raise InputError("Give at least one file or folder with answers.")
+    files: dict[Path, Path] = {}
+    for path in map(Path, paths):
+        if not path.is_dir():
+            files.setdefault(path.resolve(), path)
+            continue
+        inside = [entry for entry in sorted(path.iterdir()) if not entry.name.startswith((".", "~$"))]
+        tables = {entry.resolve(): entry for entry in inside if entry.suffix.lower() in SUFFIXES and entry.is_file()}
+        if others := [entry.name for entry in inside if entry.resolve() not in tables]:
+            draft.leave(listed(others), Message("not a table."))
+        if items is not None:
+            tables.pop(Path(items).resolve(), None)
+        files |= tables
+    return list(files.values())
+
+
+def _check_people(draft: Draft, where: Message) -> None:
+    if rounded := next(filter(_ROUNDED_BY_SPREADSHEET.match, draft.people), None):
+        raise InputError(
+            "{files}: a spreadsheet has rounded the id “{id}”, so people cannot be told apart. "
+            "Use the export as it was downloaded.",
+            files=where,
+            id=rounded,
+        )
+    if draft.unnamed == len(draft.people):
+        return
+    if alike := [name for group in lookalike_ids(draft.people) for name in group]:
+        draft.notes.append(
+            Message(
+                "These ids look alike but are kept apart. Check whether a spreadsheet changed them: {ids}.",
+                ids=quoted(alike),
+            )
+        )
+    counts = Counter(map(itemgetter(0, 1), draft.entries))
+    if len(counts) < len(draft.entries):
+        repeating = quoted(student for (student, _), count in counts.items() if count > 1)
+        draft.notes.append(
+            Message("These people answered an item more than once, and every answer is kept: {names}.", names=repeating)
+        )
+
+
+def _finished(draft: Draft) -> Sitting:
+    items = draft.items
+    responses = tuple(
+        Response(student, item, text, items[item].question, items[item].stimulus, score)
+        for student, item, text, score in draft.entries
+    )
+    answered = set(map(itemgetter(1), draft.entries))
+    platform, *others = dict.fromkeys(draft.platforms)
+    for other in others:
+        platform = Message("{first} and {second}", first=platform, second=other)
+    summary = Summary(
+        platform,
+        people=len(draft.people),
+        items=len(answered),
+        answers=len(responses),
+        blanks=sum(not response.text for response in responses),
+        left_out=draft.left_out(),
+        notes=tuple(dict.fromkeys(draft.notes)),
+    )
+    used = tuple(item for item in items.values() if item.id in answered)
+    return Sitting(responses, used, tuple(draft.people.values()), summary, draft.unnamed == len(draft.people))

@@ -1,0 +1,64 @@
+"""What an import found, and what it left out and why."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from rotstift.messages import Message
+
+MAX_LISTED = 25
+
+
+@dataclass(frozen=True, slots=True)
+class LeftOut:
+    what: Message
+    reason: Message
+
+    def line(self) -> Message:
+        return Message("Left out {what}: {reason}", what=self.what, reason=self.reason)
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """`answers` counts every response, the `blanks` among them too."""
+
+    platform: Message
+    people: int
+    items: int
+    answers: int
+    blanks: int
+    left_out: tuple[LeftOut, ...] = ()
+    notes: tuple[Message, ...] = ()
+
+    def lines(self) -> list[Message]:
+        counts = Message(
+            "People: {people}. Items: {items}. Answers: {answers}, of which blank: {blanks}.",
+            people=self.people,
+            items=self.items,
+            answers=self.answers,
+            blanks=self.blanks,
+        )
+        source = Message("Read as: {platform}.", platform=self.platform)
+        return [source, counts, *(entry.line() for entry in self.left_out), *self.notes]
+
+
+def listed(names: Sequence[str]) -> Message:
+    """Names in a row, however many there are."""
+    shown = ", ".join(names[:MAX_LISTED])
+    if len(names) <= MAX_LISTED:
+        return Message("{names}", names=shown)
+    return Message("{names} and {count} more", names=shown, count=len(names) - MAX_LISTED)
+
+
+def quoted(names: Iterable[str]) -> Message:
+    return listed([f"“{name[:60]}”" for name in dict.fromkeys(names)])
+
+
+def ranges(numbers: Iterable[int]) -> Message:
+    """`2–5, 9` for 2, 3, 4, 5 and 9."""
+    runs: list[list[int]] = []
+    for number in sorted(numbers):
+        if runs and number <= runs[-1][1] + 1:
+            runs[-1][1] = number
+        else:
+            runs.append([number, number])
+    return listed([str(first) if first == last else f"{first}–{last}" for first, last in runs])

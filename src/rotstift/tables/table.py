@@ -1,0 +1,169 @@
+"""A sheet with its header found: columns by name or by role."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from operator import itemgetter
+from os import PathLike
+from pathlib import Path
+from statistics import median_low
+
+from rotstift.errors import InputError
+from rotstift.records import Scale, parse_number
+from rotstift.tables import limits
+from rotstift.tables.cells import is_masked, unmask
+from rotstift.tables.roles import ROLES, Columns, ColumnsNeeded, find_roles, header_key
+from rotstift.tables.sheets import NoAnswers, Row, Sheet, read_sheets
+
+FilePath = str | PathLike[str]
+
+HEADER_SEARCH_ROWS = 30
+_NO_GRADE = frozenset({"", "-", "na", "n/a", "nan", "#n/a", "#nv"})
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Every row is as wide as `headers`. `rows[i]` is row `numbers[i]` of the file; `titles` stand above the header."""
+
+    file: str
+    headers: Row
+    rows: Sequence[Row]
+    numbers: Sequence[int]
+    titles: Sequence[int] = ()
+
+    @classmethod
+    def of(cls, sheet: Sheet, header: int | None = None) -> "Table":
+        """The table below the sheet's row at position `header`, or below the likeliest header."""
+        at = _header_position(sheet.rows) if header is None else header
+        headers = tuple(map(one_line, sheet.rows[at]))
+        rows, numbers, width = sheet.rows[at + 1 :], sheet.numbers[at + 1 :], len(headers)
+        limits.check_extent(sheet.file, len(rows), len(rows) * width)
+        if set(map(len, rows)) - {width}:
+            rows = [_fitted(row, width, sheet.file, number) for row, number in zip(rows, numbers, strict=True)]
+        return cls(sheet.file, headers, rows, numbers, sheet.numbers[:at])
+
+    def __iter__(self) -> Iterator[tuple[int, Row]]:
+        return zip(self.numbers, self.rows, strict=True)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def index(self, name: str) -> int:
+        """The column with this header; failing that, with it in another case or spacing."""
+        exact = [at for at, header in enumerate(self.headers) if header == one_line(name)]
+        found = exact or [at for at, header in enumerate(self.headers) if header_key(header) == header_key(name) != ""]
+        if len(found) > 1:
+            raise InputError(
+                "{file} has several columns called “{name}”. Rename all but one.", file=self.file, name=name
+            )
+        if not found:
+            raise ColumnsNeeded(
+                "{file} has no column “{name}”. Choose from: {headers}.",
+                headers=self.headers,
+                file=self.file,
+                name=name,
+            )
+        return found[0]
+
+    def cells(self, column: int | None) -> list[str]:
+        """A column by position; None gives empty cells."""
+        return [""] * len(self) if column is None else list(map(itemgetter(column), self.rows))
+
+    def column(self, name: str) -> list[str]:
+        return self.cells(self.index(name))
+
+    def grades(self, column: str | int, scale: Scale | None = None) -> list[float | None]:
+        """A column of numbers, with a decimal point or comma. An empty cell, `-` and `NA` are None."""
+        at = self.index(column) if isinstance(column, str) else column
+        cells = self.cells(at)
+        grades = {cell: parse_number(cell) for cell in dict.fromkeys(cells)}
+        for cell, grade in grades.items():
+            if grade is None and cell.strip().lower() not in _NO_GRADE:
+                raise InputError(
+                    "{file}, row {row}: “{text}” in the column “{name}” is not a number. Correct it or empty the cell.",
+                    file=self.file,
+                    row=self.numbers[cells.index(cell)],
+                    text=cell[:60],
+                    name=self.headers[at],
+                )
+            if scale and grade is not None and grade not in scale:
+                raise off_scale(self.file, self.numbers[cells.index(cell)], cell, scale)
+        return [grades[cell] for cell in cells]
+
+    def roles(self, columns: Columns | None = None) -> dict[str, int]:
+        """The column of each role: as the user names it, else as its header says."""
+        named = {role: self.named(columns, role) for role in columns or {}}
+        taken = {at for found in named.values() for at in found}
+        roles = find_roles(["" if at in taken else header for at, header in enumerate(self.headers)])
+        return {role: at for role, at in roles.items() if role not in named} | {
+            role: found[0] for role, found in named.items() if found
+        }
+
+    def named(self, columns: Columns | None, role: str) -> list[int]:
+        if role not in ROLES:
+            raise InputError("“{role}” is not a column role. Choose from: {roles}.", role=role, roles=", ".join(ROLES))
+        names = (columns or {}).get(role, ())
+        return [self.index(name) for name in ([names] if isinstance(names, str) else names) if name]
+
+    def only(self, positions: Sequence[int]) -> "Table":
+        return replace(self, rows=[self.rows[at] for at in positions], numbers=[self.numbers[at] for at in positions])
+
+    def unmasked(self) -> "Table":
+        """Without the apostrophes that a writer put before text such as `=1+1`."""
+        masked = {at for at in range(len(self.headers)) if is_masked(set(self.cells(at)))}
+        headers = tuple(map(unmask, self.headers))
+        if not masked:
+            return replace(self, headers=headers)
+        columns = [map(unmask, self.cells(at)) if at in masked else self.cells(at) for at in range(len(headers))]
+        return replace(self, headers=headers, rows=list(zip(*columns, strict=True)))
+
+
+def read_table(path: FilePath) -> Table:
+    """Any CSV file or workbook as text. Of several sheets, the first with familiar headers is read."""
+    sheets = read_sheets(Path(path))
+    sheet = max(sheets, key=lambda sheet: len(find_roles(sheet.rows[_header_position(sheet.rows)])) > 1)
+    table = Table.of(sheet)
+    if not table.rows:
+        raise no_rows(table.file)
+    return table if sheet.verbatim else table.unmasked()
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.replace("\u200b", "").replace("\ufeff", "").split())
+
+
+def no_rows(file: str) -> NoAnswers:
+    return NoAnswers("{file} has a header but no answers below it. Export the answers again.", file=file)
+
+
+def off_scale(file: str, row: int, score: str, scale: Scale) -> InputError:
+    return InputError(
+        "{file}, row {row}: the score {score} is not on the scale {scale}. Correct the score, or give another scale.",
+        file=file,
+        row=row,
+        score=score,
+        scale=str(scale),
+    )
+
+
+def _fitted(row: Row, width: int, file: str, number: int) -> Row:
+    if any(map(str.strip, row[width:])):
+        raise InputError(
+            "{file}, row {row} has more cells than the header. "
+            "Put quotation marks around text that contains the separator, or name every column.",
+            file=file,
+            row=number,
+        )
+    return row[:width] + ("",) * (width - len(row))
+
+
+def _header_position(rows: Sequence[Row]) -> int:
+    """Titles are narrower than the table, so the header is the first full row or a row above it."""
+    start = rows[: 2 * HEADER_SEARCH_ROWS]
+    extents = [max(at for at, cell in enumerate(row) if cell.strip()) for row in start]
+    usual = median_low(extents[len(extents) // 2 :])
+    full = [
+        extent >= usual and (not usual or sum(map(bool, row)) > 1) for extent, row in zip(extents, start, strict=True)
+    ]
+    last = max(extents.index(max(extents)), full.index(True) if any(full) else 0)
+    familiar = [len(find_roles(row)) for row in start]
+    return max(range(last + 1), key=lambda at: (familiar[at] > 1, full[at], familiar[at], -at))
