@@ -1,1 +1,1 @@
-"""experiments"""
+"""The papers' experiments, on any responses that have grades: `effort`, `clustering` and `imitation`."""

@@ -1,0 +1,106 @@
+"""Graded short answers as the simulations see them: per question, the distinct answers and a grade for each."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import regex
+
+from rotstift.errors import InputError
+from rotstift.experiments.names import FEWEST_ANSWERS
+from rotstift.language.text import answer_key
+from rotstift.messages import Message
+from rotstift.records import Item, Kind, Response, Scale
+from rotstift.stats.arrays import Floats, Indices
+
+_LETTERS_AND_DIGITS = regex.compile(r"[\p{L}\p{M}\p{N}]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """`answers`, `grades` and `authors` are parallel. An answer's grade is the one that it got most often."""
+
+    item: Item
+    scale: Scale
+    language: str
+    answers: tuple[str, ...]
+    grades: Floats
+    authors: tuple[tuple[str, ...], ...]
+
+    @property
+    def counts(self) -> Indices:
+        """How many responses each distinct answer stands for."""
+        return np.array([len(students) for students in self.authors])
+
+
+@dataclass(frozen=True, slots=True)
+class Corpus:
+    """`left_out` says what takes no part, and why."""
+
+    questions: tuple[Question, ...]
+    left_out: tuple[Message, ...]
+
+    @property
+    def distinct_answers(self) -> int:
+        return sum(len(question.answers) for question in self.questions)
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "questions": len(self.questions),
+            "distinct_answers": self.distinct_answers,
+            "left_out": list(map(str, self.left_out)),
+        }
+
+
+def graded_corpus(
+    responses: Sequence[Response], items: Sequence[Item], language: str = "de", fewest: int = FEWEST_ANSWERS
+) -> Corpus:
+    """The questions with at least `fewest` distinct graded answers. `language` holds where an item names none."""
+    alike: dict[str, dict[str, list[Response]]] = defaultdict(lambda: defaultdict(list))
+    ungraded = 0
+    for response in responses:
+        if key := " ".join(_LETTERS_AND_DIGITS.findall(answer_key(response.text))):
+            if response.score is None:
+                ungraded += 1
+            else:
+                alike[response.item][key].append(response)
+    asked = [item for item in items if item.included and item.kind is Kind.SHORT_ANSWER]
+    if not any(alike[item.id] for item in asked):
+        raise InputError(
+            "No short answer has a grade. A simulation needs a column of grades; name it with --column score=NAME. "
+            "For imitation responses, use rotstift experiment."
+        )
+    large = [item for item in asked if len(alike[item.id]) >= max(fewest, 2)]
+    if not large:
+        raise InputError(
+            "No question has {fewest} distinct graded answers; the most is {most}. Lower the limit with --fewest.",
+            fewest=max(fewest, 2),
+            most=max(len(alike[item.id]) for item in asked),
+        )
+    left_out = (
+        Message("Responses left out because they have no grade: {count}.", count=ungraded),
+        Message("Items left out because they are no short-answer questions: {count}.", count=len(items) - len(asked)),
+        Message(
+            "Questions left out because they have fewer than {fewest} distinct graded answers: {count}.",
+            fewest=fewest,
+            count=len(asked) - len(large),
+        ),
+    )
+    questions = tuple(_question(item, list(alike[item.id].values()), language) for item in large)
+    return Corpus(questions, tuple(message for message in left_out if message.values["count"]))
+
+
+def _question(item: Item, groups: list[list[Response]], language: str) -> Question:
+    if item.scale is None:
+        raise InputError("The grades of “{item}” do not show its scale. State it with --scale.", item=item.id)
+    # Some files are sorted by grade, which would give the first answers away.
+    groups = [groups[index] for index in np.random.default_rng(0).permutation(len(groups))]
+    return Question(
+        item,
+        item.scale,
+        item.language or language,
+        answers=tuple(group[0].text for group in groups),
+        grades=np.array([Counter(response.score for response in group).most_common(1)[0][0] for group in groups]),
+        authors=tuple(tuple(response.student for response in group) for group in groups),
+    )

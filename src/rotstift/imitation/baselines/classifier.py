@@ -1,0 +1,97 @@
+"""A transformer that reads a stimulus and a response as one sentence pair and gives a probability to each score."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import SafetensorError
+
+from rotstift.errors import ModelError
+from rotstift.imitation.baselines.extra import require
+from rotstift.language.text import normalise
+from rotstift.records import Scale, format_number, parse_number
+
+MAX_TOKENS = 256
+SCORING_BATCH = 64
+
+Tokens = dict[str, list[int]]
+
+
+@dataclass(frozen=True)
+class Classifier:
+    tokenizer: Any
+    network: Any
+    scale: Scale
+
+    @classmethod
+    def untrained(cls, encoder: Path, scale: Scale) -> "Classifier":
+        """A pretrained encoder under a new head with one output per grade."""
+        labels = dict(enumerate(map(format_number, scale)))
+        head = {"id2label": labels, "label2id": {label: index for index, label in labels.items()}}
+        return cls(*_load(encoder, **head, ignore_mismatched_sizes=True), scale)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Classifier":
+        tokenizer, network = _load(folder)
+        labels = [parse_number(label) for _, label in sorted(network.config.id2label.items())]
+        grades = [label for label in labels if label is not None]
+        if len(grades) < len(labels):
+            raise ModelError(
+                "The model in {folder} was not trained to give scores. Make one with rotstift train.", folder=folder
+            )
+        return cls(tokenizer, network, Scale.of(grades))
+
+    def save(self, folder: Path) -> None:
+        self.network.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+
+    def tokenise(self, pairs: Sequence[tuple[str, str]]) -> list[Tokens]:
+        if not pairs:
+            return []
+        stimuli, responses = ([normalise(text) for text in texts] for texts in zip(*pairs, strict=True))
+        columns = self.tokenizer(stimuli, responses, truncation=True, max_length=MAX_TOKENS)
+        return [dict(zip(columns.keys(), row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+    def logits(self, batch: Sequence[Tokens]) -> Any:
+        padded = self.tokenizer.pad(list(batch), return_tensors="pt")
+        return self.network(**padded.to(self.network.device)).logits.float()
+
+    def probabilities(
+        self, pairs: Sequence[tuple[str, str]], progress: Callable[[int, int], None] | None = None
+    ) -> NDArray[np.float64]:
+        """Pairs × grades. Pairs of like length share a batch, so that little of the work goes into padding."""
+        tokens = self.tokenise(pairs)
+        order = np.argsort([len(pair["input_ids"]) for pair in tokens], kind="stable")
+        probabilities = np.empty((len(pairs), len(self.scale)))
+        self.network.eval()
+        with require("torch").inference_mode():
+            for start in range(0, len(order), SCORING_BATCH):
+                batch = order[start : start + SCORING_BATCH]
+                probabilities[batch] = self.logits([tokens[i] for i in batch]).cpu().double().softmax(-1).numpy()
+                if progress:
+                    progress(start + len(batch), len(order))
+        return probabilities
+
+
+def _load(folder: Path, **settings: Any) -> tuple[Any, Any]:
+    """The tokenizer and the network, on a GPU where there is one. No pickle is read, and no code of the model's."""
+    torch, transformers = require("torch"), require("transformers")
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    safely = {"local_files_only": True, "trust_remote_code": False}
+    try:
+        network = transformers.AutoModelForSequenceClassification.from_pretrained(
+            folder, use_safetensors=True, dtype=torch.float32, **safely, **settings
+        )
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **safely)
+    except (OSError, ValueError, SafetensorError) as error:
+        raise ModelError(
+            "{folder} holds no usable model ({cause}). A model needs its configuration, its tokenizer and its weights "
+            "as safetensors.",
+            folder=folder,
+            cause=str(error).partition("\n")[0],
+        ) from error
+    return tokenizer, network.to(torch.accelerator.current_accelerator(check_available=True) or "cpu")
