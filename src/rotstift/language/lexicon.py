@@ -1,5 +1,6 @@
 """What the dictionary knows about a word. Every function accepts any language code."""
 
+import math
 from collections.abc import Mapping
 from functools import cache, lru_cache
 
@@ -29,3 +30,16 @@ def lemma(word: str, language: str) -> str:
 
 def is_word(word: str, language: str) -> bool:
     return bool(lemmas(word, language))
+
+
+@cache
+def _frequencies(language: str) -> Mapping[str, float]:
+    import wordfreq
+
+    return wordfreq.get_frequency_dict(language, "small") if language in wordfreq.available_languages("small") else {}
+
+
+def zipf(word: str, language: str) -> float:
+    """Log10 of the word's occurrences in a billion words; 0 for one rarer than one in a million."""
+    frequency = _frequencies(language).get(word.casefold())
+    return 9 + math.log10(frequency) if frequency else 0.0

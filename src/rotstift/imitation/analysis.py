@@ -1,0 +1,146 @@
+"""Steps 1 to 3 for one response: everything that can be said of it before any question of judgement is answered."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from rotstift.imitation.alignment import Action, Step, align
+from rotstift.imitation.changes import Edit, changed_sentence, find_edits, group_edits, reorderings
+from rotstift.imitation.kinds import change_kind, order_kind
+from rotstift.imitation.loss import chance_of_too_little, loss_features, repeated_words
+from rotstift.imitation.matching import Relation
+from rotstift.imitation.measures import measure
+from rotstift.imitation.response import prepare_response
+from rotstift.imitation.results import Category, Measures
+from rotstift.imitation.rubric import Rubric
+from rotstift.imitation.stimulus import Stimulus, read_stimulus
+from rotstift.imitation.words import Word
+from rotstift.language.profile import WordClass
+
+Places = tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A deviation whose category is certain. It counts once, and is shown once for each of its `parts`."""
+
+    category: Category
+    parts: tuple[Places, ...]
+    detail: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """A deviation whose category depends on whether the sentence is still correct."""
+
+    kind: str
+    places: Places
+
+
+@dataclass(frozen=True, slots=True)
+class Analysis:
+    """Places index `steps`. `loss` is the evidence that much is lost, `too_little` the chance of that category."""
+
+    stimulus: Stimulus
+    response: str
+    words: Sequence[Word]
+    steps: Sequence[Step]
+    findings: Sequence[Finding]
+    changes: Sequence[Change]
+    loss: dict[str, float]
+    repeated: int
+    too_little: float
+    measures: Measures
+
+    def sentence_pair(self, change: Change) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """The stimulus, and the stimulus with this one change, as a judge needs them."""
+        sentence = self.stimulus, self.words, self.steps
+        changed = changed_sentence(*sentence, change.places, reordering=change.kind.startswith("order"))
+        return changed_sentence(*sentence, ()), changed
+
+
+def analyse(stimulus_text: str, response: str, rubric: Rubric, language: str) -> Analysis:
+    stimulus = read_stimulus(stimulus_text, rubric, language)
+    words, typed = prepare_response(response, stimulus)
+    steps = align(stimulus, words)
+    edits = find_edits(stimulus, words, steps)
+    findings = _slips(stimulus, words, steps)
+    by_levels = rubric.method == "levels"
+    loss = loss_features(edits, stimulus) if by_levels and edits else {}
+    if by_levels and (omissions := _omissions(edits, stimulus)):
+        findings.append(omissions)
+        edits = [edit for edit in edits if edit.found or edit.absorbed]
+        loss = {} if omissions.category is Category.MUCH_LOST else loss
+    changes = [
+        Change(change_kind(group, stimulus), tuple(edit.place for edit in group))
+        for group in group_edits(edits, by_phrase=rubric.counting.once_per_phrase)
+    ]
+    changes += [Change(order_kind(steps, places, stimulus), tuple(places)) for places in reorderings(steps)]
+    repeated = repeated_words(steps, stimulus)
+    too_little = chance_of_too_little(repeated, stimulus) if by_levels else 0.0
+    measures = measure(stimulus.keys, [stimulus.read(word.key).entry.key for word in typed], language)
+    count = sum(chance >= 0.5 for chance in repeated)
+    return Analysis(stimulus, response, words, steps, findings, changes, loss, count, too_little, measures)
+
+
+def _omissions(edits: Sequence[Edit], stimulus: Stimulus) -> Finding | None:
+    """Several omitted words are one deviation, whichever they are."""
+    rules = stimulus.rubric.loss
+    places = [edit.place for edit in edits if edit.found is None and not edit.absorbed]
+    much = stimulus.syllables <= rules.short_syllables and len(places) >= rules.much_omitted_short
+    if not much and len(places) < rules.several_omitted:
+        return None
+    runs = groupby(enumerate(places), key=lambda numbered: numbered[1] - numbered[0])
+    parts = tuple(tuple(place for _, place in run) for _, run in runs)
+    return Finding(Category.MUCH_LOST if much else Category.SEVERAL_OMITTED, parts, "omitted")
+
+
+def _slips(stimulus: Stimulus, words: Sequence[Word], steps: Sequence[Step]) -> list[Finding]:
+    """Typos, misspellings and capitals."""
+    rubric = stimulus.rubric
+    findings = []
+    capitals: list[Places] = []
+    for place, step in enumerate(steps):
+        if step.action in (Action.OMITTED, Action.MOVED_FROM):
+            continue
+        word = words[step.below]
+        if step.below and not word.before:
+            previous = next(p for p in range(place - 1, -1, -1) if steps[p].action not in _NO_WORD_BELOW)
+            findings.append(Finding(Category.TYPO, ((previous, place),), "space"))
+        if step.action is Action.ADDED or word.text == stimulus.words[step.above].text:
+            continue
+        findings += _word_slips(word, step, place)
+        if _has_wrong_capital(word, step, stimulus):
+            capitals.append((place,))
+    if rubric.counting.capitals_once and capitals:
+        findings.append(Finding(Category.CAPITALS, tuple(capitals)))
+    else:
+        findings += [Finding(Category.CAPITALS, (part,)) for part in capitals]
+    if rubric.method == "levels" and sum(f.category is Category.TYPO for f in findings) > rubric.typos.tolerated:
+        findings.append(Finding(Category.SPELLING, (), "typos"))
+    return findings
+
+
+_NO_WORD_BELOW = (Action.OMITTED, Action.MOVED_FROM)
+
+
+def _word_slips(word: Word, step: Step, place: int) -> Iterator[Finding]:
+    if " " in word.text or "\u00a0" in word.text:
+        yield Finding(Category.SPELLING, ((place,),), "split")
+    elif step.match.relation is Relation.TYPO:
+        yield Finding(Category.TYPO, ((place,),))
+    elif step.match.relation is Relation.SPELLING:
+        yield Finding(Category.SPELLING, ((place,),))
+
+
+def _has_wrong_capital(word: Word, step: Step, stimulus: Stimulus) -> bool:
+    expected = stimulus.words[step.above]
+    if step.below == 0 or expected.key in stimulus.profile.either_capital or step.match.repeated < 0.9:
+        return False
+    opens_sentence = step.above == 0 or stimulus.punctuation[step.above - 1] in (".", "!", "?")
+    if opens_sentence and stimulus.classes[step.above] is not WordClass.NOUN:
+        return False
+    if word.text[0].isupper() == expected.text[0].isupper():
+        return word.text.isupper() != expected.text.isupper() and len(word.text) > 1
+    # Phones put a capital after every full stop.
+    return not (word.text[0].isupper() and any(sign in word.before for sign in ".!?"))

@@ -1,0 +1,210 @@
+"""Step 3, naming: which differing words belong together as one change, and the stimulus with only that change."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, groupby
+
+from rotstift.imitation.alignment import Action, Step
+from rotstift.imitation.matching import SLIPS, Relation
+from rotstift.imitation.stimulus import Stimulus
+from rotstift.imitation.vocabulary import STRUCTURAL, VERBS, Entry, Standing, compound_head
+from rotstift.imitation.words import Word
+from rotstift.language.profile import WordClass
+
+_INFLECTED = (Relation.FORM, Relation.MALFORMED)
+_FRAME = (WordClass.DETERMINER, WordClass.PREPOSITION)
+_SUBJECTS = (WordClass.PRONOUN, WordClass.NOUN)
+# More words than this, given up for a replacement, are left out rather than put another way.
+_MOST_ABSORBED = 2
+# A response with more edits is beyond repair, and pairing them all would take long.
+_MOST_GROUPED = 30
+
+
+@dataclass(slots=True)
+class Edit:
+    """A word that is omitted, added, or replaced by another word or form. `place` is its column."""
+
+    place: int
+    step: Step
+    word_class: WordClass
+    expected: Entry | None
+    found: Entry | None
+    phrase: int | None
+    clause: int
+    # Unmatched words side by side share a block.
+    block: int | None = None
+    absorbed: bool = False
+
+    @property
+    def inflected(self) -> bool:
+        return self.step.match.relation in _INFLECTED
+
+    @property
+    def replaced(self) -> bool:
+        return self.step.action is Action.PAIRED and not self.inflected
+
+
+def find_edits(stimulus: Stimulus, words: Sequence[Word], steps: Sequence[Step]) -> list[Edit]:
+    edits = [
+        _edit(stimulus, words, place, step)
+        for place, step in enumerate(steps)
+        if step.match.relation not in SLIPS and step.action is not Action.MOVED_TO
+    ]
+    for _, run in groupby(enumerate(edits), key=lambda numbered: numbered[1].place - numbered[0]):
+        for unmatched, block in groupby((edit for _, edit in run), key=_is_unmatched):
+            if unmatched:
+                _mark_block(list(block), words)
+    for before, edit in zip(edits, edits[1:], strict=False):
+        if before.found and before.found.key in stimulus.profile.contractions and edit.place == before.place + 1:
+            edit.absorbed |= edit.found is None and edit.word_class is WordClass.DETERMINER
+    return edits
+
+
+def _edit(stimulus: Stimulus, words: Sequence[Word], place: int, step: Step) -> Edit:
+    found = None if step.action is Action.OMITTED else stimulus.read(words[step.below].key).entry
+    if found is None or step.action is not Action.ADDED:
+        index = step.above
+        word_class, phrase, clause = stimulus.classes[index], stimulus.phrases[index], stimulus.clauses[index]
+        return Edit(place, step, word_class, stimulus.entries[index], found, phrase, clause)
+    word_class = found.classes[0]
+    if word_class is not WordClass.NOUN and WordClass.NOUN in found.classes and step.below:
+        word_class = WordClass.NOUN if words[step.below].text[0].isupper() else word_class
+    inside = step.above < len(stimulus.keys) and word_class in _FRAME
+    phrase = stimulus.phrases[step.above] if inside else None
+    return Edit(place, step, word_class, None, found, phrase, stimulus.clauses[max(step.above - 1, 0)])
+
+
+def _is_unmatched(edit: Edit) -> bool:
+    return not edit.inflected and edit.step.match.relation is not Relation.RARE
+
+
+def _mark_block(block: Sequence[Edit], words: Sequence[Word]) -> None:
+    omitted = [edit for edit in block if edit.found is None]
+    for edit in block:
+        edit.block = block[0].place
+    put_another_way = any(
+        edit.found and edit.found.standing and edit.step.match.relation is not Relation.LOOKALIKE for edit in block
+    )
+    if put_another_way and len(omitted) <= _MOST_ABSORBED:
+        for edit in omitted:
+            edit.absorbed = not (edit.step.below < len(words) and words[edit.step.below].follows_gap)
+
+
+def group_edits(edits: Sequence[Edit], *, by_phrase: bool) -> list[list[Edit]]:
+    """Edits that are one change, however many words it touches."""
+    group = list(range(len(edits)))
+    for first, second in combinations(range(len(edits)), 2) if len(edits) <= _MOST_GROUPED else ():
+        a, b = edits[first], edits[second]
+        if _one_wording(a, b) or (by_phrase and (_one_phrase(a, b) or _one_predicate(a, b))):
+            old, new = group[second], group[first]
+            group = [new if number == old else number for number in group]
+    return [[edit for edit, own in zip(edits, group, strict=True) if own == number] for number in dict.fromkeys(group)]
+
+
+def _one_wording(a: Edit, b: Edit) -> bool:
+    """Several words for one, or one for several: `kürzlich` for `vor Kurzem`, `beim` for `bei einem`."""
+    if b.place != a.place + 1:
+        return False
+    if a.absorbed or b.absorbed:
+        return a.block == b.block or (b.absorbed and a.inflected and a.word_class is WordClass.PREPOSITION)
+    added = [edit for edit in (a, b) if edit.expected is None]
+    if a.block is None or a.block != b.block or not added:
+        return False
+    return len(added) == 1 or a.word_class in STRUCTURAL or b.word_class in STRUCTURAL
+
+
+def _one_phrase(a: Edit, b: Edit) -> bool:
+    """Within a noun phrase, the small words and the endings all depend on each other."""
+    if a.phrase is None or a.phrase != b.phrase:
+        return False
+    dependent = [edit.inflected or edit.word_class in _FRAME for edit in (a, b)]
+    return all(dependent) or (dependent[0] and b.replaced and b.word_class is WordClass.NOUN)
+
+
+def _one_predicate(a: Edit, b: Edit) -> bool:
+    """The parts of one verb, or a verb that follows its changed subject."""
+    if a.clause != b.clause:
+        return False
+    return any(
+        verb.word_class in VERBS and verb.step.action is Action.PAIRED and _serves(other, verb)
+        for verb, other in ((a, b), (b, a))
+    )
+
+
+def _serves(other: Edit, verb: Edit) -> bool:
+    if other.word_class in (WordClass.AUXILIARY, WordClass.MODAL):
+        return verb.inflected and other.step.action is not Action.PAIRED
+    if other.word_class is WordClass.VERB and other.expected is None:
+        return verb.word_class is not WordClass.VERB
+    if other.word_class is WordClass.PREPOSITION and other.phrase is None and other.step.action is not Action.PAIRED:
+        return verb.word_class is WordClass.VERB and (
+            verb.step.match.relation is Relation.PART or abs(other.place - verb.place) == 1
+        )
+    changed_subject = (
+        other.step.match.relation is Relation.FORM if other.word_class is WordClass.NOUN else other.replaced
+    )
+    return other.word_class in _SUBJECTS and changed_subject and verb.step.match.relation is Relation.FORM
+
+
+def reorderings(steps: Sequence[Step]) -> list[list[int]]:
+    """The columns of each change of order. Moves that cross or touch are one change."""
+    ends: dict[int, list[int]] = {}
+    for place, step in enumerate(steps):
+        if step.action in (Action.MOVED_FROM, Action.MOVED_TO):
+            ends.setdefault(step.above, []).append(place)
+    groups: list[list[int]] = []
+    for first, last in ends.values():
+        if groups and first <= groups[-1][-1]:
+            groups[-1] = sorted((*groups[-1], first, last))
+        else:
+            groups.append([first, last])
+    return groups
+
+
+def changed_sentence(
+    stimulus: Stimulus, words: Sequence[Word], steps: Sequence[Step], places: Sequence[int], *, reordering: bool = False
+) -> tuple[str, ...]:
+    """The stimulus's words and punctuation, with the response's words in these columns only."""
+    tokens: list[str] = []
+    sign = ""
+    for token, step, own in _tokens(stimulus, words, steps, frozenset(places), reordering):
+        # A word added at the end of a clause comes before the comma, unless the learner put it after.
+        if sign and token and (own or sign in words[step.below].before):
+            tokens.append(sign)
+            sign = ""
+        if token:
+            tokens.append(token if tokens else token[0].upper() + token[1:])
+        if own and tokens:
+            sign = stimulus.punctuation[step.above] or sign
+    return (*tokens, sign) if sign else tuple(tokens)
+
+
+def _tokens(
+    stimulus: Stimulus, words: Sequence[Word], steps: Sequence[Step], places: frozenset[int], reordering: bool
+) -> Iterator[tuple[str, Step, bool]]:
+    """Each column's word, and whether the column is one of the stimulus."""
+    for place, step in enumerate(steps):
+        own = step.action not in (Action.ADDED, Action.MOVED_TO)
+        if place not in places:
+            token = _as_in_stimulus(stimulus, step.above) if own else ""
+        elif reordering:
+            token = "" if own else _as_in_stimulus(stimulus, step.above)
+        else:
+            token = "" if step.action is Action.OMITTED else _as_in_dictionary(stimulus, words, step)
+        yield token, step, own
+
+
+def _as_in_stimulus(stimulus: Stimulus, index: int) -> str:
+    text = stimulus.words[index].text
+    return text if index or stimulus.classes[index] is WordClass.NOUN else text[0].lower() + text[1:]
+
+
+def _as_in_dictionary(stimulus: Stimulus, words: Sequence[Word], step: Step) -> str:
+    """The typed word with its umlauts and its right capital, which are not the judge's business."""
+    word = words[step.below]
+    entry = stimulus.read(word.key).entry
+    if entry.standing is Standing.UNKNOWN and compound_head(entry.key, stimulus.profile):
+        return entry.key.capitalize()
+    in_nouns_place = step.action is not Action.ADDED and stimulus.classes[step.above] is WordClass.NOUN
+    capital = in_nouns_place or (step.below > 0 and word.text[0].isupper()) or len(entry.classes) == 1
+    return entry.key.capitalize() if capital and WordClass.NOUN in entry.classes else entry.key

@@ -1,0 +1,169 @@
+"""The reasons for a score, in words and with their places in the raw texts."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from rotstift.imitation.alignment import Action
+from rotstift.imitation.analysis import Analysis, Places
+from rotstift.imitation.grading import grade_of
+from rotstift.imitation.results import Category, Column, Deviation, Span
+from rotstift.imitation.rubric import Rubric
+from rotstift.messages import Message
+from rotstift.records import format_number
+
+_ABOVE = (Action.PAIRED, Action.OMITTED, Action.MOVED_FROM)
+_BELOW = (Action.PAIRED, Action.ADDED, Action.MOVED_TO)
+_NOWHERE = (0, 0)
+
+CATEGORY_NAMES = {
+    Category.TYPO: Message("typo"),
+    Category.SPELLING: Message("spelling"),
+    Category.CAPITALS: Message("wrong capital"),
+    Category.REPLACED_WORD: Message("other wording, still correct"),
+    Category.ADDED_WORD: Message("addition, still correct"),
+    Category.OMITTED_WORD: Message("omission, still correct"),
+    Category.GRAMMATICAL_CHANGE: Message("grammatical change, still correct"),
+    Category.CHANGED_ORDER: Message("other word order, still correct"),
+    Category.WRONG_FORM: Message("wrong form"),
+    Category.WRONG_WORD: Message("wrong word"),
+    Category.WRONG_PREPOSITION: Message("wrong preposition"),
+    Category.WRONG_ORDER: Message("wrong word order"),
+    Category.MISSING_STRUCTURE: Message("the sentence needs it"),
+    Category.EXTRA_STRUCTURE: Message("the sentence does not allow it"),
+    Category.NOT_MEANINGFUL: Message("grammatical, but not meaningful"),
+    Category.SEVERAL_OMITTED: Message("several words left out, counted together"),
+    Category.MUCH_LOST: Message("much of the meaning or structure is lost"),
+    Category.TOO_LITTLE: Message("too few words repeated"),
+}
+_DETAILS = {
+    (Category.TYPO, "space"): Message("missing space"),
+    (Category.SPELLING, "split"): Message("one word written apart"),
+    (Category.MUCH_LOST, "omitted"): Message("too many words left out of a short sentence"),
+    (Category.WRONG_FORM, "form determiner_clashes"): Message("wrong case or gender"),
+    (Category.WRONG_FORM, "form several_endings"): Message("wrong case or gender"),
+    (Category.WRONG_FORM, "form pronoun_clashes"): Message("wrong pronoun"),
+    (Category.WRONG_FORM, "form adjective_ending"): Message("wrong ending"),
+    (Category.WRONG_FORM, "form noun"): Message("wrong number or case"),
+    (Category.WRONG_FORM, "form malformed_noun"): Message("wrong plural or ending"),
+    (Category.WRONG_FORM, "form verb_clashes"): Message("wrong verb form"),
+    (Category.WRONG_FORM, "form verb_tense"): Message("wrong tense or mood"),
+    (Category.WRONG_FORM, "form compound_tense"): Message("wrong verb form"),
+    (Category.WRONG_WORD, "replaced lookalike"): Message("a misspelling that gives another word"),
+    (Category.WRONG_WORD, "replaced unknown_word"): Message("not a known word"),
+}
+
+
+def deviations(analysis: Analysis, reading: Sequence[Category | None], too_little: bool) -> tuple[Deviation, ...]:
+    """`reading` gives the categories in the order of `grading.options`. Remarks on the whole response come last."""
+    rubric = analysis.stimulus.rubric
+    located = [(part, finding.category, finding.detail) for finding in analysis.findings for part in finding.parts]
+    chosen = reading[len(analysis.findings) :]
+    located += [(c.places, category, c.kind) for c, category in zip(analysis.changes, chosen, strict=False) if category]
+    found = [_located(analysis, *item) for item in sorted(located)]
+    if any(finding.detail == "typos" for finding in analysis.findings):
+        fault = Message("More than {most} typos count as one spelling error", most=rubric.typos.tolerated)
+        found.append(_general(Category.SPELLING, fault, rubric))
+    if too_little:
+        count = len(analysis.stimulus.keys)
+        fault = Message("Words repeated: {repeated} of {count}", repeated=analysis.repeated, count=count)
+        found.append(_general(Category.TOO_LITTLE, fault, rubric))
+    elif reading[-1]:
+        reversed_meaning = analysis.loss["reversed"]
+        fault = (
+            Message("The meaning is reversed")
+            if reversed_meaning
+            else Message("Much of the meaning or structure is lost")
+        )
+        found.append(_general(Category.MUCH_LOST, fault, rubric))
+    return tuple(found)
+
+
+def _located(analysis: Analysis, places: Places, category: Category, detail: str) -> Deviation:
+    stimulus, words = analysis.stimulus, analysis.words
+    steps = analysis.steps[places[0] : places[-1] + 1]
+    if len(steps) == 1 and steps[0].action in (Action.MOVED_FROM, Action.MOVED_TO):
+        above, below = [steps[0].above], [steps[0].below]
+    else:
+        above = [step.above for step in steps if step.action in _ABOVE]
+        below = [step.below for step in steps if step.action in _BELOW]
+    upper = _cover([word.span for word in stimulus.words], above, steps[0].above)
+    lower = _cover([word.span for word in words], below, steps[0].below)
+    expected, found = stimulus.text[upper[0] : upper[1]], analysis.response[lower[0] : lower[1]]
+    return _deviation(category, detail, upper, lower, expected, found, stimulus.rubric)
+
+
+def _cover(spans: Sequence[Span], indices: Sequence[int], following: int) -> Span:
+    """The span of these words; without any, the empty span where they would stand."""
+    if indices:
+        return spans[indices[0]][0], spans[indices[-1]][1]
+    end = spans[following - 1][1] if following else 0
+    return end, end
+
+
+# Learners make the same mistakes, so large runs share most of these objects.
+@lru_cache(maxsize=1 << 16)
+def _deviation(
+    category: Category, detail: str, upper: Span, lower: Span, expected: str, found: str, rubric: Rubric
+) -> Deviation:
+    fault = _DETAILS.get((category, detail), CATEGORY_NAMES[category])
+    if not found:
+        what = Message("“{expected}” left out: {fault}", expected=expected, fault=fault)
+    elif not expected:
+        what = Message("“{found}” added: {fault}", found=found, fault=fault)
+    else:
+        what = Message("“{found}” for “{expected}”: {fault}", found=found, expected=expected, fault=fault)
+    return Deviation(
+        category, grade_of([category], rubric), upper, lower, expected, found, _weighed(what, category, rubric)
+    )
+
+
+def _general(category: Category, fault: Message, rubric: Rubric) -> Deviation:
+    return Deviation(category, rubric.levels[category], _NOWHERE, _NOWHERE, "", "", _weighed(fault, category, rubric))
+
+
+def _weighed(what: Message, category: Category, rubric: Rubric) -> Message:
+    if rubric.method == "points":
+        return Message("{deviation}, costs {cost}", deviation=what, cost=format_number(rubric.costs[category]))
+    return Message("{deviation}, level {level}", deviation=what, level=format_number(rubric.levels[category]))
+
+
+def deciding_rule(analysis: Analysis, found: Sequence[Deviation], score: float) -> Message:
+    if not analysis.words:
+        return Message("Nothing is repeated.")
+    if not found:
+        return Message("The sentence is repeated exactly.")
+    rubric = analysis.stimulus.rubric
+    if rubric.method == "points":
+        return Message("The cost of each deviation is taken off the highest grade.")
+    if found[-1].category is Category.TOO_LITTLE:
+        return Message(
+            "Less than {percent}% of the words are repeated.", percent=format_number(100 * rubric.loss.least_repeated)
+        )
+    lowest = min(deviation.level for deviation in found)
+    if score == rubric.scale.highest:
+        return Message("These deviations are tolerated.")
+    if score == lowest:
+        return Message("The lowest level present, {level}, is the score.", level=format_number(lowest))
+    return Message(
+        "Several deviations add up: level {level} becomes {score}.",
+        level=format_number(lowest),
+        score=format_number(score),
+    )
+
+
+def columns(analysis: Analysis) -> tuple[Column, ...]:
+    above, below = analysis.stimulus.words, analysis.words
+    return tuple(
+        [
+            _column(
+                above[step.above].span if step.action in _ABOVE else None,
+                below[step.below].span if step.action in _BELOW else None,
+            )
+            for step in analysis.steps
+        ]
+    )
+
+
+@lru_cache(maxsize=1 << 16)
+def _column(upper: Span | None, lower: Span | None) -> Column:
+    return upper, lower

@@ -1,0 +1,193 @@
+"""Step 3, naming: the kind of each change, such as "form verb_tense" or "omitted determiner".
+
+The first word says what happened and decides the rubric's categories. `weights.toml` says how often each kind is right.
+"""
+
+from collections.abc import Sequence
+
+from rotstift.imitation.alignment import Action, Step
+from rotstift.imitation.changes import Edit
+from rotstift.imitation.matching import Relation
+from rotstift.imitation.results import Category
+from rotstift.imitation.stimulus import Stimulus
+from rotstift.imitation.vocabulary import CONTENT, STRUCTURAL, VERBS, Entry, Standing, compound_head
+from rotstift.language.profile import Profile, WordClass
+from rotstift.language.spelling import split_ending
+
+# The category where the sentence stays correct, and the one where it does not.
+_CATEGORIES = {
+    "form": (Category.GRAMMATICAL_CHANGE, Category.WRONG_FORM),
+    "replaced": (Category.REPLACED_WORD, Category.WRONG_WORD),
+    "preposition": (Category.GRAMMATICAL_CHANGE, Category.WRONG_PREPOSITION),
+    "omitted": (Category.OMITTED_WORD, Category.MISSING_STRUCTURE),
+    "added": (Category.ADDED_WORD, Category.EXTRA_STRUCTURE),
+    "order": (Category.CHANGED_ORDER, Category.WRONG_ORDER),
+}
+# One such word spoils a change, whatever else belongs to it.
+_FATAL = ("form malformed", "replaced unknown_word", "added unknown_word", "added repetition")
+_CLASHES = ("form determiner_clashes", "form adjective_ending")
+_NON_FINITE = frozenset({"participle", "zu", "gerund"})
+
+
+def categories(kind: str) -> tuple[Category, Category]:
+    return _CATEGORIES[kind.partition(" ")[0]]
+
+
+def change_kind(edits: Sequence[Edit], stimulus: Stimulus) -> str:
+    if contraction := _contraction_kind(edits, stimulus.profile):
+        return contraction
+    kinds = [_edit_kind(edit, stimulus) for edit in edits]
+    if len(edits) == 1:
+        return kinds[0]
+    if fatal := next((kind for kind in kinds if kind in _FATAL), None):
+        return fatal
+    if all(edit.expected is None for edit in edits):
+        return "added words"
+    if edits[0].phrase is not None and all(edit.phrase == edits[0].phrase for edit in edits):
+        return _phrase_kind(edits, kinds)
+    if any(edit.word_class in VERBS for edit in edits):
+        return _predicate_kind(edits)
+    return "replaced wording"
+
+
+def _phrase_kind(edits: Sequence[Edit], kinds: Sequence[str]) -> str:
+    last = edits[-1]
+    if last.word_class is WordClass.NOUN and not last.inflected:
+        if last.replaced and edits[0].step.action is Action.PAIRED and edits[0].word_class is not WordClass.PREPOSITION:
+            return "replaced noun_with_agreement"
+        return "replaced wording"
+    if edits[0].word_class is WordClass.PREPOSITION or (
+        edits[0].found and WordClass.PREPOSITION in edits[0].found.classes
+    ):
+        return "preposition with_phrase"
+    if last.word_class is WordClass.NOUN:
+        return "form noun_with_agreement"
+    return "form several_endings" if kinds[0] in _CLASHES else "form determiner_with_ending"
+
+
+def _predicate_kind(edits: Sequence[Edit]) -> str:
+    classes = {edit.word_class for edit in edits}
+    if classes <= VERBS:
+        return "form compound_tense" if any(edit.inflected for edit in edits) else "replaced verbs"
+    if classes <= {*VERBS, WordClass.PREPOSITION}:
+        return "form verb_with_particle"
+    return "form subject_with_verb" if any(edit.inflected for edit in edits) else "replaced wording"
+
+
+def _contraction_kind(edits: Sequence[Edit], profile: Profile) -> str | None:
+    """Judge `beim` for `bei einem` as `bei dem` for `bei einem`."""
+    sides = [[entry.key for edit in edits if (entry := getattr(edit, side))] for side in ("expected", "found")]
+    if not any(keys and keys[0] in profile.contractions for keys in sides):
+        return None
+    above, below = ([part for key in keys for part in profile.contractions.get(key, (key,))] for keys in sides)
+    if above[:1] != below[:1] or max(len(above), len(below)) > 2:
+        return None
+    if len(above) != len(below):
+        return "preposition article_fused" if len(below) == 2 else "preposition article_lost"
+    first, second = (
+        {cell for reading in profile.listed.get(keys[1], ()) for cell in reading.cells} for keys in (above, below)
+    )
+    return "form contraction" if first & second else "form determiner_clashes"
+
+
+def _edit_kind(edit: Edit, stimulus: Stimulus) -> str:
+    expected, found = edit.expected, edit.found
+    if found is None:
+        return _omission_kind(edit, stimulus)
+    unknown = found.standing is Standing.UNKNOWN and not compound_head(found.key, stimulus.profile)
+    if expected is None:
+        if found.key in stimulus.keys[max(edit.step.above - 1, 0) : edit.step.above + 1]:
+            return "added repetition"
+        return "added unknown_word" if unknown else f"added {edit.word_class}"
+    relation = edit.step.match.relation
+    if relation is Relation.MALFORMED:
+        return "form malformed_noun" if edit.word_class is WordClass.NOUN else "form malformed"
+    if relation is Relation.RARE:
+        return "replaced rare_lookalike"
+    if relation is Relation.FORM:
+        return _form_kind(edit.word_class, expected, found, stimulus.profile)
+    if unknown:
+        return "replaced unknown_word"
+    return _replacement_kind(edit, expected, found, stimulus.profile)
+
+
+def _omission_kind(edit: Edit, stimulus: Stimulus) -> str:
+    if edit.word_class is WordClass.MODIFIER and edit.phrase is not None:
+        return "omitted attribute"
+    if edit.word_class is WordClass.PRONOUN and stimulus.entries[edit.step.above].cells(
+        edit.word_class, stimulus.profile
+    ) == {"dat"}:
+        return "omitted dative_pronoun"
+    return f"omitted {edit.word_class}"
+
+
+def _agrees(word_class: WordClass, expected: Entry, found: Entry, profile: Profile) -> bool:
+    return not expected.cells(word_class, profile).isdisjoint(found.cells(word_class, profile))
+
+
+def _form_kind(word_class: WordClass, expected: Entry, found: Entry, profile: Profile) -> str:
+    agrees = _agrees(word_class, expected, found, profile)
+    if word_class in VERBS:
+        finite = _NON_FINITE.isdisjoint(expected.cells(word_class, profile))
+        return "form verb_tense" if agrees and finite else "form verb_clashes"
+    if word_class in (WordClass.DETERMINER, WordClass.PRONOUN):
+        return f"form {word_class}_{'agrees' if agrees else 'clashes'}"
+    if word_class is WordClass.NOUN:
+        return "form noun"
+    if word_class is WordClass.PREPOSITION:
+        return "preposition replaced"
+    if (
+        word_class is WordClass.MODIFIER
+        and split_ending(expected.key, profile)[0] == split_ending(found.key, profile)[0]
+    ):
+        return "form adjective_ending"
+    return "form degree" if word_class is WordClass.MODIFIER else "form adverb"
+
+
+def _replacement_kind(edit: Edit, expected: Entry, found: Entry, profile: Profile) -> str:
+    word_class, relation = edit.word_class, edit.step.match.relation
+    same_class = word_class in found.classes or (word_class in VERBS and not VERBS.isdisjoint(found.classes))
+    agrees = _agrees(word_class, expected, found, profile)
+    if same_class and word_class in (WordClass.DETERMINER, WordClass.PRONOUN):
+        return f"form {word_class}_{'agrees' if agrees else 'clashes'}"
+    if same_class and word_class is WordClass.PREPOSITION:
+        return "preposition replaced"
+    if relation is Relation.LOOKALIKE and not (same_class and word_class is WordClass.ADVERB):
+        return "replaced lookalike"
+    if same_class and word_class in VERBS and not agrees:
+        return "replaced verb_clashes"
+    if relation is Relation.PART:
+        return "replaced part_of_verb" if word_class in VERBS else "replaced part_of_word"
+    if same_class or found.standing is Standing.UNKNOWN:
+        return f"replaced {word_class}"
+    descriptive = {word_class, found.classes[0]} == {WordClass.ADVERB, WordClass.MODIFIER}
+    return "replaced modifier" if descriptive else "replaced other_class"
+
+
+def order_kind(steps: Sequence[Step], places: Sequence[int], stimulus: Stimulus) -> str:
+    window = steps[places[0] : places[-1] + 1]
+    before = [step.above for step in window if step.action in (Action.PAIRED, Action.MOVED_FROM)]
+    after = [step.above for step in window if step.action in (Action.PAIRED, Action.MOVED_TO)]
+    classes = stimulus.classes
+    if [classes[index] for index in before] == [classes[index] for index in after]:
+        swapped = [classes[old] for old, new in zip(before, after, strict=True) if old != new]
+        if CONTENT.issuperset(swapped):
+            return "order exchange"
+    verbs = [index for index in before if classes[index] in VERBS]
+    if len(verbs) == 1 and verbs[0] not in (before[0], before[-1], after[0], after[-1]):
+        ahead = [set(order[: order.index(verbs[0])]) for order in (before, after)]
+        if ahead[0].isdisjoint(ahead[1]):
+            return "order around_verb"
+    if verbs:
+        return "order verb"
+    torn = any(
+        stimulus.phrases[index] is not None
+        and stimulus.phrases[index - 1] == stimulus.phrases[index]
+        and after[max(place - 1, 0)] != index - 1
+        for place, index in enumerate(after)
+        if index
+    )
+    if torn:
+        return "order within_phrase"
+    loose = any(classes[index] in STRUCTURAL and stimulus.phrases[index] is None for index in before)
+    return "order structural_word" if loose else "order constituents"

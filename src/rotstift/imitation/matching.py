@@ -1,0 +1,118 @@
+"""Whether a typed word stands for a word of the stimulus, and in what way it differs."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from rotstift.imitation.rubric import Rubric
+from rotstift.imitation.vocabulary import CONTENT, VERBS, Entry, Standing, compound_head
+from rotstift.language.profile import Profile, WordClass
+from rotstift.language.spelling import is_typo, likeness, split_ending, without_accents
+
+_RECOGNISABLE = 0.5
+_PLAINLY_RECOGNISABLE = 0.65
+_SAME_STEM = 0.7
+
+
+class Relation(Enum):
+    SAME = auto()
+    TYPO = auto()
+    SPELLING = auto()
+    FORM = auto()  # another form of the word: ein for einem
+    MALFORMED = auto()  # no word, and the fault is in the inflection: gehte
+    RARE = auto()  # probably misspelt, but in the dictionary: Hauser
+    LOOKALIKE = auto()  # another word, a letter or two away: schon for schön
+    PART = auto()  # one holds the other: Tür for Haustür
+    OTHER = auto()  # an unrelated word in its place
+
+
+class Match(NamedTuple):
+    """`weight` ranks rival alignments. `repeated` is the chance that a rater counts the word as repeated."""
+
+    relation: Relation
+    weight: float
+    repeated: float
+
+
+SAME = Match(Relation.SAME, 1.0, 1.0)
+OTHER = Match(Relation.OTHER, 0.0, 0.0)
+SLIPS = frozenset({Relation.SAME, Relation.TYPO, Relation.SPELLING})
+
+
+def match(expected: Entry, word_class: WordClass, found: Entry, profile: Profile, rubric: Rubric) -> Match | None:
+    """None when `found` is not recognisable as `expected`."""
+    if found.key == expected.key:
+        return SAME
+    related = not expected.families.isdisjoint(found.families)
+    alike = max(
+        OSA.normalized_similarity(expected.key, found.key), OSA.normalized_similarity(expected.sound, found.sound)
+    )
+    if not related and alike < 0.25:
+        return None
+    real = (related or found.standing is Standing.COMMON) and rubric.typos.real_words_count
+    if not real and not found.key[0].isdigit():
+        keyboard = profile.keyboard if rubric.typos.keyboard == "auto" else rubric.typos.keyboard
+        if is_typo(expected.key, found.key, keyboard, doubled_letters=rubric.typos.doubled_letters):
+            return Match(Relation.TYPO, 0.95, 1.0)
+    if related:
+        return Match(Relation.FORM, 0.5 + 0.4 * alike, 0.97 if alike >= 0.3 else 0.8)
+    if found.standing is Standing.COMMON:
+        return _other_word(expected, found, alike)
+    return _misspelling(expected, word_class, found, alike, profile)
+
+
+def _other_word(expected: Entry, found: Entry, alike: float) -> Match | None:
+    if _is_part(expected, found):
+        return Match(Relation.PART, 0.55, 0.7)
+    distance = OSA.distance(expected.key, found.key)
+    longest = max(len(expected.key), len(found.key))
+    if expected.sound == found.sound or (distance == 1 and longest > 1) or (distance == 2 and alike >= 0.7):
+        # Among short words a near miss is mostly chance: es and er, in and ein.
+        return Match(Relation.LOOKALIKE, 0.6 * alike, 0.7 if longest > 3 else 0.4)
+    return None
+
+
+def _is_part(expected: Entry, found: Entry) -> bool:
+    if found.listed or expected.listed:
+        return False
+    for first in expected.families:
+        for second in found.families:
+            part, whole = sorted((first, second), key=len)
+            if 3 <= len(part) <= len(whole) - 2 and (
+                whole.endswith(part) or (len(part) > 3 and whole.startswith(part))
+            ):
+                return True
+    return False
+
+
+def _misspelling(expected: Entry, word_class: WordClass, found: Entry, alike: float, profile: Profile) -> Match | None:
+    weight = 0.3 + 0.6 * alike
+    far = OSA.distance(expected.sound, found.sound) > 1 and OSA.distance(expected.key, found.key) > 1
+    if found.standing is Standing.RARE and far and alike < 0.75:
+        return _other_word(expected, found, alike)
+    if far and word_class is WordClass.NOUN and alike < 0.8 and compound_head(found.key, profile):
+        return Match(Relation.PART, 0.5, 0.5) if alike >= 0.4 else None
+    if word_class in CONTENT | VERBS and _is_malformed(expected, word_class, found, profile):
+        return Match(Relation.MALFORMED, weight, 0.97)
+    if alike >= _RECOGNISABLE:
+        relation = Relation.RARE if found.standing else Relation.SPELLING
+        return Match(relation, weight, 0.98 if alike >= _PLAINLY_RECOGNISABLE else 0.75)
+    if len(found.key) > 1 and (expected.sound.startswith(found.sound) or expected.sound.endswith(found.sound)):
+        return Match(Relation.SPELLING, weight, 0.55 if len(found.key) > 3 else 0.3)
+    return None
+
+
+def _is_malformed(expected: Entry, word_class: WordClass, found: Entry, profile: Profile) -> bool:
+    """A wrong ending on the right stem, or the infinitive's stem where the verb changes it."""
+    stem, ending = split_ending(expected.key, profile)
+    found_stem, found_ending = split_ending(found.key, profile)
+    if word_class in VERBS and without_accents(stem) != without_accents(found_stem):
+        regular = (split_ending(lemma, profile)[0] for lemma in expected.families if lemma != expected.key)
+        # The last letters only: prefixes and the participle's ge- come before them.
+        if any(found_stem.endswith(other[-5:]) and not stem.endswith(other[-5:]) for other in regular):
+            return True
+    if found_ending == ending or expected.listed or expected.sound == found.sound:
+        return False
+    stems = ((stem, found_stem), (expected.key, found_stem), (stem, found.key))
+    return any(likeness(*pair, profile) >= _SAME_STEM for pair in stems) and expected.key[-1] != found.key[-1]

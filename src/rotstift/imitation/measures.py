@@ -1,0 +1,31 @@
+"""The plain figures that studies report beside a rubric's score."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from rapidfuzz.distance import Levenshtein
+
+from rotstift.imitation.results import Measures
+from rotstift.language.lexicon import lemma
+
+
+def measure(expected: Sequence[str], found: Sequence[str], language: str) -> Measures:
+    """Compare two lists of word keys. A word counts as correct wherever it stands, but only once."""
+    missing, spare = list(expected), []
+    for key in found:
+        if key in missing:
+            missing.remove(key)
+        else:
+            spare.append(key)
+    same_lemma = 0
+    if missing and spare:
+        above, below = (Counter(lemma(key, language).lower() for key in keys) for keys in (missing, spare))
+        same_lemma = (above & below).total()
+    count = max(len(expected), 1)
+    same = len(expected) - len(missing)
+    return Measures(
+        word_error_rate=round(Levenshtein.distance(expected, found) / count, 4),
+        edit_distance=Levenshtein.distance(" ".join(expected), " ".join(found)),
+        percent_words=round(100 * same / count, 2),
+        percent_lemmas=round(100 * (same + same_lemma) / count, 2),
+    )

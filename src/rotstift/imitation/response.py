@@ -1,0 +1,181 @@
+"""Step 1, preparing: which words of a response are scored, once remarks, spacing and later attempts are dealt with."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from rotstift.imitation.matching import SLIPS, Relation
+from rotstift.imitation.stimulus import Stimulus
+from rotstift.imitation.vocabulary import Standing
+from rotstift.imitation.words import Word, split_words, text_and_key
+
+_SENTENCE_END = re.compile(r"[.!?…;*)\]\n]")
+_LONGEST_REMARK = 8
+_MOST_PARTS = 3
+
+
+class Prepared(NamedTuple):
+    """`words` are spaced as in the stimulus: one that was run into the word before has nothing `before` it."""
+
+    words: list[Word]
+    typed: list[Word]
+
+
+def prepare_response(raw: str, stimulus: Stimulus) -> Prepared:
+    rules = stimulus.rubric.preparation
+    typed = _without_remarks(split_words(raw, rules), stimulus)
+    words = typed if all(word.key in stimulus.known for word in typed) else _respace(typed, raw, stimulus)
+    if rules.first_attempt_only and (end := _second_attempt(words, stimulus)):
+        cut = words[end].span[0]
+        return Prepared(words[:end], [word for word in typed if word.span[0] < cut])
+    return Prepared(words, typed)
+
+
+def _without_remarks(words: list[Word], stimulus: Stimulus) -> list[Word]:
+    """A remark ends the response or a sentence of it. Read from the end, so that several in a row all go."""
+    keys = [stimulus.plain(word.key) for word in words]
+    if stimulus.remark_openers.isdisjoint(keys):
+        return words
+    kept: list[Word] = []
+    end, closed = len(words), True
+    while end:
+        starts = range(max(0, end - _LONGEST_REMARK), end) if closed else ()
+        start = next((start for start in starts if _is_remark(words, keys, start, end, stimulus)), None)
+        if start is None:
+            end -= 1
+            kept.append(words[end])
+            closed = _SENTENCE_END.search(words[end].before) is not None
+        else:
+            end = start
+    return kept[::-1]
+
+
+def _is_remark(words: Sequence[Word], keys: Sequence[str], start: int, end: int, stimulus: Stimulus) -> bool:
+    if tuple(keys[start:end]) not in stimulus.remarks:
+        return False
+    if start == 0 or words[start].before.strip():
+        return True
+    # Where no sign sets it off, it may be the learner's own end of the sentence: "… hat es vergessen".
+    return (end - start > 1 and keys[start] not in stimulus.plain_keys) or not stimulus.read(keys[start]).entry.standing
+
+
+def _respace(typed: Sequence[Word], raw: str, stimulus: Stimulus) -> list[Word]:
+    words: list[Word] = []
+    index = 0
+    while index < len(typed):
+        word = typed[index]
+        if parts := _parts_of_one(typed[index : index + _MOST_PARTS], stimulus):
+            span = word.span[0], parts[-1].span[1]
+            words.append(Word(raw[slice(*span)], "".join(part.key for part in parts), span, word.before))
+        elif word.key not in stimulus.known and (cuts := _missing_spaces(raw[slice(*word.span)], stimulus)):
+            for start, end in zip((0, *cuts), (*cuts, word.span[1] - word.span[0]), strict=True):
+                span = word.span[0] + start, word.span[0] + end
+                words.append(Word(*text_and_key(raw[slice(*span)]), span, "" if start else word.before))
+        else:
+            words.append(word)
+        index += len(parts) or 1
+    return words
+
+
+def _parts_of_one(words: Sequence[Word], stimulus: Stimulus) -> Sequence[Word]:
+    """The first words, if together they are one word of the stimulus: `Haus Tür`."""
+    joined, foreign = words[0].key, words[0].key not in stimulus.known
+    for count, word in enumerate(words[1:], start=2):
+        if word.before.strip(" -\u00a0"):
+            break
+        joined += word.key
+        foreign = foreign or word.key not in stimulus.known
+        if foreign and _is_whole(joined, min(len(part.key) for part in words[:count]), stimulus):
+            return words[:count]
+    return ()
+
+
+def _is_whole(joined: str, shortest_part: int, stimulus: Stimulus) -> bool:
+    plain = stimulus.plain(joined)
+    if plain in stimulus.plain_keys:
+        return True
+    return shortest_part > 3 and any(OSA.distance(plain, key, score_cutoff=1) == 1 for key in stimulus.plain_keys)
+
+
+@lru_cache(maxsize=1 << 14)
+def _missing_spaces(raw: str, stimulus: Stimulus) -> tuple[int, ...]:
+    """Where to cut a word that is several neighbouring words of the stimulus, of which one may be faulty."""
+    reading = stimulus.read(text_and_key(raw)[1])
+    if reading.entry.key in stimulus.known or len(raw) != len(text_and_key(raw)[1]):
+        return ()
+    key = raw.lower()
+    near_one = any(OSA.distance(reading.entry.key, stimulus.keys[index]) == 1 for index in reading.matches)
+    exact_only = near_one or reading.entry.standing is not Standing.UNKNOWN
+    count = len(stimulus.keys)
+    for first in range(count):
+        cuts, index = [0], first
+        while length := _leading(key[cuts[-1] :], index % count, stimulus):
+            cuts.append(cuts[-1] + length)
+            index += 1
+        if cuts[-1] == len(key) and len(cuts) > 2:
+            return tuple(cuts[1:-1])
+        if not exact_only and len(cuts) > 1 and _stands_for(key[cuts[-1] :], index, stimulus):
+            return tuple(cuts[1:])
+        own = stimulus.keys[first]
+        if not exact_only and key.endswith(own) and _stands_for(key[: -len(own)], first - 1, stimulus):
+            return (len(key) - len(own),)
+    return ()
+
+
+def _leading(key: str, index: int, stimulus: Stimulus) -> int:
+    """The length of the stimulus word at the start of `key`, or 0."""
+    if key.startswith(stimulus.keys[index]):
+        return len(stimulus.keys[index])
+    return len(stimulus.plain_keys[index]) if key.startswith(stimulus.plain_keys[index]) else 0
+
+
+def _stands_for(key: str, index: int, stimulus: Stimulus) -> bool:
+    found = stimulus.read(key).matches.get(index) if len(key) > 1 and key[0].isalnum() else None
+    return found is not None and found.repeated > 0.9
+
+
+def _second_attempt(words: Sequence[Word], stimulus: Stimulus) -> int | None:
+    """Where the sentence begins again, after at least half of it."""
+    count = len(stimulus.keys)
+    for start in range((count + 1) // 2, len(words)):
+        key = words[start].key
+        if key[0] != stimulus.keys[0][0] and key != words[0].key:
+            continue
+        again = [stimulus.read(word.key) for word in words[start : start + 2]]
+        if len(again) == 2 and count > 1 and all(place in again[place].matches for place in (0, 1)):
+            if not _continues(words, start, stimulus):
+                return start
+        elif _ends_sentence(words[start - 1], stimulus) and _is_beginning(words[start:], stimulus):
+            return start
+    return None
+
+
+def _continues(words: Sequence[Word], start: int, stimulus: Stimulus) -> bool:
+    """Whether the opening words are here for another reason: moved, or because the stimulus has them twice."""
+    opening = [stimulus.read(word.key).matches for word in words[:start]]
+    if sum(any(place in matches for matches in opening[:3]) for place in (0, 1, 2)) < 2:
+        return True
+    if _ends_sentence(words[start - 1], stimulus) and start >= len(stimulus.keys) - 1:
+        return False
+    first, second = (stimulus.read(word.key).matches for word in words[start : start + 2])
+    return any(
+        place
+        and place + 1 in second
+        and first[place].weight + second[place + 1].weight >= first[0].weight + second[1].weight
+        for place in first
+    )
+
+
+def _ends_sentence(word: Word, stimulus: Stimulus) -> bool:
+    found = stimulus.read(word.key).matches.get(len(stimulus.keys) - 1)
+    return found is not None and (found.relation in SLIPS or found.relation is Relation.FORM)
+
+
+def _is_beginning(words: Sequence[Word], stimulus: Stimulus) -> bool:
+    """A new attempt that the time limit cut short. Unlike an added word, it has a capital or follows a full stop."""
+    typed = " ".join(stimulus.plain(word.key) for word in words[: len(stimulus.keys)])
+    set_off = words[0].text[0].isupper() or _SENTENCE_END.search(words[0].before) is not None
+    return set_off and " ".join(stimulus.plain_keys).startswith(typed)

@@ -1,0 +1,122 @@
+"""The scorers `rules` and `hybrid`. They differ only in whether a language model is asked about doubtful changes."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from rotstift.imitation import explaining
+from rotstift.imitation.analysis import Analysis, analyse
+from rotstift.imitation.grading import options, outcome, probabilities
+from rotstift.imitation.odds import PER_CHANGE, Evidence, Weights, chances, log_odds, questions, shipped_weights
+from rotstift.imitation.results import Category, ImitationScore
+from rotstift.imitation.rubric import Rubric
+
+Pair = tuple[str, str]
+Progress = Callable[[int, int], None]
+SentencePair = tuple[tuple[str, ...], tuple[str, ...]]
+
+_BATCH = 1000
+_MOST_REMEMBERED = 100_000
+# The model is asked about a change when its answer is expected to move this much probability between grades.
+_WORTH_ASKING = 0.02
+_MOST_JUDGED_CHANGES = 6
+
+
+class Judge:
+    """Asks the language model about changes, in batches and once for each."""
+
+    def __init__(self, language: str) -> None:
+        self._language = language
+        self._known: dict[SentencePair, tuple[float, float]] = {}
+
+    def evidence(self, analyses: Sequence[Analysis], weights: Weights) -> list[Evidence]:
+        asked = [
+            {index: analysis.sentence_pair(analysis.changes[index]) for index in _worth_asking(analysis, weights)}
+            for analysis in analyses
+        ]
+        if len(self._known) > _MOST_REMEMBERED:
+            self._known.clear()
+        if new := list(dict.fromkeys(pair for pairs in asked for pair in pairs.values() if pair not in self._known)):
+            self._known.update(zip(new, self._ask(new), strict=True))
+        return [{index: self._known[pair] for index, pair in pairs.items()} for pairs in asked]
+
+    def _ask(self, pairs: Sequence[SentencePair]) -> list[tuple[float, float]]:
+        from rotstift.imitation.judge import judge_changes
+        from rotstift.models import masked_model
+
+        verdicts = judge_changes(pairs, masked_model(self._language))
+        return [(log_odds(verdict.grammatical), log_odds(verdict.meaningful)) for verdict in verdicts]
+
+
+def judge_for(rubric: Rubric, language: str) -> Judge | None:
+    """None where no model knows the language, or where the rubric has no use for its answers."""
+    from rotstift.imitation.judge import JUDGED_LANGUAGES
+
+    return (
+        Judge(language)
+        if language in JUDGED_LANGUAGES and len(set((rubric.levels or rubric.costs).values())) > 1
+        else None
+    )
+
+
+def _worth_asking(analysis: Analysis, weights: Weights) -> Iterator[int]:
+    if not 0 < len(analysis.changes) <= _MOST_JUDGED_CHANGES or analysis.too_little > 1 - _WORTH_ASKING:
+        return
+    rubric = analysis.stimulus.rubric
+    answers = chances(questions(analysis, {}), weights, rubric.leniency)
+    for index in range(len(analysis.changes)):
+        first = PER_CHANGE * index + 1
+        passes = answers[first] * answers[first + 1]
+        right, wrong = (
+            outcome(options(analysis, [*answers[:first], yes, 1.0, *answers[first + 2 :]]), rubric).probabilities
+            for yes in (1.0, 0.0)
+        )
+        at_stake = sum(abs(a - b) for a, b in zip(right, wrong, strict=True)) / 2 * (1 - analysis.too_little)
+        if at_stake * min(passes, 1 - passes) >= _WORTH_ASKING:
+            yield index
+
+
+def decide(analysis: Analysis, evidence: Evidence, weights: Weights) -> ImitationScore:
+    """The likeliest grade, explained by the likeliest categories that the rubric turns into it."""
+    rubric = analysis.stimulus.rubric
+    answers = chances(questions(analysis, evidence), weights, rubric.leniency)
+    by_rubric = outcome(options(analysis, answers), rubric)
+    shares = probabilities(analysis, by_rubric.probabilities, weights["noise"]["per_deviation"])
+    chance_of = dict(zip(rubric.scale.grades, shares, strict=True))
+    score = max(by_rubric.readings, key=chance_of.__getitem__)
+    reading = by_rubric.readings[score]
+    too_little = False
+    if analysis.too_little:
+        floor = rubric.levels[Category.TOO_LITTLE]
+        too_little = analysis.too_little > 0.5 or chance_of[floor] > chance_of[score]
+        score = floor if too_little else score
+    found = explaining.deviations(analysis, reading, too_little)
+    return ImitationScore(
+        score=score,
+        confidence=round(chance_of[score], 4),
+        probabilities=tuple([round(share, 4) for share in shares]),
+        deviations=found,
+        rule=explaining.deciding_rule(analysis, found, score),
+        measures=analysis.measures,
+        columns=explaining.columns(analysis),
+    )
+
+
+def score(
+    pairs: Sequence[Pair],
+    rubric: Rubric,
+    language: str,
+    judge: Judge | None = None,
+    progress: Progress | None = None,
+    weights: Weights | None = None,
+) -> list[ImitationScore]:
+    """Pairs with the same stimulus should stand together, so that it is analysed once."""
+    weights = weights or shipped_weights()
+    scores: list[ImitationScore] = []
+    for start in range(0, len(pairs), _BATCH):
+        analyses = [
+            analyse(stimulus, response, rubric, language) for stimulus, response in pairs[start : start + _BATCH]
+        ]
+        evidence = judge.evidence(analyses, weights) if judge else [{}] * len(analyses)
+        scores += [decide(*case, weights) for case in zip(analyses, evidence, strict=True)]
+        if progress:
+            progress(len(scores), len(pairs))
+    return scores

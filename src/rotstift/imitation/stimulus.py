@@ -1,0 +1,176 @@
+"""A stimulus, analysed once for all of its responses: word classes, phrases, clauses and length."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from rotstift.errors import InputError
+from rotstift.imitation.matching import Match, match
+from rotstift.imitation.rubric import Rubric
+from rotstift.imitation.vocabulary import CONTENT, VERBS, Entry, Standing, look_up
+from rotstift.imitation.words import Word, plain_key, remark_keys, split_words
+from rotstift.language.profile import Profile, WordClass, profile
+
+MAX_STIMULUS_CHARACTERS = 1000
+_MAX_READINGS = 20_000
+_PUNCTUATION = re.compile(r"[,;:.!?]")
+_OPENS_PHRASE = (WordClass.PREPOSITION, WordClass.DETERMINER)
+
+
+class Reading(NamedTuple):
+    """A typed word, and the stimulus words that it may stand for, by their index."""
+
+    entry: Entry
+    matches: dict[int, Match]
+
+
+class Stimulus:
+    """Lists hold one value per word. A word outside every noun phrase has the phrase None."""
+
+    def __init__(self, text: str, rubric: Rubric, language: Profile) -> None:
+        self.text = text
+        self.rubric = rubric
+        self.profile = language
+        self.words = checked_words(text, rubric)
+        self.keys = [word.key for word in self.words]
+        self.entries = [look_up(key, language) for key in self.keys]
+        following = [*(word.before for word in self.words[1:]), text[self.words[-1].span[1] :]]
+        self.punctuation = ["".join(_PUNCTUATION.findall(signs)[:1]) for signs in following]
+        self.classes, self.phrases = self._parse()
+        self.clauses = self._clauses()
+        self.syllables = sum(map(language.syllables, self.keys))
+        self.remarks = remark_keys(language, rubric.preparation, self.words)
+        self.remark_openers = {remark[0] for remark in self.remarks}
+        self.plain_keys = [self.plain(key) for key in self.keys]
+        self.known = frozenset(self.keys)
+        self._readings: dict[str, Reading] = {}
+
+    def plain(self, key: str) -> str:
+        return plain_key(key, self.profile, self.rubric.preparation)
+
+    def read(self, key: str) -> Reading:
+        if (reading := self._readings.get(key)) is None:
+            if len(self._readings) >= _MAX_READINGS:
+                self._readings.clear()
+            entry = look_up(self._respell(key), self.profile)
+            matches = (
+                match(expected, word_class, entry, self.profile, self.rubric)
+                for expected, word_class in zip(self.entries, self.classes, strict=True)
+            )
+            reading = self._readings[key] = Reading(entry, {i: found for i, found in enumerate(matches) if found})
+        return reading
+
+    def _respell(self, key: str) -> str:
+        """Give back the ä, ö, ü and ß that the learner wrote as two letters."""
+        if key in self.known:
+            return key
+        plain = self.plain(key)
+        for own, own_plain in zip(self.keys, self.plain_keys, strict=True):
+            # ss may stand for ß, but not ß for ss.
+            if own_plain == plain and key.count("ß") <= own.count("ß"):
+                return own
+        rules = self.rubric.preparation
+        spellings = [key]
+        for digraph, letter in self.profile.digraphs.items() if rules.umlaut_digraphs else ():
+            spellings += [spelling.replace(digraph, letter) for spelling in spellings if digraph in spelling]
+        if rules.ss_for_sharp_s and "ss" in key and self.profile.digraphs:
+            spellings += [spelling.replace("ss", "ß") for spelling in spellings]
+        return min(spellings, key=self._strangeness) if len(spellings) > 1 else key
+
+    def _strangeness(self, spelling: str) -> tuple[int, int]:
+        distance = min(OSA.distance(spelling, key, score_cutoff=2) for key in self.keys)
+        return -look_up(spelling, self.profile).standing, distance
+
+    def _parse(self) -> tuple[list[WordClass], list[int | None]]:
+        classes = [self._class_alone(index) for index in range(len(self.words))]
+        phrases: list[int | None] = [None] * len(classes)
+        start = 0
+        while start < len(classes):
+            end = self._phrase_end(classes, start)
+            if end is None:
+                # With no noun after it, `sein` is the verb and `ihr` the pronoun.
+                if classes[start] is WordClass.DETERMINER:
+                    classes[start] = (*self.entries[start].classes[1:], WordClass.DETERMINER)[0]
+                start += 1
+                continue
+            for index in range(start, end + 1):
+                phrases[index] = start
+                if classes[index] in CONTENT:
+                    classes[index] = WordClass.NOUN if index == end else WordClass.MODIFIER
+            start = end + 1
+        return classes, phrases
+
+    def _class_alone(self, index: int) -> WordClass:
+        entry = self.entries[index]
+        if entry.listed or not self.profile.capitalised_nouns:
+            return entry.classes[0]
+        if self.words[index].text[0].isupper():
+            opens_sentence = index == 0 or self.punctuation[index - 1] in (".", "!", "?")
+            if not opens_sentence or WordClass.NOUN in entry.classes or entry.standing is Standing.UNKNOWN:
+                return WordClass.NOUN
+        return next((found for found in entry.classes if found is not WordClass.NOUN), WordClass.MODIFIER)
+
+    def _phrase_end(self, classes: Sequence[WordClass], start: int) -> int | None:
+        """The noun of the phrase that begins here: preposition, determiner, adverbs and adjectives, noun."""
+        marked = self.profile.capitalised_nouns
+        if classes[start] not in _OPENS_PHRASE and not (
+            marked and classes[start] in (WordClass.MODIFIER, WordClass.NOUN)
+        ):
+            return None
+        index = start + (classes[start] is WordClass.PREPOSITION)
+        last = None
+        for place in range(start, len(classes)):
+            word_class = classes[place]
+            if marked and word_class is WordClass.NOUN:
+                return place
+            inflected = place > start and self.keys[place].endswith(self.profile.endings)
+            if word_class is WordClass.MODIFIER or (word_class is WordClass.VERB and self._is_attribute(place, last)):
+                last = place
+            elif place > start and not (word_class is WordClass.DETERMINER and place == index):
+                if word_class is not WordClass.ADVERB or inflected:
+                    break
+            if self.punctuation[place]:
+                break
+        return None if marked else last
+
+    def _is_attribute(self, index: int, last: int | None) -> bool:
+        """Whether what looks like a verb is rather a part of the noun phrase around it."""
+        if not self.profile.capitalised_nouns:
+            return last is None
+        before_noun = index + 1 < len(self.words) and self.words[index + 1].text[0].isupper()
+        return before_noun and self.keys[index].endswith(self.profile.endings)
+
+    def _clauses(self) -> list[int]:
+        """A clause ends at a punctuation mark, or at a conjunction that has a verb on either side."""
+        clauses = [0]
+        for index in range(1, len(self.words)):
+            first = clauses.index(clauses[-1])
+            joins_verbs = (
+                self.classes[index] is WordClass.CONJUNCTION
+                and not VERBS.isdisjoint(self.classes[first:index])
+                and not VERBS.isdisjoint(self.classes[index:])
+            )
+            clauses.append(clauses[-1] + bool(self.punctuation[index - 1] or joins_verbs))
+        return clauses
+
+
+def checked_words(text: str, rubric: Rubric) -> list[Word]:
+    if len(text) > MAX_STIMULUS_CHARACTERS:
+        raise InputError(
+            "The stimulus that begins “{start}” has more than {most} characters. Give one sentence as the stimulus.",
+            start=text[:40],
+            most=MAX_STIMULUS_CHARACTERS,
+        )
+    if not (words := split_words(text, rubric.preparation)):
+        raise InputError(
+            "The stimulus “{text}” has no words. Give the sentence that was to be repeated.", text=text[:40]
+        )
+    return words
+
+
+@lru_cache(maxsize=64)
+def read_stimulus(text: str, rubric: Rubric, language: str) -> Stimulus:
+    return Stimulus(text, rubric, profile(language))

@@ -1,0 +1,92 @@
+"""What can be said about a word without its sentence: whether it exists, its lemmas, its class."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import lru_cache
+
+from rotstift.language.lexicon import lemmas, zipf
+from rotstift.language.profile import ListedWord, Profile, WordClass
+from rotstift.language.spelling import sound
+
+# The dictionary also holds names and rarities. A learner who types one has most likely misspelt another word.
+_COMMON_ZIPF = 3.7
+_COMMON_LEMMA_ZIPF = 4.0
+_SHORTEST_PART = 4
+_LONGEST_COMPOUND = 40
+
+VERBS = frozenset({WordClass.VERB, WordClass.AUXILIARY, WordClass.MODAL})
+CONTENT = frozenset({WordClass.NOUN, WordClass.VERB, WordClass.MODIFIER})
+STRUCTURAL = frozenset(WordClass) - CONTENT - {WordClass.ADVERB}
+
+
+class Standing(IntEnum):
+    UNKNOWN = 0
+    RARE = 1
+    COMMON = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """`classes` lists the likeliest first. Two forms of one word share one of their `families`."""
+
+    key: str
+    sound: str
+    standing: Standing
+    classes: tuple[WordClass, ...]
+    families: frozenset[str]
+    listed: tuple[ListedWord, ...]
+
+    def cells(self, word_class: WordClass, profile: Profile) -> frozenset[str]:
+        """The places in a paradigm that the word fits."""
+        if word_class in VERBS and not self.listed:
+            return profile.verb_cells(self.key)
+        wanted = VERBS if word_class in VERBS else {word_class}
+        return frozenset().union(*(reading.cells for reading in self.listed if reading.word_class in wanted))
+
+
+@lru_cache(maxsize=1 << 16)
+def look_up(key: str, profile: Profile) -> Entry:
+    if listed := profile.listed.get(key):
+        classes = tuple(dict.fromkeys(reading.word_class for reading in listed))
+        families = {f"{reading.word_class}:{reading.family}" for reading in listed}
+        if classes[0] in VERBS or classes[0] is WordClass.ADVERB:
+            families.update(lemma.lower() for lemma in lemmas(key, profile.code)[:1])
+        return Entry(key, sound(key, profile), Standing.COMMON, classes, frozenset(families), listed)
+    found = lemmas(key, profile.code)
+    classes = tuple(dict.fromkeys(_open_class(lemma, profile) for lemma in found)) or (WordClass.MODIFIER,)
+    families = {key, *(lemma.lower() for lemma in found)}
+    return Entry(key, sound(key, profile), _standing(key, found, profile.code), classes, frozenset(families), ())
+
+
+def _open_class(lemma: str, profile: Profile) -> WordClass:
+    if profile.capitalised_nouns and lemma[0].isupper():
+        return WordClass.NOUN
+    return WordClass.VERB if lemma.endswith(profile.infinitives) else WordClass.MODIFIER
+
+
+def _standing(key: str, found: tuple[str, ...], language: str) -> Standing:
+    if key[0].isdigit():
+        return Standing.COMMON
+    if not found:
+        return Standing.UNKNOWN
+    frequency = zipf(key, language)
+    if language != "en" and zipf(key, "en") > frequency + 0.7:
+        return Standing.RARE
+    common = frequency >= _COMMON_ZIPF or (
+        frequency > 0 and any(zipf(lemma, language) >= _COMMON_LEMMA_ZIPF for lemma in found)
+    )
+    return Standing.COMMON if common else Standing.RARE
+
+
+@lru_cache(maxsize=1 << 14)
+def compound_head(key: str, profile: Profile) -> Entry | None:
+    """The last part of a word that the dictionary lacks, if it is made of two that it has."""
+    if not profile.capitalised_nouns or len(key) > _LONGEST_COMPOUND:
+        return None
+    for cut in range(_SHORTEST_PART, len(key) - _SHORTEST_PART + 1):
+        first, last = key[:cut], key[cut:]
+        if zipf(last, profile.code) and (zipf(first, profile.code) or zipf(first.removesuffix("s"), profile.code)):
+            head = look_up(last, profile)
+            if head.standing:
+                return head
+    return None

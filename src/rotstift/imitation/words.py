@@ -1,0 +1,82 @@
+"""Step 1, preparing: from raw text to the words that count, each with its place in the raw text."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+from rotstift.imitation.results import Span
+from rotstift.imitation.rubric import TextRules
+from rotstift.language.profile import Profile
+from rotstift.language.text import normalise
+
+_LETTERS = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*"
+_WORD = regex.compile(rf"{_LETTERS}(?:(?:['’‘´`′]|[\u00ad\u200b-\u200d\u2060\ufeff]+|(?<=\d)[.,:](?=\d)){_LETTERS})*")
+_GAP_WORD = re.compile("x{2,}")
+_GAP_SIGN = re.compile(r"[*_…?]|\.\.|--|xx", re.IGNORECASE)
+
+
+class Word(NamedTuple):
+    """`key` is what is compared: lower case, without apostrophes. `before` is the raw text since the previous word."""
+
+    text: str
+    key: str
+    span: Span
+    before: str
+
+    @property
+    def follows_gap(self) -> bool:
+        return self.before != " " and _GAP_SIGN.search(self.before) is not None
+
+
+@lru_cache(maxsize=1 << 16)
+def text_and_key(raw: str) -> tuple[str, str]:
+    text = raw if raw.isascii() and raw.isalpha() else normalise(raw)
+    return text, unicodedata.normalize("NFC", text.lower().replace("'", ""))
+
+
+def split_words(raw: str, rules: TextRules) -> list[Word]:
+    """Punctuation, gap marks and the texts that the rubric ignores are no words."""
+    for ignored in filter(None, rules.ignore):
+        if ignored.lower() in raw.lower():
+            raw = re.sub(re.escape(ignored), lambda found: " " * len(found[0]), raw, flags=re.IGNORECASE)
+    words = []
+    end = 0
+    for found in _WORD.finditer(raw):
+        text, key = text_and_key(found[0])
+        if key and not (key[0] == "x" and rules.gap_marks and _GAP_WORD.fullmatch(key)):
+            span = found.span()
+            words.append(Word(text, key, span, raw[end : span[0]]))
+            end = span[1]
+    return words
+
+
+@lru_cache(maxsize=1 << 16)
+def _plain(key: str, profile: Profile, digraphs: bool, sharp_s: bool) -> str:
+    for digraph, letter in profile.digraphs.items() if digraphs else ():
+        key = key.replace(letter, digraph)
+    return key.replace("ß", "ss") if sharp_s else key
+
+
+def plain_key(key: str, profile: Profile, rules: TextRules) -> str:
+    """The key as typed on a keyboard without ä, ö, ü and ß, as far as the rubric accepts that."""
+    return key if key.isascii() else _plain(key, profile, rules.umlaut_digraphs, rules.ss_for_sharp_s)
+
+
+def remark_keys(profile: Profile, rules: TextRules, stimulus: Sequence[Word]) -> frozenset[tuple[str, ...]]:
+    """The remarks that cannot be mistaken for a part of this stimulus."""
+    if not rules.remove_remarks:
+        return frozenset()
+    own = {plain_key(word.key, profile, rules) for word in stimulus}
+    return frozenset(keys for keys in _remarks(profile, rules) if keys and not own.issuperset(keys))
+
+
+@lru_cache(maxsize=16)
+def _remarks(profile: Profile, rules: TextRules) -> list[tuple[str, ...]]:
+    return [
+        tuple(plain_key(word.key, profile, rules) for word in split_words(remark, rules))
+        for remark in (*profile.remarks, *rules.more_remarks)
+    ]

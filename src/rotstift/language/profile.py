@@ -1,0 +1,109 @@
+"""What the imitation scorers know about a language. Each language is one file in `profiles/`."""
+
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+_FOLDER = files(__package__).joinpath("profiles")
+
+
+class WordClass(StrEnum):
+    DETERMINER = "determiner"
+    PRONOUN = "pronoun"
+    PREPOSITION = "preposition"
+    CONJUNCTION = "conjunction"
+    AUXILIARY = "auxiliary"
+    MODAL = "modal"
+    ADVERB = "adverb"
+    NOUN = "noun"
+    VERB = "verb"
+    # Adjectives, and every open-class word that cannot be told to be a noun or a verb.
+    MODIFIER = "modifier"
+
+
+@dataclass(frozen=True, slots=True)
+class ListedWord:
+    """One reading of a closed-class word. Forms of one word share a `family`; `cells` are the places that it fits."""
+
+    word_class: WordClass
+    family: str
+    cells: frozenset[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """Words are in lower case and without apostrophes."""
+
+    code: str
+    keyboard: str
+    capitalised_nouns: bool
+    syllable: re.Pattern[str]
+    digraphs: Mapping[str, str]
+    endings: tuple[str, ...]
+    infinitives: tuple[str, ...]
+    either_capital: frozenset[str]
+    remarks: tuple[str, ...]
+    negations: frozenset[str]
+    sound_alike: tuple[tuple[str, str], ...]
+    opposites: frozenset[frozenset[str]]
+    contractions: Mapping[str, tuple[str, ...]]
+    verb_endings: tuple[tuple[re.Pattern[str], frozenset[str]], ...]
+    listed: Mapping[str, tuple[ListedWord, ...]]
+
+    def syllables(self, word: str) -> int:
+        """Vowel nuclei; a digit is spoken in about two."""
+        return max(1, sum(1 for _ in self.syllable.finditer(word)) + 2 * sum(map(str.isdigit, word)))
+
+    def verb_cells(self, word: str) -> frozenset[str]:
+        return next((cells for ending, cells in self.verb_endings if ending.search(word)), frozenset())
+
+
+@cache
+def profile_codes() -> tuple[str, ...]:
+    return tuple(sorted(file.name.removesuffix(".toml") for file in _FOLDER.iterdir() if file.name.endswith(".toml")))
+
+
+@cache
+def profile(code: str) -> Profile:
+    """`code` is one of `profile_codes()`."""
+    data = tomllib.loads(_FOLDER.joinpath(f"{code}.toml").read_text(encoding="utf-8"))
+    return Profile(
+        code=code,
+        keyboard=data["keyboard"],
+        capitalised_nouns=data["capitalised_nouns"],
+        syllable=re.compile(data["syllable"]),
+        digraphs=data["digraphs"],
+        endings=tuple(sorted(data["endings"].split(), key=len, reverse=True)),
+        infinitives=tuple(data["infinitives"].split()),
+        either_capital=frozenset(data["either_capital"].split()),
+        remarks=tuple(data["remarks"]),
+        negations=frozenset(data["negations"].replace("'", "").split()),
+        sound_alike=tuple(map(tuple, data["sound_alike"])),
+        opposites=frozenset(frozenset(pair.split("/")) for pair in data["opposites"].split()),
+        contractions={word: tuple(parts.split()) for word, parts in data["contractions"].items()},
+        verb_endings=tuple((re.compile(end), frozenset(cells.split())) for end, cells in data["verb_endings"].items()),
+        listed=_listed_words(data),
+    )
+
+
+def _listed_words(data: Mapping[str, Any]) -> dict[str, tuple[ListedWord, ...]]:
+    readings = defaultdict(list)
+    for paradigm in data["paradigms"]:
+        for stem in paradigm.get("stems", "").split() or [""]:
+            family = stem + next(iter(paradigm["forms"]))
+            for ending, cells in paradigm["forms"].items():
+                readings[stem + ending].append(
+                    ListedWord(WordClass(paradigm["class"]), family, frozenset(cells.split()))
+                )
+    for word_class, words in data["classes"].items():
+        for word in words.split():
+            readings[word].append(ListedWord(WordClass(word_class), word, frozenset()))
+    for word, parts in data["contractions"].items():
+        readings[word].append(ListedWord(WordClass.PREPOSITION, parts.split()[0], frozenset()))
+    return {word: tuple(found) for word, found in readings.items()}
