@@ -46,6 +46,8 @@ def _in_order(attempts: Sequence[Attempt]) -> list[Attempt]:
 
 
 def _counting(attempts: Sequence[Attempt], rule: str, draft: Draft) -> Sequence[Attempt]:
+    if all(attempt.attempt is not None for attempt in attempts):
+        attempts = sorted(attempts, key=lambda attempt: attempt.attempt or 0)
     if rule == "all":
         return attempts
     finished = [attempt for attempt in attempts if attempt.finished] or attempts

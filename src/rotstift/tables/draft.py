@@ -25,6 +25,7 @@ class Attempt:
     account: tuple[str, ...] = ()
     finished: bool = True
     time: tuple[int, ...] | None = None
+    attempt: float | None = None  # its number, where the platform counts
 
 
 @dataclass(slots=True)
@@ -58,7 +59,13 @@ class Draft:
     def leave(self, what: Message, reason: Message) -> None:
         self._others.append(LeftOut(what, reason))
 
-    def leave_unused(self, table: Table, used: Collection[int]) -> None:
+    def leave_sheets(self, file: str, names: Sequence[str]) -> None:
+        if names:
+            self.leave(
+                Message("sheets {names} of {file}", names=quoted(names), file=file), Message("not read as answers.")
+            )
+
+    def leave_unused(self, table: Table, used: Collection[int | None]) -> None:
         """Report the table's titles, and every column that holds something and was not used."""
         self.leave_rows(table.file, table.titles, Message("above the header."))
         for at, header in enumerate(table.headers):

@@ -34,7 +34,7 @@ def _without_strays(table: Table, response: int, key: int | None, draft: Draft) 
     """Footers and repeated headers hold no response."""
     kept = []
     for at, (number, row) in enumerate(table):
-        if row[response] == table.headers[response] and tuple(map(one_line, row)) == table.headers:
+        if row[response] == table.headers[response] and table.is_header(row):
             draft.leave_rows(table.file, [number], Message("the header again."))
         elif key is None or row[key].strip():
             kept.append(at)

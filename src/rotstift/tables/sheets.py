@@ -18,10 +18,12 @@ from rotstift.tables.roles import find_roles
 Row = tuple[str, ...]
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".xlsx", ".xlsm", ".xls", ".ods")
+WORKBOOK_MARK = "Written by Rotstift"
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
-_PCIBEX = re.compile(r'^"?# Columns below this comment', re.MULTILINE)
+# Padded with separators, the comment has been through a spreadsheet, which quotes as usual.
+_RAW_PCIBEX = re.compile(r"^# Columns below this comment[^,;\t]*?$", re.MULTILINE)
 _JSON = re.compile(r"\s*\[\s*(\[\s*)?\{")
 
 
@@ -59,9 +61,7 @@ def read_sheets(path: Path) -> list[Sheet]:
     if data.startswith(_WORKBOOK_STARTS):
         from rotstift.tables.workbooks import read_workbook
 
-        sheets = [
-            Sheet.of(file, rows, name, verbatim=ours) for file, name, rows, ours in read_workbook(path.name, data)
-        ]
+        sheets = read_workbook(path.name, data)
     else:
         text = _text(path.name, data)
         del data
@@ -105,7 +105,7 @@ def _text_rows(file: str, text: str) -> Iterable[Sequence[str]]:
     if _JSON.match(text):
         return _json_rows(file, text)
     limits.check_extent(file, text.count("\n"))
-    if _PCIBEX.search(text[:5000]) and not re.search(r"^#.*[;\t]$", text[:500], re.MULTILINE):
+    if _RAW_PCIBEX.search(text[:5000]):
         return (line.split(",") for line in text.split("\n"))  # PCIbex quotes nothing
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_CHARACTERS))
     if declared := re.match(r'"?sep=([,;\t|])"?\n', text, re.IGNORECASE):

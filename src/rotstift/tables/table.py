@@ -1,6 +1,6 @@
 """A sheet with its header found: columns by name or by role."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
 from os import PathLike
@@ -11,7 +11,7 @@ from rotstift.errors import InputError
 from rotstift.records import Scale, parse_number
 from rotstift.tables import limits
 from rotstift.tables.cells import is_masked, unmask
-from rotstift.tables.roles import ROLES, Columns, ColumnsNeeded, find_roles, header_key
+from rotstift.tables.roles import PERSON_ROLES, ROLES, Columns, ColumnsNeeded, find_roles, header_key
 from rotstift.tables.sheets import NoAnswers, Row, Sheet, read_sheets
 
 FilePath = str | PathLike[str]
@@ -29,17 +29,19 @@ class Table:
     rows: Sequence[Row]
     numbers: Sequence[int]
     titles: Sequence[int] = ()
+    verbatim: bool = False
 
     @classmethod
-    def of(cls, sheet: Sheet, header: int | None = None) -> "Table":
+    def of(cls, sheet: Sheet, header: int | None = None, *, with_name: bool = False) -> "Table":
         """The table below the sheet's row at position `header`, or below the likeliest header."""
-        at = _header_position(sheet.rows) if header is None else header
+        at = header_position(sheet.rows) if header is None else header
+        file = f"{sheet.file}, {sheet.name}" if with_name else sheet.file
         headers = tuple(map(one_line, sheet.rows[at]))
         rows, numbers, width = sheet.rows[at + 1 :], sheet.numbers[at + 1 :], len(headers)
         limits.check_extent(sheet.file, len(rows), len(rows) * width)
         if set(map(len, rows)) - {width}:
             rows = [_fitted(row, width, sheet.file, number) for row, number in zip(rows, numbers, strict=True)]
-        return cls(sheet.file, headers, rows, numbers, sheet.numbers[:at])
+        return cls(file, headers, rows, numbers, sheet.numbers[:at], sheet.verbatim)
 
     def __iter__(self) -> Iterator[tuple[int, Row]]:
         return zip(self.numbers, self.rows, strict=True)
@@ -91,12 +93,15 @@ class Table:
 
     def roles(self, columns: Columns | None = None) -> dict[str, int]:
         """The column of each role: as the user names it, else as its header says."""
-        named = {role: self.named(columns, role) for role in columns or {}}
-        taken = {at for found in named.values() for at in found}
-        roles = find_roles(["" if at in taken else header for at, header in enumerate(self.headers)])
-        return {role: at for role, at in roles.items() if role not in named} | {
-            role: found[0] for role, found in named.items() if found
-        }
+        return self.with_named(find_roles(self.headers), columns or {}, ROLES)
+
+    def with_named(self, found: Mapping[str, int], columns: Columns, roles: Row = PERSON_ROLES) -> dict[str, int]:
+        """The columns found for some roles, overruled by those that the user names."""
+        named = {role: self.named(columns, role) for role in columns}
+        taken = {at for chosen in named.values() for at in chosen}
+        kept = {role: at for role, at in found.items() if role not in named and at not in taken}
+        kept |= {role: chosen[0] for role, chosen in named.items() if chosen}
+        return {role: at for role, at in kept.items() if role in roles}
 
     def named(self, columns: Columns | None, role: str) -> list[int]:
         if role not in ROLES:
@@ -104,11 +109,17 @@ class Table:
         names = (columns or {}).get(role, ())
         return [self.index(name) for name in ([names] if isinstance(names, str) else names) if name]
 
+    def is_header(self, row: Row) -> bool:
+        """Whether a row repeats the header, as in files that were pasted together."""
+        return row[-1].strip() == self.headers[-1] and tuple(map(one_line, row)) == self.headers
+
     def only(self, positions: Sequence[int]) -> "Table":
         return replace(self, rows=[self.rows[at] for at in positions], numbers=[self.numbers[at] for at in positions])
 
     def unmasked(self) -> "Table":
         """Without the apostrophes that a writer put before text such as `=1+1`."""
+        if self.verbatim:
+            return self
         masked = {at for at in range(len(self.headers)) if is_masked(set(self.cells(at)))}
         headers = tuple(map(unmask, self.headers))
         if not masked:
@@ -120,11 +131,11 @@ class Table:
 def read_table(path: FilePath) -> Table:
     """Any CSV file or workbook as text. Of several sheets, the first with familiar headers is read."""
     sheets = read_sheets(Path(path))
-    sheet = max(sheets, key=lambda sheet: len(find_roles(sheet.rows[_header_position(sheet.rows)])) > 1)
+    sheet = max(sheets, key=lambda sheet: len(find_roles(sheet.rows[header_position(sheet.rows)])) > 1)
     table = Table.of(sheet)
     if not table.rows:
         raise no_rows(table.file)
-    return table if sheet.verbatim else table.unmasked()
+    return table.unmasked()
 
 
 def one_line(text: str) -> str:
@@ -156,7 +167,7 @@ def _fitted(row: Row, width: int, file: str, number: int) -> Row:
     return row[:width] + ("",) * (width - len(row))
 
 
-def _header_position(rows: Sequence[Row]) -> int:
+def header_position(rows: Sequence[Row]) -> int:
     """Titles are narrower than the table, so the header is the first full row or a row above it."""
     start = rows[: 2 * HEADER_SEARCH_ROWS]
     extents = [max(at for at, cell in enumerate(row) if cell.strip()) for row in start]

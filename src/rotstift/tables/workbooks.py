@@ -1,13 +1,52 @@
-"""XLSX, XLS and ODS."""
+"""XLSX, XLS and ODS workbooks as rows of text."""
 
-import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from io import BytesIO
+from zipfile import ZipFile
 
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+from rotstift.errors import InputError, RotstiftError
+from rotstift.tables import limits
+from rotstift.tables.packages import Survey, survey
+from rotstift.tables.sheets import WORKBOOK_MARK, Sheet
+from rotstift.tables.shown import shown
 
 
-def read_workbook(file: str, data: bytes) -> Iterator[tuple[str, str, Iterable[Sequence[str]], bool]]:
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    for name in book.sheet_names:
-        rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-        yield file, name, ([f"{c:.15g}" if isinstance(c, float) else str(c) for c in row] for row in rows), False
+def read_workbook(file: str, data: bytes) -> list[Sheet]:
+    """The visible sheets, then the hidden ones."""
+    try:
+        surveys = survey(file, ZipFile(BytesIO(data))) if data.startswith(b"PK") else {}
+        book = CalamineWorkbook.from_filelike(BytesIO(data))
+        ours = book.workbook_properties.description == WORKBOOK_MARK
+        sheets = []
+        for about in sorted(book.sheets_metadata, key=lambda about: about.visible != SheetVisibleEnum.Visible):
+            if about.typ == SheetTypeEnum.WorkSheet:
+                sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
+                limits.check_extent(file, sheet.total_height, sheet.total_height * sheet.total_width)
+                rows = _rows(sheet, surveys.get(about.name, Survey()))
+                sheets.append(Sheet.of(file, rows, about.name, verbatim=ours))
+    except (RotstiftError, KeyboardInterrupt, SystemExit, MemoryError):
+        raise
+    except PasswordError as error:
+        raise InputError("{file} is protected by a password. Save a copy without one.", file=file) from error
+    except BaseException as error:  # damage surfaces as anything, even as a Rust panic, which is no Exception
+        raise InputError("{file} is damaged or is not a workbook. Export it again.", file=file) from error
+    return sheets
+
+
+def _rows(sheet: CalamineSheet, known: Survey) -> Iterator[list[str]]:
+    if sheet.start is None:
+        return
+    left = sheet.start[1]
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for row, cells in enumerate(rows):
+        texts = [""] * left
+        for column, cell in enumerate(cells, left):
+            if known.formulas and (row, column) in known.formulas and (cell == "" or isinstance(cell, CellError)):
+                texts.append(known.formulas[row, column])  # a typed answer that was taken for a formula
+            elif isinstance(cell, str):
+                texts.append(cell.replace("\r\n", "\n").replace("\r", "\n") if "\r" in cell else cell)
+            else:
+                texts.append(known.texts.get((row, column)) or shown(cell, known.formats.get((row, column), "")))
+        yield texts

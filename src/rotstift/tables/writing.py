@@ -11,12 +11,12 @@ from rotstift.errors import OutputError
 from rotstift.files import replacing
 from rotstift.records import format_number
 from rotstift.tables.cells import mask
+from rotstift.tables.sheets import WORKBOOK_MARK
 from rotstift.tables.table import FilePath
 
 Cell = str | float | None
 
 TABLE_SUFFIXES = (".csv", ".xlsx")
-WORKBOOK_MARK = "Written by Rotstift"
 _XLSX_CELL_CHARACTERS = 32_767
 
 

@@ -1,0 +1,208 @@
+"""Survey tools and plain tables with a row per person, each described as data."""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from rotstift.messages import Message
+from rotstift.records import Item
+from rotstift.tables.draft import Draft, numbered
+from rotstift.tables.roles import PERSON_ROLES, Columns, find_roles, header_key
+from rotstift.tables.sheets import Row
+from rotstift.tables.table import Table, one_line
+from rotstift.tables.wide import Layout, Slot, item_id, read_wide
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    """A table of known metadata columns, in which every other column is a question.
+
+    Headers are given as patterns over `header_key`, but for `companions`, which sees the header as it is.
+    """
+
+    name: Message
+    signature: Sequence[str]  # each must match a header
+    metadata: str = ""
+    companions: str = ""  # columns that belong to a question, such as its points
+    person: Mapping[str, str] = field(default_factory=dict)  # person roles under the platform's own headers
+    account: str = ""  # the person role that the platform vouches for
+    serial: str = ""
+    time: str = ""
+    unfinished: tuple[str, str] = ("", "")  # a header, and its cells in unfinished rows
+    trial_run: tuple[str, str] = ("", "")  # a header, and its cells in the author's own runs
+    labelled: str = ""  # a column with a digit in every row but the further header rows
+    missing: str = ""  # the code for no answer to a closed question
+    quiz: bool = False  # points and feedback follow a question, under headers that repeat it
+    masks: bool = False
+
+    def matches(self, headers: Sequence[str]) -> bool:
+        return all(find_column(headers, pattern) is not None for pattern in self.signature)
+
+
+FORMS = (
+    Form(
+        Message("Qualtrics"),
+        signature=("startdate", "enddate", "responseid|finished"),
+        metadata=(
+            "startdate|status|ipaddress|progress|durationinseconds|recordeddate|location(latitude|longitude|accuracy)"
+            "|distributionchannel|userlanguage|responseset|q(recaptcha|relevantid|ballotbox|url|totalduration).*|sc\\d+"
+        ),
+        companions=r".*_(First Click|Last Click|Page Submit|Click Count|DO(_.*)?)",
+        person={"idnumber": "external(data)?reference"},
+        account="email",
+        serial="responseid",
+        time="enddate",
+        unfinished=("finished", "0|false|falsch"),
+        trial_run=("distributionchannel", "preview"),
+        labelled="startdate",
+    ),
+    Form(
+        Message("SoSci Survey"),
+        signature=("case", "questnnr|mode", "started|lastdata"),
+        metadata="questnnr|started|time(\\d+|sum|rsi)|mailsent|qviewer|lastpage|maxpage|missing|missrel|degtime|status|language",
+        person={"student": "serial", "name": "ref"},
+        account="student",
+        serial="case",
+        time="lastdata",
+        unfinished=("finished", "0|f|false"),
+        trial_run=("mode", "debug"),
+        labelled="case",
+        missing="-9",
+    ),
+    Form(
+        Message("LimeSurvey"),
+        signature=("lastpage|letzteseite", "startlanguage|startsprache"),
+        metadata=(
+            "lastpage|letzteseite|startlanguage|startsprache|seed|zufalls\\w*startwert|startdate|datestarted|datumgestartet"
+            "|datestamp|datelastaction|datumletzteaktivität|ipaddr(ess)?|ipadresse|refurl|referrerurl|weiterleitungsurl"
+            "|interviewtime|totaltime|gesamtzeit"
+        ),
+        companions=r"\w+Time\d*|(Group time|Question time|Gruppenzeit|Fragenzeit):.*",
+        person={"student": "token|accesscode|zugangs(code|schlüssel)"},
+        account="student",
+        serial="id|responseid|antwortid",
+        time="submitdate|datesubmitted|datumabgeschickt",
+        unfinished=("submitdate|datesubmitted|datumabgeschickt", ""),
+        masks=True,
+    ),
+    Form(
+        Message("Microsoft Forms"),
+        signature=("starttime|startzeit", "completiontime|fertigstellungszeit"),
+        metadata=(
+            "starttime|startzeit|totalpoints|gesamtpunkt\\w*|quizfeedback|prüfungsfeedback|lastmodifiedtime"
+            "|zeitpunktderletztenänderung|gradepostedtime|language|sprache"
+        ),
+        account="email",
+        serial="id",
+        time="completiontime|fertigstellungszeit",
+        quiz=True,
+    ),
+    Form(
+        Message("Google Forms"),
+        signature=("timestamp|zeitstempel",),
+        metadata="(total)?score|(gesamt)?punkt(zahl|e)",
+        person={"email": "username|nutzername"},
+        account="email",
+        time="timestamp|zeitstempel",
+        quiz=True,
+    ),
+)
+PLAIN = Form(
+    Message("a table with a row per person"),
+    signature=(),
+    metadata="date|datum|group|gruppe|class|klasse|course|kurs|total|summe|gesamt|score|punkte|grade|note|language|sprache|nr|no",
+    masks=True,
+)
+
+
+def find_column(headers: Sequence[str], pattern: str) -> int | None:
+    matches = (at for at, header in enumerate(headers) if pattern and re.fullmatch(pattern, header_key(header)))
+    return next(matches, None)
+
+
+def read_form(form: Form, table: Table, columns: Columns, draft: Draft) -> None:
+    table, labels, kinds = _below_labels(form, table.unmasked() if form.masks else table)
+    read_wide(table, _layout(form, table, labels, kinds, columns), draft)
+
+
+def _layout(form: Form, table: Table, labels: Row, kinds: Row, columns: Columns) -> Layout:
+    own = {role: at for role, pattern in form.person.items() if (at := find_column(table.headers, pattern)) is not None}
+    patterns = (form.serial, form.time, form.unfinished[0], form.trial_run[0])
+    serial, time, state, mode = (find_column(table.headers, pattern) for pattern in patterns)
+    metadata = {serial, time, state, mode, *own.values(), *_metadata(form, table.headers)}
+    chosen = table.named(columns, "response")
+    candidates = [*own.items(), *_person_columns(table.headers, labels, {*metadata, *chosen})]
+    # A form may have both the platform's column for a role and a question for it. The first that is filled in counts.
+    candidates.sort(key=lambda candidate: not set(table.cells(candidate[1])) - {"", "anonymous"})
+    person = table.with_named(dict(reversed(candidates)), columns)
+    others = {*metadata, *person.values(), *(at for _, at in candidates)}
+    chosen = chosen or [at for at, header in enumerate(table.headers) if header and at not in others]
+    names = numbered(item_id(table.headers[at]) for at in chosen)
+    slots = []
+    for position, (at, name) in enumerate(zip(chosen, names, strict=True), 1):
+        question = labels[at] if " " in labels[at] or labels[at] != table.headers[at] else ""
+        typed = "QID" not in kinds[at] or "TEXT" in kinds[at] or len(set(table.cells(at))) > 12
+        item = Item(name, question=question, included=typed)
+        slots.append(
+            Slot(at, [item] * len(table), _without_code(form.missing, table.cells(at)), aliases=[str(position)])
+        )
+    return Layout(
+        slots,
+        person,
+        accounts=[form.account] if form.account else [],
+        serial=serial,
+        time=time,
+        finished=lambda row: not _has(row, state, form.unfinished[1]),
+        rejected=lambda row: Message("a trial run.") if _has(row, mode, form.trial_run[1]) else None,
+        untyped=form is not PLAIN and not any(kinds),
+    )
+
+
+def _has(row: Row, column: int | None, pattern: str) -> bool:
+    return column is not None and bool(re.fullmatch(pattern, row[column].strip().lower()))
+
+
+def _below_labels(form: Form, table: Table) -> tuple[Table, Row, Row]:
+    """The table without its further header rows, whose number differs between versions; its labels; Qualtrics' ids."""
+    labels, kinds, count = table.headers, ("",) * len(table.headers), 0
+    key = find_column(table.headers, form.labelled)
+    for row in table.rows[:2] if key is not None else ():
+        if key is None or not ("ImportId" in row[key] or re.fullmatch(r"\D+", row[key].strip())):
+            break
+        count += 1
+        if "ImportId" in row[key]:
+            kinds = row
+        else:
+            labels = tuple(one_line(re.sub(r": \[\d+]\s*$", "", label)) for label in row)
+    return table.only(range(count, len(table))), labels, kinds
+
+
+def _metadata(form: Form, headers: Sequence[str]) -> set[int]:
+    found = {
+        at
+        for at, header in enumerate(headers)
+        if re.fullmatch(form.metadata, header_key(header)) and not header.endswith("?")
+        if header_key(header)
+    }
+    # `Wo? [Score]` and `Points - Wo?` are known by the question before them, in any language.
+    question = ""
+    for at, header in enumerate(headers):
+        follows = header.startswith(f"{question} [") or header.endswith((f" - {question}", f" – {question}"))
+        if header and ((question and follows and form.quiz) or re.fullmatch(form.companions, header)):
+            found.add(at)
+        else:
+            question = header
+    return found
+
+
+def _person_columns(headers: Row, labels: Row, taken: Collection[int | None]) -> Iterator[tuple[str, int]]:
+    for at, (header, label) in enumerate(zip(headers, labels, strict=True)):
+        # Microsoft Forms numbers a question that repeats one of its own headers: Name2.
+        plain = header[:-1] if header[-1:].isdigit() and header[:-1] in headers else header
+        if at not in taken:
+            yield from ((role, at) for role in find_roles([plain]) or find_roles([label]) if role in PERSON_ROLES)
+
+
+def _without_code(code: str, cells: Sequence[str]) -> Callable[[str], str]:
+    closed = code and all(re.fullmatch(r"-?[1-9]?\d?", cell) for cell in set(cells))
+    return (lambda cell: "" if cell == code else cell) if closed else str

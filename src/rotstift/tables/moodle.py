@@ -1,0 +1,137 @@
+"""Moodle's quiz responses. Its wording differs by release and language, so columns are known by their order too."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+from rotstift.records import Item
+from rotstift.tables.cells import unmask, without_entities
+from rotstift.tables.draft import Draft, numbered
+from rotstift.tables.forms import find_column
+from rotstift.tables.roles import DETAILS, Columns, find_roles
+from rotstift.tables.sheets import NoAnswers
+from rotstift.tables.table import Table, one_line
+from rotstift.tables.wide import Layout, Slot, item_id, read_wide
+
+_NUMBERED = re.compile(r"(?P<stem>\D{1,40}?) ?(?P<number>\d{1,4})")
+_GRADE = re.compile(r"\D+/\d+([.,]\d+)?")
+_MARK_OF_QUESTION = re.compile(r"\w\. ?\d+ ?/\d+([.,]\d+)?")
+_UNFINISHED = re.compile(r"-|in progress|overdue|never submitted|not started|in bearbeitung|nie abgegeben|überfällig")
+
+
+def is_moodle(headers: Sequence[str]) -> bool:
+    questions = any(_NUMBERED.fullmatch(header) or _MARK_OF_QUESTION.fullmatch(header) for header in headers)
+    named = "first_name" in find_roles(headers) and find_column(headers, "state|status") is not None
+    timed = find_column(headers, "completed|beendet") is not None
+    return questions and ((named and timed) or any(map(_GRADE.fullmatch, headers[6:])))
+
+
+def read_moodle(table: Table, columns: Columns, draft: Draft) -> None:
+    if any(map(_MARK_OF_QUESTION.fullmatch, table.headers)):
+        raise NoAnswers(
+            "{file} is Moodle's Grades report, which holds no answers. Download the Responses report instead.",
+            file=table.file,
+        )
+    grade = next((at for at, header in enumerate(table.headers) if _GRADE.fullmatch(header)), len(table.headers))
+    state = find_column(table.headers, "state|status")
+    completed = find_column(table.headers, "completed|beendet") or grade - 2
+    questions = _question_columns(table, completed)
+    items = _items(table, questions)
+    chosen = table.named(columns, "response")
+    slots = [
+        Slot(roles["response"], items[number], _text, aliases=[number])
+        for number, roles in questions.items()
+        if not chosen or roles["response"] in chosen
+    ]
+    layout = Layout(
+        slots,
+        table.with_named(_person(table, completed), columns),
+        accounts=("student", *DETAILS),
+        named_by_account=True,
+        time=completed,
+        finished=lambda row: (
+            bool(_text(row[completed]).strip()) and not (state and _UNFINISHED.fullmatch(row[state].strip().lower()))
+        ),
+        also_used=[at for roles in questions.values() for at in roles.values()],
+        untyped=True,
+    )
+    read_wide(table, layout, draft)
+
+
+def _text(cell: str) -> str:
+    return "" if cell.strip() == "-" else without_entities(unmask(cell))
+
+
+def _person(table: Table, end: int) -> dict[str, int]:
+    """The last and first name come first, then the site's identity fields."""
+    first = next(at for at, header in enumerate(table.headers) if header)
+    found = find_roles(table.headers[:end])
+    if "first_name" not in found or not found.keys() & {"name", "last_name"}:
+        found = {"last_name": first, "first_name": first + 1} | {
+            role: at for role, at in found.items() if at > first + 1
+        }
+    addresses = (at for at in range(first + 2, end) if any("@" in cell for cell in table.cells(at)))
+    if "email" not in found and (address := next(addresses, None)) and address not in found.values():
+        found["email"] = address
+    return found
+
+
+def _question_columns(table: Table, start: int) -> dict[str, dict[str, int]]:
+    """By question number, the columns of its question, response and reference, which stand in that order."""
+    stems: dict[str, dict[str, int]] = defaultdict(dict)
+    for at, header in enumerate(table.headers):
+        if at > start and (match := _NUMBERED.fullmatch(header)) and not _GRADE.fullmatch(header) and "/" not in header:
+            stems[match["stem"]][match["number"]] = at
+    names = [stem for stem, numbers in stems.items() if "1" in numbers or find_roles([stem])]
+    known = find_roles(names)
+    if "response" not in known and len(known) == len(names):
+        raise NoAnswers(
+            "{file} holds no answers. Tick “response” in Moodle's report, and download it again.", file=table.file
+        )
+    variety = [sum(len(set(table.cells(at))) for at in stems[name].values()) for name in names]
+    middle = known.get("response", 1 if len(names) == 3 else variety.index(max(variety)))
+    roles = {
+        role: names[at]
+        for at, role in enumerate(("question", "response", "reference"), middle - 1)
+        if 0 <= at < len(names)
+    }
+    return {
+        number: {role: stems[stem][number] for role, stem in roles.items() if number in stems[stem]}
+        for number in stems[names[middle]]
+    }
+
+
+def _items(table: Table, questions: Mapping[str, Mapping[str, int]]) -> dict[str, list[Item | None]]:
+    """Each row's item in each column. A random question is known only by its text, which is therefore its id."""
+    describe = cache(_described)
+    asked = {
+        number: list(map(describe, table.cells(roles.get("question")), table.cells(roles.get("reference"))))
+        for number, roles in questions.items()
+    }
+    references = Counter(question for question, _, _ in {entry for column in asked.values() for entry in column})
+
+    @cache
+    def items(row: tuple[tuple[str, str, bool], ...]) -> list[Item | None]:
+        # Listening questions often share one text. Their right answers, or else their order, tell them apart.
+        names = numbered(
+            item_id(f"{question} [{reference}]" if references[question] > 1 else question) if question else number
+            for number, (question, reference, _) in zip(asked, row, strict=True)
+        )
+        return [
+            Item(name, question=question, references=(reference,) if reference else (), included=not choice)
+            for name, (question, reference, choice) in zip(names, row, strict=True)
+        ]
+
+    rows = list(map(items, zip(*asked.values(), strict=True)))
+    return {number: [row[at] for row in rows] for at, number in enumerate(asked)}
+
+
+def _described(question: str, reference: str) -> tuple[str, str, bool]:
+    """A question's text, its right answer, and whether it is multiple choice, whose options follow in any order."""
+    question, reference = one_line(_text(question)), one_line(_text(reference))
+    text, _, options = question.rpartition(": ")
+    choices = [option.strip() for option in options.split(";")]
+    if text and len(choices) > 1 and {part.strip() for part in reference.split(";")} <= set(choices):
+        return f"{text}: {'; '.join(sorted(choices))}", reference, True
+    return question, reference, False
