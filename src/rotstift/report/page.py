@@ -68,8 +68,7 @@ class Table:
         def plain(cell: Cell) -> str:
             marks = ("! " if cell.flag else "", f" [{notes.index(cell.note) + 1}]" if cell.note else "")
             detail = f" ({translate(cell.detail, language)})" if cell.detail else ""
-            value = "".join(c if c.isprintable() else " " for c in translate(cell.value, language))
-            return marks[0] + value + detail + marks[1]
+            return printable(marks[0] + translate(cell.value, language) + detail + marks[1])
 
         rows = [[plain(cell) for cell in row] for row in [list(map(Cell, self.headers)), *self.cells()]]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -109,6 +108,15 @@ class Section:
 
 def translate(text: Text, language: str) -> str:
     return text.text(language) if isinstance(text, Message) else text
+
+
+def printable(text: str) -> str:
+    """Without the control characters by which a file's text could steer a terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def shortened(text: str, most: int = 120) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def render_page(title: Text, sections: Sequence[Section], language: str = "en", subtitle: Text = "") -> str:

@@ -1,7 +1,8 @@
 """Agreement between two scorers. An undefined figure is NaN.
 
 The functions take two parallel sequences of grades. `Tally` holds the same pairs as counts, so that a thousand
-resamples cost one matrix product each.
+resamples are one matrix product. That, and weights that follow the points of a scale rather than the order of its
+labels, is why the kappas are not scikit-learn's; the tests compare the two.
 """
 
 from collections.abc import Iterable
@@ -57,15 +58,20 @@ class Tally:
 
     @cached_property
     def gold_sd(self) -> Floats:
-        return self._sd(self.gold)
+        return self.sd(self.gold)
 
     @cached_property
     def predicted_sd(self) -> Floats:
-        return self._sd(self.predicted)
+        return self.sd(self.predicted)
 
-    def _sd(self, values: Floats) -> Floats:
+    def sd(self, values: Floats) -> Floats:
         variance = self.covariance(values, values)
         return np.sqrt(np.where(variance < _TOLERANCE**2, 0, variance))
+
+    def sample_correction(self) -> Floats:
+        """Turns a standard deviation divided by N into one divided by N − 1."""
+        size = self.counts.sum(axis=-1)
+        return np.sqrt(ratio(size, size - 1))
 
     def accuracy(self) -> Floats:
         return self.mean(self.steps == 0)
@@ -93,8 +99,7 @@ class Tally:
     def smd(self, *, pooled: bool = False) -> Floats:
         """The mean difference in standard deviations (divided by N − 1) of the gold grades, or of both if pooled."""
         sd = np.sqrt((self.gold_sd**2 + self.predicted_sd**2) / 2) if pooled else self.gold_sd
-        size = self.counts.sum(axis=-1)
-        return ratio(self.bias(), sd * np.sqrt(ratio(size, size - 1)))
+        return ratio(self.bias(), sd * self.sample_correction())
 
     def rmse(self) -> Floats:
         return np.sqrt(self.mean((self.predicted - self.gold) ** 2))
@@ -138,7 +143,7 @@ class PerScore:
 def positions(grades: ArrayLike, scale: Iterable[float]) -> Indices:
     """Where each grade stands on the scale."""
     allowed, given = np.array(sorted(scale), dtype=float), np.asarray(grades, dtype=float)
-    places = np.searchsorted(allowed, given - _TOLERANCE).clip(max=len(allowed) - 1)
+    places: Indices = np.searchsorted(allowed, given - _TOLERANCE).clip(max=len(allowed) - 1)
     strays = given[~(abs(allowed[places] - given) <= _TOLERANCE)]
     if strays.size:
         raise InputError(
@@ -172,5 +177,5 @@ def kappa(gold: ArrayLike, predicted: ArrayLike) -> float:
 def qwk(gold: ArrayLike, predicted: ArrayLike, scale: Iterable[float] | None = None) -> float:
     """Quadratic weighted kappa. With a scale, a grade that is not on it is an error."""
     if scale is not None:
-        positions([gold, predicted], scale)  # type: ignore[arg-type]
+        positions(np.append(gold, predicted), scale)
     return float(Tally.of(gold, predicted).qwk())

@@ -19,3 +19,8 @@ def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
 def codes(labels: ArrayLike) -> Indices:
     """Number the different labels from 0, in their sorted order."""
     return np.unique(labels, return_inverse=True)[1]
+
+
+def means(groups: Indices, values: ArrayLike, count: int = 0) -> Floats:
+    """The mean of the values of each group; NaN for a group without any."""
+    return ratio(np.bincount(groups, np.asarray(values, dtype=float), count), np.bincount(groups, minlength=count))

@@ -86,7 +86,8 @@ class Placement:
 
 def levels(totals: ArrayLike, cuts: ArrayLike) -> Indices:
     """How many cuts each total reaches. A total equal to a cut reaches it."""
-    return np.asarray(np.searchsorted(np.sort(np.round(cuts, _DECIMALS)), np.round(totals, _DECIMALS), side="right"))
+    bounds, points = (np.asarray(values, dtype=float).round(_DECIMALS) for values in (cuts, totals))
+    return np.searchsorted(np.sort(bounds), points, side="right")
 
 
 def level_risks(items: Sequence[PlacementItem], cuts: Sequence[float]) -> Floats:
@@ -105,7 +106,7 @@ def place(items: Sequence[PlacementItem], cuts: Sequence[float], tolerance: floa
         points = item.weight * np.nan_to_num(np.asarray(item.grades, dtype=float))
         totals += np.bincount(_indices(item.people), points[_indices(item.answers)], count)
     reached = levels(totals, cuts)
-    gains = tuple(np.zeros(np.size(item.grades)) for item in items)  # type: ignore[arg-type]
+    gains = tuple(np.zeros(len(np.asarray(item.grades))) for item in items)
     layers = [layer for number, item in enumerate(items) for layer in _layers(number, item)]
     risks = np.zeros(count)
     if layers and len(cuts):
@@ -185,7 +186,7 @@ class _Grid:
         tails = np.fft.rfft(np.triu(np.ones((self.size + 1, self.size)))) / self.size
         # These frequencies stand for their mirror images too.
         tails[:, 1 : (self.size + 1) // 2] *= 2
-        return tails.astype(np.complex64)
+        return np.asarray(tails, dtype=np.complex64)
 
 
 def _per_person(layers: Sequence[_Layer], values: Sequence[ArrayLike], count: int) -> Floats:

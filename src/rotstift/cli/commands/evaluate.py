@@ -1,0 +1,108 @@
+"""`rotstift evaluate`: the validity report for a table or a project."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rotstift.cli.progress import progress_bar
+from rotstift.files import check_output, is_database, replacing
+from rotstift.messages import INTERFACE_LANGUAGES, Message
+from rotstift.records import Scale
+
+if TYPE_CHECKING:
+    from rotstift.report.ratings import Ratings
+    from rotstift.tables import Table
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--gold", metavar="COLUMN", help="The human scores. Required for a table.")
+@click.option("--predicted", metavar="COLUMN", help="The machine scores. Required for a table.")
+@click.option("--second", metavar="COLUMN", multiple=True, help="A further rater's scores. May be repeated.")
+@click.option("--student", metavar="COLUMN", help="Who gave the response.")
+@click.option("--item", metavar="COLUMN", help="The question or stimulus that it belongs to.")
+@click.option("--group", metavar="COLUMN", help="The groups to compare, such as first language.")
+@click.option(
+    "--scale",
+    metavar="[ITEM=]GRADES",
+    multiple=True,
+    help='The scale of all items, such as 0-4, or of one, such as "Q3=0; 0.5; 1". May be repeated.',
+)
+@click.option("--no-deviations", is_flag=True, help="Do not analyse the responses of a table with a stimulus column.")
+@click.option("--rubric", metavar="NAME|PATH", help="The rubric that names the deviations.  [default: weit]")
+@click.option("--scorer", metavar="NAME", help="The scorer that finds the deviations.  [default: rules]")
+@click.option("--language", metavar="CODE", help="The language of the stimuli.  [default: the table's, or de]")
+@click.option("--report-language", type=click.Choice(INTERFACE_LANGUAGES), default="en", show_default=True)
+@click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON instead of the summary.")
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="Write the full report to this HTML file.")
+def command(file: Path, output: Path | None, as_json: bool, report_language: str, **options: Any) -> None:
+    """Compare machine scores with human scores, in a table with a row per response or in a project.
+
+    Columns for further raters, people, items and groups are guessed from their headers, and the summary names those
+    that were used. An empty name, as in --second=, switches a guess off.
+    """
+    from rotstift.report.validity import evaluate, render_validity
+
+    if output:
+        if output.suffix.lower() not in (".html", ".htm"):
+            raise click.UsageError("The report is a web page. Give -o a name that ends in .html.")
+        check_output(output, [file])
+    validity = evaluate(_from_project(file, options) if is_database(file) else _from_table(file, options))
+    if output:
+        with replacing(output, [file]) as scratch:
+            scratch.write_text(render_validity(validity, report_language), encoding="utf-8")
+    click.echo(validity.to_json(report_language) if as_json else validity.summary(report_language))
+    if output:
+        click.echo(f"Wrote {output}", err=True)
+
+
+def _from_project(file: Path, options: dict[str, Any]) -> "Ratings":
+    from rotstift.project import Project
+
+    if given := [name for name, value in options.items() if value]:
+        raise click.UsageError(f"A project knows its scores and settings. Leave out --{given[0].replace('_', '-')}.")
+    with Project.open(file) as project:
+        return project.ratings()
+
+
+def _from_table(file: Path, options: dict[str, Any]) -> "Ratings":
+    from rotstift.report.validity.reading import Choices, read_ratings
+    from rotstift.tables import read_table
+
+    table = read_table(file)
+    if not options["gold"] or not options["predicted"]:
+        raise click.UsageError(
+            f"Name the human scores with --gold and the machine's with --predicted. "
+            f"The columns are: {', '.join(map(repr, table.headers[:30]))}."
+        )
+    scales = {item.strip(): Scale.parse(text) for item, _, text in (one.rpartition("=") for one in options["scale"])}
+    columns = {name: options[name] for name in ("gold", "predicted", "student", "item", "group")}
+    choices = Choices(**columns, second=options["second"] or None, scale=scales.pop("", None), scales=scales)
+    ratings = read_ratings(table, choices)
+    return ratings if options["no_deviations"] else _with_deviations(ratings, table, options)
+
+
+def _with_deviations(ratings: "Ratings", table: "Table", options: dict[str, Any]) -> "Ratings":
+    roles = table.roles()
+    stimuli = table.cells(roles.get("stimulus"))
+    rows = [row for row, stimulus in enumerate(stimuli) if stimulus.strip()]
+    if not rows or "response" not in roles:
+        return ratings
+    from rotstift.imitation import score_imitations
+
+    language = options["language"] or table.cells(roles.get("language"))[rows[0]].strip() or "de"
+    rubric, scorer = options["rubric"] or "weit", options["scorer"] or "rules"
+    responses = table.cells(roles["response"])
+    with progress_bar("Finding deviations") as progress:
+        pairs = [(stimuli[row], responses[row]) for row in rows]
+        scores = dict(zip(rows, score_imitations(pairs, rubric, language, scorer, progress=progress), strict=True))
+    found = Message(
+        "scorer {scorer}, rubric {rubric}, language {language}", scorer=scorer, rubric=rubric, language=language
+    )
+    return replace(
+        ratings,
+        deviations=[scores[row].deviations if row in scores else () for row in range(len(table))],
+        settings=[*ratings.settings, (Message("Deviations"), found)],
+    )

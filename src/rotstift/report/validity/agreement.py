@@ -1,0 +1,182 @@
+"""The machine against the raters, overall and score by score, and the raters against each other."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from rotstift.records import Scale, format_number
+from rotstift.report.validity.metrics import NO_PAIRS, NO_SECOND, Figure, Figures
+from rotstift.report.validity.sample import Sample
+from rotstift.stats.agreement import PerScore, Tally, positions
+from rotstift.stats.arrays import Floats, Indices, ratio
+from rotstift.stats.reliability import TrueScoreFit, error_variance, fleiss_kappa
+from rotstift.stats.resampling import interval, resample
+
+AGREEMENT = ("accuracy", "adjacent", "kappa", "qwk", "correlation", "smd")
+# On a longer scale, scores that nobody gave are not listed.
+LONGEST_FULL_SCALE = 11
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """Human and machine scores of some responses, with their resamples."""
+
+    observed: Tally
+    resampled: Tally
+
+    @classmethod
+    def of(cls, sample: Sample, rows: Indices, *, among: Indices | None = None, intervals: bool = True) -> "Comparison":
+        tally, cells = sample.tally(sample.gold, sample.machine, rows, among)
+        counts = resample(sample.people.codes[rows], cells) if intervals else np.zeros((0, len(tally.counts)))
+        return cls(tally, tally.recounted(counts))
+
+    @property
+    def size(self) -> int:
+        return int(self.observed.counts.sum())
+
+    def figure(self, key: str, measure: Callable[[Tally], Floats]) -> Figure:
+        span = interval(measure(self.resampled)) if len(self.resampled.counts) else None
+        return Figure.of(key, measure(self.observed), span, None if self.size else NO_PAIRS)
+
+    def figures(self, keys: Iterable[str]) -> list[Figure]:
+        return [self.figure(key, getattr(Tally, key)) for key in keys]
+
+
+@dataclass(frozen=True, slots=True)
+class ScaleAgreement:
+    """The responses on one scale. `scores` names the rows (human) and columns (machine) of `confusion`."""
+
+    scale: Scale
+    overall: Figures
+    distributions: tuple[Figures, Figures]
+    scores: tuple[Figures, ...]
+    confusion: tuple[tuple[int, ...], ...]
+
+    @classmethod
+    def of(cls, scale: Scale, comparison: Comparison) -> "ScaleAgreement":
+        tally, size = comparison.observed, comparison.size
+        grades = list(scale)
+        if len(grades) > LONGEST_FULL_SCALE:
+            grades = [grades[place] for place in np.unique(positions([tally.gold, tally.predicted], scale))]
+        # The sample itself comes first, then its resamples.
+        counts = np.vstack([tally.counts, comparison.resampled.counts])
+        tables = np.zeros((len(counts), len(grades), len(grades)))
+        tables[:, positions(tally.gold, grades), positions(tally.predicted, grades)] = counts
+        return cls(
+            scale,
+            Figures.of(str(scale), size, *comparison.figures(AGREEMENT)),
+            (_distribution("human", tally, tally.gold), _distribution("machine", tally, tally.predicted)),
+            _per_score(grades, tables),
+            tuple(map(tuple, tables[0].astype(int).tolist())),
+        )
+
+
+def by_scale(sample: Sample, overall: Comparison) -> tuple[ScaleAgreement, ...]:
+    scales = sample.scale_of[sample.compared]
+    used = np.unique(scales)
+    return tuple(
+        ScaleAgreement.of(
+            sample.scales[number],
+            overall if len(used) == 1 else Comparison.of(sample, sample.compared[scales == number]),
+        )
+        for number in used
+    )
+
+
+def _distribution(name: str, tally: Tally, scores: Floats) -> Figures:
+    return Figures.of(
+        name,
+        int(tally.counts.sum()),
+        Figure.of("mean", tally.mean(scores)),
+        Figure.of("sd", tally.sd(scores) * tally.sample_correction()),
+        Figure.of("minimum", scores.min()),
+        Figure.of("maximum", scores.max()),
+    )
+
+
+def _per_score(grades: list[float], tables: Floats) -> tuple[Figures, ...]:
+    hits = PerScore.of(tables)
+    human, machine = (tables[0].sum(axis=axis) / tables[0].sum() for axis in (1, 0))
+    measures = {"precision": hits.precision, "recall": hits.recall, "f1": hits.f1}
+    return tuple(
+        Figures.of(
+            format_number(grade),
+            int(hits.support[0, place]),
+            Figure.of("human_share", human[place]),
+            Figure.of("machine_share", machine[place]),
+            Figure.of("share_gap", machine[place] - human[place]),
+            *(Figure.of(key, values[0, place], interval(values[1:, place])) for key, values in measures.items()),
+        )
+        for place, grade in enumerate(grades)
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class RaterAgreement:
+    """`raters` compares the first and second rating of each response; `pairs` compares raters by name.
+
+    `benchmark` and `machine` are the second rating and the machine against the first, on the very same responses.
+    """
+
+    raters: Figures
+    pairs: tuple[Figures, ...]
+    benchmark: Figures
+    machine: Figures
+    shortfall: Figures
+    true_scores: Figures
+
+    @classmethod
+    def of(cls, sample: Sample) -> "RaterAgreement | None":
+        """None unless some response was rated twice."""
+        first, second = sample.rating(0), sample.rating(1)
+        twice = np.flatnonzero(~np.isnan(second))
+        if not len(twice):
+            return None
+        fleiss = Figure.of("fleiss_kappa", fleiss_kappa(sample.pooled(sample.human, twice)))
+        shared = twice[~np.isnan(sample.machine[twice])]
+        humans, machine = (sample.tally(first, other, shared)[0] for other in (second, sample.machine))
+        why = None if len(shared) else NO_SECOND
+
+        def figures(suffix: str, measure: Callable[[str], Floats]) -> list[Figure]:
+            keys = ("accuracy", "kappa", "qwk", "correlation")
+            return [Figure.of(suffix.format(key), measure(key), why=why) for key in keys]
+
+        disattenuated = ratio(machine.correlation(), np.sqrt(humans.correlation().clip(min=0)))
+        shortfall = figures("{}_shortfall", lambda key: getattr(machine, key)() - getattr(humans, key)())
+        return cls(
+            Figures.of("", len(twice), *_between_raters(sample.tally(first, second, twice)[0]), fleiss),
+            _pairs(sample),
+            Figures.of("", len(shared), *figures("rater_{}", lambda key: getattr(humans, key)())),
+            Figures.of("", len(shared), *figures("{}", lambda key: getattr(machine, key)())),
+            Figures.of("", len(shared), *shortfall, Figure.of("disattenuated_correlation", disattenuated, why=why)),
+            _true_scores(sample),
+        )
+
+
+def _between_raters(tally: Tally) -> list[Figure]:
+    # Neither rater is the standard, so their difference is measured in the spread of both.
+    values = {key: getattr(tally, key)() for key in AGREEMENT} | {"smd": tally.smd(pooled=True)}
+    return [Figure.of(f"rater_{key}", value) for key, value in values.items()]
+
+
+def _pairs(sample: Sample) -> tuple[Figures, ...]:
+    pairs = []
+    for (one, first), (other, second) in combinations(zip(sample.raters, sample.human.T, strict=True), 2):
+        rows = np.flatnonzero(~np.isnan(first + second))
+        if len(rows):
+            pairs.append(
+                Figures.of(f"{one} · {other}", len(rows), *_between_raters(sample.tally(first, second, rows)[0]))
+            )
+    return tuple(pairs)
+
+
+def _true_scores(sample: Sample) -> Figures:
+    rows = np.flatnonzero(~np.isnan(sample.machine + sample.rating(0)))
+    ratings = sample.pooled(sample.human, rows)
+    error = error_variance(ratings)
+    fit = TrueScoreFit.of(sample.pooled(sample.machine, rows), ratings, error)
+    values = {"prmse": fit.prmse, "error_variance": error, "true_variance": fit.true_variance, "true_mse": fit.mse}
+    why = NO_SECOND if np.isnan(error) else None
+    return Figures.of("", len(rows), *(Figure.of(key, value, why=why) for key, value in values.items()))

@@ -1,0 +1,135 @@
+"""Ratings from a table: which column is which, and each item's scale."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from rotstift.errors import InputError
+from rotstift.messages import Message
+from rotstift.records import Scale, format_number
+from rotstift.report.ratings import Ratings, Scores
+from rotstift.report.validity.sample import infer_scale
+from rotstift.tables import Table
+from rotstift.tables.roles import PERSON_ROLES, header_key
+from rotstift.tables.table import off_scale
+
+_GROUP = re.compile(r"l1|(first|native)language|mothertongue|erstsprache|muttersprache|(sub)?group|gruppe")
+_SECOND_RATER = re.compile(
+    r"(rater|human|gold|bewerter|bewertung)2|second(rater|rating|score)|zweit(bewertung|korrektur)"
+)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Choices:
+    """Column names as the user gave them. None asks for a guess; an empty name switches the column off."""
+
+    gold: str
+    predicted: str
+    second: Sequence[str] | None = None
+    student: str | None = None
+    item: str | None = None
+    group: str | None = None
+    scale: Scale | None = None
+    scales: Mapping[str, Scale] = field(default_factory=dict)
+
+
+def read_ratings(table: Table, choices: Choices) -> Ratings:
+    gold, predicted = table.index(choices.gold), table.index(choices.predicted)
+    raters = [gold, *_second_raters(table, choices.second, gold, predicted)]
+    if len({predicted, *raters}) <= len(raters):
+        raise InputError("One column is named for two scorers. Give each rater and the machine a column of their own.")
+    roles = {role: at for role, at in table.roles().items() if at not in (predicted, *raters)}
+    groups = [at for at, header in enumerate(table.headers) if _GROUP.fullmatch(header_key(header))]
+    student = _column(table, choices.student, [roles[role] for role in PERSON_ROLES[:-2] if role in roles])
+    item = _column(table, choices.item, [roles[role] for role in ("item", "stimulus", "question") if role in roles])
+    group = _column(table, choices.group, groups)
+
+    items = _labels(table, item)
+    scales = _scales(table, items, roles.get("scale"), choices)
+    scores = {at: table.grades(at) for at in (predicted, *raters)}
+    _check_scales(table, scores, [scales.get(name, choices.scale) for name in items or [""] * len(table)])
+    named: dict[Message, Sequence[int | None]] = {
+        Message("Human scores"): raters[:1],
+        Message("Machine scores"): [predicted],
+        Message("Further raters"): raters[1:],
+        Message("People"): [student],
+        Message("Items"): [item],
+        Message("Groups"): [group],
+    }
+    headers = {role: ", ".join(table.headers[at] for at in found if at is not None) for role, found in named.items()}
+    return Ratings(
+        machine=scores[predicted],
+        human={table.headers[at]: scores[at] for at in raters},
+        gold=scores[gold],
+        students=_students(table, student),
+        items=items,
+        groups=_labels(table, group),
+        scale=choices.scale,
+        scales=scales,
+        source=table.file,
+        settings=[(role, Message("column {names}", names=names)) for role, names in headers.items() if names],
+    )
+
+
+def _column(table: Table, chosen: str | None, guesses: Sequence[int]) -> int | None:
+    if chosen is not None:
+        return table.index(chosen) if chosen else None
+    return next((at for at in guesses if any(table.cells(at))), None)
+
+
+def _labels(table: Table, column: int | None) -> list[str] | None:
+    return None if column is None else [cell.strip() for cell in table.cells(column)]
+
+
+def _students(table: Table, column: int | None) -> list[str] | None:
+    """Rows without a name are not all one person."""
+    names = _labels(table, column)
+    return names and [name or f"#{number}" for name, number in zip(names, table.numbers, strict=True)]
+
+
+def _second_raters(table: Table, chosen: Sequence[str] | None, gold: int, predicted: int) -> list[int]:
+    """Unless they are named: columns of numbers that are called like the gold column, but for a final digit."""
+    if chosen is not None:
+        return [table.index(name) for name in chosen if name]
+    sibling = re.compile(re.escape(re.sub(r"\d$", "", header_key(table.headers[gold]))) + r"\d")
+    found = []
+    for at, key in enumerate(map(header_key, table.headers)):
+        if at not in (gold, predicted) and (sibling.fullmatch(key) or _SECOND_RATER.fullmatch(key)):
+            with suppress(InputError):
+                table.grades(at)
+                found.append(at)
+    return found
+
+
+def _scales(table: Table, items: Sequence[str] | None, column: int | None, choices: Choices) -> dict[str, Scale]:
+    """What the user stated comes before the file's own column of scales."""
+    for name in choices.scales.keys() - set(items or ()):
+        raise InputError("{file} has no item “{name}”. Check the name before the = sign.", file=table.file, name=name)
+    scales: dict[str, Scale] = {}
+    if column is not None and choices.scale is None:
+        stated = list(zip(items or [""] * len(table), table.cells(column), strict=True))
+        for item, text in dict.fromkeys(stated):
+            if not text.strip() or item in choices.scales:
+                continue
+            try:
+                scale = Scale.parse(text)
+                if scales.setdefault(item, scale) != scale:
+                    raise InputError("This item has another scale further up. Give each item one scale.")
+            except InputError as error:
+                row = table.numbers[stated.index((item, text))]
+                raise InputError("{file}, row {row}: {fault}", file=table.file, row=row, fault=error.message) from error
+    return scales | dict(choices.scales)
+
+
+def _check_scales(table: Table, columns: Mapping[int, Scores], scales: Sequence[Scale | None]) -> None:
+    for at, scores in columns.items():
+        for number, score, scale in zip(table.numbers, scores, scales, strict=True):
+            if scale and score is not None and score not in scale.grades:
+                raise off_scale(table.file, number, format_number(score), scale)
+        try:
+            infer_scale(score for score in set(scores) if score is not None)
+        except InputError as error:
+            raise InputError(
+                "{file}, column “{name}”: {fault}", file=table.file, name=table.headers[at], fault=error.message
+            ) from error

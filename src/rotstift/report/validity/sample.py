@@ -1,0 +1,128 @@
+"""Ratings as checked arrays, with each response's scale."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rotstift.errors import InputError
+from rotstift.records import MAX_GRADES, Scale
+from rotstift.report.ratings import Ratings, Scores
+from rotstift.stats.agreement import Tally, positions
+from rotstift.stats.arrays import Floats, Indices, ratio
+
+
+@dataclass(frozen=True, slots=True)
+class Labels:
+    """The different labels in the order of their first occurrence, and which one each response has."""
+
+    names: tuple[str, ...]
+    codes: Indices
+
+    @classmethod
+    def of(cls, labels: Iterable[str]) -> "Labels":
+        numbers: dict[str, int] = {}
+        codes = np.fromiter((numbers.setdefault(label, len(numbers)) for label in labels), dtype=np.intp)
+        return cls(tuple(numbers), codes)
+
+    def split(self, rows: Indices) -> list[Indices]:
+        """These responses by label."""
+        ordered = rows[np.argsort(self.codes[rows], kind="stable")]
+        ends = np.cumsum(np.bincount(self.codes[rows], minlength=len(self.names)))
+        return np.split(ordered, ends)[:-1]
+
+
+class Sample:
+    """Scores are NaN where they are missing."""
+
+    def __init__(self, ratings: Ratings) -> None:
+        self.ratings = ratings
+        self.size = size = len(ratings.machine)
+        _check_lengths(ratings)
+        self.raters = tuple(ratings.human)
+        self.machine = _array(ratings.machine)
+        self.human = np.array([_array(scores) for scores in ratings.human.values()]).reshape(len(self.raters), size).T
+        self.gold = self.rating(0) if ratings.gold is None else _array(ratings.gold)
+        self.final = None if ratings.final is None else _array(ratings.final)
+        self.people = Labels.of(map(str, range(size)) if ratings.students is None else ratings.students)
+        self.items = Labels.of([""] * size if ratings.items is None else ratings.items)
+        self.compared = np.flatnonzero(~np.isnan(self.gold + self.machine))
+
+        declared = [ratings.scales.get(item, ratings.scale) for item in self.items.names]
+        undeclared = np.array([scale is None for scale in declared], dtype=bool)[self.items.codes]
+        self.inferred = infer_scale(self._scores(undeclared)) if undeclared.any() else None
+        self.item_scales = [scale or self.inferred or Scale.of([0, 1]) for scale in declared]
+        self.scales = list(dict.fromkeys(self.item_scales))
+        self.scale_of = self.per_item([self.scales.index(scale) for scale in self.item_scales]).astype(np.intp)
+        for number, scale in enumerate(self.scales):
+            positions(self._scores(self.scale_of == number), scale)
+        self.lowest = self.per_item([scale.lowest for scale in self.item_scales])
+        self.range = self.per_item([scale.highest for scale in self.item_scales]) - self.lowest
+        self.weights = self.per_item([ratings.weights.get(item, 1.0) for item in self.items.names])
+
+    def per_item(self, values: Sequence[float]) -> Floats:
+        """Give each response its item's value."""
+        return np.array(values, dtype=float)[self.items.codes]
+
+    def rating(self, turn: int) -> Floats:
+        """The first (0) or second (1) rating of each response, whoever gave it."""
+        given = ~np.isnan(self.human)
+        rows, raters = np.nonzero(given & (given.cumsum(axis=1) == turn + 1))
+        scores = np.full(self.size, np.nan)
+        scores[rows] = self.human[rows, raters]
+        return scores
+
+    def pooled(self, scores: Floats, rows: Indices, among: Indices | None = None) -> Floats:
+        """Scores that can be mixed: points where these responses share a scale, and otherwise shares of the range.
+
+        Responses that will be set against a larger sample, `among`, take the unit of that sample.
+        """
+        if not np.diff(self.scale_of[rows if among is None else among]).any():
+            return scores[rows]
+        return ratio(scores[rows].T - self.lowest[rows], self.range[rows]).T.round(9)
+
+    def tally(
+        self, first: Floats, second: Floats, rows: Indices, among: Indices | None = None
+    ) -> tuple[Tally, Indices]:
+        """Count the pairs of scores in these responses, which must have both."""
+        steps = np.zeros(len(rows), dtype=np.intp)
+        for number in np.unique(self.scale_of[rows]):
+            on_it, scale = self.scale_of[rows] == number, self.scales[number]
+            steps[on_it] = abs(positions(first[rows[on_it]], scale) - positions(second[rows[on_it]], scale))
+        return Tally.with_cells(self.pooled(first, rows, among), self.pooled(second, rows, among), steps)
+
+    def _scores(self, chosen: np.ndarray) -> Floats:
+        columns = [self.machine, self.gold, self.human, *([] if self.final is None else [self.final])]
+        scores: Floats = np.unique(np.concatenate([column[chosen].ravel() for column in columns]))
+        return np.extract(~np.isnan(scores), scores)
+
+
+def infer_scale(scores: Iterable[float]) -> Scale:
+    """Even steps from the lowest score to the highest where the scores allow it, and otherwise just those scores."""
+    seen = np.unique(np.round(list(scores), 6))
+    if len(seen) > MAX_GRADES:
+        raise InputError(
+            "The scores take {count} different values, but a scale has at most {most}. "
+            "Round them to the grades of the scale, or check that these are the right columns.",
+            count=len(seen),
+            most=MAX_GRADES,
+        )
+    if len(seen) < 2:
+        seen = np.unique([*seen, 0, *([] if seen.any() else [1])])
+    for step in (1, np.diff(seen).min()):
+        places = (seen - seen[0]) / step
+        if places[-1] < MAX_GRADES and np.allclose(places, places.round(), rtol=0, atol=1e-7):
+            return Scale.of((seen[0] + step * np.arange(round(places[-1]) + 1)).round(6).tolist())
+    return Scale.of(seen.tolist())
+
+
+def _array(scores: Scores) -> Floats:
+    return np.array(scores, dtype=float).round(9)
+
+
+def _check_lengths(ratings: Ratings) -> None:
+    optional = (ratings.gold, ratings.final, ratings.students, ratings.items, ratings.groups, ratings.deviations)
+    if any(
+        column is not None and len(column) != len(ratings.machine) for column in (*ratings.human.values(), *optional)
+    ):
+        raise InputError("The ratings differ in length. Give one entry per response, and None for a missing score.")

@@ -1,0 +1,95 @@
+"""How consistent raters and items are. An undefined figure is NaN.
+
+`ratings` has a row per response and a column per rater, with NaN where a rater gave none.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rotstift.stats.arrays import Floats, Indices, codes, means, ratio
+
+
+def fleiss_kappa(ratings: Floats) -> float:
+    """Over the responses with two or more ratings. Their number may vary; each response weighs the same."""
+    given = ~np.isnan(ratings)
+    given &= (given.sum(axis=1) >= 2)[:, None]
+    responses, grades = codes(np.nonzero(given)[0]), codes(ratings[given])
+    sizes = np.bincount(responses)[responses]
+    cells = codes(responses * len(grades) + grades)
+    agreeing = np.bincount(cells)[cells] - 1
+    count = given.any(axis=1).sum()
+    observed = ratio((agreeing / (sizes * (sizes - 1))).sum(), count)
+    chance = (ratio(np.bincount(grades, 1 / sizes), count) ** 2).sum()
+    return float(ratio(observed - chance, 1 - chance))
+
+
+def error_variance(ratings: Floats) -> float:
+    """The variance of ratings within a response, pooled. Every response needs at least one rating."""
+    squares = np.nansum((ratings - _mean_ratings(ratings)[:, None]) ** 2)
+    return float(ratio(squares, (~np.isnan(ratings)).sum() - len(ratings)))
+
+
+@dataclass(frozen=True, slots=True)
+class TrueScoreFit:
+    """How well a scorer predicts the mean that endlessly many raters would give."""
+
+    true_variance: float
+    mse: float
+
+    @classmethod
+    def of(cls, machine: Floats, ratings: Floats, rater_error: float) -> "TrueScoreFit":
+        """Every response needs a machine score and at least one rating."""
+        counts, human = (~np.isnan(ratings)).sum(axis=1), _mean_ratings(ratings)
+        total, size = counts.sum(), len(ratings)
+        spread = counts @ (human - ratio(counts @ human, total)) ** 2
+        return cls(
+            true_variance=float(ratio(spread - (size - 1) * rater_error, total - ratio(counts @ counts, total))),
+            mse=float(ratio(counts @ (human - machine) ** 2 - size * rater_error, total)),
+        )
+
+    @property
+    def prmse(self) -> float:
+        """The proportional reduction in mean squared error."""
+        return float(1 - ratio(self.mse, self.true_variance))
+
+
+def _mean_ratings(ratings: Floats) -> Floats:
+    return ratio(np.nansum(ratings, axis=1), (~np.isnan(ratings)).sum(axis=1))
+
+
+@dataclass(frozen=True, slots=True)
+class Consistency:
+    """Cronbach's alpha, and each item's correlation with the rest of the test."""
+
+    alpha: float
+    discrimination: Floats
+
+    @classmethod
+    def of(cls, people: Indices, items: Indices, scores: Floats, item_count: int) -> "Consistency":
+        """From one entry per scored response. A person may lack items; their repeated answers to one are averaged.
+
+        Scores are centred on their item's mean, so that a person who happened to get easy items does not look able.
+        """
+        pairs, cells = np.unique(people * item_count + items, return_inverse=True)
+        people, items = np.divmod(pairs, item_count)
+        scores = means(cells, scores)
+        centred = scores - means(items, scores, item_count)[items]
+        others = (np.bincount(people) - 1)[people]
+        rest = np.bincount(people, centred)[people] - centred
+
+        length = ratio(len(people), len(np.unique(people)))
+        variance = ratio(centred @ centred, len(centred))
+        covariance = ratio(centred @ rest, others.sum())
+        alpha = ratio(length * covariance, variance + (length - 1) * covariance)
+
+        paired = others > 0
+        return cls(
+            float(alpha), _correlations(items[paired], centred[paired], rest[paired] / others[paired], item_count)
+        )
+
+
+def _correlations(groups: Indices, first: Floats, second: Floats, count: int) -> Floats:
+    first, second = (values - means(groups, values, count)[groups] for values in (first, second))
+    spread = np.sqrt(means(groups, first**2, count) * means(groups, second**2, count))
+    return ratio(means(groups, first * second, count), spread)
