@@ -12,19 +12,30 @@ ATTEMPT_RULES = ("last", "first", "all")
 
 
 def settle_attempts(draft: Draft, rule: str) -> None:
-    """Turn the draft's attempts into people and responses.
+    """Turn the draft's attempts into people and responses. Files that share no item are parts of a test."""
+    parts: list[tuple[set[str], list[Attempt]]] = []
+    for attempts in filter(None, draft.attempts):
+        items = {item for attempt in attempts for item, _, _ in attempt.answers}
+        if part := next((part for part in parts if part[0] & items), None):
+            part[0].update(items)
+            part[1].extend(attempts)
+        else:
+            parts.append((items, attempts))
+    for _, attempts in parts:
+        _settle(attempts, rule, draft)
 
-    Namesakes are numbered in the order in which they handed in, so a latecomer never takes another's id.
-    """
+
+def _settle(attempts: Sequence[Attempt], rule: str, draft: Draft) -> None:
+    """Namesakes are numbered in the order in which they handed in, so a latecomer never takes another's id."""
     accounts: dict[object, list[Attempt]] = defaultdict(list)
-    for attempt in _in_order(draft.attempts):
+    for attempt in _in_order(attempts):
         accounts[attempt.account or id(attempt)].append(attempt)
-    chosen = [attempt for attempts in accounts.values() for attempt in _counting(attempts, rule, draft)]
+    chosen = [attempt for group in accounts.values() for attempt in _counting(group, rule, draft)]
     names = [attempt.person.id or draft.nameless() for attempt in chosen]
-    ids = dict(zip(map(id, chosen), numbered([*draft.people, *names])[len(draft.people) :], strict=True))
-    for attempt in draft.attempts:
+    ids = dict(zip(map(id, chosen), numbered(names), strict=True))
+    for attempt in attempts:
         if student := ids.get(id(attempt)):
-            draft.people[student] = replace(attempt.person, id=student)
+            draft.people.setdefault(student, replace(attempt.person, id=student))
             draft.entries += [(student, *answer) for answer in attempt.answers]
     if repeated := [name for name, student in zip(names, ids.values(), strict=True) if name != student]:
         draft.notes.append(

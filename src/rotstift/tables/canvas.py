@@ -11,9 +11,9 @@ from rotstift.tables.draft import Draft
 from rotstift.tables.forms import find_column
 from rotstift.tables.roles import Columns, find_roles, header_key
 from rotstift.tables.table import Table
-from rotstift.tables.wide import Layout, Slot, read_wide
+from rotstift.tables.wide import Layout, Slot, item_id, read_wide
 
-_CLASSIC_QUESTION = re.compile(r"(?P<id>\d+): ?(?P<text>.*)")
+_CLASSIC_QUESTION = re.compile(r"\d+:(?!\d\d\b)")
 _CLOSED_TYPES = re.compile(r"choice|true.?false|multi.?answer|matching|ordering|categorization|hot.?spot|file.?upload")
 
 
@@ -22,9 +22,9 @@ def is_canvas(headers: Sequence[str]) -> bool:
 
 
 def _classic_columns(headers: Sequence[str]) -> list[int]:
-    """A question is followed by the points possible."""
-    pairs = enumerate(pairwise(headers))
-    return [at for at, (one, two) in pairs if _CLASSIC_QUESTION.fullmatch(one) and parse_number(two) is not None]
+    """A question is followed by the points possible. One such pair is proof; for the others, either half will do."""
+    signs = [(bool(_CLASSIC_QUESTION.match(one)), parse_number(two) is not None) for one, two in pairwise(headers)]
+    return [at for at, pair in enumerate(signs) if any(pair)] if (True, True) in signs else []
 
 
 def _new_columns(headers: Sequence[str]) -> list[int]:
@@ -61,7 +61,7 @@ def _in_english(table: Table, end: int) -> Sequence[str]:
 
 def _classic_slot(table: Table, at: int) -> Slot:
     name, _, question = table.headers[at].partition(":")
-    item = Item(name, question=question.strip())
+    item = Item(item_id(name), question=question.strip())
     drawn = [item if row[at].strip() or row[at + 1].strip() else None for row in table.rows]
     return Slot(at, drawn, lambda cell: cell.replace("\\,", ","))
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from html.parser import HTMLParser
 
-_FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
+_FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r\n])")
 _HARMLESS = re.compile(r"-|[-+][\d.,]+")
 _MARKUP = re.compile(r"</[a-z][a-z0-9]*>|<(br|hr) ?/?>|<(img|audio) [^<>]*=|^\s*<(p|div)[ >]", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{1,8};")

@@ -33,7 +33,7 @@ class Draft:
     people: dict[str, Person] = field(default_factory=dict)
     items: dict[str, Item] = field(default_factory=dict)
     entries: list[Entry] = field(default_factory=list)
-    attempts: list[Attempt] = field(default_factory=list)
+    attempts: list[list[Attempt]] = field(default_factory=list)  # a list for each file
     platforms: list[Message] = field(default_factory=list)
     notes: list[Message] = field(default_factory=list)
     # Other names under which an items table may know an item, such as its number in Moodle.
@@ -50,6 +50,8 @@ class Draft:
     def nameless(self) -> str:
         """The id of the next person who is only a row."""
         self.unnamed += 1
+        while f"#{self.unnamed}" in self.people:
+            self.unnamed += 1
         return f"#{self.unnamed}"
 
     def leave_rows(self, file: str, numbers: Collection[int], reason: Message) -> None:

@@ -1,7 +1,8 @@
 """Logs of experiment software: a row per event, of which only some hold typed answers."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
@@ -11,12 +12,12 @@ from rotstift.tables.cells import without_html
 from rotstift.tables.draft import Draft
 from rotstift.tables.forms import find_column
 from rotstift.tables.long import read_long
-from rotstift.tables.roles import PERSON_ROLES, Columns, ColumnsNeeded, find_roles, header_key
+from rotstift.tables.roles import PERSON_ROLES, ROLES, Columns, ColumnsNeeded, find_roles, header_key
 from rotstift.tables.sheets import NoAnswers
 from rotstift.tables.table import Table
 
-# Responses to a stimulus repeat at least this share of its words, even those of beginners.
-LEAST_ECHO = 0.25
+# At least this share of the words in imitations come from their stimuli, even among beginners.
+LEAST_ECHO = 0.4
 _NO_ID = frozenset({"", "blinded", "null", "undefined"})
 _MEDIA_FILE = re.compile(r"\S+\.(mp3|wav|ogg|m4a|mp4|webm|png|jpe?g|gif|svg)", re.IGNORECASE)
 
@@ -28,9 +29,10 @@ class Log:
     name: Message
     signature: Sequence[str]
     own: str
-    # From the table and its response column, the table of answers. It may add columns.
+    # From the table and its response column, the rows that hold answers.
     answers: Callable[[Table, int], Table]
     response: str = "response"
+    field: str = ""  # names the text box; without it, the response column does
     student: str = ""
     run: Sequence[str] = ()  # together they name a run that has no id; without them, the file is one run
     item: str = ""  # what names a trial's item when the researcher has no column for it
@@ -49,10 +51,10 @@ def _where(table: Table, keep: Iterable[object]) -> Table:
 
 def _psychopy_answers(table: Table, response: int) -> Table:
     """An empty text is a blank answer only inside a loop that asks for text."""
-    counters = [at for at, header in enumerate(table.headers) if re.search(r"\.this(Rep|Trial)?N$", header)]
+    counters = [at for at, header in enumerate(table.headers) if re.search(r".this(rep|trial)?n$", header_key(header))]
     loops = [frozenset(at for at in counters if row[at].strip()) for row in table.rows]
-    asking = {loop for loop, row in zip(loops, table.rows, strict=True) if row[response].strip()} or set(loops)
     # Someone who typed nothing at all still gets their blanks.
+    asking = {loop for loop, row in zip(loops, table.rows, strict=True) if row[response].strip()} or set(loops)
     return _where(
         table, (row[response].strip() or (loop and loop in asking) for loop, row in zip(loops, table.rows, strict=True))
     )
@@ -103,6 +105,7 @@ GORILLA = Log(
         r"|trialnumber|spreadsheet(row|name)?|display|timedout|scheduleid|repeatkey|attempt|(in)?correct"
     ),
     answers=_gorilla_answers,
+    field="objectname|zonename",
     student="participantpublicid",
     run=["participantprivateid"],
     item="spreadsheetrow",
@@ -116,29 +119,34 @@ PCIBEX = Log(
     ),
     answers=_pcibex_answers,
     response="value",
+    field="pennelementname",
     run=["resultsreceptiontime|timeresultswerereceived", "md5.*"],
     item="ordernumberofitem|itemnumber",
 )
 
 
+@dataclass(frozen=True, slots=True)
+class Trials:
+    """Typed answers, as parallel columns."""
+
+    numbers: Sequence[int]
+    given: Mapping[str, Sequence[str]]  # by role; `item` and `response` are always there
+    runs: Sequence[str]  # names a run whose person has no id
+    fields: Sequence[str]  # the name of the text box
+
+
 def read_log(log: Log, table: Table, columns: Columns, draft: Draft) -> None:
-    response = _response_column(log, table, columns)
-    answers = log.answers(table, response)
-    if not answers.rows:
-        raise no_typed_answers(table.file)
-    draft.leave_rows(table.file, set(table.numbers) - set(answers.numbers), Message("not a typed answer."))
-    theirs = [
-        "" if at == response or re.fullmatch(log.own, header_key(header)) else header.removeprefix("Spreadsheet:")
-        for at, header in enumerate(table.headers)
+    boxes = table.named(columns, "response") or [
+        at for at, header in enumerate(table.headers) if re.fullmatch(log.response, header.lower())
     ]
-    # The researcher's `score` or `answer` is whatever their script made of it, so only the user can say.
-    found = {role: at for role, at in find_roles(theirs).items() if role != "score"} | {"response": response}
-    if "stimulus" not in found:
-        found |= _echoed_column(answers, response, [at for at, header in enumerate(theirs) if header])
-    if (student := find_column(table.headers, log.student)) is not None:
-        found["student"] = student
-    roles = answers.with_named(found, columns, (*found, *columns))
-    given = {role: answers.cells(at) for role, at in roles.items()}
+    filled = [box for box in boxes if any(table.cells(box))] or boxes[:1]
+    typed = [(number, row, box) for box in filled for number, row in log.answers(table, box)]
+    if not typed:
+        raise no_typed_answers(table.file)
+    answers = replace(table, numbers=[number for number, _, _ in typed], rows=[row for _, row, _ in typed])
+    texts = [row[box] for _, row, box in typed]
+    roles = answers.with_named(_researchers_roles(log, answers, boxes, texts), columns, ROLES)
+    given = {role: answers.cells(at) for role, at in roles.items()} | {"response": texts}
     names = (*(given.get(role, []) for role in ("item", "stimulus", "question")), _cells(answers, log.item))
     if not (items := next(filter(any, names), None)):
         raise ColumnsNeeded(
@@ -147,22 +155,33 @@ def read_log(log: Log, table: Table, columns: Columns, draft: Draft) -> None:
             file=table.file,
         )
     runs = [" ".join(parts).strip() for parts in zip(*(_cells(answers, part) for part in log.run), strict=True)]
-    read_trials(answers, given | {"item": items}, runs or [PurePath(table.file).stem] * len(answers), draft)
-    draft.leave_unused(table, roles.values())
+    fields = _cells(answers, log.field) if log.field else [table.headers[box].rpartition(".")[0] for _, _, box in typed]
+    trials = Trials(answers.numbers, given | {"item": items}, runs or [PurePath(table.file).stem] * len(typed), fields)
+    read_trials(table, trials, draft)
+    draft.leave_unused(table, {*boxes, *roles.values()})
+
+
+def _researchers_roles(log: Log, table: Table, boxes: Sequence[int], texts: Sequence[str]) -> dict[str, int]:
+    theirs = [
+        "" if at in boxes or re.fullmatch(log.own, header_key(header)) else re.sub(r"(?i)^spreadsheet:", "", header)
+        for at, header in enumerate(table.headers)
+    ]
+    # The researcher's `score` or `answer` is whatever their script made of it, so only the user can say.
+    found = {role: at for role, at in find_roles(theirs).items() if role not in ("score", "response")}
+    if (student := find_column(table.headers, log.student)) is not None:
+        found["student"] = student
+    # A column of sentences that the responses repeat is the stimulus, whatever its name.
+    samples = {at: table.cells(at)[:200] for at, header in enumerate(theirs) if header and at not in found.values()}
+    shares = {
+        at: echo(cells, texts[:200]) for at, cells in samples.items() if all(" " in cell for cell in cells if cell)
+    }
+    if max(shares.values(), default=0) >= LEAST_ECHO:
+        found.setdefault("stimulus", max(shares, key=shares.__getitem__))
+    return found
 
 
 def no_typed_answers(file: str) -> NoAnswers:
     return NoAnswers("{file} holds no typed answers. Choose the file of the task that asks for them.", file=file)
-
-
-def _response_column(log: Log, table: Table, columns: Columns) -> int:
-    found = table.named(columns, "response") or [
-        at for at, header in enumerate(table.headers) if re.fullmatch(log.response, header.lower())
-    ]
-    if not found:
-        raise no_typed_answers(table.file)
-    # Of several text boxes, the trials' one is that with the most answers.
-    return max(found, key=lambda at: sum(map(bool, table.cells(at))))
 
 
 def echo(stimuli: Iterable[str], responses: Iterable[str]) -> float:
@@ -173,29 +192,36 @@ def echo(stimuli: Iterable[str], responses: Iterable[str]) -> float:
     )
 
 
-def _echoed_column(table: Table, response: int, candidates: Sequence[int]) -> dict[str, int]:
-    """A column of sentences that the responses repeat is the stimulus, whatever its name."""
-    sentences = [at for at in candidates if all(" " in cell.strip() for cell in table.cells(at)[:200] if cell)]
-    shares = {at: echo(table.cells(at)[:200], table.cells(response)[:200]) for at in sentences}
-    best = max(shares, key=shares.__getitem__, default=None)
-    return {} if best is None or shares[best] < 2 * LEAST_ECHO else {"stimulus": best}
-
-
-def read_trials(table: Table, given: dict[str, list[str]], runs: Sequence[str], draft: Draft) -> None:
-    """Read the answers whose cells are `given` by role. `runs` names those whose person has no id."""
+def read_trials(log: Table, trials: Trials, draft: Draft) -> None:
+    given = dict(trials.given)
+    # A box called `participant` asks for the person's id, and holds no answer.
+    asks_id = {field for field in set(trials.fields) if "student" in find_roles([field])}
     if "student" in given or not given.keys() & PERSON_ROLES:
-        given["student"] = _students(given.get("student", table.cells(None)), runs)
+        given["student"] = _students(trials, asks_id)
     if "stimulus" in given:
         shown = {cell: "" if _MEDIA_FILE.fullmatch(cell) else without_html(cell) for cell in set(given["stimulus"])}
         given["stimulus"] = [shown[cell] for cell in given["stimulus"]]
-    trials = replace(table, headers=tuple(given), rows=list(zip(*given.values(), strict=True)))
-    trials = _where(trials, map(str.strip, given["item"]))
-    draft.leave_rows(table.file, set(table.numbers) - set(trials.numbers), Message("outside the trials."))
-    read_long(trials, {role: at for at, role in enumerate(given)}, draft)
+    boxes = Counter(
+        (run, item)
+        for run, item, _ in set(zip(given.get("student", trials.runs), given["item"], trials.fields, strict=True))
+    )
+    several = {item for (_, item), count in boxes.items() if count > 1}
+    given["item"] = [
+        "" if field in asks_id else f"{item}: {field}" if item.strip() and item in several else item
+        for item, field in zip(given["item"], trials.fields, strict=True)
+    ]
+    table = Table(log.file, tuple(given), list(zip(*given.values(), strict=True)), trials.numbers)
+    table = _where(table, map(str.strip, given["item"]))
+    draft.leave_rows(log.file, set(log.numbers) - set(trials.numbers), Message("not a typed answer."))
+    draft.leave_rows(log.file, set(trials.numbers) - set(table.numbers), Message("typed outside the trials."))
+    read_long(table, {role: at for at, role in enumerate(given)}, draft)
 
 
-def _students(cells: Sequence[str], runs: Sequence[str]) -> list[str]:
+def _students(trials: Trials, asks_id: Collection[str]) -> list[str]:
     """A row's own id, else the one that its run gives elsewhere, else the run's name."""
+    cells = trials.given.get("student", [""] * len(trials.runs))
     own = ["" if cell.strip().lower() in _NO_ID else cell for cell in cells]
-    known = {run: student for run, student in zip(runs, own, strict=True) if student}
-    return [student or known.get(run, run) for run, student in zip(runs, own, strict=True)]
+    typed = zip(trials.runs, trials.fields, trials.given["response"], strict=True)
+    known = {run: text for run, field, text in typed if field in asks_id and text.strip()}
+    known |= {run: student for run, student in zip(trials.runs, own, strict=True) if student}
+    return [student or known.get(run, run) for run, student in zip(trials.runs, own, strict=True)]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from rotstift.errors import OutputError
 from rotstift.messages import Message
-from rotstift.records import Grade, Person, Response, Results, Total
+from rotstift.records import Grade, Response, Results, Total
 from rotstift.tables.roles import DETAILS
 from rotstift.tables.summary import quoted
 from rotstift.tables.table import FilePath
@@ -73,11 +73,16 @@ def export(
     return notes
 
 
-def _identities(people: Sequence[Person]) -> tuple[list[str], dict[str, list[str]]]:
-    """The columns beside the id that anyone has, and each person's cells in them."""
-    cells = {person.id: {"name": person.name, **person.details} for person in people}
-    headers = [header for header in ("name", *DETAILS) if any(known.get(header) for known in cells.values())]
-    return headers, {student: [known.get(header, "") for header in headers] for student, known in cells.items()}
+def _about_people(results: Results) -> tuple[list[str], dict[str, list[Cell]]]:
+    """The columns that describe a person and their total, and each person's cells in them."""
+    known = {person.id: {"name": person.name, **person.details} for person in results.people}
+    names = [name for name in ("name", *DETAILS) if any(cells.get(name) for cells in known.values())]
+    totals = results.totals()
+    people = {student: [*map(cells.get, names), *_total_cells(totals.get(student))] for student, cells in known.items()}
+    if results.levels is None:
+        return [*names, *_TOTAL_HEADERS], people
+    levelled = {student: [*cells, results.levels.get(student)] for student, cells in people.items()}
+    return [*names, *_TOTAL_HEADERS, "level"], levelled
 
 
 def _total_cells(total: Total | None) -> list[Cell]:
@@ -91,7 +96,7 @@ def _graded(results: Results) -> Iterator[tuple[Response, Grade]]:
 
 
 def _long(results: Results) -> Rows:
-    about_people, people = _identities(results.people)
+    about_people, people = _about_people(results)
     about_items = [name for name in ("question", "stimulus") if any(getattr(item, name) for item in results.items)]
     items = {item.id: [getattr(item, name) for name in about_items] for item in results.items}
     headers = ["student", "item", "response", "score", "source", "confidence", "rater", "comment"]
@@ -108,7 +113,7 @@ def _long(results: Results) -> Rows:
 
 def _wide(results: Results) -> Rows:
     """An item that someone answered several times gets as many sets of columns."""
-    about_people, people = _identities(results.people)
+    about_people, people = _about_people(results)
     cells: dict[str, dict[tuple[str, int], list[Cell]]] = defaultdict(dict)
     seen: Counter[tuple[str, str]] = Counter()
     most: Counter[str] = Counter()
@@ -119,22 +124,20 @@ def _wide(results: Results) -> Rows:
         most[response.item] = max(most[response.item], turn + 1)
     slots = [(item.id, turn) for item in results.items for turn in range(most[item.id])]
     headers = [f"{item} [{part}]" for item, _ in slots for part in ("response", "score", "source")]
-    totals = results.totals()
     rows = (
         [
-            *(student, *known, *_total_cells(totals.get(student))),
+            *(student, *known),
             *(cell for slot in slots for cell in cells[student].get(slot, (None, None, None))),
         ]
         for student, known in people.items()
     )
-    return ["student", *about_people, *_TOTAL_HEADERS, *headers], rows
+    return ["student", *about_people, *headers], rows
 
 
 def _totals(results: Results) -> Rows:
-    about_people, people = _identities(results.people)
-    totals = results.totals()
-    rows = ([student, *known, *_total_cells(totals.get(student))] for student, known in people.items())
-    return ["student", *about_people, *_TOTAL_HEADERS], rows
+    about_people, people = _about_people(results)
+    rows = ([student, *known] for student, known in people.items())
+    return ["student", *about_people], rows
 
 
 def _moodle(results: Results, language: str, notes: list[Message]) -> Rows:
@@ -181,30 +184,21 @@ def _moodle(results: Results, language: str, notes: list[Message]) -> Rows:
 
 def _tidy(results: Results, scores: "Mapping[int, ImitationScore]") -> Rows:
     """A row per response, so that means need no regrouping; each category of deviation is a column of counts."""
+    from rotstift.imitation import Category, Measures
+
     items = {item.id: item for item in results.items}
-    categories = sorted({deviation.category for score in scores.values() for deviation in score.deviations})
-    headers = [
-        "student",
-        "item",
-        "kind",
-        "question",
-        "stimulus",
-        "response",
-        "score",
-        "weight",
-        "source",
-        "confidence",
-        "rater",
-    ]
-    headers += ["automatic_score", "rule", "deviations", "n_deviations"]
-    headers += ["n_" + "_".join(category.lower().replace("-", " ").split()) for category in categories]
+    headers = ["student", "item", "kind", "question", "stimulus", "response", "score", "weight"]
+    headers += ["source", "confidence", "rater"]
+    if scores:
+        headers += ["automatic_score", "rule", "deviations", "n_deviations", *(f"n_{name}" for name in Category)]
+        headers += Measures._fields
 
     def rows() -> Iterator[Sequence[Cell]]:
         for index, (response, grade) in enumerate(_graded(results)):
             item = items[response.item]
             row: list[Cell] = [response.student, item.id, item.kind.value, item.question, item.stimulus, response.text]
             row += [grade.value, item.weight, grade.source.value, grade.confidence, grade.rater]
-            if (score := scores.get(index)) is not None and score.score is not None:
+            if (score := scores.get(index)) and score.score is not None:
                 counts = Counter(deviation.category for deviation in score.deviations)
                 explanations = " | ".join(str(deviation.explanation) for deviation in score.deviations)
                 row += [
@@ -212,8 +206,9 @@ def _tidy(results: Results, scores: "Mapping[int, ImitationScore]") -> Rows:
                     str(score.rule),
                     explanations,
                     counts.total(),
-                    *(counts[name] for name in categories),
+                    *(counts[name] for name in Category),
                 ]
+                row += score.measures or ()
             yield row + [None] * (len(headers) - len(row))
 
     return headers, rows()

@@ -57,6 +57,8 @@ def write_feedback(
             most = sum(item.scale.highest * item.weight for item in asked if item.scale)
             points = _points(totals[person.id].points, most if all(item.scale for item in asked) else None, language)
             total = Message("Total: {points}", points=points)
+            if level := (results.levels or {}).get(person.id):
+                total = Message("Total: {points}. Level: {level}", points=points, level=level)
             if ungraded := totals[person.id].ungraded:
                 total = Message("No total yet. Answers still to be graded: {count}", count=ungraded)
             html = page.render(

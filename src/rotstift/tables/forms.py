@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from rotstift.messages import Message
 from rotstift.records import Item
+from rotstift.tables.cells import moment
 from rotstift.tables.draft import Draft, numbered
 from rotstift.tables.roles import PERSON_ROLES, Columns, find_roles, header_key
 from rotstift.tables.sheets import Row
@@ -93,6 +94,7 @@ FORMS = (
             "|zeitpunktderletztenänderung|gradepostedtime|language|sprache"
         ),
         account="email",
+        companions=r"(Points|Feedback) - .*",
         serial="id",
         time="completiontime|fertigstellungszeit",
         quiz=True,
@@ -103,6 +105,7 @@ FORMS = (
         metadata="(total)?score|(gesamt)?punkt(zahl|e)",
         person={"email": "username|nutzername"},
         account="email",
+        companions=r".* \[(Score|Feedback)]",
         time="timestamp|zeitstempel",
         quiz=True,
     ),
@@ -113,6 +116,8 @@ PLAIN = Form(
     metadata="date|datum|group|gruppe|class|klasse|course|kurs|total|summe|gesamt|score|punkte|grade|note|language|sprache|nr|no",
     masks=True,
 )
+
+_NUMBERED_ANSWER = re.compile(r"(response|answer|antwort)[\W_]*\d+", re.IGNORECASE)
 
 
 def find_column(headers: Sequence[str], pattern: str) -> int | None:
@@ -136,6 +141,10 @@ def _layout(form: Form, table: Table, labels: Row, kinds: Row, columns: Columns)
     candidates.sort(key=lambda candidate: not set(table.cells(candidate[1])) - {"", "anonymous"})
     person = table.with_named(dict(reversed(candidates)), columns)
     others = {*metadata, *person.values(), *(at for _, at in candidates)}
+    # Beside `Antwort 1`, the columns `Frage 1` and `Punkte 1` are no answers.
+    chosen = chosen or [
+        at for at, header in enumerate(table.headers) if form is PLAIN and _NUMBERED_ANSWER.fullmatch(header)
+    ]
     chosen = chosen or [at for at, header in enumerate(table.headers) if header and at not in others]
     names = numbered(item_id(table.headers[at]) for at in chosen)
     slots = []
@@ -166,33 +175,27 @@ def _below_labels(form: Form, table: Table) -> tuple[Table, Row, Row]:
     """The table without its further header rows, whose number differs between versions; its labels; Qualtrics' ids."""
     labels, kinds, count = table.headers, ("",) * len(table.headers), 0
     key = find_column(table.headers, form.labelled)
-    for row in table.rows[:2] if key is not None else ():
-        if key is None or not ("ImportId" in row[key] or re.fullmatch(r"\D+", row[key].strip())):
-            break
-        count += 1
+    if key is None:
+        return table, labels, kinds
+    for row in table.rows[:2]:
         if "ImportId" in row[key]:
             kinds = row
-        else:
+        elif re.fullmatch(r"\D+", row[key].strip()) and not any(moment(cell) for cell in row[key : key + 6]):
             labels = tuple(one_line(re.sub(r": \[\d+]\s*$", "", label)) for label in row)
+        else:
+            break
+        count += 1
     return table.only(range(count, len(table))), labels, kinds
 
 
-def _metadata(form: Form, headers: Sequence[str]) -> set[int]:
-    found = {
-        at
-        for at, header in enumerate(headers)
-        if re.fullmatch(form.metadata, header_key(header)) and not header.endswith("?")
-        if header_key(header)
-    }
-    # `Wo? [Score]` and `Points - Wo?` are known by the question before them, in any language.
-    question = ""
+def _metadata(form: Form, headers: Sequence[str]) -> Iterator[int]:
+    known = set(headers)
     for at, header in enumerate(headers):
-        follows = header.startswith(f"{question} [") or header.endswith((f" - {question}", f" – {question}"))
-        if header and ((question and follows and form.quiz) or re.fullmatch(form.companions, header)):
-            found.add(at)
-        else:
-            question = header
-    return found
+        # `Wo? [Score]` and `Points - Wo?` are known in any language by the question that they repeat.
+        repeated = {header.rpartition(" [")[0], header.replace(" – ", " - ", 1).partition(" - ")[2]} - {""}
+        own = re.fullmatch(form.metadata, header_key(header)) and not header.endswith("?")
+        if own or re.fullmatch(form.companions, header) or (form.quiz and repeated & known):
+            yield at
 
 
 def _person_columns(headers: Row, labels: Row, taken: Collection[int | None]) -> Iterator[tuple[str, int]]:

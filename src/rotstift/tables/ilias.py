@@ -35,9 +35,14 @@ def is_overview(headers: Sequence[str]) -> bool:
 
 
 def is_ilias(sheets: Sequence[Sheet]) -> bool:
-    titles = [title for sheet in sheets[1:] if (title := _first_title(sheet))]
-    names = _overview(sheets[0]) if titles else {}
-    return bool(titles) and (any(map(is_overview, sheets[0].rows[:10])) or any(t["name"] in names for t in titles))
+    first = _overview_position(sheets)
+    titles = [title for sheet in sheets[first + 1 :] if (title := _first_title(sheet))]
+    names = _overview(sheets[first]) if titles else {}
+    return bool(titles) and (any(map(is_overview, sheets[first].rows[:10])) or any(t["name"] in names for t in titles))
+
+
+def _overview_position(sheets: Sequence[Sheet]) -> int:
+    return next((at for at, sheet in enumerate(sheets[:5]) if any(map(is_overview, sheet.rows[:10]))), 0)
 
 
 def _first_title(sheet: Sheet) -> re.Match[str] | None:
@@ -46,9 +51,9 @@ def _first_title(sheet: Sheet) -> re.Match[str] | None:
 
 
 def read_ilias(sheets: Sequence[Sheet], draft: Draft) -> None:
-    file, listed = sheets[0].file, _overview(sheets[0])
+    file, listed = sheets[0].file, _overview(sheets[_overview_position(sheets)])
     start = Counter(title["start"] for sheet in sheets[1:] if (title := _first_title(sheet))).most_common(1)[0][0]
-    found = [(sheet, _people(sheet, start)) for sheet in sheets[1:]]
+    found = [(sheet, _people(sheet, start)) for sheet in sheets]
     people = [(sheet, _name(blocks[0].name, listed), blocks) for sheet, its in found for blocks in its]
     namesakes = Counter(name for _, name, _ in people)
     seen: Counter[str] = Counter()
@@ -59,7 +64,7 @@ def read_ilias(sheets: Sequence[Sheet], draft: Draft) -> None:
         account = (person.id,) if person.details else (file, str(position))
         for block in blocks:
             if answers := _answers(block, draft):
-                draft.attempts.append(
+                draft.attempts[-1].append(
                     Attempt(f"{file}, {sheet.name}", block.number, person, answers, account, attempt=block.attempt)
                 )
             else:
@@ -70,7 +75,7 @@ def read_ilias(sheets: Sequence[Sheet], draft: Draft) -> None:
         )
     if absent := [name for name, its in listed.items() if len(its) > namesakes[name]]:
         draft.leave(quoted(absent), Message("listed on the first sheet, but without answers."))
-    draft.leave_sheets(file, [sheets[0].name, *(sheet.name for sheet, its in found if not its)])
+    draft.leave_sheets(file, [sheet.name for sheet, its in found if not its])
 
 
 def _overview(sheet: Sheet) -> dict[str, list[Person]]:

@@ -18,7 +18,8 @@ from rotstift.tables.table import Table, off_scale, one_line
 ITEM_ROLES = ("question", "stimulus", "reference", "keywords", "scale", "weight", "language")
 
 _LANGUAGES = {"deutsch": "de", "german": "de", "english": "en", "englisch": "en", "spanish": "es", "spanisch": "es"}
-_MOST_CHOICES = 6
+_CHOICES = range(3, 7)
+_TRUE_OR_FALSE = ({"true", "false"}, {"wahr", "falsch"}, {"richtig", "falsch"})
 _FEWEST_ANSWERS_TO_GUESS = 30
 
 
@@ -67,7 +68,8 @@ def apply_items_table(draft: Draft, table: Table) -> None:
             file=table.file,
         )
     for item in draft.items.values():
-        draft.aliases[one_line(item.question or item.stimulus)].add(item.id)
+        for alias in (one_line(item.question or item.stimulus), item.id.removesuffix(".0")):
+            draft.aliases[alias].add(item.id)
     done: set[str] = set()
     for number, row in table:
         name = one_line(row[key])
@@ -115,12 +117,13 @@ def _scale_through(grades: Collection[float]) -> Scale | None:
 
 def guess_choices(draft: Draft) -> None:
     """Many people typing freely never agree on a few spellings, with no stray among them."""
-    counts: dict[str, Counter[str]] = {name: Counter() for name in draft.untyped}
+    counts: dict[str, Counter[str]] = {name: Counter() for name in draft.untyped if not draft.items[name].references}
     for _, name, text, _ in draft.entries if counts else ():
         if text and name in counts:
             counts[name][text] += 1
     for name, texts in counts.items():
-        few = 2 <= len(texts) <= _MOST_CHOICES and len(set(map(answer_key, texts))) == len(texts)
+        keys = set(map(answer_key, texts)) if len(texts) < _CHOICES.stop else set()
+        few = len(keys) == len(texts) and (len(keys) in _CHOICES or keys in _TRUE_OR_FALSE)
         if few and texts.total() >= _FEWEST_ANSWERS_TO_GUESS and min(texts.values()) > 1:
             draft.items[name] = replace(draft.items[name], included=False)
     if closed := [item.id for item in draft.items.values() if not item.included]:

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from pathlib import PurePath
 
-from rotstift.messages import Message
 from rotstift.tables.cells import without_html
 from rotstift.tables.draft import Draft
-from rotstift.tables.experiments import LEAST_ECHO, echo, no_typed_answers, read_trials
+from rotstift.tables.experiments import LEAST_ECHO, Trials, echo, no_typed_answers, read_trials
 from rotstift.tables.forms import find_column
-from rotstift.tables.roles import Columns, find_roles, header_key
+from rotstift.tables.roles import ROLES, Columns, find_roles, header_key
 from rotstift.tables.sheets import json_text
 from rotstift.tables.table import Table
 
@@ -24,7 +23,6 @@ class _Answer:
     at: int
     key: str
     text: str
-    alone: bool  # the only field on its screen
     screens: Sequence[int]  # the rows since the last answer, latest first
 
 
@@ -41,26 +39,18 @@ def read_jspsych(table: Table, columns: Columns, draft: Draft) -> None:
         raise no_typed_answers(table.file)
     theirs = ["" if _OWN.fullmatch(header_key(header)) else header for header in table.headers]
     found = _varying_by_run(table, theirs, runs) | find_roles(theirs)
-    roles = table.with_named(found, columns, (*found, *columns))
-    # A field such as {"participant": "17"} names the person, and is no answer.
-    typed_ids = {runs[answer.at]: answer.text for answer in answers if "student" in find_roles([answer.key])}
-    answers = [answer for answer in answers if "student" not in find_roles([answer.key])]
-    draft.leave_rows(
-        table.file, set(table.numbers) - {table.numbers[a.at] for a in answers}, Message("not a typed answer.")
-    )
-    given = {role: _nearest(table.cells(at), answers) for role, at in roles.items() if role != "response"}
+    roles = table.with_named(found, columns, ROLES)
+    given = {role: _nearest(table.cells(at), answers) for role, at in roles.items()}
     given["response"] = [answer.text for answer in answers]
     shown = find_column(table.headers, "stimulus")
     if "stimulus" not in given:
-        screens = _stimuli(table.cells(shown), answers)
-        asks = all(text.endswith("?") for text in screens if text) and echo(screens, given["response"]) < 2 * LEAST_ECHO
-        given.setdefault("question" if asks else "stimulus", screens)
-    given["item"] = _items(given, answers, indices)
+        given = _screen_texts(table.cells(shown), answers) | given
+    names = next((given[role] for role in ("item", "stimulus", "question") if any(given.get(role, ()))), None)
+    given["item"] = names or [f"trial {indices[a.at]}" if re.fullmatch(r"Q\d+", a.key) else a.key for a in answers]
     stem = PurePath(table.file).stem
-    sessions = [
-        typed_ids.get(run) or (stem if run == 1 else f"{stem} ({run})") for run in (runs[a.at] for a in answers)
-    ]
-    read_trials(table.only([answer.at for answer in answers]), given, sessions, draft)
+    sessions = [stem if runs[answer.at] == 1 else f"{stem} ({runs[answer.at]})" for answer in answers]
+    numbers = [table.numbers[answer.at] for answer in answers]
+    read_trials(table, Trials(numbers, given, sessions, [answer.key for answer in answers]), draft)
     draft.leave_unused(table, {response, shown, *roles.values()})
 
 
@@ -78,7 +68,7 @@ def _answers(table: Table, response: int | None, runs: Sequence[int]) -> Iterato
         except (ValueError, TypeError, RecursionError):
             fields = {"Q0": "" if cell == "null" else cell}  # the researcher's script has unpacked it
         for key, text in fields.items():
-            yield _Answer(at, json_text(key), json_text(text), len(fields) == 1, screens[::-1])
+            yield _Answer(at, json_text(key), json_text(text), screens[::-1])
         screens = []
 
 
@@ -96,7 +86,7 @@ def _nearest(cells: Sequence[str], answers: Sequence[_Answer]) -> list[str]:
     return [next((cells[at] for at in (a.at, *a.screens) if cells[at] not in ("", "null")), "") for a in answers]
 
 
-def _stimuli(cells: Sequence[str], answers: Sequence[_Answer]) -> list[str]:
+def _screen_texts(cells: Sequence[str], answers: Sequence[_Answer]) -> dict[str, list[str]]:
     """Among fixation crosses and prompts, the stimulus is as many screens back as the responses repeat best."""
     texts = {cell: without_html(cell).strip() for cell in set(cells) if cell != "null"}
     screens = [
@@ -104,18 +94,10 @@ def _stimuli(cells: Sequence[str], answers: Sequence[_Answer]) -> list[str]:
         for answer in answers
     ]
     options = [[shown[back] if back < len(shown) else "" for shown in screens] for back in range(4)]
-    # A prompt is the same in every trial, so it cannot be the stimulus.
-    varied = [option for option in options if len(set(option) - {""}) > 1] or options
-    return max(varied, key=lambda option: echo(option[:200], [answer.text for answer in answers[:200]]))
-
-
-def _items(given: dict[str, list[str]], answers: Sequence[_Answer], indices: Sequence[int]) -> list[str]:
-    names = next((given[role] for role in ("item", "stimulus", "question") if any(given.get(role, ()))), None)
-    if names is None:
-        names = [
-            f"trial {indices[answer.at]}" if re.fullmatch(r"Q\d+", answer.key) else answer.key for answer in answers
-        ]
-    return [
-        name if answer.alone or name in ("", answer.key) else f"{name}: {answer.key}"
-        for name, answer in zip(names, answers, strict=True)
-    ]
+    # A prompt or an instruction is the same throughout, so it is neither a stimulus nor a question.
+    varied = [option for option in options if len(set(option) - {""}) > 1]
+    typed = [answer.text for answer in answers[:200]]
+    best = max(varied or options, key=lambda option: echo(option[:200], typed))
+    if echo(best[:200], typed) >= LEAST_ECHO:
+        return {"stimulus": best}
+    return {"question" if all(text.endswith("?") for text in best if text) else "stimulus": best} if varied else {}

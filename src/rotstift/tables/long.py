@@ -20,7 +20,7 @@ def read_long(table: Table, roles: Mapping[str, int], draft: Draft) -> None:
         (roles[role] for role in ("item", "stimulus", "question") if role in roles and any(table.cells(roles[role]))),
         None,
     )
-    table = _without_strays(table, roles["response"], key, draft)
+    table = _with_items(table, roles["response"], key, draft)
     scores = table.grades(roles["score"]) if "score" in roles else [None] * len(table)
     items = _items(table, roles, key, draft)
     texts = [text if text.strip() else "" for text in table.cells(roles["response"])]
@@ -30,24 +30,19 @@ def read_long(table: Table, roles: Mapping[str, int], draft: Draft) -> None:
             draft.scores[item, score] = table.file, number
 
 
-def _without_strays(table: Table, response: int, key: int | None, draft: Draft) -> Table:
-    """Footers and repeated headers hold no response."""
-    kept = []
-    for at, (number, row) in enumerate(table):
-        if row[response] == table.headers[response] and table.is_header(row):
-            draft.leave_rows(table.file, [number], Message("the header again."))
-        elif key is None or row[key].strip():
-            kept.append(at)
-        elif row[response].strip():
-            raise InputError(
-                "{file}, row {row}: the column “{name}” is empty. Fill in which item this answer belongs to.",
-                file=table.file,
-                row=number,
-                name=table.headers[key],
-            )
-        else:
-            draft.leave_rows(table.file, [number], Message("no item and no answer."))
-    return table if len(kept) == len(table) else table.only(kept)
+def _with_items(table: Table, response: int, key: int | None, draft: Draft) -> Table:
+    missing = set() if key is None else {at for at, cell in enumerate(table.cells(key)) if not cell.strip()}
+    if key is None or not missing:
+        return table
+    if answered := [table.numbers[at] for at in missing if table.rows[at][response].strip()]:
+        raise InputError(
+            "{file}, row {row}: the column “{name}” is empty. Fill in which item this answer belongs to.",
+            file=table.file,
+            row=min(answered),
+            name=table.headers[key],
+        )
+    draft.leave_rows(table.file, [table.numbers[at] for at in missing], Message("no item and no answer."))
+    return table.only([at for at in range(len(table)) if at not in missing])
 
 
 def _students(table: Table, roles: Mapping[str, int], draft: Draft) -> list[str]:

@@ -17,14 +17,27 @@ from rotstift.tables.wide import Layout, Slot, item_id, read_wide
 _NUMBERED = re.compile(r"(?P<stem>\D{1,40}?) ?(?P<number>\d{1,4})")
 _GRADE = re.compile(r"\D+/\d+([.,]\d+)?")
 _MARK_OF_QUESTION = re.compile(r"\w\. ?\d+ ?/\d+([.,]\d+)?")
-_UNFINISHED = re.compile(r"-|in progress|overdue|never submitted|not started|in bearbeitung|nie abgegeben|überfällig")
+_STATE, _COMPLETED = "state|status", "completed|beendet"
+_UNFINISHED = re.compile(r"-?|in progress|overdue|never submitted|not started|in bearbeitung|nie abgegeben|überfällig")
 
 
 def is_moodle(headers: Sequence[str]) -> bool:
-    questions = any(_NUMBERED.fullmatch(header) or _MARK_OF_QUESTION.fullmatch(header) for header in headers)
-    named = "first_name" in find_roles(headers) and find_column(headers, "state|status") is not None
-    timed = find_column(headers, "completed|beendet") is not None
-    return questions and ((named and timed) or any(map(_GRADE.fullmatch, headers[6:])))
+    stems = [match["stem"] for match in map(_NUMBERED.fullmatch, headers) if match and "/" not in match[0]]
+    timed = find_column(headers, _COMPLETED) is not None
+    stated = find_column(headers, _STATE) is not None
+    if any(map(_GRADE.fullmatch, headers[6:])) and timed and any(map(_MARK_OF_QUESTION.fullmatch, headers)):
+        return True
+    if "first_name" in find_roles(headers) and (timed or stated) and "response" in find_roles(stems):
+        return True
+    return bool(stems) and _completed_by_position(headers) is not None
+
+
+def _completed_by_position(headers: Sequence[str]) -> int | None:
+    """Two names, the state, three times, the grade as in `Grade/10.00`, and then the questions."""
+    grades = (at for at in range(6, len(headers)) if _GRADE.fullmatch(headers[at]))
+    grade = next(grades, len(headers))
+    following = headers[grade + 1 : grade + 3]
+    return grade - 2 if any(header.endswith("1") and _NUMBERED.fullmatch(header) for header in following) else None
 
 
 def read_moodle(table: Table, columns: Columns, draft: Draft) -> None:
@@ -33,10 +46,9 @@ def read_moodle(table: Table, columns: Columns, draft: Draft) -> None:
             "{file} is Moodle's Grades report, which holds no answers. Download the Responses report instead.",
             file=table.file,
         )
-    grade = next((at for at, header in enumerate(table.headers) if _GRADE.fullmatch(header)), len(table.headers))
-    state = find_column(table.headers, "state|status")
-    completed = find_column(table.headers, "completed|beendet") or grade - 2
-    questions = _question_columns(table, completed)
+    state, completed = find_column(table.headers, _STATE), find_column(table.headers, _COMPLETED)
+    completed = _completed_by_position(table.headers) if completed is None else completed
+    questions = _question_columns(table)
     items = _items(table, questions)
     chosen = table.named(columns, "response")
     slots = [
@@ -46,12 +58,11 @@ def read_moodle(table: Table, columns: Columns, draft: Draft) -> None:
     ]
     layout = Layout(
         slots,
-        table.with_named(_person(table, completed), columns),
+        table.with_named(_person(table), columns),
         accounts=("student", *DETAILS),
-        named_by_account=True,
         time=completed,
         finished=lambda row: (
-            bool(_text(row[completed]).strip()) and not (state and _UNFINISHED.fullmatch(row[state].strip().lower()))
+            not any(_UNFINISHED.fullmatch(row[at].strip().lower()) for at in (state, completed) if at is not None)
         ),
         also_used=[at for roles in questions.values() for at in roles.values()],
         untyped=True,
@@ -63,27 +74,32 @@ def _text(cell: str) -> str:
     return "" if cell.strip() == "-" else without_entities(unmask(cell))
 
 
-def _person(table: Table, end: int) -> dict[str, int]:
+def _person(table: Table) -> dict[str, int]:
     """The last and first name come first, then the site's identity fields."""
     first = next(at for at, header in enumerate(table.headers) if header)
-    found = find_roles(table.headers[:end])
+    found = find_roles(table.headers)
     if "first_name" not in found or not found.keys() & {"name", "last_name"}:
         found = {"last_name": first, "first_name": first + 1} | {
             role: at for role, at in found.items() if at > first + 1
         }
-    addresses = (at for at in range(first + 2, end) if any("@" in cell for cell in table.cells(at)))
+    addresses = (
+        at
+        for at in range(first + 2, (_completed_by_position(table.headers) or 0) - 2)
+        if any("@" in cell for cell in table.cells(at))
+    )
     if "email" not in found and (address := next(addresses, None)) and address not in found.values():
         found["email"] = address
     return found
 
 
-def _question_columns(table: Table, start: int) -> dict[str, dict[str, int]]:
+def _question_columns(table: Table) -> dict[str, dict[str, int]]:
     """By question number, the columns of its question, response and reference, which stand in that order."""
     stems: dict[str, dict[str, int]] = defaultdict(dict)
     for at, header in enumerate(table.headers):
-        if at > start and (match := _NUMBERED.fullmatch(header)) and not _GRADE.fullmatch(header) and "/" not in header:
+        if (match := _NUMBERED.fullmatch(header)) and "/" not in header:
             stems[match["stem"]][match["number"]] = at
-    names = [stem for stem, numbers in stems.items() if "1" in numbers or find_roles([stem])]
+    first = _completed_by_position(table.headers) or 0
+    names = [stem for stem, numbers in stems.items() if find_roles([stem]) or numbers.get("1", -1) > first]
     known = find_roles(names)
     if "response" not in known and len(known) == len(names):
         raise NoAnswers(
@@ -91,11 +107,9 @@ def _question_columns(table: Table, start: int) -> dict[str, dict[str, int]]:
         )
     variety = [sum(len(set(table.cells(at))) for at in stems[name].values()) for name in names]
     middle = known.get("response", 1 if len(names) == 3 else variety.index(max(variety)))
-    roles = {
-        role: names[at]
-        for at, role in enumerate(("question", "response", "reference"), middle - 1)
-        if 0 <= at < len(names)
-    }
+    places = {"question": middle - 1, "response": middle, "reference": middle + 1}
+    places = {role: at for role, at in places.items() if at not in known.values()} | known
+    roles = {role: names[at] for role, at in places.items() if 0 <= at < len(names)}
     return {
         number: {role: stems[stem][number] for role, stem in roles.items() if number in stems[stem]}
         for number in stems[names[middle]]

@@ -23,7 +23,12 @@ from rotstift.tables.sheets import NoAnswers, Sheet, read_sheets
 from rotstift.tables.table import HEADER_SEARCH_ROWS, Table, header_position, no_rows, one_line
 from rotstift.tables.wide import Layout, Slot, read_wide
 
-_ASKS = re.compile(r".*\?|(q|f|item|question|frage|aufgabe|response|answer|antwort)?[\W_]*\d+", re.IGNORECASE)
+_ASKS = re.compile(r".*\?|(q|f|item|question|frage|aufgabe|response|answer|antwort)[\W_]*\d+", re.IGNORECASE)
+_FOOTER = re.compile(
+    r"(totals?|sum|summe|gesamt|(overall )?average|mean|mittelwert|(gesamt)?durchschnitt)[\W\d]*"
+    r"|(exported|exportiert|generated|erstellt)\b.*|# .*",
+    re.IGNORECASE,
+)
 _OUR_WIDE_COLUMNS = (" [response]", " [score]", " [source]")
 
 
@@ -36,6 +41,7 @@ class Reader:
 
 def read_file(path: Path, columns: Columns, draft: Draft) -> None:
     sheets = read_sheets(path)
+    draft.attempts.append([])
     if is_pcibex(sheets[0]):
         read_log(PCIBEX, pcibex_table(sheets[0]), columns, draft)
         draft.platforms.append(PCIBEX.name)
@@ -56,9 +62,29 @@ def _read_sheets(sheets: Sequence[Sheet], columns: Columns, draft: Draft) -> Non
     if not any(tables) and reader is not _UNKNOWN:
         raise no_rows(best.file)
     for table in list(filter(None, tables)) or tables:
-        reader.read(table, columns, draft)
+        reader.read(_without_strays(table, reader, draft), columns, draft)
     draft.platforms.append(reader.name)
     draft.leave_sheets(best.file, [sheet.name for sheet in sheets if all(sheet is not read for read, _ in alike)])
+
+
+def _without_strays(table: Table, reader: Reader, draft: Draft) -> Table:
+    """Without the headers of files that were pasted together, and without lines that frame the table."""
+    repeats = [
+        at
+        for at, row in enumerate(table.rows)
+        if row[0] == table.headers[0] and tuple(map(one_line, row)) == table.headers
+    ]
+    draft.leave_rows(table.file, [table.numbers[at] for at in repeats], Message("the header again."))
+    frames = []
+    # Where the rows hold nothing but answers, `Summe` or `---` may be one.
+    if table.rows and (reader in _PLATFORMS or find_roles(table.headers).keys() & {*PERSON_ROLES, "item"}):
+        ends = {at: one_line(" ".join(table.rows[at])) for at in (0, *range(len(table))[-3:])}
+        frames = [at for at, line in ends.items() if not re.search(r"\w", line) or (at and _FOOTER.fullmatch(line))]
+        draft.leave_rows(
+            table.file, [table.numbers[at] for at in frames], Message("a line above or below the answers.")
+        )
+    strays = {*repeats, *frames}
+    return table.only([at for at in range(len(table)) if at not in strays]) if strays else table
 
 
 def _recognised(sheet: Sheet, columns: Columns) -> tuple[int, Reader]:
@@ -77,9 +103,9 @@ def _recognised(sheet: Sheet, columns: Columns) -> tuple[int, Reader]:
         roles = table.roles(columns)
         if len(table.named(columns, "response")) > 1:
             return likeliest, _WIDE
-        if "response" in roles:
-            return likeliest, _LONG
         asks = any(map(_ASKS.fullmatch, table.headers))
+        if _is_long(roles) or ("response" in roles and (not asks or table.named(columns, "response"))):
+            return likeliest, _LONG
         if not roles.keys() & {"item", "question", "stimulus"} and (asks or roles.keys() & PERSON_ROLES):
             return likeliest, _WIDE
     return likeliest, _UNKNOWN
@@ -90,8 +116,19 @@ def _read_long(table: Table, columns: Columns, draft: Draft) -> None:
     for role in ("response", "item", "student"):
         if role in roles:
             table.index(table.headers[roles[role]])  # refuses a header that stands twice
+    if "student" not in columns and _counts_rows(table, roles):
+        del roles["student"]
     read_long(table.unmasked(), roles, draft)
     draft.leave_unused(table, roles.values())
+
+
+def _counts_rows(table: Table, roles: dict[str, int]) -> bool:
+    """Whether a column `id` numbers the rows, while another names people who answer several items."""
+    if "student" not in roles or table.headers[roles["student"]].lower() != "id":
+        return False
+    people = list(zip(*(table.cells(roles.get(role)) for role in PERSON_ROLES[1:]), strict=True))
+    answers = set(zip(people, table.cells(roles.get("item", roles.get("question"))), strict=True))
+    return len(set(people)) < len(answers) == len(table) == len(set(table.cells(roles["student"])))
 
 
 def _read_our_wide(table: Table, columns: Columns, draft: Draft) -> None:
@@ -136,7 +173,7 @@ def _is_long(roles: dict[str, int]) -> bool:
 
 _PLATFORMS = (
     Reader(Message("Rotstift's wide export"), lambda headers: bool(_our_wide_columns(headers)), _read_our_wide),
-    Reader(Message("Rotstift's totals"), lambda headers: "graded_so_far" in headers, _refuse_totals),
+    Reader(Message("Rotstift's totals"), _unless_long(lambda headers: "graded_so_far" in headers), _refuse_totals),
     Reader(Message("ILIAS"), ilias.is_overview, _refuse_points),
     Reader(Message("Canvas"), is_canvas, read_canvas),
     Reader(Message("Moodle"), _unless_long(is_moodle), read_moodle),

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -20,10 +21,11 @@ Row = tuple[str, ...]
 SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".xlsx", ".xlsm", ".xls", ".ods")
 WORKBOOK_MARK = "Written by Rotstift"
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
 # Padded with separators, the comment has been through a spreadsheet, which quotes as usual.
-_RAW_PCIBEX = re.compile(r"^# Columns below this comment[^,;\t]*?$", re.MULTILINE)
+_RAW_PCIBEX = re.compile(r"^# Columns below this comment[^,;\t\n]*\n(#.*\n)+\d+,\w*,", re.MULTILINE)
 _JSON = re.compile(r"\s*\[\s*(\[\s*)?\{")
 
 
@@ -91,8 +93,11 @@ def _bytes(path: Path) -> bytes:
 def _text(file: str, data: bytes) -> str:
     import charset_normalizer
 
-    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None or "\0" in str(match) or str(match).startswith(("%PDF", "<!DOCTYPE", "<html", "<?xml")):
+    # Tables and learners' typing are too messy for the library's default, which expects prose. Its ranking by
+    # tidiness would likewise read `fÜr` as `fÃœr`, so the order of the encodings ranks the matches.
+    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    if match is None or "\0" in str(match)[:16] or str(match).startswith(("%PDF", "<!DOCTYPE", "<html", "<?xml")):
         raise InputError("{file} is not a table that can be read. Save it as XLSX or as CSV in UTF-8.", file=file)
     return str(match).lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
@@ -105,7 +110,7 @@ def _text_rows(file: str, text: str) -> Iterable[Sequence[str]]:
     if _JSON.match(text):
         return _json_rows(file, text)
     limits.check_extent(file, text.count("\n"))
-    if _RAW_PCIBEX.search(text[:5000]):
+    if _RAW_PCIBEX.search(text[:10_000]):
         return (line.split(",") for line in text.split("\n"))  # PCIbex quotes nothing
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_CHARACTERS))
     if declared := re.match(r'"?sep=([,;\t|])"?\n', text, re.IGNORECASE):
@@ -124,7 +129,8 @@ def _delimiter(start: str) -> str:
 
 def _fit(start: str, delimiter: str) -> tuple[bool, int, int]:
     """For the likeliest header: whether it has familiar names, how many rows agree with it, and its width."""
-    rows = list(islice(filter(any, csv.reader(io.StringIO(start), delimiter=delimiter)), 100))
+    records = csv.reader(io.StringIO(start), delimiter=delimiter)
+    rows = list(islice((row for row in records if any(row) and not row[0].startswith("# ")), 100))
     fits = [
         (
             len(find_roles(header)) > 1,

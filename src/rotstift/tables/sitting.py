@@ -111,8 +111,6 @@ def _check_people(draft: Draft, where: Message) -> None:
             files=where,
             id=rounded,
         )
-    if draft.unnamed == len(draft.people):
-        return
     if alike := [name for group in lookalike_ids(draft.people) for name in group]:
         draft.notes.append(
             Message(
@@ -148,4 +146,6 @@ def _finished(draft: Draft) -> Sitting:
         notes=tuple(dict.fromkeys(draft.notes)),
     )
     used = tuple(item for item in items.values() if item.id in answered)
-    return Sitting(responses, used, tuple(draft.people.values()), summary, draft.unnamed == len(draft.people))
+    return Sitting(
+        responses, used, tuple(draft.people.values()), summary, all(name.startswith("#") for name in draft.people)
+    )

@@ -1,5 +1,6 @@
 """A sheet with its header found: columns by name or by role."""
 
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
@@ -109,10 +110,6 @@ class Table:
         names = (columns or {}).get(role, ())
         return [self.index(name) for name in ([names] if isinstance(names, str) else names) if name]
 
-    def is_header(self, row: Row) -> bool:
-        """Whether a row repeats the header, as in files that were pasted together."""
-        return row[-1].strip() == self.headers[-1] and tuple(map(one_line, row)) == self.headers
-
     def only(self, positions: Sequence[int]) -> "Table":
         return replace(self, rows=[self.rows[at] for at in positions], numbers=[self.numbers[at] for at in positions])
 
@@ -139,7 +136,8 @@ def read_table(path: FilePath) -> Table:
 
 
 def one_line(text: str) -> str:
-    return " ".join(text.replace("\u200b", "").replace("\ufeff", "").split())
+    """A name or a header, without the differences that nobody sees."""
+    return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "").split())
 
 
 def no_rows(file: str) -> NoAnswers:

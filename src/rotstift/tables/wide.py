@@ -1,6 +1,5 @@
 """The general reader for tables with a row per person or attempt."""
 
-import re
 import zlib
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,9 +12,6 @@ from rotstift.tables.sheets import Row
 from rotstift.tables.table import Table, one_line
 
 _LONGEST_ID = 100
-_FOOTER = re.compile(
-    r"(totals?|sum|summe|gesamt\w*|average|mittelwert|durchschnitt|exported|exportiert)\b|#", re.IGNORECASE
-)
 _NOBODY = frozenset({"-", "anonymous", "anonym"})
 
 
@@ -37,7 +33,6 @@ class Layout:
     slots: Sequence[Slot]
     person: Mapping[str, int]  # by person role
     accounts: Collection[str] = ()  # the roles that the platform vouches for, so that equal cells are one person
-    named_by_account: bool = False  # so two names under one address are two people
     serial: int | None = None  # names a row where nothing names its person
     time: int | None = None
     attempt: int | None = None
@@ -55,7 +50,7 @@ def item_id(text: str) -> str:
 
 
 def read_wide(table: Table, layout: Layout, draft: Draft) -> None:
-    kept = _without_strays(table, layout, draft)
+    kept = _real_rows(table, layout, draft)
     if layout.newest_first:
         kept.reverse()
     rows = table.only(kept)
@@ -68,7 +63,9 @@ def read_wide(table: Table, layout: Layout, draft: Draft) -> None:
         time = None if layout.time is None else moment(row[layout.time])
         count = None if layout.attempt is None else parse_number(row[layout.attempt])
         given = list(filter(None, answers))
-        draft.attempts.append(Attempt(table.file, number, person, given, account, layout.finished(row), time, count))
+        draft.attempts[-1].append(
+            Attempt(table.file, number, person, given, account, layout.finished(row), time, count)
+        )
     used = (column for slot in layout.slots for column in (slot.column, slot.score))
     draft.leave_unused(table, {*layout.person.values(), *layout.also_used, *used})
 
@@ -79,20 +76,16 @@ def _identity(row: Row, layout: Layout) -> tuple[Person, tuple[str, ...]]:
     if not person.id and layout.serial is not None:
         person = replace(person, id=one_line(row[layout.serial]))
     account = tuple(one_line(cells.get(role, "")).lower() for role in layout.accounts)
-    return person, (*account, person.name * layout.named_by_account) if any(account) else ()
+    # Two names under one address are two people, such as siblings.
+    return person, (*account, person.name.lower()) if any(account) else ()
 
 
-def _without_strays(table: Table, layout: Layout, draft: Draft) -> list[int]:
+def _real_rows(table: Table, layout: Layout, draft: Draft) -> list[int]:
     kept = []
     for at, (number, row) in enumerate(table):
         reason = layout.rejected(row)
-        if table.is_header(row):
-            reason = Message("the header again.")
-        elif not (reason or any(slot.text(row[slot.column]).strip() for slot in layout.slots)):
-            if not layout.finished(row):
-                reason = Message("no finished attempt and no answer.")
-            elif _FOOTER.match(one_line(" ".join(row))) and sum(map(bool, row)) <= 2:
-                reason = Message("a footer.")
+        if not (reason or layout.finished(row) or any(slot.text(row[slot.column]).strip() for slot in layout.slots)):
+            reason = Message("no finished attempt and no answer.")
         if reason:
             draft.leave_rows(table.file, [number], reason)
         else:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from rotstift.errors import OutputError
@@ -64,8 +65,18 @@ def _write_csv(path: Path, rows: Iterable[Sequence[Cell]], german: bool) -> None
 def _write_xlsx(path: Path, name: str, headers: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     import xlsxwriter
 
-    # In memory, since xlsxwriter would otherwise leave learners' text in the system's temporary folder on a failure.
-    book = xlsxwriter.Workbook(path, {"in_memory": True, "nan_inf_to_errors": True})
+    # Rows wait in a scratch folder of our own, so that no learner's text stays behind after a failure.
+    try:
+        with (
+            TemporaryDirectory() as folder,
+            xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": folder, "nan_inf_to_errors": True}) as book,
+        ):
+            _fill(book, name, headers, rows)
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise error.args[0] from error
+
+
+def _fill(book: Any, name: str, headers: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     book.set_properties({"comments": WORKBOOK_MARK})
     sheet = book.add_worksheet()
     sheet.freeze_panes(1, 0)
@@ -82,10 +93,6 @@ def _write_xlsx(path: Path, name: str, headers: Sequence[str], rows: Iterable[Se
                     row=number + 1,
                     most=_XLSX_CELL_CHARACTERS,
                 )
-    try:
-        book.close()
-    except xlsxwriter.exceptions.FileCreateError as error:
-        raise error.args[0] from error
 
 
 def _put(sheet: Any, row: int, column: int, cell: Cell, style: Any) -> bool:
