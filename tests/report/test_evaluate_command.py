@@ -41,8 +41,8 @@ def test_a_guess_can_be_switched_off(run):
 
 
 def test_a_german_spreadsheet_gives_the_same_figures(run):
-    plain = run("--json", text="item,score,auto\nä,0.5,0.5\nä,1,0\nä,0,0\n")
-    german = run("--json", text="item;score;auto\r\nä;0,5;0,5\r\nä;1;0\r\nä;0;0\r\n", encoding="cp1252")
+    plain = run("--json", text="item,score,auto\nHören,0.5,0.5\nHören,1,0\nHören,0,0\n")
+    german = run("--json", text="item;score;auto\r\nHören;0,5;0,5\r\nHören;1;0\r\nHören;0;0\r\n", encoding="cp1252")
     assert json.loads(german.stdout) == json.loads(plain.stdout)
 
 

@@ -174,7 +174,9 @@ def test_any_small_table_gives_a_report_whose_gaps_are_explained(rows, mixed):
 
     def explained(figures):
         if "undefined" in figures:
-            assert {key for key, value in figures.items() if value is None} == set(figures["undefined"])
+            assert {key for key, value in figures.items() if value is None and key in METRICS} == set(
+                figures["undefined"]
+            )
         return figures
 
     json.loads(validity.to_json(), object_hook=explained, parse_constant=pytest.fail)

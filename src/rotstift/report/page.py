@@ -27,7 +27,21 @@ class Number(Message):
             return "–"
         rounded = round(self.number * (100 if self.percent else 1), self.digits) + 0.0
         written = decimal_sign(f"{rounded:_.{self.digits}f}", language).replace("_", "." if language == "de" else ",")
-        return written + ("" if not self.percent else "\N{NO-BREAK SPACE}%" if language == "de" else "%")
+        return written.replace("-", "−") + (
+            "" if not self.percent else "\N{NO-BREAK SPACE}%" if language == "de" else "%"
+        )
+
+
+class Numerals(Message):
+    """Grades that are already written out, such as `0; 0.5; 1`, with the reader's decimal sign."""
+
+    __slots__ = ()
+
+    def __init__(self, written: str) -> None:
+        super().__init__("", written=written)
+
+    def text(self, language: str = "en") -> str:
+        return decimal_sign(str(self.values["written"]), language)
 
 
 Text = Message | str
@@ -80,7 +94,10 @@ class Table:
 
 @dataclass(frozen=True, slots=True)
 class Bullets:
+    """A list under a `lead` in bold."""
+
     entries: Sequence[Text]
+    lead: Text = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,8 +128,8 @@ def translate(text: Text, language: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Without the control characters by which a file's text could steer a terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)
+    """Without the control characters by which a file's text could steer a terminal, and with a minus that all have."""
+    return "".join(character if character.isprintable() else " " for character in text.replace("−", "-"))
 
 
 def shortened(text: str, most: int = 120) -> str:

@@ -53,6 +53,8 @@ class Plot:
     caption: Message | str
     draw: Callable[["Axes", str], None]
     inches: tuple[float, float] = (6.4, 3.4)
+    # For screen readers: what the plot shows and no table repeats.
+    spoken: Sequence[Message] = ()
 
     def svg(self, language: str, name: str) -> str:
         """`name` keeps the ids of this plot apart from those of others on the page."""
@@ -117,4 +119,17 @@ def confusion_plot(
         axes.spines[:].set_visible(False)
 
     width = max(3.9, 1 + 0.48 * len(labels))
-    return Plot(caption, draw, (width, 0.8 * width))
+    spoken = [
+        Message(
+            "{rows} {row}, {columns} {column}: {count}.",
+            rows=rows,
+            row=row,
+            columns=columns,
+            column=column,
+            count=count,
+        )
+        for row, line in zip(labels, table.tolist(), strict=True)
+        for column, count in zip(labels, line, strict=True)
+        if count
+    ]
+    return Plot(caption, draw, (width, 0.8 * width), spoken)

@@ -20,9 +20,11 @@ class BCubed:
 
 def _overlaps(clusters: ArrayLike, gold: ArrayLike) -> Floats:
     """Answers per cluster (rows) and grade (columns)."""
-    from sklearn.metrics.cluster import contingency_matrix
-
-    return np.asarray(contingency_matrix(codes(clusters), codes(gold)), dtype=float)
+    # An experiment needs thousands of these, and scikit-learn's contingency_matrix spends its time on checks.
+    rows, columns = codes(clusters), codes(gold)
+    overlaps = np.zeros((rows.max(initial=-1) + 1, columns.max(initial=-1) + 1))
+    np.add.at(overlaps, (rows, columns), 1)
+    return overlaps
 
 
 def purity(clusters: ArrayLike, gold: ArrayLike) -> float:

@@ -60,11 +60,13 @@ def command(file: Path, output: Path | None, as_json: bool, report_language: str
 
 def _from_project(file: Path, options: dict[str, Any]) -> "Ratings":
     from rotstift.project import Project
+    from rotstift.project.validity import ratings
 
     if given := [name for name, value in options.items() if value]:
         raise click.UsageError(f"A project knows its scores and settings. Leave out --{given[0].replace('_', '-')}.")
-    with Project.open(file) as project:
-        return project.ratings()
+    with Project(file, shared=True) as project, progress_bar("Preparing") as progress:
+        project.prepare(progress)
+        return ratings(project)
 
 
 def _from_table(file: Path, options: dict[str, Any]) -> "Ratings":

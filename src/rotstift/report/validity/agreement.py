@@ -8,7 +8,7 @@ import numpy as np
 
 from rotstift.records import Scale, format_number
 from rotstift.report.validity.metrics import NO_PAIRS, NO_SECOND, Figure, Figures
-from rotstift.report.validity.sample import Sample
+from rotstift.report.validity.sample import Sample, scale_name
 from rotstift.stats.agreement import PerScore, Tally, positions
 from rotstift.stats.arrays import Floats, Indices, ratio
 from rotstift.stats.reliability import TrueScoreFit, error_variance, fleiss_kappa
@@ -66,7 +66,7 @@ class ScaleAgreement:
         tables[:, positions(tally.gold, grades), positions(tally.predicted, grades)] = counts
         return cls(
             scale,
-            Figures.of(str(scale), size, *comparison.figures(AGREEMENT)),
+            Figures.of(scale_name(scale), size, *comparison.figures(AGREEMENT)),
             (_distribution("human", tally, tally.gold), _distribution("machine", tally, tally.predicted)),
             _per_score(grades, tables),
             tuple(map(tuple, tables[0].astype(int).tolist())),

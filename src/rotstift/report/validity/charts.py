@@ -64,10 +64,11 @@ def items_plot(items: Sequence[Figures]) -> Plot:
     def draw(axes: "Axes", language: str) -> None:
         _dots(axes, lowest, "qwk", language)
         axes.axvline(LIMITS["qwk"].least, color=GREY, linewidth=1, linestyle="--")
+        axes.set_ylabel(Message("Item").text(language))
         axes.set_xlim(min(0.5, axes.get_xlim()[0]), 1.02)
 
     caption = Message("The items with the lowest QWK. The dashed line is the customary limit.")
-    return Plot(caption, draw, (7.2, 0.75 + 0.2 * len(lowest)))
+    return Plot(caption, draw, (8, 0.75 + 0.2 * len(lowest)))
 
 
 def groups_plot(groups: Sequence[Figures]) -> Plot:
@@ -82,7 +83,7 @@ def groups_plot(groups: Sequence[Figures]) -> Plot:
         axes.set_xlim(-reach, reach)
 
     caption = Message("DSM of the largest groups, with 95% intervals. The shaded band is the customary limit.")
-    return Plot(caption, draw, (7.2, 0.75 + 0.28 * len(shown)))
+    return Plot(caption, draw, (8, 0.75 + 0.28 * len(shown)))
 
 
 def _dots(axes: "Axes", parts: Sequence[Figures], key: str, language: str) -> None:

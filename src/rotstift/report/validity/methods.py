@@ -16,8 +16,8 @@ _WILLIAMSON = (
 _RSMTOOL = "Educational Testing Service. RSMTool documentation: Evaluation metrics."
 _PRMSE = (
     "Loukina, A., Madnani, N., Cahill, A., Yao, L., Johnson, M. S., Riordan, B., & McCaffrey, D. F. (2020). "
-    "Using PRMSE to evaluate automated scoring systems in the presence of label noise. Proceedings of the 15th Workshop on "
-    "Innovative Use of NLP for Building Educational Applications, 18–29."
+    "Using PRMSE to evaluate automated scoring systems in the presence of label noise. Proceedings of the 15th "
+    "Workshop on Innovative Use of NLP for Building Educational Applications, 18–29."
 )
 _WEIT = (
     "Chifligarov, M., Laâguidi, J., Schellenberg, M., Dill, A., Timukova, A., Drackert, A., & Laarmann-Quante, R. "

@@ -10,6 +10,7 @@ from rotstift.report.page import (
     Cell,
     Headlines,
     Number,
+    Numerals,
     Section,
     Table,
     Text,
@@ -29,9 +30,9 @@ _MOST_NAMED = 8
 
 def overview(validity: "Validity") -> Section:
     figures = [validity.agreement[key] for key in ("accuracy", "qwk", "kappa", "smd")]
-    blocks: list[Block] = [extent(validity), Headlines([(figure.label, figure.cell()) for figure in figures])]
+    headlines = Headlines([(figure.label, figure.cell()) for figure in figures])
     verdict, missed = missed_limits(validity)
-    blocks += [verdict, *([Bullets(missed)] if missed else []), *validity.notes]
+    blocks: list[Block] = [extent(validity), *validity.notes, headlines, Bullets(missed, verdict)]
     return Section(Message("Summary"), blocks)
 
 
@@ -101,8 +102,15 @@ def missed_limits(validity: "Validity") -> tuple[Message, list[Message]]:
             for figure in raters.raters
             if figure.flagged
         ]
-    if names := _flagged(score for scale in validity.scales for score in scale.scores):
-        missed.append(Message("Scores that the machine gives too often or too rarely: {names}.", names=names))
+    missed += [
+        Message(
+            "The machine gives these scores too often or too rarely: {names} (scale {scale}).",
+            names=Numerals("; ".join(scores)),
+            scale=Numerals(shortened(one.overall.name, 60)),
+        )
+        for one in validity.scales
+        if (scores := [score.name for score in one.scores if score["share_gap"].flagged])
+    ]
     if len(validity.items) > 1 and (names := _flagged(validity.items)):
         missed.append(Message("Items outside a limit: {names}.", names=names))
     if isinstance(validity.groups, Groups) and (names := _flagged(validity.groups.groups)):

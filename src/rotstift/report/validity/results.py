@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from rotstift.messages import Message
-from rotstift.report.page import Number, translate
+from rotstift.report.page import Number, Numerals, translate
 from rotstift.report.ratings import Ratings
 from rotstift.report.validity.agreement import AGREEMENT, Comparison, RaterAgreement, ScaleAgreement, by_scale
 from rotstift.report.validity.deviations import Deviations
@@ -14,7 +14,7 @@ from rotstift.report.validity.methods import Methods
 from rotstift.report.validity.metrics import Figures
 from rotstift.report.validity.overview import summary
 from rotstift.report.validity.parts import Groups, ItemAnalysis, Totals, item_agreement, item_analyses
-from rotstift.report.validity.sample import Sample
+from rotstift.report.validity.sample import Sample, scale_name
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,7 +136,8 @@ def _notes(sample: Sample, counts: Counts, scale_count: int) -> list[Message]:
             )
         )
     if sample.inferred and counts.compared:
-        notes.append(Message("No scale was stated, so the scores were taken to lie on {scale}.", scale=sample.inferred))
+        scale = Numerals(scale_name(sample.inferred))
+        notes.append(Message("No scale was stated; the scores suggest {scale}.", scale=scale))
         rows, highest = sample.compared, np.full(len(sample.items.names), np.nan)
         np.fmax.at(highest, sample.items.codes[rows], np.maximum(sample.gold, sample.machine)[rows])
         if scale_count == 1 and len(sample.inferred) > 2 and np.nanmin(highest) < sample.inferred.highest:

@@ -116,6 +116,13 @@ def infer_scale(scores: Iterable[float]) -> Scale:
     return Scale.of(seen.tolist())
 
 
+def scale_name(scale: Scale) -> str:
+    """`0–12` for a run of whole numbers, and otherwise the grades."""
+    if len(scale) > 3 and scale.lowest >= 0 and all(grade == int(scale.lowest) + at for at, grade in enumerate(scale)):
+        return f"{scale.lowest:.0f}–{scale.highest:.0f}"
+    return str(scale)
+
+
 def _array(scores: Scores) -> Floats:
     return np.array(scores, dtype=float).round(9)
 

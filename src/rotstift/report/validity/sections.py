@@ -1,9 +1,21 @@
 """The validity report as a page. It only reads results."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from rotstift.messages import Message
-from rotstift.report.page import Block, Bullets, Cell, Number, Section, SideBySide, Table, Text, render_page, shortened
+from rotstift.report.page import (
+    Block,
+    Bullets,
+    Cell,
+    Number,
+    Numerals,
+    Section,
+    SideBySide,
+    Table,
+    Text,
+    render_page,
+    shortened,
+)
 from rotstift.report.plots import confusion_plot
 from rotstift.report.validity import charts
 from rotstift.report.validity.agreement import RaterAgreement, ScaleAgreement
@@ -12,6 +24,7 @@ from rotstift.report.validity.metrics import METRICS, Figures
 from rotstift.report.validity.overview import SERIES, figure_table, overview, whole_test_table
 from rotstift.report.validity.parts import NO_ITEMS, Groups
 from rotstift.report.validity.results import Validity
+from rotstift.stats.resampling import MIN_PEOPLE
 
 # Nobody reads a longer table; the JSON has every row.
 MOST_ROWS = 300
@@ -46,9 +59,11 @@ def _table(caption: Text, headers: Sequence[Text], rows: Sequence[Row]) -> Itera
         )
 
 
-def _parts_table(caption: Text, header: Text, parts: Sequence[Figures]) -> Iterator[Block]:
+def _parts_table(
+    caption: Text, header: Text, parts: Sequence[Figures], name: Callable[[str], Text] = shortened
+) -> Iterator[Block]:
     """A row per part and a column per figure."""
-    rows: list[Row] = [[shortened(part.name), Number(part.size, 0), *_cells(part)] for part in parts]
+    rows: list[Row] = [[name(part.name), Number(part.size, 0), *_cells(part)] for part in parts]
     return _table(caption, [header, Message("Responses"), *(figure.label for figure in parts[0])], rows)
 
 
@@ -60,18 +75,21 @@ def _agreement(validity: Validity) -> Iterator[Block]:
     yield Message(
         "Kappa is the agreement beyond chance. QWK, its quadratic weighted form, counts a wide miss more than a near "
         "one. Adjacent scores are at most one step of the scale apart. The standardised mean difference (SMD) is "
-        "above 0 when the machine is the more generous. ▲ marks a figure outside its customary limit."
+        "above 0 when the machine is the more generous. Small print under a figure is its 95% interval, and ▲ marks "
+        "a figure outside its customary limit."
     )
     yield figure_table(Message("Machine against human scores"), validity.agreement)
     if len(validity.scales) > 1:
-        yield from _parts_table(Message("By scale"), Message("Scale"), [one.overall for one in validity.scales])
+        yield from _parts_table(
+            Message("By scale"), Message("Scale"), [one.overall for one in validity.scales], Numerals
+        )
     for scale in validity.scales:
         yield from _scale(scale)
 
 
 def _scale(one: ScaleAgreement) -> Iterator[Block]:
-    caption = Message("Score by score, on the scale {scale}", scale=shortened(str(one.scale), 60))
-    yield from _parts_table(caption, Message("Score"), one.scores)
+    caption = Message("Score by score, on the scale {scale}", scale=Numerals(shortened(one.overall.name, 60)))
+    yield from _parts_table(caption, Message("Score"), one.scores, Numerals)
     plots = [charts.shares_plot(one.scores)]
     if len(one.scores) <= _LARGEST_MATRIX:
         labels = [score.name for score in one.scores]
@@ -106,7 +124,7 @@ def _raters(raters: RaterAgreement | None) -> Iterator[Block]:
             Message("Figure"),
             Message("Second rating"),
             SERIES["machine"],
-            Message("Difference"),
+            Message("Shortfall"),
             Message("Customary limit"),
         ],
         rows,
@@ -161,7 +179,8 @@ def _groups(groups: Groups | Message) -> Iterator[Block]:
         return
     yield Message(
         "The difference of standardised means (DSM) is above 0 when the machine ranks a group higher than raters do. "
-        "A small group can miss the limit by chance: read its interval."
+        "A small group can miss the limit by chance. Groups of fewer than {least} people get no interval.",
+        least=MIN_PEOPLE,
     )
     if groups.groups[0]["dsm"].value is not None:
         yield charts.groups_plot(groups.groups)
@@ -195,7 +214,9 @@ def _example(frequency: Frequency) -> Text:
     expected, found = shortened(frequency.expected, 60), shortened(frequency.found, 60)
     if expected and found:
         return Message("“{found}” for “{expected}”", found=found, expected=expected)
-    return Message("“{words}”", words=expected or found) if expected or found else ""
+    if expected:
+        return Message("“{expected}” left out", expected=expected)
+    return Message("“{found}” added", found=found) if found else ""
 
 
 def _methods(validity: Validity, language: str) -> Iterator[Block]:
@@ -203,4 +224,4 @@ def _methods(validity: Validity, language: str) -> Iterator[Block]:
     yield methods.paragraph(language)
     software = (Message("Software"), ", ".join(f"{name} {number}" for name, number in methods.versions))
     yield Table(Message("Settings"), [Message("Setting"), Message("Value")], [*methods.settings, software])
-    yield Bullets(methods.references)
+    yield Bullets(methods.references, Message("References"))
