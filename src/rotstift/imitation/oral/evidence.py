@@ -1,0 +1,174 @@
+"""What a response keeps and loses of the stimulus, as numbers that mean the same in every language."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+from rapidfuzz.distance import Indel, Levenshtein, Prefix
+
+from rotstift.imitation.alignment import Action
+from rotstift.imitation.analysis import Analysis, analyse
+from rotstift.imitation.changes import Edit, find_edits, reorderings
+from rotstift.imitation.matching import Relation
+from rotstift.imitation.oral.rules import MeaningRules
+from rotstift.imitation.oral.transcript import final_attempt, unstressed
+from rotstift.imitation.rubric import Rubric
+from rotstift.imitation.stimulus import read_stimulus
+from rotstift.imitation.vocabulary import CONTENT, Standing
+from rotstift.language.profile import Profile
+from rotstift.language.spelling import split_ending
+
+if TYPE_CHECKING:
+    from rotstift.models import Encoder
+
+Features = dict[str, float]
+
+
+class Kind(StrEnum):
+    MISPRONOUNCED = "mispronounced"
+    FORM = "form"
+    ORDER = "order"
+    SMALL_OMITTED = "small_omitted"
+    SMALL_REPLACED = "small_replaced"
+    SMALL_ADDED = "small_added"
+    CONTENT_OMITTED = "content_omitted"
+    CONTENT_REPLACED = "content_replaced"
+    CONTENT_ADDED = "content_added"
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """`places` index the analysis's steps."""
+
+    kind: Kind
+    places: tuple[int, ...]
+    reverses: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    analysis: Analysis
+    differences: Sequence[Difference]
+    features: Features
+
+    @property
+    def texts(self) -> tuple[str, str]:
+        """The stimulus and the attempt without capitals and punctuation, which nobody hears."""
+        return " ".join(self.analysis.stimulus.keys), " ".join(word.key for word in self.analysis.words)
+
+    @property
+    def ceiling(self) -> int:
+        """The highest level that the rubric's wording leaves open."""
+        said, asked = len(self.analysis.words), len(self.analysis.stimulus.keys)
+        if said == 0 or (self.differences and said == 1 and (asked > 1 or not self.analysis.repeated)):
+            return 0
+        return 2 if any(difference.reverses for difference in self.differences) else 4
+
+    @property
+    def replacements(self) -> list[tuple[str, str]]:
+        analysis = self.analysis
+        steps = [analysis.steps[d.places[0]] for d in self.differences if d.kind is Kind.CONTENT_REPLACED]
+        return [(analysis.stimulus.words[step.above].text, analysis.words[step.below].text) for step in steps]
+
+
+def read_attempt(stimulus_text: str, transcript: str, rubric: Rubric, language: str) -> Attempt:
+    spoken = final_attempt(transcript, read_stimulus(stimulus_text, rubric, language))
+    analysis = replace(analyse(stimulus_text, spoken, rubric, language), response=transcript)
+    edits = find_edits(analysis.stimulus, analysis.words, analysis.steps)
+    edits = [edit for edit in edits if not _sounds_the_same(edit, rubric.meaning)]
+    negated = _negated(analysis.stimulus.keys, analysis) != _negated([word.key for word in analysis.words], analysis)
+    differences = [
+        Difference(_kind(edit, analysis.stimulus.profile), (edit.place,), _reverses(edit, negated, analysis))
+        for edit in edits
+    ]
+    differences += [Difference(Kind.ORDER, tuple(places)) for places in reorderings(analysis.steps)]
+    differences += [
+        Difference(Kind.MISPRONOUNCED, (place,))
+        for place, step in enumerate(analysis.steps)
+        if step.action in (Action.PAIRED, Action.MOVED_TO) and step.match.relation in (Relation.TYPO, Relation.SPELLING)
+    ]
+    differences.sort(key=lambda difference: difference.places)
+    return Attempt(analysis, differences, _features(analysis, differences) if differences else {})
+
+
+def _sounds_the_same(edit: Edit, rules: MeaningRules) -> bool:
+    """An accent, or a figure for a number, is the transcriber's choice."""
+    if edit.expected is None or edit.found is None:
+        return False
+    old, new = edit.expected.key, edit.found.key
+    return unstressed(old) == unstressed(new) or rules.contrast({old}, {new}) is False
+
+
+def _kind(edit: Edit, profile: Profile) -> Kind:
+    content = edit.word_class in CONTENT
+    if edit.found is None:
+        return Kind.CONTENT_OMITTED if content else Kind.SMALL_OMITTED
+    if edit.expected is None:
+        return Kind.CONTENT_ADDED if content else Kind.SMALL_ADDED
+    if edit.step.match.relation is Relation.RARE or edit.found.sound == edit.expected.sound:
+        return Kind.MISPRONOUNCED if edit.found.standing is not Standing.COMMON else Kind.FORM
+    if edit.inflected or _share_stem(edit.expected.key, edit.found.key, profile):
+        return Kind.FORM
+    return Kind.CONTENT_REPLACED if content else Kind.SMALL_REPLACED
+
+
+def _share_stem(first: str, second: str, profile: Profile) -> bool:
+    """The dictionary gives a form one lemma only, and so misses that `como` belongs with `come`."""
+    stems = [split_ending(unstressed(key), profile)[0] for key in (first, second)]
+    shared = Prefix.similarity(*stems)
+    return stems[0] == stems[1] or (shared >= 4 and shared == min(map(len, stems)) >= max(map(len, stems)) - 2)
+
+
+def _negated(keys: Sequence[str], analysis: Analysis) -> bool:
+    return not analysis.stimulus.profile.negations.isdisjoint(keys)
+
+
+def _reverses(edit: Edit, negated: bool, analysis: Analysis) -> bool:
+    profile = analysis.stimulus.profile
+    entries = [entry for entry in (edit.expected, edit.found) if entry]
+    if negated and any(entry.key in profile.negations for entry in entries):
+        return True
+    names = [{entry.key, *entry.families} for entry in entries]
+    if len(names) < 2:
+        return False
+    opposite = any({old, new} in profile.opposites for old in names[0] for new in names[1])
+    return opposite or bool(analysis.stimulus.rubric.meaning.contrast(*names))
+
+
+def _features(analysis: Analysis, differences: Sequence[Difference]) -> Features:
+    stimulus = analysis.stimulus
+    counts = Counter(difference.kind for difference in differences)
+    expected, found = "".join(stimulus.keys), "".join(word.key for word in analysis.words)
+    last = len(stimulus.keys) - 1
+    return {
+        **{kind.value: counts[kind] ** 0.5 for kind in Kind},
+        "real_changes": float(len(differences) > counts[Kind.MISPRONOUNCED]),
+        "letters_changed": Levenshtein.distance(expected, found) ** 0.5 / 2,
+        "share_of_letters_changed": 5 * Indel.normalized_distance(expected, found),
+        "share_unsaid": 5 * max(0.0, 1 - len(found) / len(expected)),
+        "share_of_words_lost": 5 * (1 - analysis.repeated / len(stimulus.keys)),
+        "half_unsaid": float(2 * len(analysis.words) <= len(stimulus.keys)),
+        "fewness": 5 / (1 + analysis.repeated),
+        "unintelligible": float(counts[Kind.CONTENT_OMITTED] > 0 and "xx" in analysis.response.lower()),
+        "end_lost": float(any(step.action is Action.OMITTED and step.above == last for step in analysis.steps)),
+    }
+
+
+def with_meaning(attempts: Sequence[Attempt], encoder: "Encoder") -> list[Attempt]:
+    """Add how far a sentence model finds each attempt from its stimulus, and its new words from the old."""
+    compared = [
+        [attempt.texts, *attempt.replacements] if attempt.features and attempt.ceiling else [] for attempt in attempts
+    ]
+    texts = list(dict.fromkeys(text for pairs in compared for pair in pairs for text in pair))
+    vectors = dict(zip(texts, encoder.encode(texts), strict=True))
+
+    def features(pairs: Sequence[tuple[str, str]]) -> Features:
+        whole, *words = (max(0.0, 1 - float((vectors[old] * vectors[new]).sum())) for old, new in pairs)
+        return {"sentence_distance": 5 * whole**0.5, "word_distance": 5 * min(max(words, default=0), 0.4)}
+
+    return [
+        replace(attempt, features=attempt.features | features(pairs)) if pairs else attempt
+        for attempt, pairs in zip(attempts, compared, strict=True)
+    ]

@@ -1,0 +1,40 @@
+"""The chance of each level of the rubric: four steps, from 0 to 1 up to 3 to 4, each a logistic regression."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+
+from rotstift.imitation.odds import logistic
+from rotstift.imitation.oral.evidence import Attempt
+from rotstift.imitation.oral.rules import LEVELS
+
+# Per feature, what it takes off the log-odds of each step; "start" holds those log-odds before any is taken off.
+Weights = Mapping[str, Sequence[float]]
+# Raters now and then depart from what the rubric's wording settles.
+_RULE_DOUBT = 0.04
+_EXACT_DOUBT = 0.003
+
+
+@cache
+def shipped_weights(scorer: str) -> Weights:
+    text = files(__package__).joinpath("weights.toml").read_text(encoding="utf-8")
+    weights: Weights = tomllib.loads(text)[scorer]
+    return weights
+
+
+def level_chances(attempt: Attempt, weights: Weights) -> list[float]:
+    if not attempt.differences:
+        return [0.0] * (LEVELS - 2) + [_EXACT_DOUBT, 1 - _EXACT_DOUBT]
+    if not attempt.analysis.words:
+        return [1.0] + [0.0] * (LEVELS - 1)
+    leniency = attempt.analysis.stimulus.rubric.meaning.leniency
+    chances, reached = [], 1.0
+    for step, start in enumerate(weights["start"]):
+        taken_off = sum(weights[name][step] * value for name, value in attempt.features.items())
+        climbs = logistic(start + leniency - taken_off)
+        if step >= attempt.ceiling:
+            climbs = min(climbs, _RULE_DOUBT)
+        chances.append(reached * (1 - climbs))
+        reached *= climbs
+    return [*chances, reached]

@@ -1,0 +1,87 @@
+"""Why an attempt has its level."""
+
+from collections.abc import Sequence
+
+from rotstift.imitation.oral.evidence import Attempt, Difference, Kind
+from rotstift.imitation.results import Category, Column, Deviation, Span
+from rotstift.messages import Message
+from rotstift.records import format_number
+
+_NAMES = {
+    Kind.MISPRONOUNCED: (Category.SPELLING, Message("pronounced or written differently")),
+    Kind.FORM: (Category.WRONG_FORM, Message("another form")),
+    Kind.ORDER: (Category.CHANGED_ORDER, Message("another word order")),
+    Kind.SMALL_OMITTED: (Category.OMITTED_WORD, Message("a function word")),
+    Kind.SMALL_REPLACED: (Category.REPLACED_WORD, Message("another function word")),
+    Kind.SMALL_ADDED: (Category.ADDED_WORD, Message("a function word")),
+    Kind.CONTENT_OMITTED: (Category.OMITTED_WORD, Message("a content word")),
+    Kind.CONTENT_REPLACED: (Category.REPLACED_WORD, Message("another content word")),
+    Kind.CONTENT_ADDED: (Category.ADDED_WORD, Message("a content word")),
+}
+_CARRIES_MEANING = (Kind.CONTENT_OMITTED, Kind.CONTENT_REPLACED)
+_RULES = (
+    Message("Next to nothing is repeated."),
+    Message("About half of the sentence is repeated, or less: much of its meaning is missing."),
+    Message("Most of the sentence is repeated, but the changes affect its meaning."),
+    Message("The meaning is kept, with changes of wording or form."),
+    Message("These deviations are tolerated."),
+)
+_MEANING_KEPT, _MEANING_AFFECTED = 3, 2
+
+
+def deciding_rule(attempt: Attempt, level: int) -> Message:
+    if not attempt.analysis.words:
+        return Message("Nothing is repeated.")
+    return _RULES[level] if attempt.differences else Message("The sentence is repeated exactly.")
+
+
+def deviations(attempt: Attempt, level: int, columns: Sequence[Column]) -> tuple[Deviation, ...]:
+    """The lowest level among them is the attempt's."""
+    analysis = attempt.analysis
+    grades = analysis.stimulus.rubric.scale.grades
+    differences = attempt.differences if analysis.words else ()
+    levels = [_level(difference, level) for difference in differences]
+    found = [_located(attempt, d, grades[own], columns) for d, own in zip(differences, levels, strict=True)]
+    if level < min(levels, default=level + bool(attempt.differences)):
+        category = Category.MUCH_LOST if level else Category.TOO_LITTLE
+        count = len(analysis.stimulus.keys)
+        fault = (
+            Message("Together, the changes affect the meaning")
+            if level == _MEANING_AFFECTED
+            else Message("Words repeated: {repeated} of {count}", repeated=analysis.repeated, count=count)
+        )
+        found.append(Deviation(category, grades[level], (0, 0), (0, 0), "", "", _weighed(fault, grades[level])))
+    return tuple(found)
+
+
+def _level(difference: Difference, level: int) -> int:
+    weighty = difference.reverses or difference.kind in _CARRIES_MEANING
+    return max(level, _MEANING_AFFECTED if weighty else _MEANING_KEPT)
+
+
+def _located(attempt: Attempt, difference: Difference, grade: float, columns: Sequence[Column]) -> Deviation:
+    upper, lower = (_cover([column[side] for column in columns], difference.places) for side in (0, 1))
+    expected, found = attempt.analysis.stimulus.text[slice(*upper)], attempt.analysis.response[slice(*lower)]
+    category, fault = _NAMES[difference.kind]
+    if difference.reverses:
+        fault = Message("this changes the meaning")
+    return Deviation(category, grade, upper, lower, expected, found, _weighed(_what(expected, found, fault), grade))
+
+
+def _cover(spans: Sequence[Span | None], places: Sequence[int]) -> Span:
+    if own := [span for span in spans[places[0] : places[-1] + 1] if span]:
+        return own[0][0], own[-1][1]
+    end = max((span[1] for span in spans[: places[0]] if span), default=0)
+    return end, end
+
+
+def _what(expected: str, found: str, fault: Message) -> Message:
+    if not found:
+        return Message("“{expected}” left out: {fault}", expected=expected, fault=fault)
+    if not expected:
+        return Message("“{found}” added: {fault}", found=found, fault=fault)
+    return Message("“{found}” for “{expected}”: {fault}", found=found, expected=expected, fault=fault)
+
+
+def _weighed(what: Message, grade: float) -> Message:
+    return Message("{deviation}, level {level}", deviation=what, level=format_number(grade))

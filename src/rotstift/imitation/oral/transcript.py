@@ -1,0 +1,132 @@
+"""From a transcript to the attempt that counts. What does not count is blanked, so every word keeps its place."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import regex
+from rapidfuzz.distance import LCSseq
+
+from rotstift.imitation.matching import SLIPS, Relation
+from rotstift.imitation.oral.rules import MeaningRules
+from rotstift.imitation.stimulus import Stimulus
+from rotstift.imitation.words import Word, split_words
+
+PAUSE = "…"
+_BROKEN_OFF = regex.compile(r"(?<![\p{L}\p{M}])[\p{L}\p{M}'’]+[-‐‑–—](?![\p{L}\p{N}])")
+_UNINTELLIGIBLE_END = regex.compile(r"(?<=\p{L})x{3,}(?!\p{L})", regex.IGNORECASE)
+_CHAT_CODE = regex.compile(r"(?<!\S)&[-+=~]?\w+")
+_HELD = re.compile(r"(.)\1+")
+_HESITATION = re.compile(r"[…,;/–—-]|[.?!]")
+_STRESS_MARKS = dict.fromkeys(map(ord, "\u0300\u0301"))
+_SAME_WORD = SLIPS | {Relation.FORM, Relation.MALFORMED}
+# Nobody starts one sentence more often; the limit keeps the search short on other input.
+_MOST_REPAIRS = 12
+_MOST_WORDS = 150
+
+
+def final_attempt(transcript: str, stimulus: Stimulus) -> str:
+    """The transcript, as long as before, without notes, hesitations and abandoned starts."""
+    rules: MeaningRules = stimulus.rubric.meaning
+    text = transcript
+    for pattern in (*_bracketed(rules.brackets), _UNINTELLIGIBLE_END, _CHAT_CODE):
+        # Inner brackets go first, and lay bare the outer ones.
+        count = 1
+        while count:
+            text, count = pattern.subn(lambda found: PAUSE.ljust(len(found[0])), text)
+    text = _BROKEN_OFF.sub(lambda found: _unless_whole(found, stimulus), text)
+    words = []
+    for word in split_words(text, stimulus.rubric.preparation):
+        if _is_filler(word.key, stimulus):
+            text = _overwrite(text, word, PAUSE)
+        elif word.key not in stimulus.known and (own := _by_sound(stimulus).get(unstressed(word.key))):
+            text = _overwrite(text, word, own)
+    words = split_words(text, stimulus.rubric.preparation)
+    kept = set(_without_repairs(words, stimulus) if rules.repairs else words)
+    for word in words:
+        if word not in kept:
+            text = _overwrite(text, word, "")
+    return text
+
+
+@lru_cache(maxsize=16)
+def _bracketed(pairs: tuple[str, ...]) -> list["regex.Pattern[str]"]:
+    signs = [tuple(map(re.escape, pair)) for pair in pairs]
+    return [regex.compile(f"{opening}[^{opening}{closing}]*{closing}") for opening, closing in signs]
+
+
+def _unless_whole(found: "regex.Match[str]", stimulus: Stimulus) -> str:
+    """A dash after a whole word of the stimulus marks only a break. If the word comes again, that is a repair."""
+    word: str = found[0][:-1]
+    return word + PAUSE if word.lower() in stimulus.known else PAUSE.ljust(len(word) + 1)
+
+
+def _overwrite(text: str, word: Word, new: str) -> str:
+    start, end = word.span
+    return text[:start] + new.ljust(end - start) + text[end:] if len(new) <= end - start else text
+
+
+def _is_filler(key: str, stimulus: Stimulus) -> bool:
+    if key in stimulus.known or key in stimulus.profile.listed:
+        return False
+    return _HELD.sub(r"\1", key) in stimulus.rubric.meaning.fillers
+
+
+def unstressed(key: str) -> str:
+    return key if key.isascii() else unicodedata.normalize("NFD", key).translate(_STRESS_MARKS)
+
+
+@lru_cache(maxsize=64)
+def _by_sound(stimulus: Stimulus) -> dict[str, str]:
+    """An accent is the transcriber's doing, not the speaker's."""
+    return {unstressed(key): key for key in stimulus.keys}
+
+
+def _without_repairs(words: list[Word], stimulus: Stimulus) -> list[Word]:
+    if len(words) > _MOST_WORDS or [word.key for word in words] == stimulus.keys:
+        return words
+    for _ in range(_MOST_REPAIRS):
+        covered = _coverage(words, stimulus)
+        shorter = (words[:start] + words[end:] for start, end in _abandoned(words, stimulus))
+        repaired = next((rest for rest in shorter if _coverage(rest, stimulus) >= covered), None)
+        if repaired is None:
+            break
+        words = repaired
+    return words
+
+
+def _abandoned(words: Sequence[Word], stimulus: Stimulus) -> Iterator[tuple[int, int]]:
+    """Stretches that may have been said twice. The earlier one is offered first, so the later attempt counts."""
+    families = [_family(word, stimulus) for word in words]
+    later = []
+    for again in range(1, len(words)):
+        paused = _HESITATION.search(words[again].before) is not None
+        for start in range(again - 1, -1, -1):
+            adjacent = start == again - 1
+            fragment = adjacent and paused and words[again].key.startswith(words[start].key)
+            if families[start] != families[again] and not fragment:
+                continue
+            run = 1
+            while start + run < again and families[start + run : start + run + 1] == families[again + run :][:1]:
+                run += 1
+            if paused or run > 1 or (adjacent and words[start].key == words[again].key):
+                yield start, again
+                if run > 1 or again + run == len(words):
+                    later.append((again, again + run))
+    yield from later
+
+
+def _family(word: Word, stimulus: Stimulus) -> str:
+    """One name for a word of the stimulus and for all its forms and mispronunciations."""
+    matches = stimulus.read(word.key).matches
+    return min((stimulus.keys[i] for i, found in matches.items() if found.relation in _SAME_WORD), default=word.key)
+
+
+def _coverage(words: Sequence[Word], stimulus: Stimulus) -> int:
+    return LCSseq.similarity([_family(word, stimulus) for word in words], _families(stimulus))
+
+
+@lru_cache(maxsize=64)
+def _families(stimulus: Stimulus) -> list[str]:
+    return [_family(word, stimulus) for word in stimulus.words]

@@ -1,0 +1,130 @@
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rotstift import score_imitations
+from rotstift.errors import InputError
+from rotstift.imitation.results import Category, ImitationScore
+from rotstift.imitation.rubric import load_rubric, parse_rubric
+
+SPANISH = "Mi abuelo vendió la barca que tenía en el puerto"
+GERMAN = "Er geht um sieben Uhr mit dem Hund in den Park"
+ENGLISH = "The woman next door has painted her kitchen blue"
+SCORERS = ("rules", "hybrid")
+
+
+def score(stimulus, response, language, scorer="rules", rubric="ortega"):
+    return score_imitations([(stimulus, response)], rubric, language, scorer)[0]
+
+
+def changed_rubric(old, new):
+    text = load_rubric("ortega").text
+    assert old in text
+    return parse_rubric(text.replace(old, new), "own.toml")
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        "mi abuelo vendio la barca que tenia en el puerto.",
+        unicodedata.normalize("NFD", SPANISH),
+        "[Mi abue-] Mi abuelo vendió [...] la barca que tenía (tos) en el puerto",
+        "Mi abuelo [ven- [risa] compró] vendió la barca que tenía en el puerto",
+        "Mi abuelo ven- vendió la bar- barca que tenía en el puerto",
+        "Mi abuelo, eeeh, vendió la barca mmm que tenía en el puerto",
+        "Mi abuelo vendió la la barca que que tenía en el puerto",
+        "Mi abuelo vendió el... la barca que tenía en el puerto",
+        "Mi abuelo compró... mi abuelo vendió la barca que tenía en el puerto",
+        "Mi abuelo vendió la barca que tenía en el puerto. Mi abuelo vendió",
+        "Mi abuelo vende una barca en el puerto. Mi abuelo vendió la barca que tenía en el puerto.",
+        "Mi abuelo &-eh vendió la barca- que tenía en el puerto",
+    ],
+)
+def test_notes_hesitations_and_repairs_cost_nothing(response):
+    result = score(SPANISH, response, "es")
+    assert (result.score, result.deviations, result.measures.word_error_rate) == (4, (), 0)
+
+
+def test_a_complete_later_attempt_replaces_the_earlier_one():
+    result = score(SPANISH, f"{SPANISH}. Mi abuelo vende la barca que tenía en el puerto.", "es")
+    assert [(deviation.found, deviation.level) for deviation in result.deviations] == [("vende", 3)]
+
+
+@pytest.mark.parametrize("scorer", SCORERS)
+@pytest.mark.parametrize(
+    ("language", "stimulus", "response", "expected"),
+    [
+        ("es", SPANISH, "Mi abuelo vendió el barca que tenía en puerto", 3),
+        ("es", SPANISH, "Mi abuelo no vendió la barca que tenía en el puerto", 2),
+        ("es", SPANISH, "Mi abuelo vendió la barca xxx el puerto", 2),
+        ("es", SPANISH, "Mi abuelo vendió la [...]", 1),
+        ("es", SPANISH, "abuelo", 0),
+        ("es", SPANISH, "[no responde]", 0),
+        ("es", SPANISH, "xxx xxx", 0),
+        ("es", SPANISH, "no sé", 0),
+        ("de", GERMAN, "Er geht ähm um 7 Uhr mit dem Hund in den Park", 4),
+        ("de", GERMAN, "Er geht um sieben Uhr mit den Hund in der Park", 3),
+        ("de", GERMAN, "Er geht um acht Uhr mit dem Hund in den Park", 2),
+        ("de", GERMAN, "Er geht um sieben [Pause]", 1),
+        ("de", GERMAN, "", 0),
+        ("en", ENGLISH, "The woman, um, next door has er painted her kitchen blue", 4),
+        ("en", ENGLISH, "The woman next door have painted the kitchen blue", 3),
+        ("en", ENGLISH, "The woman has painted her kitchen", 2),
+        ("en", ENGLISH, "The woman next door xxx", 1),
+    ],
+)
+def test_levels(language, stimulus, response, expected, scorer):
+    result = score(stimulus, response, language, scorer)
+    assert result.score == expected
+    assert min((deviation.level for deviation in result.deviations), default=4) == expected
+
+
+def test_the_model_tells_a_synonym_from_another_word():
+    responses = [ENGLISH.replace("woman", word) for word in ("lady", "horse")]
+    assert [score(ENGLISH, response, "en", "hybrid").score for response in responses] == [3, 2]
+
+
+def test_a_word_that_the_stimulus_has_twice_is_no_repetition():
+    stimulus = "Ich kenne die Frau, die die Blumen verkauft"
+    assert score(stimulus, "Ich kenne äh die Frau die die Blumen verkauft", "de").score == 4
+    assert score(stimulus, "Ich kenne die Frau die die Blumen verkaufen", "de").deviations[0].found == "verkaufen"
+
+
+def test_deviations_point_into_the_raw_transcript():
+    response = "[Mi tí-] Mi abuelo vendió el [eh] barca que tenía en el puerto"
+    (deviation,) = score(SPANISH, response, "es").deviations
+    assert (deviation.category, deviation.response_span) == (Category.WRONG_FORM, (26, 28))
+    assert str(deviation.explanation) == "“el” for “la”: another form, level 3"
+
+
+def test_the_rubric_file_decides():
+    doubled = "Mi abuelo vendió la barca barca que tenía en el puerto"
+    assert score(SPANISH, doubled, "es", rubric=changed_rubric("repairs = true", "repairs = false")).score == 3
+    assert score(SPANISH, SPANISH, "es", rubric=changed_rubric("[0, 1, 2, 3, 4]", "[1, 2, 3, 4, 5]")).score == 5
+    faulty = "Mi abuelo vendió el barca que tenía en puerto"
+    assert score(SPANISH, faulty, "es", rubric=changed_rubric("leniency = 0.0", "leniency = -4")).score < 3
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"), [("[0, 1, 2, 3, 4]", "[0, 1]", "five grades"), ('"[]", ', '"[", ', "brackets")]
+)
+def test_a_faulty_rubric_is_refused(old, new, named):
+    with pytest.raises(InputError, match=f"own.toml.*{named}"):
+        changed_rubric(old, new)
+
+
+@given(
+    st.lists(
+        st.sampled_from([*SPANISH.split(), *"[]()<-,…", "xxx", "eh", "barxxx", "no", "İ", "e\u0301l"]), max_size=25
+    )
+)
+def test_any_transcript_gets_a_consistent_result(parts):
+    response = " ".join(parts)
+    result = score(SPANISH, response, "es")
+    assert sum(result.probabilities) == pytest.approx(1, abs=1e-3)
+    assert result.confidence == result.probabilities[int(result.score)]
+    assert min((deviation.level for deviation in result.deviations), default=4) == result.score
+    assert all(response[slice(*deviation.response_span)] == deviation.found for deviation in result.deviations)
+    assert ImitationScore.from_json(result.to_json()) == result
