@@ -1,4 +1,4 @@
-"""The experiments of Horbach et al. (2014): their Tables 1 and 2, Figures 2 to 4, and the measures of cluster quality."""
+"""The experiments of Horbach et al. (2014): their Tables 1 and 2, Figures 2 to 4, and cluster quality."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence

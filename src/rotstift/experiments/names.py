@@ -16,3 +16,12 @@ METHODS = {
 DEFAULT_METHODS = ("adaptive", "paper", "paper-40")
 FEWEST_ANSWERS = 15
 ORDERS = 20
+
+SCORERS = {
+    "neural-unweighted": Message("The paper's transformer, trained here on the training set."),
+    "neural": Message("The same, with class weights."),
+    "paper-rules": Message("The paper's rules, with its similarity threshold of 0.987."),
+    "paper-rules-tuned": Message("The same, with the threshold that fits the training set best."),
+    "rules": Message("Rotstift's scorer without a language model, as shipped."),
+    "hybrid": Message("Rotstift's default scorer, as shipped."),
+}

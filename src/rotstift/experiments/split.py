@@ -2,13 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
 from rotstift.errors import InputError
-from rotstift.language.text import normalise
-from rotstift.records import Response
+from rotstift.imitation.rubric import Rubric
+from rotstift.imitation.stimulus import read_stimulus
+from rotstift.language.text import answer_key, normalise
+from rotstift.messages import Message
+from rotstift.records import MAX_AUTOMATIC_CHARACTERS, Response, format_number
 
 # The paper took 125 of 3,900 responses for validation, as many for the known items, and 2 of 20 items as unknown.
 HELD_OUT_SHARE = 125 / 3900
@@ -28,6 +31,72 @@ class Split:
     @property
     def test(self) -> tuple[Response, ...]:
         return self.known + self.unknown
+
+    @property
+    def unknown_items(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(response.item for response in self.unknown))
+
+    def parts(self) -> dict[str, tuple[Response, ...]]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+
+def scored_imitations(responses: Sequence[Response], rubric: Rubric) -> tuple[list[Response], tuple[Message, ...]]:
+    """The responses that have a stimulus and a score on the rubric's scale, and what was left out."""
+    imitations = [response for response in responses if response.stimulus]
+    scored = [response for response in imitations if response.score is not None]
+    usable = [response for response in scored if len(response.text) <= MAX_AUTOMATIC_CHARACTERS]
+    if not usable:
+        raise InputError(
+            "No response has both a stimulus and a score. Name their columns with --column stimulus=NAME and "
+            "--column score=NAME, or give the stimuli with --items."
+        )
+    for response in usable:
+        if response.score is not None and response.score not in rubric.scale:
+            raise InputError(
+                "The score {score} of “{student}” for the item “{item}” is not on the scale {scale} of the rubric "
+                "{rubric}. Correct the score, or name the right rubric.",
+                score=format_number(response.score),
+                student=response.student,
+                item=response.item,
+                scale=rubric.scale,
+                rubric=rubric.name,
+            )
+    if len({response.score for response in usable}) < 2:
+        raise InputError("All responses have the same score, so there is nothing to learn. Check the score column.")
+    left_out = (
+        Message("Responses left out because they have no stimulus: {count}.", count=len(responses) - len(imitations)),
+        Message("Responses left out because they have no score: {count}.", count=len(imitations) - len(scored)),
+        Message("Responses left out because they are too long to score: {count}.", count=len(scored) - len(usable)),
+    )
+    return usable, tuple(message for message in left_out if message.values["count"])
+
+
+def paper_split(
+    responses: Sequence[Response], rubric: Rubric, language: str, unknown_items: Sequence[str] = (), seed: int = 0
+) -> Split:
+    """Without `unknown_items`, a tenth of the stimuli are held out, and at least a short and a long one.
+
+    Items that share a stimulus are held out together.
+    """
+    stimuli = {response.item: answer_key(response.stimulus) for response in responses}
+    for item in unknown_items:
+        if item not in stimuli:
+            raise InputError("No scored response belongs to the item “{item}”. Check its name.", item=item)
+    held = {stimuli[item] for item in unknown_items} or _spread_by_length(responses, rubric, language)
+    seen = [response for response in responses if stimuli[response.item] not in held]
+    if not seen:
+        raise InputError("No item is left for training. The experiment needs more stimuli than it holds out.")
+    rest, known = hold_out(seen, len(responses), seed)
+    training, validation = hold_out(rest, len(responses), seed)
+    return Split(training, validation, known, tuple(r for r in responses if stimuli[r.item] in held))
+
+
+def _spread_by_length(responses: Sequence[Response], rubric: Rubric, language: str) -> set[str]:
+    texts = {response.stimulus for response in responses}
+    syllables = {answer_key(text): read_stimulus(text, rubric, language).syllables for text in sorted(texts)}
+    ordered = sorted(syllables, key=syllables.__getitem__)
+    count = min(max(round(UNKNOWN_SHARE * len(ordered)), 2), max(len(ordered) - 1, 1))
+    return {ordered[max(round(position * len(ordered)) - 1, 0)] for position in np.linspace(*UNKNOWN_POSITIONS, count)}
 
 
 def hold_out(

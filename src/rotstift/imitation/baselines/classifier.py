@@ -1,5 +1,6 @@
 """A transformer that reads a stimulus and a response as one sentence pair and gives a probability to each score."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,10 +13,13 @@ from safetensors import SafetensorError
 from rotstift.errors import ModelError
 from rotstift.imitation.baselines.extra import require
 from rotstift.language.text import normalise
+from rotstift.models import MODELS, model_folder
+from rotstift.models.hub import FOLDER_VARIABLE
 from rotstift.records import Scale, format_number, parse_number
 
 MAX_TOKENS = 256
 SCORING_BATCH = 64
+_ENCODER_FILES = ["*.json", "*.txt", "*.model", "*.safetensors"]
 
 Tokens = dict[str, list[int]]
 
@@ -27,11 +31,11 @@ class Classifier:
     scale: Scale
 
     @classmethod
-    def untrained(cls, encoder: Path, scale: Scale) -> "Classifier":
+    def untrained(cls, encoder: str, scale: Scale) -> "Classifier":
         """A pretrained encoder under a new head with one output per grade."""
         labels = dict(enumerate(map(format_number, scale)))
         head = {"id2label": labels, "label2id": {label: index for index, label in labels.items()}}
-        return cls(*_load(encoder, **head, ignore_mismatched_sizes=True), scale)
+        return cls(*_load(_encoder_folder(encoder), **head, ignore_mismatched_sizes=True), scale)
 
     @classmethod
     def load(cls, folder: Path) -> "Classifier":
@@ -74,6 +78,22 @@ class Classifier:
                 if progress:
                     progress(start + len(batch), len(order))
         return probabilities
+
+
+def _encoder_folder(encoder: str) -> Path:
+    """A folder, one of Rotstift's own models, or any other on the hub, of which only safetensors are fetched."""
+    if encoder in MODELS or Path(encoder).is_dir() or os.environ.get(FOLDER_VARIABLE):
+        return model_folder(encoder)
+    from huggingface_hub import snapshot_download
+
+    try:
+        return Path(snapshot_download(encoder, allow_patterns=_ENCODER_FILES, ignore_patterns="*/*"))
+    except Exception as error:  # The client passes on the errors of three libraries, which share no base class.
+        raise ModelError(
+            "The encoder {name} is no folder and could not be downloaded ({cause}). Check its name and the connection.",
+            name=encoder,
+            cause=str(error).partition("\n")[0],
+        ) from error
 
 
 def _load(folder: Path, **settings: Any) -> tuple[Any, Any]:

@@ -23,3 +23,5 @@ class TrainingSettings:
         for name in ("learning_rate", "epsilon", "batch_size", "epochs", "patience"):
             if not getattr(self, name) > 0:
                 raise InputError("The setting {name} must be above 0.", name=name)
+        if not 0 <= self.seed < 2**32:
+            raise InputError("The seed must be a whole number from 0 to {most}.", most=2**32 - 1)

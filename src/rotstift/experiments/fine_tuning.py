@@ -13,9 +13,9 @@ import numpy as np
 from safetensors import SafetensorError
 
 from rotstift.errors import InputError, OutputError
+from rotstift.experiments.settings import TrainingSettings
 from rotstift.imitation.baselines.classifier import Classifier, Tokens
 from rotstift.imitation.baselines.extra import require
-from rotstift.imitation.baselines.settings import TrainingSettings
 from rotstift.records import Response, Scale
 
 RECORD_FILE = "training.json"
@@ -69,10 +69,10 @@ def fine_tune(
     on_epoch: Callable[[Epoch], None] | None = None,
 ) -> Training:
     """Train until the validation loss stops falling, and save the best epoch's model in a new or empty folder."""
+    require("torch")
+    require("transformers").set_seed(settings.seed)
     _check_folder(folder)
-    require("torch").manual_seed(settings.seed)
-    require("transformers")
-    classifier = Classifier.untrained(Path(settings.encoder), scale)
+    classifier = Classifier.untrained(settings.encoder, scale)
     counts = Counter(response.score for response in training)
     weights = class_weights([counts[grade] for grade in scale]) if settings.weighted else (1.0,) * len(scale)
     trainer = _Trainer(classifier, training, weights, settings, progress)
@@ -163,7 +163,7 @@ def _check_folder(folder: Path) -> None:
 
 
 def _save(classifier: Classifier, record: Training, folder: Path) -> None:
-    """The folder holds a whole model or nothing."""
+    """No half-written file stays in the folder, and the record comes last."""
     try:
         with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
             classifier.save(Path(scratch))

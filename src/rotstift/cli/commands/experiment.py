@@ -1,0 +1,80 @@
+"""`rotstift experiment`: the imitation paper's comparison of scorers."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rotstift.cli.progress import progress_bar
+from rotstift.cli.reading import input_files, read_files, reading_options
+from rotstift.cli.reporting import report_options, reporter
+from rotstift.cli.training import take_settings, training_options
+from rotstift.experiments.names import SCORERS
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
+@report_options
+@click.option(
+    "--scorer",
+    "scorers",
+    multiple=True,
+    type=click.Choice(list(SCORERS)),
+    help="A scorer to test. May be repeated. The default is all that suit the rubric and the language.",
+)
+@click.option("--rubric", default="weit", show_default=True, help="A rubric's name, or a rubric file.")
+@click.option("--language", help="The test's language. The default is the file's, or de.")
+@click.option("--unknown", multiple=True, metavar="ITEM", help="An item to hold out as unknown. May be repeated.")
+@click.option(
+    "--models",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Keep the trained models in this folder, and use them again when the data and settings are the same.",
+)
+@training_options
+@reading_options
+def command(
+    files: tuple[Path, ...],
+    output: Path | None,
+    as_json: bool,
+    scorers: tuple[str, ...],
+    rubric: str,
+    language: str | None,
+    unknown: tuple[str, ...],
+    models: Path | None,
+    **options: Any,
+) -> None:
+    """Compare scorers on scored imitation responses, by the design of Chifligarov et al.
+
+    The paper's scorers need the extra `research`. The two neural ones are trained first, which takes minutes on a GPU
+    and can take hours without one.
+    """
+    from rotstift.experiments.imitation import run_imitation
+    from rotstift.report.imitation import imitation_report
+
+    settings = take_settings(options)
+    deliver = reporter(output, as_json, input_files(files, options["items"]), "experiment")
+    sitting = read_files(files, **options)
+    named = {item.language for item in sitting.items if item.stimulus and item.language}
+    if len(named) > 1:
+        raise click.UsageError(f"The items are in several languages: {', '.join(sorted(named))}. Give a file for each.")
+    with ExitStack() as stack:
+        bars: dict[str, Any] = {}
+
+        def progress(scorer: str, done: int, total: int) -> None:
+            if scorer not in bars:
+                stack.close()
+                bars[scorer] = stack.enter_context(progress_bar(scorer))
+            bars[scorer](done, total)
+
+        experiment = run_imitation(
+            sitting.responses,
+            scorers,
+            rubric,
+            language or next(iter(named), "de"),
+            unknown_items=unknown,
+            settings=settings,
+            models=models,
+            progress=progress,
+        )
+    deliver(imitation_report(experiment, ", ".join(file.name for file in files)), experiment.to_json())

@@ -1,0 +1,34 @@
+"""The options that `train` and `experiment` share."""
+
+from dataclasses import fields
+from typing import Any
+
+import click
+
+from rotstift.cli.reading import Command
+from rotstift.experiments.settings import TrainingSettings
+
+_HELP = {
+    "encoder": "The pretrained model: a name on the Hugging Face hub, or a folder.",
+    "learning_rate": "Adam's learning rate.",
+    "epsilon": "Adam's epsilon.",
+    "batch_size": "Responses per step.",
+    "epochs": "The most passes over the data.",
+    "patience": "Stop after so many passes without a lower validation loss.",
+    "mixed_precision": "Train in bfloat16: faster on recent GPUs and processors, slower on old ones.",
+    "seed": "For the split and the training.",
+}
+
+
+def training_options(command: Command) -> Command:
+    """Give a command a keyword argument for each setting, with the paper's as defaults."""
+    for name, text in reversed(_HELP.items()):
+        default = getattr(TrainingSettings(), name)
+        flag = f"--{name.replace('_', '-')}"
+        command = click.option(flag, default=default, is_flag=default is False, show_default=True, help=text)(command)
+    return command
+
+
+def take_settings(options: dict[str, Any]) -> TrainingSettings:
+    """Remove the settings from a command's keyword arguments."""
+    return TrainingSettings(**{f.name: options.pop(f.name) for f in fields(TrainingSettings) if f.name in options})

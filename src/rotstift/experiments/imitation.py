@@ -1,0 +1,196 @@
+"""The experiment of Chifligarov et al. (2025, section 5): their Tables 3 to 5 and confusion matrices."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from itertools import combinations
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rotstift.errors import InputError
+from rotstift.experiments.curves import rounded
+from rotstift.experiments.familiar import development_corpora
+from rotstift.experiments.fine_tuning import Training
+from rotstift.experiments.names import SCORERS
+from rotstift.experiments.settings import TrainingSettings
+from rotstift.experiments.split import Split, paper_split, scored_imitations
+from rotstift.experiments.training import model_for
+from rotstift.imitation import ImitationScore, Rubric, load_rubric, score_imitations
+from rotstift.imitation.baselines import paper_rules
+from rotstift.imitation.scoring import check_language
+from rotstift.messages import Message
+from rotstift.records import Response
+from rotstift.stats import agreement
+from rotstift.stats.arrays import Floats, Indices
+
+TEST_SETS = ("known", "unknown", "combined")
+MEASURES = ("precision", "recall", "f1")
+
+Progress = Callable[[int, int], None] | None
+
+
+@dataclass(frozen=True, slots=True)
+class ScorerRun:
+    """`scores` follows `Split.test`. `developed_on` names our development corpora that share a test stimulus."""
+
+    scores: Floats
+    developed_on: tuple[str, ...] = ()
+    threshold: float | None = None
+    training: Training | None = None
+
+
+class Overlap(NamedTuple):
+    """A row of counts as in Table 4."""
+
+    both_right: int
+    only_first: int
+    only_second: int
+    same_wrong: int
+    all_differ: int
+
+
+@dataclass(frozen=True, slots=True)
+class ImitationExperiment:
+    rubric: Rubric
+    split: Split
+    runs: dict[str, ScorerRun]
+    left_out: tuple[Message, ...]
+
+    @property
+    def gold(self) -> Floats:
+        return np.array([response.score for response in self.split.test])
+
+    def accuracy_and_qwk(self, scorer: str, test_set: str = "combined") -> tuple[float, float]:
+        """Table 3."""
+        known = len(self.split.known)
+        part = {"known": slice(known), "unknown": slice(known, None), "combined": slice(None)}[test_set]
+        gold, scores = self.gold[part], self.runs[scorer].scores[part]
+        return agreement.accuracy(gold, scores), agreement.qwk(gold, scores, self.rubric.scale)
+
+    def accuracy_interval(self, scorer: str) -> tuple[float, float]:
+        """Wilson's 95% interval on the combined test set."""
+        from scipy.stats import binomtest
+
+        right = self.runs[scorer].scores == self.gold
+        low, high = binomtest(int(right.sum()), len(right)).proportion_ci(method="wilson")
+        return float(low), float(high)
+
+    def overlaps(self) -> dict[tuple[str, str], Overlap]:
+        """Table 4, for each pair of scorers."""
+        return {
+            (first, second): _overlap(self.gold, self.runs[first].scores, self.runs[second].scores)
+            for first, second in combinations(self.runs, 2)
+        }
+
+    def confusion(self, scorer: str) -> Indices:
+        return agreement.confusion(self.gold, self.runs[scorer].scores, self.rubric.scale)
+
+    def per_score(self, scorer: str, measure: str) -> Floats:
+        """Table 5: one of MEASURES for each score, then its macro average, then that weighted by frequency.
+
+        A score that the scorer never gives has no precision, which counts as 0 in the averages.
+        """
+        figures = agreement.PerScore.of(self.confusion(scorer))
+        values, present = getattr(figures, measure), ~np.isnan(figures.f1)
+        counted = np.nan_to_num(values)
+        return np.array([*values, counted[present].mean(), np.average(counted, weights=figures.support)])
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "scale": self.rubric.scale.grades,
+            "split": {name: len(part) for name, part in self.split.parts().items()},
+            "unknown_items": self.split.unknown_items,
+            "left_out": list(map(str, self.left_out)),
+            "scorers": {name: self._scorer_json(name) for name in self.runs},
+            "overlaps": [{"scorers": pair, **counts._asdict()} for pair, counts in self.overlaps().items()],
+        }
+
+    def _scorer_json(self, name: str) -> dict[str, Any]:
+        run = self.runs[name]
+        figures: dict[str, Any] = {}
+        for test_set in TEST_SETS:
+            accuracy, qwk = map(rounded, self.accuracy_and_qwk(name, test_set))
+            figures[test_set] = {"accuracy": accuracy, "qwk": qwk}
+        for measure in MEASURES:
+            *values, macro, weighted = map(rounded, self.per_score(name, measure).tolist())
+            figures[measure] = {"per_score": values, "macro": macro, "weighted": weighted}
+        return figures | {
+            "confusion": self.confusion(name).tolist(),
+            "developed_on": run.developed_on,
+            "threshold": run.threshold,
+            "training": run.training and asdict(run.training),
+        }
+
+
+def run_imitation(
+    responses: Sequence[Response],
+    scorers: Sequence[str] | None = None,
+    rubric: str | Path | Rubric = "weit",
+    language: str = "de",
+    *,
+    unknown_items: Sequence[str] = (),
+    settings: TrainingSettings = TrainingSettings(),  # noqa: B008 (frozen)
+    models: str | Path | None = None,
+    progress: Callable[[str, int, int], None] | None = None,
+) -> ImitationExperiment:
+    """Split the scored responses as the paper did, and test each scorer; by default, all that suit the rubric.
+
+    The seed of `settings` also draws the split. Trained models are kept in the folder `models`, if one is given, and
+    are used again from there. `progress` gets the scorer's name, the work done and the total.
+    """
+    rubric = load_rubric(rubric)
+    language = check_language(rubric, language)
+    names = _chosen(scorers, rubric, language)
+    usable, left_out = scored_imitations(responses, rubric)
+    split = paper_split(usable, rubric, language, unknown_items, settings.seed)
+    runs = {}
+    with TemporaryDirectory() as scratch:
+        # Training comes last, so that a missing library or model does not show only after it.
+        for name in sorted(names, key=lambda name: name.startswith("neural")):
+            advance = partial(progress, name) if progress else None
+            if name.startswith("neural"):
+                own = replace(settings, weighted=name == "neural")
+                folder = model_for(split, rubric.scale, own, Path(models or scratch), advance)
+                scores = score_imitations(_pairs(split.test), rubric, language, "neural", model=folder)
+                runs[name] = ScorerRun(_values(scores), training=Training.read(folder))
+            else:
+                runs[name] = _run_rules(name, split, rubric, language, advance)
+    return ImitationExperiment(rubric, split, {name: runs[name] for name in names}, left_out)
+
+
+def _chosen(scorers: Sequence[str] | None, rubric: Rubric, language: str) -> list[str]:
+    if not scorers:
+        return [name for name in SCORERS if not name.startswith("paper-rules") or paper_rules.suits(rubric, language)]
+    for name in scorers:
+        if name not in SCORERS:
+            raise InputError("“{name}” is not a scorer. Choose one of: {names}.", name=name, names=", ".join(SCORERS))
+    return list(dict.fromkeys(scorers))
+
+
+def _run_rules(name: str, split: Split, rubric: Rubric, language: str, progress: Progress) -> ScorerRun:
+    if not name.startswith("paper-rules"):
+        scores = score_imitations(_pairs(split.test), rubric, language, name, progress=progress)
+        return ScorerRun(_values(scores), development_corpora(response.stimulus for response in split.test))
+    threshold = paper_rules.SIMILARITY
+    if name == "paper-rules-tuned":
+        gold = [response.score for response in split.training]
+        threshold = paper_rules.tune_threshold(_pairs(split.training), gold, rubric, language, progress)
+    scores = paper_rules.score(_pairs(split.test), rubric, language, threshold=threshold)
+    return ScorerRun(_values(scores), threshold=threshold)
+
+
+def _pairs(responses: Sequence[Response]) -> list[tuple[str, str]]:
+    return [(response.stimulus, response.text) for response in responses]
+
+
+def _values(scores: Sequence[ImitationScore]) -> Floats:
+    return np.array([result.score for result in scores], dtype=float)
+
+
+def _overlap(gold: Floats, first: Floats, second: Floats) -> Overlap:
+    one, other, alike = first == gold, second == gold, first == second
+    cases = (one & other, one & ~other, ~one & other, alike & ~one, ~(one | other | alike))
+    return Overlap(*(int(case.sum()) for case in cases))

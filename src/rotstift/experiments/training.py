@@ -1,0 +1,52 @@
+"""Training the neural scorer on a file's responses."""
+
+import hashlib
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from rotstift.experiments.fine_tuning import RECORD_FILE, Epoch, Training, fine_tune
+from rotstift.experiments.settings import TrainingSettings
+from rotstift.experiments.split import Split, hold_out, scored_imitations
+from rotstift.imitation import Rubric, load_rubric
+from rotstift.language.text import normalise
+from rotstift.records import Response, Scale
+
+
+def train(
+    responses: Sequence[Response],
+    folder: str | Path,
+    rubric: str | Path | Rubric = "weit",
+    settings: TrainingSettings = TrainingSettings(),  # noqa: B008 (frozen)
+    progress: Callable[[int, int], None] | None = None,
+    on_epoch: Callable[[Epoch], None] | None = None,
+) -> Training:
+    """Train on the scored responses, but for a validation sample as in the paper. The rubric gives the scale."""
+    rubric = load_rubric(rubric)
+    usable, _ = scored_imitations(responses, rubric)
+    training, validation = hold_out(usable, len(usable), settings.seed)
+    return fine_tune(training, validation, rubric.scale, Path(folder), settings, progress, on_epoch)
+
+
+def model_for(
+    split: Split,
+    scale: Scale,
+    settings: TrainingSettings,
+    store: Path,
+    progress: Callable[[int, int], None] | None = None,
+) -> Path:
+    """A model trained on the split. One in `store` is used again only if its data and settings are the same."""
+    folder = store / model_name(split, scale, settings)
+    if not (folder / RECORD_FILE).is_file():
+        fine_tune(split.training, split.validation, scale, folder, settings, progress)
+    return folder
+
+
+def model_name(split: Split, scale: Scale, settings: TrainingSettings) -> str:
+    data = [
+        [(normalise(response.stimulus), normalise(response.text), response.score) for response in part]
+        for part in (split.training, split.validation)
+    ]
+    fingerprint = hashlib.sha256(json.dumps([data, str(scale), asdict(settings)]).encode()).hexdigest()
+    return f"{'weighted' if settings.weighted else 'unweighted'}-{fingerprint[:12]}"

@@ -1,0 +1,27 @@
+"""The preprocessing that the paper's scorers share with ours."""
+
+from typing import NamedTuple
+
+from rotstift.imitation.measures import measure
+from rotstift.imitation.response import prepare_response
+from rotstift.imitation.results import Measures
+from rotstift.imitation.rubric import Rubric
+from rotstift.imitation.stimulus import Stimulus, read_stimulus
+from rotstift.imitation.words import Word
+
+
+class PreparedPair(NamedTuple):
+    """`words` are those of the first attempt, without punctuation. `keys` has them with their umlauts restored."""
+
+    stimulus: Stimulus
+    response: str
+    words: list[Word]
+    keys: list[str]
+    measures: Measures
+
+
+def prepare(stimulus_text: str, response: str, rubric: Rubric, language: str) -> PreparedPair:
+    stimulus = read_stimulus(stimulus_text, rubric, language)
+    prepared = prepare_response(response, stimulus)
+    keys, typed = ([stimulus.read(word.key).entry.key for word in words] for words in (prepared.words, prepared.typed))
+    return PreparedPair(stimulus, response, prepared.words, keys, measure(stimulus.keys, typed, language))
