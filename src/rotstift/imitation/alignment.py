@@ -23,7 +23,7 @@ class Action(Enum):
 
 
 class Step(NamedTuple):
-    """One column. `above` indexes the stimulus and `below` the response; a side without a word has the next one's index.
+    """One column. `above` indexes the stimulus and `below` the response; an empty side has its next word's index.
 
     A moved word has two steps, where it was and where it is, and both hold its two indices.
     """
@@ -38,7 +38,7 @@ def align(stimulus: Stimulus, words: Sequence[Word]) -> list[Step]:
     readings = [stimulus.read(word.key) for word in words]
     if [reading.entry for reading in readings] == stimulus.entries:
         return [Step(Action.PAIRED, index, index, SAME) for index in range(len(words))]
-    anchors = _heaviest_chain([{i: found.weight for i, found in r.matches.items()} for r in readings])
+    anchors = _heaviest_chain([_weights(stimulus, *typed) for typed in zip(words, readings, strict=True)])
     moves = _moves(stimulus, readings, anchors)
     anchors = [pair for pair in anchors if pair[1] not in moves and pair[0] not in moves.values()]
     steps: list[Step] = []
@@ -50,6 +50,13 @@ def align(stimulus: Stimulus, words: Sequence[Word]) -> list[Step]:
             steps.append(Step(Action.PAIRED, next_above, next_below, readings[next_below].matches[next_above]))
         above, below = next_above + 1, next_below + 1
     return steps
+
+
+def _weights(stimulus: Stimulus, word: Word, reading: Reading) -> Mapping[int, float]:
+    """Of two equal words, the one after the comma stands for the one after the comma."""
+    if "," not in word.before:
+        return reading.weights
+    return {i: weight + 0.01 * (stimulus.punctuation[i - 1] == ",") for i, weight in reading.weights.items()}
 
 
 def _heaviest_chain(weights: Sequence[Mapping[int, float]]) -> list[Pair]:

@@ -18,6 +18,7 @@ from rotstift.imitation.words import Word
 from rotstift.language.profile import WordClass
 
 Places = tuple[int, ...]
+_NO_WORD_BELOW = (Action.OMITTED, Action.MOVED_FROM)
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,12 +76,26 @@ def analyse(stimulus_text: str, response: str, rubric: Rubric, language: str) ->
         Change(change_kind(group, stimulus), tuple(edit.place for edit in group))
         for group in group_edits(edits, by_phrase=rubric.counting.once_per_phrase)
     ]
-    changes += [Change(order_kind(steps, places, stimulus), tuple(places)) for places in reorderings(steps)]
+    for places in reorderings(steps):
+        _add_reordering(changes, Change(order_kind(steps, places, stimulus), tuple(places)))
     repeated = repeated_words(steps, stimulus)
     too_little = chance_of_too_little(repeated, stimulus) if by_levels else 0.0
     measures = measure(stimulus.keys, [stimulus.read(word.key).entry.key for word in typed], language)
     count = sum(chance >= 0.5 for chance in repeated)
     return Analysis(stimulus, response, words, steps, findings, changes, loss, count, too_little, measures)
+
+
+def _add_reordering(changes: list[Change], reordering: Change) -> None:
+    """A verb that moves because its tense has changed is a part of that change."""
+    for index, change in enumerate(changes):
+        if (
+            change.kind == "form compound_tense"
+            and len(reordering.places) == 2
+            and set(reordering.places) & set(change.places)
+        ):
+            changes[index] = Change(change.kind, tuple(sorted({*change.places, *reordering.places})))
+            return
+    changes.append(reordering)
 
 
 def _omissions(edits: Sequence[Edit], stimulus: Stimulus) -> Finding | None:
@@ -101,7 +116,7 @@ def _slips(stimulus: Stimulus, words: Sequence[Word], steps: Sequence[Step]) -> 
     findings = []
     capitals: list[Places] = []
     for place, step in enumerate(steps):
-        if step.action in (Action.OMITTED, Action.MOVED_FROM):
+        if step.action in _NO_WORD_BELOW:
             continue
         word = words[step.below]
         if step.below and not word.before:
@@ -121,12 +136,11 @@ def _slips(stimulus: Stimulus, words: Sequence[Word], steps: Sequence[Step]) -> 
     return findings
 
 
-_NO_WORD_BELOW = (Action.OMITTED, Action.MOVED_FROM)
-
-
 def _word_slips(word: Word, step: Step, place: int) -> Iterator[Finding]:
     if " " in word.text or "\u00a0" in word.text:
         yield Finding(Category.SPELLING, ((place,),), "split")
+    elif word.cut:
+        yield Finding(Category.SPELLING, ((place,),), "cut")
     elif step.match.relation is Relation.TYPO:
         yield Finding(Category.TYPO, ((place,),))
     elif step.match.relation is Relation.SPELLING:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, groupby
+from itertools import combinations, groupby, pairwise
 
 from rotstift.imitation.alignment import Action, Step
 from rotstift.imitation.matching import SLIPS, Relation
@@ -12,6 +12,7 @@ from rotstift.imitation.words import Word
 from rotstift.language.profile import WordClass
 
 _INFLECTED = (Relation.FORM, Relation.MALFORMED)
+_REPLACED = (Relation.LOOKALIKE, Relation.PART, Relation.OTHER)
 _FRAME = (WordClass.DETERMINER, WordClass.PREPOSITION)
 _SUBJECTS = (WordClass.PRONOUN, WordClass.NOUN)
 # More words than this, given up for a replacement, are left out rather than put another way.
@@ -41,7 +42,7 @@ class Edit:
 
     @property
     def replaced(self) -> bool:
-        return self.step.action is Action.PAIRED and not self.inflected
+        return self.step.match.relation in _REPLACED and self.step.action is Action.PAIRED
 
 
 def find_edits(stimulus: Stimulus, words: Sequence[Word], steps: Sequence[Step]) -> list[Edit]:
@@ -54,7 +55,7 @@ def find_edits(stimulus: Stimulus, words: Sequence[Word], steps: Sequence[Step])
         for unmatched, block in groupby((edit for _, edit in run), key=_is_unmatched):
             if unmatched:
                 _mark_block(list(block), words)
-    for before, edit in zip(edits, edits[1:], strict=False):
+    for before, edit in pairwise(edits):
         if before.found and before.found.key in stimulus.profile.contractions and edit.place == before.place + 1:
             edit.absorbed |= edit.found is None and edit.word_class is WordClass.DETERMINER
     return edits
@@ -67,8 +68,8 @@ def _edit(stimulus: Stimulus, words: Sequence[Word], place: int, step: Step) -> 
         word_class, phrase, clause = stimulus.classes[index], stimulus.phrases[index], stimulus.clauses[index]
         return Edit(place, step, word_class, stimulus.entries[index], found, phrase, clause)
     word_class = found.classes[0]
-    if word_class is not WordClass.NOUN and WordClass.NOUN in found.classes and step.below:
-        word_class = WordClass.NOUN if words[step.below].text[0].isupper() else word_class
+    if WordClass.NOUN in found.classes and step.below and words[step.below].text[0].isupper():
+        word_class = WordClass.NOUN
     inside = step.above < len(stimulus.keys) and word_class in _FRAME
     phrase = stimulus.phrases[step.above] if inside else None
     return Edit(place, step, word_class, None, found, phrase, stimulus.clauses[max(step.above - 1, 0)])
@@ -85,15 +86,18 @@ def _mark_block(block: Sequence[Edit], words: Sequence[Word]) -> None:
     put_another_way = any(
         edit.found and edit.found.standing and edit.step.match.relation is not Relation.LOOKALIKE for edit in block
     )
-    if put_another_way and len(omitted) <= _MOST_ABSORBED:
+    breaks_off = bool(omitted) and omitted[-1].step.below == len(words)
+    if put_another_way and len(omitted) <= _MOST_ABSORBED - breaks_off:
         for edit in omitted:
             edit.absorbed = not (edit.step.below < len(words) and words[edit.step.below].follows_gap)
 
 
 def group_edits(edits: Sequence[Edit], *, by_phrase: bool) -> list[list[Edit]]:
     """Edits that are one change, however many words it touches."""
+    if len(edits) < 2 or len(edits) > _MOST_GROUPED:
+        return [[edit] for edit in edits]
     group = list(range(len(edits)))
-    for first, second in combinations(range(len(edits)), 2) if len(edits) <= _MOST_GROUPED else ():
+    for first, second in combinations(range(len(edits)), 2):
         a, b = edits[first], edits[second]
         if _one_wording(a, b) or (by_phrase and (_one_phrase(a, b) or _one_predicate(a, b))):
             old, new = group[second], group[first]
@@ -126,7 +130,7 @@ def _one_predicate(a: Edit, b: Edit) -> bool:
     if a.clause != b.clause:
         return False
     return any(
-        verb.word_class in VERBS and verb.step.action is Action.PAIRED and _serves(other, verb)
+        verb.word_class in VERBS and verb.expected and verb.found and _serves(other, verb)
         for verb, other in ((a, b), (b, a))
     )
 
@@ -183,14 +187,17 @@ def _tokens(
     stimulus: Stimulus, words: Sequence[Word], steps: Sequence[Step], places: frozenset[int], reordering: bool
 ) -> Iterator[tuple[str, Step, bool]]:
     """Each column's word, and whether the column is one of the stimulus."""
+    arrivals = {steps[place].above for place in places if steps[place].action is Action.MOVED_TO}
     for place, step in enumerate(steps):
         own = step.action not in (Action.ADDED, Action.MOVED_TO)
         if place not in places:
             token = _as_in_stimulus(stimulus, step.above) if own else ""
         elif reordering:
             token = "" if own else _as_in_stimulus(stimulus, step.above)
+        elif step.action is Action.OMITTED or (own and step.above in arrivals):
+            token = ""
         else:
-            token = "" if step.action is Action.OMITTED else _as_in_dictionary(stimulus, words, step)
+            token = _as_in_dictionary(stimulus, words, step)
         yield token, step, own
 
 

@@ -14,8 +14,9 @@ from rotstift.records import format_number
 _ABOVE = (Action.PAIRED, Action.OMITTED, Action.MOVED_FROM)
 _BELOW = (Action.PAIRED, Action.ADDED, Action.MOVED_TO)
 _NOWHERE = (0, 0)
+_number = lru_cache(maxsize=256)(format_number)
 
-CATEGORY_NAMES = {
+_FAULTS = {
     Category.TYPO: Message("typo"),
     Category.SPELLING: Message("spelling"),
     Category.CAPITALS: Message("wrong capital"),
@@ -37,6 +38,7 @@ CATEGORY_NAMES = {
 }
 _DETAILS = {
     (Category.TYPO, "space"): Message("missing space"),
+    (Category.SPELLING, "cut"): Message("cut short by the time limit"),
     (Category.SPELLING, "split"): Message("one word written apart"),
     (Category.MUCH_LOST, "omitted"): Message("too many words left out of a short sentence"),
     (Category.WRONG_FORM, "form determiner_clashes"): Message("wrong case or gender"),
@@ -46,6 +48,7 @@ _DETAILS = {
     (Category.WRONG_FORM, "form noun"): Message("wrong number or case"),
     (Category.WRONG_FORM, "form malformed_noun"): Message("wrong plural or ending"),
     (Category.WRONG_FORM, "form verb_clashes"): Message("wrong verb form"),
+    (Category.WRONG_FORM, "form verb_accent"): Message("wrong tense or mood"),
     (Category.WRONG_FORM, "form verb_tense"): Message("wrong tense or mood"),
     (Category.WRONG_FORM, "form compound_tense"): Message("wrong verb form"),
     (Category.WRONG_WORD, "replaced lookalike"): Message("a misspelling that gives another word"),
@@ -62,11 +65,11 @@ def deviations(analysis: Analysis, reading: Sequence[Category | None], too_littl
     found = [_located(analysis, *item) for item in sorted(located)]
     if any(finding.detail == "typos" for finding in analysis.findings):
         fault = Message("More than {most} typos count as one spelling error", most=rubric.typos.tolerated)
-        found.append(_general(Category.SPELLING, fault, rubric))
+        found.append(general_deviation(Category.SPELLING, fault, rubric))
     if too_little:
         count = len(analysis.stimulus.keys)
         fault = Message("Words repeated: {repeated} of {count}", repeated=analysis.repeated, count=count)
-        found.append(_general(Category.TOO_LITTLE, fault, rubric))
+        found.append(general_deviation(Category.TOO_LITTLE, fault, rubric))
     elif reading[-1]:
         reversed_meaning = analysis.loss["reversed"]
         fault = (
@@ -74,7 +77,7 @@ def deviations(analysis: Analysis, reading: Sequence[Category | None], too_littl
             if reversed_meaning
             else Message("Much of the meaning or structure is lost")
         )
-        found.append(_general(Category.MUCH_LOST, fault, rubric))
+        found.append(general_deviation(Category.MUCH_LOST, fault, rubric))
     return tuple(found)
 
 
@@ -86,13 +89,13 @@ def _located(analysis: Analysis, places: Places, category: Category, detail: str
     else:
         above = [step.above for step in steps if step.action in _ABOVE]
         below = [step.below for step in steps if step.action in _BELOW]
-    upper = _cover([word.span for word in stimulus.words], above, steps[0].above)
-    lower = _cover([word.span for word in words], below, steps[0].below)
+    upper = cover(stimulus.spans, above, steps[0].above)
+    lower = cover([word.span for word in words], below, steps[0].below)
     expected, found = stimulus.text[upper[0] : upper[1]], analysis.response[lower[0] : lower[1]]
-    return _deviation(category, detail, upper, lower, expected, found, stimulus.rubric)
+    return located_deviation(category, detail, upper, lower, expected, found, stimulus.rubric)
 
 
-def _cover(spans: Sequence[Span], indices: Sequence[int], following: int) -> Span:
+def cover(spans: Sequence[Span], indices: Sequence[int], following: int) -> Span:
     """The span of these words; without any, the empty span where they would stand."""
     if indices:
         return spans[indices[0]][0], spans[indices[-1]][1]
@@ -102,10 +105,10 @@ def _cover(spans: Sequence[Span], indices: Sequence[int], following: int) -> Spa
 
 # Learners make the same mistakes, so large runs share most of these objects.
 @lru_cache(maxsize=1 << 16)
-def _deviation(
+def located_deviation(
     category: Category, detail: str, upper: Span, lower: Span, expected: str, found: str, rubric: Rubric
 ) -> Deviation:
-    fault = _DETAILS.get((category, detail), CATEGORY_NAMES[category])
+    fault = _DETAILS.get((category, detail), _FAULTS[category])
     if not found:
         what = Message("“{expected}” left out: {fault}", expected=expected, fault=fault)
     elif not expected:
@@ -117,29 +120,33 @@ def _deviation(
     )
 
 
-def _general(category: Category, fault: Message, rubric: Rubric) -> Deviation:
+def general_deviation(category: Category, fault: Message, rubric: Rubric) -> Deviation:
     return Deviation(category, rubric.levels[category], _NOWHERE, _NOWHERE, "", "", _weighed(fault, category, rubric))
 
 
 def _weighed(what: Message, category: Category, rubric: Rubric) -> Message:
     if rubric.method == "points":
-        return Message("{deviation}, costs {cost}", deviation=what, cost=format_number(rubric.costs[category]))
-    return Message("{deviation}, level {level}", deviation=what, level=format_number(rubric.levels[category]))
+        return Message("{deviation}, costs {cost}", deviation=what, cost=_number(rubric.costs[category]))
+    return Message("{deviation}, level {level}", deviation=what, level=_number(rubric.levels[category]))
 
 
-def deciding_rule(analysis: Analysis, found: Sequence[Deviation], score: float) -> Message:
-    if not analysis.words:
+def deciding_rule(rubric: Rubric, has_words: bool, found: Sequence[Deviation], score: float) -> Message:
+    lowest = min([deviation.level for deviation in found], default=None)
+    return _rule(rubric, has_words, lowest, bool(found) and found[-1].category is Category.TOO_LITTLE, score)
+
+
+@lru_cache(maxsize=1 << 10)
+def _rule(rubric: Rubric, has_words: bool, lowest: float | None, too_little: bool, score: float) -> Message:
+    if not has_words:
         return Message("Nothing is repeated.")
-    if not found:
+    if lowest is None:
         return Message("The sentence is repeated exactly.")
-    rubric = analysis.stimulus.rubric
     if rubric.method == "points":
         return Message("The cost of each deviation is taken off the highest grade.")
-    if found[-1].category is Category.TOO_LITTLE:
+    if too_little:
         return Message(
             "Less than {percent}% of the words are repeated.", percent=format_number(100 * rubric.loss.least_repeated)
         )
-    lowest = min(deviation.level for deviation in found)
     if score == rubric.scale.highest:
         return Message("These deviations are tolerated.")
     if score == lowest:

@@ -15,13 +15,23 @@ Options = tuple[tuple[Category | None, float], ...]
 # All that the rubric needs to know of the deviations so far: their levels, lowest first, or the sum of their costs.
 Tally = tuple[float, ...]
 _MOST_TALLIES = 64
+_LEAST_DOUBT = 0.002
 
 
 class Outcome(NamedTuple):
-    """The chance of each grade of the scale, and for each grade the likeliest categories that lead to it."""
+    """The chance of each grade of the scale, and by its place the likeliest categories that lead to it."""
 
     probabilities: tuple[float, ...]
-    readings: dict[float, tuple[Category | None, ...]]
+    readings: dict[int, tuple[Category | None, ...]]
+
+
+class Verdict(NamedTuple):
+    """`place` indexes the scale. `reading` gives each deviation's category, in the order of `options`."""
+
+    place: int
+    probabilities: list[float]
+    reading: tuple[Category | None, ...]
+    too_little: bool
 
 
 def options(analysis: Analysis, answers: Sequence[float]) -> tuple[Options, ...]:
@@ -63,7 +73,7 @@ def outcome(deviations: tuple[Options, ...], rubric: Rubric) -> Outcome:
     for tally, (total, _, reading) in sorted(states.items(), key=lambda state: state[1][1]):
         grade = _grade(tally, rubric)
         totals[grade] += total
-        readings[grade] = reading
+        readings[rubric.scale.grades.index(grade)] = reading
     whole = sum(totals.values())
     return Outcome(tuple(total / whole for total in totals.values()), readings)
 
@@ -100,32 +110,35 @@ def _grade(tally: Tally, rubric: Rubric) -> float:
     return score
 
 
-def probabilities(analysis: Analysis, by_rubric: Sequence[float], noise: float) -> list[float]:
-    """Allow for a misread response, then for too little being repeated.
+def verdict(analysis: Analysis, answers: Sequence[float], rubric: Rubric, noise: float) -> Verdict:
+    """The likeliest grade that the rubric can give a reason for.
 
-    `noise` is the chance, for each deviation, that the grade is really a neighbouring one.
+    `noise` is the chance, for each deviation, that the response was misread and has a neighbouring grade.
     """
-    rubric = analysis.stimulus.rubric
     grades = rubric.scale.grades
+    by_rubric = outcome(options(analysis, answers), rubric)
     floor = grades.index(rubric.levels[Category.TOO_LITTLE]) if rubric.levels else -1
-    doubts = len(analysis.changes) + 0.5 * len(analysis.findings)
-    spread = noise * min(doubts, 3) + 0.001
-    result = [chance * (1 - spread) for chance in by_rubric]
-    for index, chance in enumerate(by_rubric):
-        # A response with a word changed is no exact repetition, and the count of words is judged apart.
-        beside = (
-            [
-                other
-                for other in (index - 1, index + 1)
-                if 0 <= other < len(grades) and other != floor and not (other == len(grades) - 1 and analysis.changes)
-            ]
-            if chance
-            else ()
-        )
-        for other in beside or (index,):
-            result[other] += chance * spread / max(len(beside), 1)
-    if analysis.too_little:
-        too_little = min(analysis.too_little, 0.998)
-        result = [chance * (1 - too_little) for chance in result]
-        result[floor] += too_little
-    return result
+    spread = noise * min(len(analysis.changes) + 0.5 * len(analysis.findings), 3) + _LEAST_DOUBT
+    # A response with a word changed is no exact repetition, and the count of words is judged apart.
+    barred = (floor, len(grades) - 1 if analysis.changes else floor)
+    shares = _blurred(by_rubric.probabilities, spread, barred)
+    best = max(by_rubric.readings, key=shares.__getitem__)
+    reading = by_rubric.readings[best]
+    if not analysis.too_little:
+        return Verdict(best, shares, reading, False)
+    too_little = min(analysis.too_little, 1 - _LEAST_DOUBT)
+    shares = [share * (1 - too_little) for share in shares]
+    shares[floor] += too_little
+    falls_short = too_little > 0.5 or shares[floor] > shares[best]
+    return Verdict(floor if falls_short else best, shares, reading, falls_short)
+
+
+def _blurred(shares: Sequence[float], spread: float, barred: tuple[int, int]) -> list[float]:
+    blurred = list(shares)
+    for place, share in enumerate(shares):
+        if share:
+            for other in (place - 1, place + 1):
+                if 0 <= other < len(shares) and other not in barred:
+                    blurred[other] += share * spread / 2
+                    blurred[place] -= share * spread / 2
+    return blurred

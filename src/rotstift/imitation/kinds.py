@@ -12,7 +12,7 @@ from rotstift.imitation.results import Category
 from rotstift.imitation.stimulus import Stimulus
 from rotstift.imitation.vocabulary import CONTENT, STRUCTURAL, VERBS, Entry, Standing, compound_head
 from rotstift.language.profile import Profile, WordClass
-from rotstift.language.spelling import split_ending
+from rotstift.language.spelling import differ_in_ending, without_accents
 
 # The category where the sentence stays correct, and the one where it does not.
 _CATEGORIES = {
@@ -96,7 +96,8 @@ def _edit_kind(edit: Edit, stimulus: Stimulus) -> str:
         return _omission_kind(edit, stimulus)
     unknown = found.standing is Standing.UNKNOWN and not compound_head(found.key, stimulus.profile)
     if expected is None:
-        if found.key in stimulus.keys[max(edit.step.above - 1, 0) : edit.step.above + 1]:
+        before = max(edit.step.above - 1, 0)
+        if found.key in stimulus.keys[before : edit.step.above + 1] and not stimulus.punctuation[before]:
             return "added repetition"
         return "added unknown_word" if unknown else f"added {edit.word_class}"
     relation = edit.step.match.relation
@@ -105,7 +106,7 @@ def _edit_kind(edit: Edit, stimulus: Stimulus) -> str:
     if relation is Relation.RARE:
         return "replaced rare_lookalike"
     if relation is Relation.FORM:
-        return _form_kind(edit.word_class, expected, found, stimulus.profile)
+        return _form_kind(edit, expected, found, stimulus)
     if unknown:
         return "replaced unknown_word"
     return _replacement_kind(edit, expected, found, stimulus.profile)
@@ -125,21 +126,20 @@ def _agrees(word_class: WordClass, expected: Entry, found: Entry, profile: Profi
     return not expected.cells(word_class, profile).isdisjoint(found.cells(word_class, profile))
 
 
-def _form_kind(word_class: WordClass, expected: Entry, found: Entry, profile: Profile) -> str:
+def _form_kind(edit: Edit, expected: Entry, found: Entry, stimulus: Stimulus) -> str:
+    word_class, profile = edit.word_class, stimulus.profile
     agrees = _agrees(word_class, expected, found, profile)
     if word_class in VERBS:
-        finite = _NON_FINITE.isdisjoint(expected.cells(word_class, profile))
-        return "form verb_tense" if agrees and finite else "form verb_clashes"
+        if not agrees or not stimulus.is_finite(edit.step.above) or expected.cells(word_class, profile) <= _NON_FINITE:
+            return "form verb_clashes"
+        return "form verb_accent" if without_accents(expected.key) == without_accents(found.key) else "form verb_tense"
     if word_class in (WordClass.DETERMINER, WordClass.PRONOUN):
         return f"form {word_class}_{'agrees' if agrees else 'clashes'}"
     if word_class is WordClass.NOUN:
         return "form noun"
     if word_class is WordClass.PREPOSITION:
         return "preposition replaced"
-    if (
-        word_class is WordClass.MODIFIER
-        and split_ending(expected.key, profile)[0] == split_ending(found.key, profile)[0]
-    ):
+    if word_class is WordClass.MODIFIER and differ_in_ending(expected.key, found.key, profile):
         return "form adjective_ending"
     return "form degree" if word_class is WordClass.MODIFIER else "form adverb"
 
@@ -158,10 +158,14 @@ def _replacement_kind(edit: Edit, expected: Entry, found: Entry, profile: Profil
         return "replaced verb_clashes"
     if relation is Relation.PART:
         return "replaced part_of_verb" if word_class in VERBS else "replaced part_of_word"
+    if word_class is WordClass.AUXILIARY and same_class and not found.listed:
+        return "replaced auxiliary_by_verb"
     if same_class or found.standing is Standing.UNKNOWN:
         return f"replaced {word_class}"
     descriptive = {word_class, found.classes[0]} == {WordClass.ADVERB, WordClass.MODIFIER}
-    return "replaced modifier" if descriptive else "replaced other_class"
+    if descriptive:
+        return "replaced modifier"
+    return "replaced content_word" if STRUCTURAL.isdisjoint((word_class, found.classes[0])) else "replaced other_class"
 
 
 def order_kind(steps: Sequence[Step], places: Sequence[int], stimulus: Stimulus) -> str:

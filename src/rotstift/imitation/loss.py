@@ -39,9 +39,7 @@ def loss_features(edits: Sequence[Edit], stimulus: Stimulus) -> dict[str, float]
     garbled = [
         edit
         for edit in changed
-        if edit.found
-        and edit.step.match.relation is not Relation.RARE
-        and (edit.found.standing is Standing.UNKNOWN or edit.word_class not in edit.found.classes)
+        if edit.found and (edit.found.standing is Standing.UNKNOWN or edit.word_class not in edit.found.classes)
     ]
     reversed_meaning = _is_reversed(edits, stimulus)
     if len(omitted) + len(changed) < 2 and not reversed_meaning:
@@ -57,6 +55,7 @@ def loss_features(edits: Sequence[Edit], stimulus: Stimulus) -> dict[str, float]
         "verbs_omitted": sum(edit.word_class in VERBS for edit in omitted),
         "omitted_beyond_two": max(0, sum(edit.word_class is not WordClass.ADVERB for edit in omitted) - 2),
         "garbled": len(garbled),
+        "breaks_off": len(omitted) > 1 and omitted[-1].step.above == len(stimulus.keys) - 1,
         "clause_lost": _is_clause_lost(omitted, stimulus),
     }
 

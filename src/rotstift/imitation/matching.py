@@ -51,6 +51,8 @@ def match(expected: Entry, word_class: WordClass, found: Entry, profile: Profile
     if not related and alike < 0.25:
         return None
     real = (related or found.standing is Standing.COMMON) and rubric.typos.real_words_count
+    if not real and found.standing is Standing.UNKNOWN and _is_regularised(expected, word_class, found, profile):
+        return Match(Relation.MALFORMED, 0.3 + 0.6 * alike, 0.97)
     if not real and not found.key[0].isdigit():
         keyboard = profile.keyboard if rubric.typos.keyboard == "auto" else rubric.typos.keyboard
         if is_typo(expected.key, found.key, keyboard, doubled_letters=rubric.typos.doubled_letters):
@@ -93,7 +95,7 @@ def _misspelling(expected: Entry, word_class: WordClass, found: Entry, alike: fl
         return _other_word(expected, found, alike)
     if far and word_class is WordClass.NOUN and alike < 0.8 and compound_head(found.key, profile):
         return Match(Relation.PART, 0.5, 0.5) if alike >= 0.4 else None
-    if word_class in CONTENT | VERBS and _is_malformed(expected, word_class, found, profile):
+    if word_class in CONTENT | VERBS and _has_wrong_ending(expected, found, profile):
         return Match(Relation.MALFORMED, weight, 0.97)
     if alike >= _RECOGNISABLE:
         relation = Relation.RARE if found.standing else Relation.SPELLING
@@ -103,15 +105,22 @@ def _misspelling(expected: Entry, word_class: WordClass, found: Entry, alike: fl
     return None
 
 
-def _is_malformed(expected: Entry, word_class: WordClass, found: Entry, profile: Profile) -> bool:
-    """A wrong ending on the right stem, or the infinitive's stem where the verb changes it."""
+def _is_regularised(expected: Entry, word_class: WordClass, found: Entry, profile: Profile) -> bool:
+    """An irregular verb made regular: the infinitive's stem where the verb changes it, or a needless ge-."""
+    if word_class not in VERBS:
+        return False
+    participles = (f"{profile.participle_prefix}{lemma[:-2]}t" for lemma in expected.families)
+    if profile.participle_prefix and found.key in (profile.participle_prefix + expected.key, *participles):
+        return True
+    stem, found_stem = (without_accents(split_ending(entry.key, profile)[0]) for entry in (expected, found))
+    # The last letters only: prefixes come before them.
+    regular = (without_accents(split_ending(lemma, profile)[0])[-5:] for lemma in expected.families)
+    return any(found_stem.endswith(other) and other not in without_accents(expected.key) for other in regular)
+
+
+def _has_wrong_ending(expected: Entry, found: Entry, profile: Profile) -> bool:
     stem, ending = split_ending(expected.key, profile)
     found_stem, found_ending = split_ending(found.key, profile)
-    if word_class in VERBS and without_accents(stem) != without_accents(found_stem):
-        regular = (split_ending(lemma, profile)[0] for lemma in expected.families if lemma != expected.key)
-        # The last letters only: prefixes and the participle's ge- come before them.
-        if any(found_stem.endswith(other[-5:]) and not stem.endswith(other[-5:]) for other in regular):
-            return True
     if found_ending == ending or expected.listed or expected.sound == found.sound:
         return False
     stems = ((stem, found_stem), (expected.key, found_stem), (stem, found.key))

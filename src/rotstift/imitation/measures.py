@@ -1,7 +1,7 @@
 """The plain figures that studies report beside a rubric's score."""
 
-from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from rapidfuzz.distance import Levenshtein
 
@@ -9,18 +9,28 @@ from rotstift.imitation.results import Measures
 from rotstift.language.lexicon import lemma
 
 
-def measure(expected: Sequence[str], found: Sequence[str], language: str) -> Measures:
-    """Compare two lists of word keys. A word counts as correct wherever it stands, but only once."""
+@lru_cache(maxsize=1 << 16)
+def _lemma_key(key: str, language: str) -> str:
+    return lemma(key, language).lower()
+
+
+def _unmatched(expected: Sequence[str], found: Sequence[str]) -> tuple[list[str], list[str]]:
     missing, spare = list(expected), []
     for key in found:
         if key in missing:
             missing.remove(key)
         else:
             spare.append(key)
+    return missing, spare
+
+
+def measure(expected: Sequence[str], found: Sequence[str], language: str) -> Measures:
+    """Compare two lists of word keys. A word counts as correct wherever it stands, but only once."""
+    missing, spare = _unmatched(expected, found)
     same_lemma = 0
     if missing and spare:
-        above, below = (Counter(lemma(key, language).lower() for key in keys) for keys in (missing, spare))
-        same_lemma = (above & below).total()
+        wanted, offered = ([_lemma_key(key, language) for key in keys] for keys in (missing, spare))
+        same_lemma = len(wanted) - len(_unmatched(wanted, offered)[0])
     count = max(len(expected), 1)
     same = len(expected) - len(missing)
     return Measures(

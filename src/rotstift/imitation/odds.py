@@ -25,8 +25,9 @@ class Question(NamedTuple):
 
 
 @cache
-def shipped_weights() -> Weights:
-    return tomllib.loads(files(__package__).joinpath("weights.toml").read_text(encoding="utf-8"))
+def shipped_weights(name: str = "weights") -> Weights:
+    """The fitted weights, or with the name `priors` those that fitting starts from."""
+    return tomllib.loads(files(__package__).joinpath(f"{name}.toml").read_text(encoding="utf-8"))
 
 
 def questions(analysis: Analysis, evidence: Evidence) -> list[Question]:

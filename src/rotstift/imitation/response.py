@@ -31,14 +31,33 @@ def prepare_response(raw: str, stimulus: Stimulus) -> Prepared:
     if rules.first_attempt_only and (end := _second_attempt(words, stimulus)):
         cut = words[end].span[0]
         return Prepared(words[:end], [word for word in typed if word.span[0] < cut])
-    return Prepared(words, typed)
+    return Prepared(_complete_last(words, raw, stimulus), typed)
+
+
+def _complete_last(words: list[Word], raw: str, stimulus: Stimulus) -> list[Word]:
+    """A word that the time limit cut short is misspelt if half of it is there, and otherwise left out."""
+    if not words or words[-1].key in stimulus.known:
+        return words
+    *earlier, last = words
+    marks = tuple(mark.lower() for mark in stimulus.rubric.preparation.ignore if mark)
+    if not raw[last.span[1] :].lower().startswith(marks):
+        return words
+    typed = {stimulus.read(word.key).entry.key for word in earlier}
+    begun = [
+        key
+        for key, plain in zip(stimulus.keys, stimulus.plain_keys, strict=True)
+        if key not in typed and plain.startswith(stimulus.plain(last.key))
+    ]
+    if not begun or stimulus.read(last.key).entry.key in stimulus.known:
+        return words if len(last.key) > 2 or begun else earlier
+    return [*earlier, last._replace(key=begun[-1], cut=True)] if 2 * len(last.key) >= len(begun[-1]) else earlier
 
 
 def _without_remarks(words: list[Word], stimulus: Stimulus) -> list[Word]:
     """A remark ends the response or a sentence of it. Read from the end, so that several in a row all go."""
-    keys = [stimulus.plain(word.key) for word in words]
-    if stimulus.remark_openers.isdisjoint(keys):
+    if stimulus.remark_ends.isdisjoint([word.key for word in words]):
         return words
+    keys = [stimulus.plain(word.key) for word in words]
     kept: list[Word] = []
     end, closed = len(words), True
     while end:
@@ -64,13 +83,16 @@ def _is_remark(words: Sequence[Word], keys: Sequence[str], start: int, end: int,
 
 def _respace(typed: Sequence[Word], raw: str, stimulus: Stimulus) -> list[Word]:
     words: list[Word] = []
+    foreign = [word.key not in stimulus.known for word in typed]
     index = 0
     while index < len(typed):
         word = typed[index]
-        if parts := _parts_of_one(typed[index : index + _MOST_PARTS], stimulus):
+        ahead = slice(index, index + _MOST_PARTS)
+        parts = _parts_of_one(typed[ahead], stimulus) if True in foreign[ahead] else ()
+        if parts:
             span = word.span[0], parts[-1].span[1]
             words.append(Word(raw[slice(*span)], "".join(part.key for part in parts), span, word.before))
-        elif word.key not in stimulus.known and (cuts := _missing_spaces(raw[slice(*word.span)], stimulus)):
+        elif foreign[index] and (cuts := _missing_spaces(raw[slice(*word.span)], stimulus)):
             for start, end in zip((0, *cuts), (*cuts, word.span[1] - word.span[0]), strict=True):
                 span = word.span[0] + start, word.span[0] + end
                 words.append(Word(*text_and_key(raw[slice(*span)]), span, "" if start else word.before))
@@ -88,29 +110,31 @@ def _parts_of_one(words: Sequence[Word], stimulus: Stimulus) -> Sequence[Word]:
             break
         joined += word.key
         foreign = foreign or word.key not in stimulus.known
-        if foreign and _is_whole(joined, min(len(part.key) for part in words[:count]), stimulus):
+        long_halves = count == 2 and len(word.key) > 3 and len(joined) - len(word.key) > 3
+        if foreign and (joined in stimulus.spellings or (long_halves and _is_nearly_a_word(joined, stimulus))):
             return words[:count]
     return ()
 
 
-def _is_whole(joined: str, shortest_part: int, stimulus: Stimulus) -> bool:
-    plain = stimulus.plain(joined)
-    if plain in stimulus.plain_keys:
-        return True
-    return shortest_part > 3 and any(OSA.distance(plain, key, score_cutoff=1) == 1 for key in stimulus.plain_keys)
+def _is_nearly_a_word(joined: str, stimulus: Stimulus) -> bool:
+    return any([OSA.distance(joined, key) <= 1 for key in stimulus.spellings if len(key) >= len(joined) - 1])
 
 
 @lru_cache(maxsize=1 << 14)
 def _missing_spaces(raw: str, stimulus: Stimulus) -> tuple[int, ...]:
     """Where to cut a word that is several neighbouring words of the stimulus, of which one may be faulty."""
-    reading = stimulus.read(text_and_key(raw)[1])
-    if reading.entry.key in stimulus.known or len(raw) != len(text_and_key(raw)[1]):
+    key = text_and_key(raw)[1]
+    if len(raw) != len(key) or not (key.startswith(stimulus.spellings) or key.endswith(stimulus.spellings)):
         return ()
-    key = raw.lower()
+    reading = stimulus.read(key)
+    if reading.entry.key in stimulus.known:
+        return ()
     near_one = any(OSA.distance(reading.entry.key, stimulus.keys[index]) == 1 for index in reading.matches)
     exact_only = near_one or reading.entry.standing is not Standing.UNKNOWN
     count = len(stimulus.keys)
-    for first in range(count):
+    for first, own in enumerate(stimulus.keys):
+        if own not in key and stimulus.plain_keys[first] not in key:
+            continue
         cuts, index = [0], first
         while length := _leading(key[cuts[-1] :], index % count, stimulus):
             cuts.append(cuts[-1] + length)
@@ -119,7 +143,6 @@ def _missing_spaces(raw: str, stimulus: Stimulus) -> tuple[int, ...]:
             return tuple(cuts[1:-1])
         if not exact_only and len(cuts) > 1 and _stands_for(key[cuts[-1] :], index, stimulus):
             return tuple(cuts[1:])
-        own = stimulus.keys[first]
         if not exact_only and key.endswith(own) and _stands_for(key[: -len(own)], first - 1, stimulus):
             return (len(key) - len(own),)
     return ()

@@ -34,6 +34,32 @@ class Category(StrEnum):
     MUCH_LOST = "much_lost"
     TOO_LITTLE = "too_little"
 
+    @property
+    def label(self) -> Message:
+        return _LABELS[self]
+
+
+_LABELS = {
+    Category.TYPO: Message("Typo"),
+    Category.SPELLING: Message("Spelling"),
+    Category.CAPITALS: Message("Capitals"),
+    Category.REPLACED_WORD: Message("Word replaced"),
+    Category.ADDED_WORD: Message("Word added"),
+    Category.OMITTED_WORD: Message("Word left out"),
+    Category.GRAMMATICAL_CHANGE: Message("Correct grammatical change"),
+    Category.CHANGED_ORDER: Message("Correct change of order"),
+    Category.WRONG_FORM: Message("Wrong form"),
+    Category.WRONG_WORD: Message("Wrong word"),
+    Category.WRONG_PREPOSITION: Message("Wrong preposition"),
+    Category.WRONG_ORDER: Message("Wrong word order"),
+    Category.MISSING_STRUCTURE: Message("Needed word missing"),
+    Category.EXTRA_STRUCTURE: Message("Word that does not fit"),
+    Category.NOT_MEANINGFUL: Message("Not meaningful"),
+    Category.SEVERAL_OMITTED: Message("Several words left out"),
+    Category.MUCH_LOST: Message("Much lost"),
+    Category.TOO_LITTLE: Message("Too little repeated"),
+}
+
 
 @dataclass(frozen=True, slots=True)
 class Deviation:

@@ -113,15 +113,16 @@ def load_rubric(rubric: "str | Path | Rubric") -> Rubric:
         return _shipped(rubric)
     try:
         with Path(rubric).open(encoding="utf-8-sig") as file:
-            return parse_rubric(file.read(MAX_RUBRIC_CHARACTERS + 1), str(rubric))
+            text = file.read(MAX_RUBRIC_CHARACTERS + 1)
     except UnicodeDecodeError as error:
         raise InputError("{file} is not UTF-8 text. Save the rubric as UTF-8.", file=str(rubric)) from error
-    except OSError as error:
+    except (OSError, ValueError) as error:
         raise InputError(
             "The rubric {file} cannot be opened. Give the path of a rubric file, or one of: {names}.",
             file=str(rubric),
             names=", ".join(RUBRIC_NAMES),
         ) from error
+    return parse_rubric(text, str(rubric))
 
 
 @cache

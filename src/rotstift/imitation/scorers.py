@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from rotstift.imitation import explaining
 from rotstift.imitation.analysis import Analysis, analyse
-from rotstift.imitation.grading import options, outcome, probabilities
+from rotstift.imitation.grading import Verdict, options, outcome, verdict
 from rotstift.imitation.odds import PER_CHANGE, Evidence, Weights, chances, log_odds, questions, shipped_weights
-from rotstift.imitation.results import Category, ImitationScore
+from rotstift.imitation.results import ImitationScore
 from rotstift.imitation.rubric import Rubric
 
 Pair = tuple[str, str]
@@ -74,27 +74,24 @@ def _worth_asking(analysis: Analysis, weights: Weights) -> Iterator[int]:
             yield index
 
 
+def weigh(analysis: Analysis, evidence: Evidence, weights: Weights, rubric: Rubric) -> Verdict:
+    answers = chances(questions(analysis, evidence), weights, rubric.leniency)
+    return verdict(analysis, answers, rubric, weights["noise"]["per_deviation"])
+
+
 def decide(analysis: Analysis, evidence: Evidence, weights: Weights) -> ImitationScore:
     """The likeliest grade, explained by the likeliest categories that the rubric turns into it."""
     rubric = analysis.stimulus.rubric
-    answers = chances(questions(analysis, evidence), weights, rubric.leniency)
-    by_rubric = outcome(options(analysis, answers), rubric)
-    shares = probabilities(analysis, by_rubric.probabilities, weights["noise"]["per_deviation"])
-    chance_of = dict(zip(rubric.scale.grades, shares, strict=True))
-    score = max(by_rubric.readings, key=chance_of.__getitem__)
-    reading = by_rubric.readings[score]
-    too_little = False
-    if analysis.too_little:
-        floor = rubric.levels[Category.TOO_LITTLE]
-        too_little = analysis.too_little > 0.5 or chance_of[floor] > chance_of[score]
-        score = floor if too_little else score
+    place, probabilities, reading, too_little = weigh(analysis, evidence, weights, rubric)
+    shares = tuple([round(share * 10_000) / 10_000 for share in probabilities])
+    score = rubric.scale.grades[place]
     found = explaining.deviations(analysis, reading, too_little)
     return ImitationScore(
         score=score,
-        confidence=round(chance_of[score], 4),
-        probabilities=tuple([round(share, 4) for share in shares]),
+        confidence=shares[place],
+        probabilities=shares,
         deviations=found,
-        rule=explaining.deciding_rule(analysis, found, score),
+        rule=explaining.deciding_rule(rubric, bool(analysis.words), found, score),
         measures=analysis.measures,
         columns=explaining.columns(analysis),
     )

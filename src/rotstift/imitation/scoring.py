@@ -10,6 +10,7 @@ from rotstift.imitation.results import ImitationScore
 from rotstift.imitation.rubric import Rubric, load_rubric
 from rotstift.imitation.scorers import Pair, Progress
 from rotstift.imitation.stimulus import checked_words
+from rotstift.language.lexicon import language_code
 from rotstift.language.profile import profile_codes
 from rotstift.messages import Message
 from rotstift.records import MAX_AUTOMATIC_CHARACTERS
@@ -46,11 +47,12 @@ _SCORERS: dict[str, Scorer] = {
     "neural": _baseline("neural"),
 }
 SCORER_NAMES = tuple(_SCORERS)
+OWN_SCORERS = ("hybrid", "rules")
 
 
 def check_language(rubric: Rubric, language: str) -> str:
     """The language's plain code: `de` for `de-AT`. A language that the rubric cannot score is refused."""
-    code = language.strip().replace("_", "-").partition("-")[0].lower()
+    code = language_code(language)
     supported = [known for known in rubric.languages if known in profile_codes()]
     if code not in supported:
         raise InputError(

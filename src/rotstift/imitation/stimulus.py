@@ -11,7 +11,7 @@ from rotstift.errors import InputError
 from rotstift.imitation.matching import Match, match
 from rotstift.imitation.rubric import Rubric
 from rotstift.imitation.vocabulary import CONTENT, VERBS, Entry, Standing, look_up
-from rotstift.imitation.words import Word, plain_key, remark_keys, split_words
+from rotstift.imitation.words import Word, plain_key, remark_ends, remark_keys, split_words
 from rotstift.language.profile import Profile, WordClass, profile
 
 MAX_STIMULUS_CHARACTERS = 1000
@@ -25,6 +25,7 @@ class Reading(NamedTuple):
 
     entry: Entry
     matches: dict[int, Match]
+    weights: dict[int, float]
 
 
 class Stimulus:
@@ -36,6 +37,7 @@ class Stimulus:
         self.profile = language
         self.words = checked_words(text, rubric)
         self.keys = [word.key for word in self.words]
+        self.spans = [word.span for word in self.words]
         self.entries = [look_up(key, language) for key in self.keys]
         following = [*(word.before for word in self.words[1:]), text[self.words[-1].span[1] :]]
         self.punctuation = ["".join(_PUNCTUATION.findall(signs)[:1]) for signs in following]
@@ -43,9 +45,10 @@ class Stimulus:
         self.clauses = self._clauses()
         self.syllables = sum(map(language.syllables, self.keys))
         self.remarks = remark_keys(language, rubric.preparation, self.words)
-        self.remark_openers = {remark[0] for remark in self.remarks}
+        self.remark_ends = remark_ends(language, rubric.preparation)
         self.plain_keys = [self.plain(key) for key in self.keys]
         self.known = frozenset(self.keys)
+        self.spellings = tuple({*self.keys, *self.plain_keys})
         self._readings: dict[str, Reading] = {}
 
     def plain(self, key: str) -> str:
@@ -60,7 +63,9 @@ class Stimulus:
                 match(expected, word_class, entry, self.profile, self.rubric)
                 for expected, word_class in zip(self.entries, self.classes, strict=True)
             )
-            reading = self._readings[key] = Reading(entry, {i: found for i, found in enumerate(matches) if found})
+            possible = {index: found for index, found in enumerate(matches) if found}
+            weights = {index: found.weight for index, found in possible.items()}
+            reading = self._readings[key] = Reading(entry, possible, weights)
         return reading
 
     def _respell(self, key: str) -> str:
@@ -105,7 +110,7 @@ class Stimulus:
 
     def _class_alone(self, index: int) -> WordClass:
         entry = self.entries[index]
-        if entry.listed or not self.profile.capitalised_nouns:
+        if not self.profile.capitalised_nouns or (entry.listed and not (index and WordClass.NOUN in entry.classes)):
             return entry.classes[0]
         if self.words[index].text[0].isupper():
             opens_sentence = index == 0 or self.punctuation[index - 1] in (".", "!", "?")
@@ -126,12 +131,12 @@ class Stimulus:
             word_class = classes[place]
             if marked and word_class is WordClass.NOUN:
                 return place
-            inflected = place > start and self.keys[place].endswith(self.profile.endings)
+            article = word_class is WordClass.DETERMINER and place <= index
+
             if word_class is WordClass.MODIFIER or (word_class is WordClass.VERB and self._is_attribute(place, last)):
                 last = place
-            elif place > start and not (word_class is WordClass.DETERMINER and place == index):
-                if word_class is not WordClass.ADVERB or inflected:
-                    break
+            elif place > start and not (article or word_class is WordClass.ADVERB):
+                break
             if self.punctuation[place]:
                 break
         return None if marked else last
@@ -142,6 +147,14 @@ class Stimulus:
             return last is None
         before_noun = index + 1 < len(self.words) and self.words[index + 1].text[0].isupper()
         return before_noun and self.keys[index].endswith(self.profile.endings)
+
+    def is_finite(self, index: int) -> bool:
+        """A full verb is not, where its clause has an auxiliary or a modal, or where a particle comes before it."""
+        if self.classes[index] is not WordClass.VERB:
+            return True
+        beside = {self.classes[other] for other, clause in enumerate(self.clauses) if clause == self.clauses[index]}
+        after_particle = index > 0 and self.classes[index - 1] is WordClass.PREPOSITION
+        return not after_particle and beside.isdisjoint((WordClass.AUXILIARY, WordClass.MODAL))
 
     def _clauses(self) -> list[int]:
         """A clause ends at a punctuation mark, or at a conjunction that has a verb on either side."""

@@ -49,8 +49,13 @@ def look_up(key: str, profile: Profile) -> Entry:
     if listed := profile.listed.get(key):
         classes = tuple(dict.fromkeys(reading.word_class for reading in listed))
         families = {f"{reading.word_class}:{reading.family}" for reading in listed}
-        if classes[0] in VERBS or classes[0] is WordClass.ADVERB:
-            families.update(lemma.lower() for lemma in lemmas(key, profile.code)[:1])
+        # The dictionary lumps pronouns together, and takes `seine` for a form of the verb `sein`.
+        for lemma in lemmas(key, profile.code)[:1]:
+            is_verb = any(reading.word_class in VERBS for reading in profile.listed.get(lemma, ()))
+            if classes[0] in VERBS or (key.startswith(lemma) and not is_verb and classes[0] is not WordClass.PRONOUN):
+                families.add(lemma)
+        if classes[0] is WordClass.ADVERB and any(lemma[0].isupper() for lemma in lemmas(key, profile.code)):
+            classes = (*classes, WordClass.NOUN) if profile.capitalised_nouns else classes
         return Entry(key, sound(key, profile), Standing.COMMON, classes, frozenset(families), listed)
     found = lemmas(key, profile.code)
     classes = tuple(dict.fromkeys(_open_class(lemma, profile) for lemma in found)) or (WordClass.MODIFIER,)

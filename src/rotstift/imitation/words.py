@@ -26,6 +26,7 @@ class Word(NamedTuple):
     key: str
     span: Span
     before: str
+    cut: bool = False
 
     @property
     def follows_gap(self) -> bool:
@@ -72,6 +73,13 @@ def remark_keys(profile: Profile, rules: TextRules, stimulus: Sequence[Word]) ->
         return frozenset()
     own = {plain_key(word.key, profile, rules) for word in stimulus}
     return frozenset(keys for keys in _remarks(profile, rules) if keys and not own.issuperset(keys))
+
+
+@lru_cache(maxsize=16)
+def remark_ends(profile: Profile, rules: TextRules) -> frozenset[str]:
+    """A response without any of these words has no remark."""
+    lasts = [word.key for remark in (*profile.remarks, *rules.more_remarks) for word in split_words(remark, rules)[-1:]]
+    return frozenset((*lasts, *(plain_key(key, profile, rules) for key in lasts)))
 
 
 @lru_cache(maxsize=16)

@@ -1,26 +1,20 @@
 """What the dictionary knows about a word. Every function accepts any language code."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
 
 
-@cache
-def _dictionary(language: str) -> Mapping[str, str]:
-    """Word forms and their lemmas; empty for a language that has no dictionary."""
-    from simplemma.strategies.dictionaries import StreamDictionaryFactory
-
-    try:
-        return StreamDictionaryFactory().get_dictionary(language.replace("_", "-").partition("-")[0].lower())
-    except ValueError:
-        return {}
+def language_code(language: str) -> str:
+    """`de` for `de-AT` or `DE_at`."""
+    return language.strip().replace("_", "-").partition("-")[0].lower()
 
 
 @lru_cache(maxsize=1 << 17)
 def lemmas(word: str, language: str) -> tuple[str, ...]:
     """The word's lemmas whatever its capitals, that of the form as written first: `Fahrt` has Fahrt and fahren."""
-    found = map(_dictionary(language).get, dict.fromkeys((word, word.lower(), word.capitalize())))
-    return tuple(dict.fromkeys(filter(None, found)))
+    found = map(_word_list("simplemma", language), dict.fromkeys((word, word.lower(), word.capitalize())))
+    return tuple(dict.fromkeys(str(lemma) for lemma in found if lemma))
 
 
 def lemma(word: str, language: str) -> str:
@@ -32,14 +26,36 @@ def is_word(word: str, language: str) -> bool:
     return bool(lemmas(word, language))
 
 
-@cache
-def _frequencies(language: str) -> Mapping[str, float]:
-    import wordfreq
-
-    return wordfreq.get_frequency_dict(language, "small") if language in wordfreq.available_languages("small") else {}
-
-
+@lru_cache(maxsize=1 << 16)
 def zipf(word: str, language: str) -> float:
     """Log10 of the word's occurrences in a billion words; 0 for one rarer than one in a million."""
-    frequency = _frequencies(language).get(word.casefold())
-    return 9 + math.log10(frequency) if frequency else 0.0
+    frequency = _word_list("wordfreq", language)(word.casefold())
+    return 9 + math.log10(float(frequency)) if frequency else 0.0
+
+
+@cache
+def _word_list(package: str, language: str) -> Callable[[str], str | float | None]:
+    from importlib.metadata import version
+
+    from rotstift.language.stored import stored
+
+    code = language_code(language)
+    if not (code.isascii() and code.isalpha()):
+        return lambda word: None
+    load = _lemma_list if package == "simplemma" else _frequency_list
+    return stored(f"{package}-{version(package)}-{code}", lambda: load(code))
+
+
+def _lemma_list(code: str) -> Mapping[str, str]:
+    from simplemma.strategies.dictionaries import DefaultDictionaryFactory
+
+    try:
+        return DefaultDictionaryFactory().get_dictionary(code)
+    except ValueError:
+        return {}
+
+
+def _frequency_list(code: str) -> Mapping[str, float]:
+    import wordfreq
+
+    return wordfreq.get_frequency_dict(code, "small") if code in wordfreq.available_languages("small") else {}

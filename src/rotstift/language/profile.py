@@ -47,6 +47,7 @@ class Profile:
     digraphs: Mapping[str, str]
     endings: tuple[str, ...]
     infinitives: tuple[str, ...]
+    participle_prefix: str
     either_capital: frozenset[str]
     remarks: tuple[str, ...]
     negations: frozenset[str]
@@ -81,6 +82,7 @@ def profile(code: str) -> Profile:
         digraphs=data["digraphs"],
         endings=tuple(sorted(data["endings"].split(), key=len, reverse=True)),
         infinitives=tuple(data["infinitives"].split()),
+        participle_prefix=data["participle_prefix"],
         either_capital=frozenset(data["either_capital"].split()),
         remarks=tuple(data["remarks"]),
         negations=frozenset(data["negations"].replace("'", "").split()),

@@ -50,6 +50,11 @@ def likeness(first: str, second: str, profile: Profile) -> float:
     return max(OSA.normalized_similarity(first, second), by_sound)
 
 
+def differ_in_ending(first: str, second: str, profile: Profile) -> bool:
+    stems = [{word.removesuffix(ending) for ending in ("", *profile.endings)} for word in (first, second)]
+    return not stems[0].isdisjoint(stems[1])
+
+
 def split_ending(word: str, profile: Profile) -> tuple[str, str]:
     """The stem, and the longest inflectional ending that leaves three letters of it."""
     for ending in profile.endings:

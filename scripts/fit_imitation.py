@@ -1,0 +1,78 @@
+"""Rebuild src/rotstift/imitation/weights.toml, after cross-validating the fit by item.
+
+usage: python scripts/fit_imitation.py [--dry-run]
+"""
+
+import argparse
+import json
+from pathlib import Path
+
+import numpy as np
+
+from rotstift.imitation.fitting import Case, fit_cases, prepare_cases
+from rotstift.imitation.odds import Weights
+from rotstift.imitation.scorers import decide
+from rotstift.stats.agreement import per_score, qwk
+from rotstift.tables import read_responses
+
+ROOT = Path(__file__).parent.parent
+FILES = ("weit_simulated.csv", "weit_fresh_fit.csv")
+FOLDS = 5
+HEADER = f"""\
+# Log-odds for the rubric's questions, written by scripts/fit_imitation.py. priors.toml explains the tables.
+# Fitted to simulated, model-labelled German responses: {" and ".join(FILES)} in benchmarks/data.
+# The judged_ tables hold where the language model was asked; `judge` multiplies its log-odds.
+"""
+
+
+def cross_validate(cases: list[Case], sources: np.ndarray) -> None:
+    stimuli = list(dict.fromkeys(case.analysis.stimulus.text for case in cases))
+    folds = [stimuli.index(case.analysis.stimulus.text) % FOLDS for case in cases]
+    fitted = [fit_cases([c for c, own in zip(cases, folds, strict=True) if own != fold]) for fold in range(FOLDS)]
+    gold = np.array([case.score for case in cases])
+    print(f"{'cross-validated by item':<32}accuracy    QWK   F1 2   F1 3  reviewed  confidence")
+    for scorer in ("rules", "hybrid"):
+        results = [
+            decide(case.analysis, case.evidence if scorer == "hybrid" else {}, fitted[fold])
+            for case, fold in zip(cases, folds, strict=True)
+        ]
+        scores, confidence = np.array([(result.score, result.confidence) for result in results]).T
+        for name in FILES:
+            rows = sources == name
+            right = gold[rows] == scores[rows]
+            reviewed = right.copy()
+            reviewed[np.argsort(confidence[rows], kind="stable")[: len(right) // 10]] = True
+            f1 = per_score(gold[rows], scores[rows], range(5)).f1
+            figures = (
+                right.mean(),
+                qwk(gold[rows], scores[rows]),
+                f1[2],
+                f1[3],
+                reviewed.mean(),
+                confidence[rows].mean(),
+            )
+            print(f"{scorer:<8}{name:<24}{'{:8.3f}{:7.3f}{:7.3f}{:7.3f}{:10.3f}{:12.3f}'.format(*figures)}")
+
+
+def as_toml(weights: Weights) -> str:
+    tables = (
+        f"\n[{topic}]\n" + "".join(f"{json.dumps(name)} = {weight:.2f}\n" for name, weight in table.items())
+        for topic, table in weights.items()
+    )
+    return HEADER + "".join(tables)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--dry-run", action="store_true", help="only cross-validate")
+    arguments = parser.parse_args()
+    rows = [(name, response) for name in FILES for response in read_responses(ROOT / "benchmarks" / "data" / name)]
+    cases = prepare_cases([(r.stimulus, r.text) for _, r in rows], [r.score for _, r in rows], use_model=True)
+    cross_validate(cases, np.array([name for name, _ in rows]))
+    if not arguments.dry_run:
+        target = ROOT / "src" / "rotstift" / "imitation" / "weights.toml"
+        target.write_text(as_toml(fit_cases(cases)), encoding="utf-8", newline="\n")
+
+
+if __name__ == "__main__":
+    main()

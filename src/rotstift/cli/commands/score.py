@@ -1,0 +1,167 @@
+"""`rotstift score`: score an imitation test, from files to a table."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rotstift.cli.progress import progress_bar
+from rotstift.cli.reading import input_files, read_files, reading_options
+from rotstift.errors import InputError
+from rotstift.files import check_output
+from rotstift.records import Grade, Results, Source
+from rotstift.tables import TABLE_SUFFIXES, Sitting, check_suffix, export, write_table
+from rotstift.tables.summary import quoted
+from rotstift.tables.writing import Cell
+
+if TYPE_CHECKING:
+    from rotstift.imitation import ImitationScore, Rubric
+
+_DOUBTFUL = 0.8
+_NO_STIMULUS = "Not scored: the item has no stimulus."
+
+rubric_option = click.option(
+    "--rubric", default="weit", show_default=True, help="weit, ortega, binary, points, or the path of a rubric file."
+)
+language_option = click.option(
+    "--language", metavar="CODE", help="de, es or en.  [default: the file's language column, else de]"
+)
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("-o", "--out", type=click.Path(path_type=Path), help="A .csv or .xlsx file. Without it, CSV is printed.")
+@rubric_option
+@language_option
+@click.option(
+    "--scorer",
+    type=click.Choice(["hybrid", "rules", "paper-rules", "neural"]),
+    default="hybrid",
+    show_default=True,
+    help="hybrid downloads a language model at first use; rules needs none.",
+)
+@click.option("--model", type=click.Path(path_type=Path), help="For the neural scorer: a folder from `rotstift train`.")
+@click.option(
+    "--layout",
+    type=click.Choice(["long", "tidy", "wide", "totals"]),
+    default="long",
+    show_default=True,
+    help="long has reasons and measures; tidy counts each category of deviation; the others have a row per person.",
+)
+@click.option("--german-excel", is_flag=True, help="Write CSV with semicolons and decimal commas.")
+@reading_options
+def command(
+    files: Sequence[Path],
+    out: Path | None,
+    rubric: str,
+    language: str | None,
+    scorer: str,
+    model: Path | None,
+    layout: str,
+    german_excel: bool,
+    **reading: Any,
+) -> None:
+    """Score an elicited imitation test.
+
+    FILES are tables or folders with the responses. The stimuli are in a column `stimulus`, or in the table of --items.
+    """
+    from rotstift.imitation import load_rubric
+
+    inputs = [*input_files(files, reading["items"]), Path(rubric)]
+    if out is not None:
+        check_suffix(out, TABLE_SUFFIXES)
+        check_output(out, inputs)
+    elif layout != "long":
+        raise click.UsageError(f"--layout {layout} writes a file. Name it with -o.")
+    rules = load_rubric(rubric)
+    sitting = read_files(files, **reading)
+    scores = _score(sitting, rules, imitation_languages(sitting, rules, language), scorer, model)
+    if out is None:
+        from rotstift.tables.writing import csv_text
+
+        click.echo(csv_text(*_table(sitting, scores), german_excel=german_excel).encode("utf-8"), nl=False)
+    elif layout == "long":
+        write_table(out, *_table(sitting, scores), german_excel=german_excel, inputs=inputs)
+    else:
+        results = Results(sitting.people, sitting.items, sitting.responses, list(_grades(sitting, scores)))
+        for note in export(results, out, layout, german_excel=german_excel, scores=scores, inputs=inputs):
+            click.echo(str(note), err=True)
+    for line in _summary(list(scores.values()), out):
+        click.echo(line, err=True)
+
+
+def imitation_languages(sitting: Sitting, rubric: "Rubric", language: str | None) -> dict[str, str]:
+    """The language of each item that has a stimulus. The other items are reported."""
+    from rotstift.imitation import check_language
+
+    languages = {
+        item.id: check_language(rubric, language or item.language or "de") for item in sitting.items if item.stimulus
+    }
+    if not languages:
+        raise InputError(
+            "No item has a stimulus. Add a column “stimulus”, or give --items a table with the columns item and "
+            "stimulus. The items are: {items}.",
+            items=quoted(item.id for item in sitting.items),
+        )
+    if others := [item.id for item in sitting.items if not item.stimulus]:
+        click.echo(f"Not scored, because they have no stimulus: the items {quoted(others)}.", err=True)
+    return languages
+
+
+def _score(
+    sitting: Sitting, rubric: "Rubric", languages: Mapping[str, str], scorer: str, model: Path | None
+) -> "dict[int, ImitationScore]":
+    from rotstift.imitation import score_imitations
+
+    by_language = defaultdict(list)
+    for index, response in enumerate(sitting.responses):
+        if response.item in languages:
+            by_language[languages[response.item]].append(index)
+    scores: dict[int, ImitationScore] = {}
+    for language, indices in by_language.items():
+        pairs = [(sitting.responses[index].stimulus, sitting.responses[index].text) for index in indices]
+        with progress_bar("Scoring") as progress:
+            found = score_imitations(pairs, rubric, language, scorer, model=model, progress=progress)
+        scores.update(zip(indices, found, strict=True))
+    return scores
+
+
+def _grades(sitting: Sitting, scores: "Mapping[int, ImitationScore]") -> Iterator[Grade]:
+    for index, response in enumerate(sitting.responses):
+        result = scores.get(index)
+        if result is None or result.score is None:
+            yield Grade(None, Source.UNGRADED)
+        else:
+            yield Grade(result.score, Source.AUTOMATIC if response.text else Source.BLANK, result.confidence)
+
+
+def _table(sitting: Sitting, scores: "Mapping[int, ImitationScore]") -> tuple[list[str], Iterator[list[Cell]]]:
+    """The file's own scores, where it has any, go into `human_score`, ready for `rotstift evaluate`."""
+    from rotstift.imitation import Measures
+
+    rated = any(response.score is not None for response in sitting.responses)
+    headers = ["student", "item", "response", "score", "source", "confidence", "reasons", *Measures._fields, "stimulus"]
+
+    def rows() -> Iterator[list[Cell]]:
+        for index, (response, grade) in enumerate(zip(sitting.responses, _grades(sitting, scores), strict=True)):
+            result = scores.get(index)
+            row: list[Cell] = [response.student, response.item, response.text, grade.value, grade.source.value]
+            row += [grade.confidence, result.reasons() if result else _NO_STIMULUS]
+            row += result.measures if result and result.measures else [None] * len(Measures._fields)
+            yield [*row, response.stimulus, *[response.score] * rated]
+
+    return headers + ["human_score"] * rated, rows()
+
+
+def _summary(scores: "Sequence[ImitationScore]", out: Path | None) -> Iterator[str]:
+    counts = Counter(result.score for result in scores if result.score is not None)
+    spread = ", ".join(f"{count} × {score:g}" for score, count in sorted(counts.items()))
+    yield f"Scored: {counts.total()} ({spread})."
+    if doubtful := sum(result.score is not None and result.confidence < _DOUBTFUL for result in scores):
+        yield f"Worth a look, with a confidence below {_DOUBTFUL}: {doubtful}. `rotstift grade` shows these first."
+    if unscored := len(scores) - counts.total():
+        yield f"Too long to score automatically, and left without a score: {unscored}."
+    if out is not None:
+        yield f"Wrote {out}."

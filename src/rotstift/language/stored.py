@@ -1,0 +1,57 @@
+"""Large word lists, indexed once in the user's cache folder, so that later runs need not load them."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from rotstift.errors import OutputError
+from rotstift.files import replacing
+
+
+def stored(name: str, load: Callable[[], Mapping[str, Any]]) -> Callable[[str], Any]:
+    """A look-up in the list that `load` gives; None for a missing word. Without a usable cache it works from memory."""
+    from platformdirs import user_cache_path
+
+    folder = Path(os.environ.get("ROTSTIFT_CACHE") or user_cache_path("rotstift", appauthor=False)).expanduser()
+    path = folder / f"{name}.sqlite"
+    with suppress(OSError, sqlite3.Error):
+        return _reader(path)
+    words = load()
+    # Another process may be doing the same; either result will do.
+    with suppress(OSError, sqlite3.Error, OutputError):
+        if words:
+            _write(path, words)
+            return _reader(path)
+    return words.get
+
+
+def _write(path: Path, words: Mapping[str, Any]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.unlink(missing_ok=True)
+    with replacing(path) as scratch, closing(sqlite3.connect(scratch)) as database, database:
+        database.execute("PRAGMA journal_mode = OFF")
+        database.execute("CREATE TABLE words (word TEXT PRIMARY KEY, value) WITHOUT ROWID")
+        database.executemany("INSERT INTO words VALUES (?, ?)", words.items())
+
+
+def _reader(path: Path) -> Callable[[str], Any]:
+    database = sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro&immutable=1", uri=True, check_same_thread=False)
+    lock = Lock()
+
+    def look_up(word: str) -> Any:
+        # Half a surrogate pair cannot be sent to SQLite, and is in no list.
+        with lock, suppress(UnicodeEncodeError):
+            for (value,) in database.execute("SELECT value FROM words WHERE word = ?", (word,)).fetchall():
+                return value
+        return None
+
+    try:
+        look_up("")
+    except sqlite3.Error:
+        database.close()
+        raise
+    return look_up

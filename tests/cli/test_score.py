@@ -1,0 +1,84 @@
+import csv
+import io
+
+import pytest
+
+ZUG = "Der Zug kommt heute später."
+
+
+def table(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+@pytest.fixture
+def study(tmp_path):
+    path = tmp_path / "study.csv"
+    rows = [
+        ("student", "item", "stimulus", "response"),
+        ("007", "1", ZUG, ZUG),
+        ("008", "1", ZUG, "Die Zug kommt heute später."),
+        ("009", "1", ZUG, ""),
+        ("010", "1", ZUG, "Zug " * 600),
+        ("007", "2", "", "Berlin"),
+    ]
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(rows)
+    return path
+
+
+def test_every_response_has_a_row_and_unscored_stays_empty(cli, study, tmp_path):
+    result = cli("score", study, "--scorer", "rules", "-o", tmp_path / "out.csv")
+    rows = table((tmp_path / "out.csv").read_text(encoding="utf-8"))
+    assert [(row["student"], row["score"], row["source"]) for row in rows] == [
+        ("007", "4", "scored automatically"),
+        ("008", "2", "scored automatically"),
+        ("009", "0", "blank"),
+        ("010", "", "ungraded"),
+        ("007", "", "ungraded"),
+    ]
+    assert "“Die” for “Der”: wrong case or gender, level 2" in rows[1]["reasons"]
+    assert rows[1]["word_error_rate"] == "0.2"
+    assert "no stimulus: the items “2”" in result.stderr
+    assert "Too long" in result.stderr
+    assert table(cli("score", study, "--scorer", "rules").stdout) == rows
+
+
+def test_the_tidy_layout_counts_deviations(cli, study, tmp_path):
+    cli("score", study, "--scorer", "rules", "--layout", "tidy", "-o", tmp_path / "out.csv")
+    assert table((tmp_path / "out.csv").read_text(encoding="utf-8"))[1]["n_wrong_form"] == "1"
+
+
+def test_an_edited_copy_of_the_rubric_is_used_and_never_overwritten(cli, study, tmp_path):
+    mine = tmp_path / "mine.toml"
+    cli("rubric", "-o", mine)
+    mine.write_text(mine.read_text(encoding="utf-8").replace("wrong_form = 2", "wrong_form = 3"), encoding="utf-8")
+    assert "may hold your edits" in cli("rubric", "-o", mine).stderr
+    assert table(cli("score", study, "--scorer", "rules", "--rubric", mine).stdout)[1]["score"] == "3"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [(["--language", "fi"], "cannot score the language"), (["--rubric", "none.toml"], "cannot be opened")],
+)
+def test_a_refusal_writes_nothing(cli, study, tmp_path, options, message):
+    result = cli("score", study, "-o", tmp_path / "out.csv", *options)
+    assert (result.exit_code, message in result.stderr, (tmp_path / "out.csv").exists()) == (1, True, False)
+
+
+def test_a_file_without_stimuli_and_an_input_as_output(cli, study, tmp_path):
+    (tmp_path / "bare.csv").write_text("item,response\n1,Der Zug\n", encoding="utf-8")
+    assert "No item has a stimulus" in cli("score", tmp_path / "bare.csv").stderr
+    assert "never replaced" in cli("score", study, "-o", study).stderr
+
+
+def test_adapt_writes_a_rubric_only_when_it_helps(cli, study, tmp_path):
+    def adapt(score):
+        lines = [f"{n},Der Zug {n} kommt heute.,Der Zug {n} komt heute.,{score}\n" for n in range(25)]
+        (tmp_path / "rated.csv").write_text("item,stimulus,response,score\n" + "".join(lines), encoding="utf-8")
+        return cli("adapt", tmp_path / "rated.csv", "--scorer", "rules", "-o", tmp_path / "ours.toml").stdout
+
+    assert "nothing was written" in adapt(3)
+    assert not (tmp_path / "ours.toml").exists()
+    assert "[levels] spelling = 4 (was 3)" in adapt(4)
+    assert "spelling = 4" in (tmp_path / "ours.toml").read_text(encoding="utf-8")
+    assert "No response has a score" in cli("adapt", study).stderr

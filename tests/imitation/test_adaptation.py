@@ -1,0 +1,61 @@
+import csv
+import random
+from pathlib import Path
+
+import pytest
+
+from rotstift import score_imitations
+from rotstift.errors import InputError
+from rotstift.imitation import Category, compare_with_raters, load_rubric, parse_rubric
+from rotstift.imitation.fitting import fit_weights
+from rotstift.imitation.odds import shipped_weights
+from rotstift.imitation.settings import Setting, with_settings
+
+WEIT = load_rubric("weit")
+with (Path(__file__).parents[2] / "benchmarks" / "data" / "weit_fresh_test.csv").open(encoding="utf-8") as file:
+    PAIRS = [(row["stimulus"], row["response"]) for row in csv.DictReader(file)]
+
+
+def scores(rubric):
+    return [result.score for result in score_imitations(PAIRS, rubric, scorer="rules")]
+
+
+def test_raters_who_forgive_spelling_get_a_rubric_that_does():
+    raters = scores(parse_rubric(WEIT.text.replace("spelling = 3", "spelling = 4"), "raters"))
+    adaptation = compare_with_raters(PAIRS, raters, scorer="rules")
+    worst = adaptation.disagreements[0]
+    assert (worst.category, worst.raters_lower) == (Category.SPELLING, 0)
+    assert adaptation.helps
+    assert adaptation.before.accuracy < adaptation.after.accuracy == 1
+    assert list(map(str, adaptation.changes)) == ["[levels] spelling = 4 (was 3)"]
+    assert scores(parse_rubric(adaptation.rubric.text, "adapted")) == raters
+    changed = set(adaptation.rubric.text.splitlines()) - set(WEIT.text.splitlines())
+    assert [line.split() for line in changed] == [["spelling", "=", "4", "#", "adapted", "to", "the", "raters;", "was", "3"]]
+
+
+def test_careless_raters_change_nothing():
+    chance = random.Random(0)
+    raters = [chance.randrange(5) if chance.random() < 0.15 else score for score in scores(WEIT)]
+    adaptation = compare_with_raters(PAIRS, raters, scorer="rules")
+    assert (adaptation.helps, adaptation.changes, adaptation.rubric) == (False, (), WEIT)
+
+
+def test_a_setting_that_the_file_leaves_out_is_added():
+    bare = parse_rubric(WEIT.text[: WEIT.text.index("# Where a case")], "bare")
+    assert with_settings(bare, [Setting("leniency", "loss", 1.5, 0.0)]).leniency.loss == 1.5
+
+
+@pytest.mark.parametrize(
+    ("count", "score", "scorer", "message"),
+    [(5, 4, "rules", "at least 20"), (30, 7, "rules", "7 is not on"), (30, 4, "neural", "hybrid, rules")],
+)
+def test_refusals(count, score, scorer, message):
+    with pytest.raises(InputError, match=message):
+        compare_with_raters(PAIRS[:count], [score] * count, scorer=scorer)
+
+
+def test_fitting_moves_only_the_weights_that_the_scores_speak_of():
+    pairs = [("Wir warten auf den Bus.", "Wir warten für den Bus.")] * 20
+    fitted, priors = fit_weights(pairs, [3] * 20, use_model=False)["grammar"], shipped_weights("priors")["grammar"]
+    assert priors["preposition replaced"] < 0 < fitted["preposition replaced"]
+    assert fitted["order verb"] == priors["order verb"]
