@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Collection
+from functools import lru_cache
 from html.parser import HTMLParser
 
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r\n])")
@@ -73,6 +74,7 @@ def without_html(text: str) -> str:
     return "\n".join(filter(None, map(str.strip, "".join(parser.parts).split("\n"))))
 
 
+@lru_cache(maxsize=4096)
 def moment(text: str) -> tuple[int, ...] | None:
     """A sortable form of an English or German timestamp. None where it is unclear, as 01/02/2025 is."""
     text = " ".join(text[:80].lower().split())

@@ -6,6 +6,7 @@ MEGABYTE = 2**20
 MAX_FILE_BYTES = 512 * MEGABYTE
 MAX_UNPACKED_BYTES = 1024 * MEGABYTE
 MAX_ROWS = 5_000_000
+MAX_RESPONSES = 5_000_000
 MAX_CELLS = 50_000_000
 MAX_CELL_CHARACTERS = 1_000_000
 
@@ -19,6 +20,13 @@ def check_extent(file: str, rows: int, cells: int = 0) -> None:
             file=file,
             rows=MAX_ROWS,
             cells=MAX_CELLS,
+        )
+
+
+def check_responses(file: str, count: int) -> None:
+    if count > MAX_RESPONSES:
+        raise InputError(
+            "{file} holds more than {most} answers. Split it into several sittings.", file=file, most=MAX_RESPONSES
         )
 
 

@@ -79,25 +79,17 @@ def _items(table: Table, roles: Mapping[str, int], key: int | None, draft: Draft
     for number, row in zip(table.numbers, rows, strict=True):
         if row not in ids:
             cells = dict(zip(given, row[1:], strict=True))
-            item = _version(described(Item(one_line(row[0])), cells, table.file, number), draft)
-            references = (*draft.items.get(item.id, item).references, *item.references)
-            item = described(draft.items.get(item.id, item), cells, table.file, number)
+            name = _version(one_line(row[0]), cells.get("stimulus") or cells.get("question", ""), draft)
+            known = draft.items.get(name, Item(name))
+            item = described(known, cells, table.file, number)
+            references = (*known.references, *item.references)
             draft.items[item.id] = replace(item, references=tuple(dict.fromkeys(references)))
             ids[row] = item.id
     return [ids[row] for row in rows]
 
 
-def _version(item: Item, draft: Draft) -> Item:
+def _version(name: str, text: str, draft: Draft) -> str:
     """One name over different questions or stimuli, as in the lists of an experiment, is several items."""
-    name, count = item.id, 1
-    while (known := draft.items.get(name)) and any(
-        ours and theirs and ours != theirs and answer_key(ours) != answer_key(theirs)
-        for ours, theirs in ((item.question, known.question), (item.stimulus, known.stimulus))
-    ):
-        count += 1
-        name = f"{item.id} ({count})"
-    if count == 2 and name not in draft.items:
-        draft.notes.append(
-            Message("The item “{item}” has different texts, so each is an item of its own.", item=item.id)
-        )
-    return replace(item, id=name)
+    versions = draft.versions.setdefault(name, {})
+    count = versions.setdefault(answer_key(text), len(versions) + 1) if text.strip() else 1
+    return name if count == 1 else f"{name} ({count})"

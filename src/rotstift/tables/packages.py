@@ -23,6 +23,7 @@ _FILLED_CELL = re.compile(_CELL + rb"[^<>]*+(?<!/)>")
 _FORMULA_CELL = re.compile(_CELL + rb"[^<>]*+><f(?: [^<>]*)?>([^<]+)")
 _UNPLACED_CELL = re.compile(rb'<(?:\w+:)?c(?! r=")(?=[\s>])(?![^<>]* r=")')
 _ROW = re.compile(rb"""<(?:\w+:)?row(?=[\s>/])(?:[^<>]*?\sr=["'](\d+))?""")
+_MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]+)(\d+):\1(\d+)"')
 _ODF_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _ODF_VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
 
@@ -36,6 +37,7 @@ class Survey:
     formats: dict[Place, str] = field(default_factory=dict)
     formulas: dict[Place, str] = field(default_factory=dict)
     texts: dict[Place, str] = field(default_factory=dict)
+    merges: dict[int, list[tuple[int, int]]] = field(default_factory=dict)  # by first row: the column and last row
 
 
 def survey(file: str, package: ZipFile) -> dict[str, Survey]:
@@ -110,6 +112,9 @@ def _annotate(xml: bytes, formats: dict[bytes, str], found: Survey) -> None:
     if formats:
         styled = _CELL + rb'[^<>]*? s="(' + b"|".join(formats) + rb')"[^<>]*+(?<!/)>'
         found.formats |= {_place(letters, row): formats[style] for letters, row, style in re.findall(styled, xml)}
+    for letters, first, last in _MERGED_DOWN.findall(xml):
+        row, column = _place(letters, first)
+        found.merges.setdefault(row, []).append((column, int(last) - 1))
     if b"</f>" in xml:
         for letters, row, formula in _FORMULA_CELL.findall(xml):
             found.formulas[_place(letters, row)] = "=" + html.unescape(formula.decode("utf-8"))
@@ -137,6 +142,8 @@ def _survey_ods_row(file: str, cells: ElementTree.Element, rows: range, found: S
             continue
         found.height, found.width = rows.stop, max(found.width, column)
         limits.check_extent(file, found.height, found.height * found.width)
+        if (spanned := int(cell.get(_ODF_TABLE + "number-rows-spanned", 1))) > 1:
+            found.merges.setdefault(rows.start, []).append((columns.start, rows.start + spanned - 1))
         text = "".join(part for paragraph in cell.iterfind("{*}p") for part in paragraph.itertext())
         if text and (kind not in ("string", "float") or re.fullmatch(r"0\d+", text)):
             found.texts |= {(row, at): text for row in rows for at in columns}

@@ -54,7 +54,7 @@ class Sheet:
                 numbers.append(number)
         if len(longest := max(shared, key=len, default="")) > limits.MAX_CELL_CHARACTERS:
             raise limits.cell_too_long(file, next(n for n, row in zip(numbers, kept, strict=True) if longest in row))
-        return cls(file, kept, numbers, name, verbatim)
+        return cls(file, kept, numbers, name, verbatim or not any(cell.startswith("'") for cell in shared))
 
 
 def read_sheets(path: Path) -> list[Sheet]:

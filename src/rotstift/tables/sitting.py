@@ -70,6 +70,12 @@ def read_sitting(
         raise NoAnswers("No answers were found in {files}. Choose an export that holds the answers.", files=where)
     if items is not None:
         apply_items_table(draft, read_table(items))
+    if split := [name for name, texts in draft.versions.items() if len(texts) > 1]:
+        draft.notes.append(
+            Message(
+                "These items have several texts, and each text is an item of its own: {items}.", items=quoted(split)
+            )
+        )
     settle_scales(draft, default)
     guess_choices(draft)
     _check_people(draft, where)

@@ -8,6 +8,7 @@ from rotstift.messages import Message
 from rotstift.records import Item, Person, parse_number
 from rotstift.tables.cells import moment
 from rotstift.tables.draft import Attempt, Draft, person_from
+from rotstift.tables.limits import check_responses
 from rotstift.tables.sheets import Row
 from rotstift.tables.table import Table, one_line
 
@@ -50,6 +51,7 @@ def item_id(text: str) -> str:
 
 
 def read_wide(table: Table, layout: Layout, draft: Draft) -> None:
+    check_responses(table.file, len(table) * len(layout.slots))
     kept = _real_rows(table, layout, draft)
     if layout.newest_first:
         kept.reverse()

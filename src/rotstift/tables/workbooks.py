@@ -22,9 +22,10 @@ def read_workbook(file: str, data: bytes) -> list[Sheet]:
         sheets = []
         for about in sorted(book.sheets_metadata, key=lambda about: about.visible != SheetVisibleEnum.Visible):
             if about.typ == SheetTypeEnum.WorkSheet:
+                known = surveys.get(about.name, Survey())
                 sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
                 limits.check_extent(file, sheet.total_height, sheet.total_height * sheet.total_width)
-                rows = _rows(sheet, surveys.get(about.name, Survey()))
+                rows = _unmerged(_rows(sheet, known), known)
                 sheets.append(Sheet.of(file, rows, about.name, verbatim=ours))
     except (RotstiftError, KeyboardInterrupt, SystemExit, MemoryError):
         raise
@@ -49,4 +50,15 @@ def _rows(sheet: CalamineSheet, known: Survey) -> Iterator[list[str]]:
                 texts.append(cell.replace("\r\n", "\n").replace("\r", "\n") if "\r" in cell else cell)
             else:
                 texts.append(known.texts.get((row, column)) or shown(cell, known.formats.get((row, column), "")))
+        yield texts
+
+
+def _unmerged(rows: Iterator[list[str]], known: Survey) -> Iterator[list[str]]:
+    """A cell that is merged downwards, such as a name beside that person's answers, stands in each of its rows."""
+    spans: dict[int, tuple[int, str]] = {}
+    for row, texts in enumerate(rows):
+        for column, (last, text) in spans.items():
+            if row <= last:
+                texts[column] = texts[column] or text
+        spans |= {column: (last, texts[column]) for column, last in known.merges.get(row, ()) if column < len(texts)}
         yield texts

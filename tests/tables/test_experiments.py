@@ -1,0 +1,129 @@
+"""Logs of experiment software, as researchers set them up."""
+
+import json
+import shutil
+
+import pytest
+from tables.table_files import IMITATIONS, SAMPLES, rows_of, said, save, shape_of, triples, write
+
+from rotstift.records import Kind
+from rotstift.tables import read_sitting
+
+PSYCHOPY = sorted(SAMPLES.glob("psychopy*"))
+
+
+def renamed(name, **headers):
+    """A sample's rows with columns renamed, or dropped where the new name is None."""
+    header, *rows = rows_of(name)
+    header = [headers.get(old.removeprefix("Spreadsheet: "), old) for old in header]
+    return [[cell for cell, kept in zip(row, header, strict=False) if kept] for row in (header, *rows)]
+
+
+def test_a_folder_of_psychopy_files(tmp_path):
+    for path in PSYCHOPY:
+        shutil.copy(path, tmp_path)
+    write(tmp_path / "person01.log", "log")
+    write(tmp_path / "aborted.csv", "")
+    sitting = read_sitting(tmp_path)
+    assert shape_of(sitting) == IMITATIONS
+    assert {item.kind for item in sitting.items} == {Kind.IMITATION}
+    assert "person01.log" in said(sitting)
+    assert "aborted.csv is empty" in said(sitting)
+
+
+@pytest.mark.parametrize("headers", [{"item": None}, {"sentence": "zeile", "item": "nummer"}, {"participant": None}])
+def test_psychopy_with_the_researcher_s_own_names(tmp_path, headers):
+    paths = [save(tmp_path / path.name, renamed(path.name, **headers)) for path in PSYCHOPY]
+    assert shape_of(read_sitting(*paths)) == IMITATIONS
+
+
+def test_psychopy_reads_every_text_box_in_its_own_loop(tmp_path):
+    rows = [
+        ["participant", "a.text", "b.text", "one.thisTrialN", "two.thisTrialN", "keys.thisTrialN", "item"],
+        ["p", "x", "", "0", "", "", "1"],
+        ["p", "", "", "1", "", "", "2"],
+        ["p", "", "", "", "", "0", "9"],
+        ["p", "", "y", "", "0", "", "3"],
+    ]
+    assert triples(read_sitting(save(tmp_path / "p.csv", rows))) == [("p", "1", "x"), ("p", "2", ""), ("p", "3", "y")]
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [{"item": None}, {"participant": None}, {"participant": "kürzel", "item": "nr"}, {"response": "responses"}],
+)
+def test_jspsych_with_the_researcher_s_own_names(tmp_path, headers):
+    assert shape_of(read_sitting(save(tmp_path / "j.csv", renamed("jspsych.csv", **headers)))) == IMITATIONS
+
+
+def test_jspsych_with_a_prompt_between_stimulus_and_answer(tmp_path):
+    rows = [[cell.replace("+", "<p>Bitte tippen Sie den Satz.</p>") for cell in row] for row in rows_of("jspsych.csv")]
+    assert shape_of(read_sitting(save(tmp_path / "j.csv", rows))) == IMITATIONS
+
+
+def screens(path, *screens):
+    trials = [
+        {"trial_type": "survey-text", "response": screen}
+        if isinstance(screen, dict)
+        else {"trial_type": "html-keyboard-response", "stimulus": screen, "response": None}
+        for screen in screens
+    ]
+    return write(path, json.dumps([trial | {"trial_index": at, "rt": 1} for at, trial in enumerate(trials)]))
+
+
+def test_jspsych_json_with_named_questions_and_a_typed_id(tmp_path):
+    sitting = read_sitting(screens(tmp_path / "j.json", {"participant": "007"}, "Hallo!", {"ort": "Köln", "grund": ""}))
+    assert triples(sitting) == [("007", "ort", "Köln"), ("007", "grund", "")]
+    assert {item.kind for item in sitting.items} == {Kind.SHORT_ANSWER}
+
+
+def test_a_recording_names_its_item_but_is_no_stimulus(tmp_path):
+    sitting = read_sitting(screens(tmp_path / "p1.json", "a/1.mp3", {"Q0": "Er kommt"}, "a/2.mp3", {"Q0": "Sie geht"}))
+    assert triples(sitting) == [("p1", "a/1.mp3", "Er kommt"), ("p1", "a/2.mp3", "Sie geht")]
+    assert [item.stimulus for item in sitting.items] == ["", ""]
+
+
+@pytest.mark.parametrize("name", ["gorilla.csv", "gorilla_legacy.csv"])
+@pytest.mark.parametrize("change", ["blinded", "no public id", "timed out", "workbook"])
+def test_gorilla(tmp_path, name, change):
+    rows = renamed(name, **({"Participant Public ID": None} if change == "no public id" else {}))
+    if change == "blinded":
+        rows = [["BLINDED" if cell.startswith("Person ") else cell for cell in row] for row in rows]
+    if change == "timed out":
+        rows = [row for row in rows if "Eingabe" not in row or row[rows[0].index("Response")]]
+    assert shape_of(read_sitting(save(tmp_path / ("g.ods" if change == "workbook" else "g.csv"), rows))) == IMITATIONS
+
+
+def pcibex(tmp_path, *replacements):
+    text = (SAMPLES / "pcibex.csv").read_text(encoding="utf-8")
+    for old, new in replacements:
+        assert old in text
+        text = text.replace(old, new)
+    return read_sitting(write(tmp_path / "results.csv", text))
+
+
+def test_pcibex_older_server_without_a_logged_id(tmp_path):
+    names = ["Time results were received", "MD5 hash of participant's IP address", "Controller name", "Item number"]
+    names += [
+        "Element number",
+        "Type",
+        "Group",
+        "PennElementType",
+        "PennElementName",
+        "Parameter",
+        "Value",
+        "EventTime",
+    ]
+    restated = "".join(f"# {number}. {name}.\n" for number, name in enumerate(names, 1))
+    sitting = pcibex(
+        tmp_path,
+        ("Results reception time", names[0]),
+        ("Order number of item", "Item number"),
+        ("# 13. id.", f"# Columns below this comment are as follows:\n{restated}# 13. age."),
+    )
+    assert shape_of(sitting) == IMITATIONS
+
+
+def test_pcibex_decodes_only_what_it_escaped(tmp_path):
+    sitting = pcibex(tmp_path, ("Final,die Strassen diese Stadt sind breit", 'Final,"100%25 %C3%2C 5%'))
+    assert '"100%25 %C3, 5%' in [response.text for response in sitting.responses]
