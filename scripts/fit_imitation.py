@@ -5,6 +5,7 @@ usage: python scripts/fit_imitation.py [--dry-run]
 
 import argparse
 import json
+import runpy
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,6 @@ import numpy as np
 from rotstift.imitation.fitting import Case, fit_cases, prepare_cases
 from rotstift.imitation.odds import Weights
 from rotstift.imitation.scorers import decide
-from rotstift.stats.agreement import per_score, qwk
 from rotstift.tables import read_responses
 
 ROOT = Path(__file__).parent.parent
@@ -29,8 +29,9 @@ def cross_validate(cases: list[Case], sources: np.ndarray) -> None:
     stimuli = list(dict.fromkeys(case.analysis.stimulus.text for case in cases))
     folds = [stimuli.index(case.analysis.stimulus.text) % FOLDS for case in cases]
     fitted = [fit_cases([c for c, own in zip(cases, folds, strict=True) if own != fold]) for fold in range(FOLDS)]
+    agreement = runpy.run_path(str(ROOT / "benchmarks" / "imitation_accuracy.py"))["agreement"]
     gold = np.array([case.score for case in cases])
-    print(f"{'cross-validated by item':<32}accuracy    QWK   F1 2   F1 3  reviewed  confidence")
+    print("Cross-validated by item")
     for scorer in ("rules", "hybrid"):
         results = [
             decide(case.analysis, case.evidence if scorer == "hybrid" else {}, fitted[fold])
@@ -39,19 +40,7 @@ def cross_validate(cases: list[Case], sources: np.ndarray) -> None:
         scores, confidence = np.array([(result.score, result.confidence) for result in results]).T
         for name in FILES:
             rows = sources == name
-            right = gold[rows] == scores[rows]
-            reviewed = right.copy()
-            reviewed[np.argsort(confidence[rows], kind="stable")[: len(right) // 10]] = True
-            f1 = per_score(gold[rows], scores[rows], range(5)).f1
-            figures = (
-                right.mean(),
-                qwk(gold[rows], scores[rows]),
-                f1[2],
-                f1[3],
-                reviewed.mean(),
-                confidence[rows].mean(),
-            )
-            print(f"{scorer:<8}{name:<24}{'{:8.3f}{:7.3f}{:7.3f}{:7.3f}{:10.3f}{:12.3f}'.format(*figures)}")
+            print(f"{name:<20}{scorer:<7} {agreement(gold[rows], scores[rows], confidence[rows])}")
 
 
 def as_toml(weights: Weights) -> str:

@@ -30,7 +30,7 @@ def test_raters_who_forgive_spelling_get_a_rubric_that_does():
     assert list(map(str, adaptation.changes)) == ["[levels] spelling = 4 (was 3)"]
     assert scores(parse_rubric(adaptation.rubric.text, "adapted")) == raters
     changed = set(adaptation.rubric.text.splitlines()) - set(WEIT.text.splitlines())
-    assert [line.split() for line in changed] == [["spelling", "=", "4", "#", "adapted", "to", "the", "raters;", "was", "3"]]
+    assert [" ".join(line.split()) for line in changed] == ["spelling = 4 # adapted to the raters; was 3"]
 
 
 def test_careless_raters_change_nothing():

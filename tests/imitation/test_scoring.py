@@ -44,6 +44,10 @@ def test_binary_and_points():
     assert scores(ZUG, responses, rubric="points") == [4, 4, 3, 1, 0, 0]
 
 
+def test_nothing_repeated_is_the_lowest_grade_however_short_the_stimulus():
+    assert scores("Guten Tag!", ["", "Hallo", "Guten"], rubric="points") == [0, 0, 3]
+
+
 def test_spanish():
     stimulus = "Los niños compran una casa muy bonita."
     edits = [

@@ -116,7 +116,7 @@ def test_double_letters_are_shown():
 
 
 def test_sharp_s_is_not_accepted_for_ss():
-    assert scored("Ich muss jetzt gehen.", "Ich muß jetzt gehen.").score < 4
+    assert categories(scored("Ich muss jetzt gehen.", "Ich muß jetzt gehen.")) == ["spelling"]
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,7 @@ def _checked(
     kept = [index for index, (_, response) in enumerate(pairs) if len(response) <= MAX_AUTOMATIC_CHARACTERS]
     if len(kept) < LEAST_RATED:
         raise InputError(
-            "A comparison needs at least {least} responses scored by people; here the number is {count}. Score more first.",
+            "A comparison needs at least {least} responses scored by people. So far: {count}. Score more first.",
             least=LEAST_RATED,
             count=len(kept),
         )

@@ -79,7 +79,7 @@ def analyse(stimulus_text: str, response: str, rubric: Rubric, language: str) ->
     for places in reorderings(steps):
         _add_reordering(changes, Change(order_kind(steps, places, stimulus), tuple(places)))
     repeated = repeated_words(steps, stimulus)
-    too_little = chance_of_too_little(repeated, stimulus) if by_levels else 0.0
+    too_little = chance_of_too_little(repeated, stimulus) if by_levels else float(not repeated)
     measures = measure(stimulus.keys, [stimulus.read(word.key).entry.key for word in typed], language)
     count = sum(chance >= 0.5 for chance in repeated)
     return Analysis(stimulus, response, words, steps, findings, changes, loss, count, too_little, measures)

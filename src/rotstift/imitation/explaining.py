@@ -66,7 +66,7 @@ def deviations(analysis: Analysis, reading: Sequence[Category | None], too_littl
     if any(finding.detail == "typos" for finding in analysis.findings):
         fault = Message("More than {most} typos count as one spelling error", most=rubric.typos.tolerated)
         found.append(general_deviation(Category.SPELLING, fault, rubric))
-    if too_little:
+    if too_little and rubric.levels:
         count = len(analysis.stimulus.keys)
         fault = Message("Words repeated: {repeated} of {count}", repeated=analysis.repeated, count=count)
         found.append(general_deviation(Category.TOO_LITTLE, fault, rubric))

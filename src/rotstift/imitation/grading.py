@@ -117,10 +117,10 @@ def verdict(analysis: Analysis, answers: Sequence[float], rubric: Rubric, noise:
     """
     grades = rubric.scale.grades
     by_rubric = outcome(options(analysis, answers), rubric)
-    floor = grades.index(rubric.levels[Category.TOO_LITTLE]) if rubric.levels else -1
+    floor = grades.index(rubric.levels[Category.TOO_LITTLE]) if rubric.levels else 0
     spread = noise * min(len(analysis.changes) + 0.5 * len(analysis.findings), 3) + _LEAST_DOUBT
     # A response with a word changed is no exact repetition, and the count of words is judged apart.
-    barred = (floor, len(grades) - 1 if analysis.changes else floor)
+    barred = (floor if rubric.levels else -1, len(grades) - 1 if analysis.changes else -1)
     shares = _blurred(by_rubric.probabilities, spread, barred)
     best = max(by_rubric.readings, key=shares.__getitem__)
     reading = by_rubric.readings[best]

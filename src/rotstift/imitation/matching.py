@@ -44,6 +44,8 @@ def match(expected: Entry, word_class: WordClass, found: Entry, profile: Profile
     """None when `found` is not recognisable as `expected`."""
     if found.key == expected.key:
         return SAME
+    if found.key.replace("ß", "ss") == expected.key:
+        return Match(Relation.SPELLING, 0.95, 1.0)
     related = not expected.families.isdisjoint(found.families)
     alike = max(
         OSA.normalized_similarity(expected.key, found.key), OSA.normalized_similarity(expected.sound, found.sound)
@@ -112,7 +114,7 @@ def _is_regularised(expected: Entry, word_class: WordClass, found: Entry, profil
     participles = (f"{profile.participle_prefix}{lemma[:-2]}t" for lemma in expected.families)
     if profile.participle_prefix and found.key in (profile.participle_prefix + expected.key, *participles):
         return True
-    stem, found_stem = (without_accents(split_ending(entry.key, profile)[0]) for entry in (expected, found))
+    found_stem = without_accents(split_ending(found.key, profile)[0])
     # The last letters only: prefixes come before them.
     regular = (without_accents(split_ending(lemma, profile)[0])[-5:] for lemma in expected.families)
     return any(found_stem.endswith(other) and other not in without_accents(expected.key) for other in regular)

@@ -117,7 +117,7 @@ def _parts_of_one(words: Sequence[Word], stimulus: Stimulus) -> Sequence[Word]:
 
 
 def _is_nearly_a_word(joined: str, stimulus: Stimulus) -> bool:
-    return any([OSA.distance(joined, key) <= 1 for key in stimulus.spellings if len(key) >= len(joined) - 1])
+    return any(OSA.distance(joined, key) <= 1 for key in stimulus.spellings if len(key) >= len(joined) - 1)
 
 
 @lru_cache(maxsize=1 << 14)

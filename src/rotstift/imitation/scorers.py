@@ -91,7 +91,7 @@ def decide(analysis: Analysis, evidence: Evidence, weights: Weights) -> Imitatio
         confidence=shares[place],
         probabilities=shares,
         deviations=found,
-        rule=explaining.deciding_rule(rubric, bool(analysis.words), found, score),
+        rule=explaining.deciding_rule(rubric, analysis.too_little < 1 or analysis.repeated > 0, found, score),
         measures=analysis.measures,
         columns=explaining.columns(analysis),
     )
