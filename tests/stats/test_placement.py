@@ -1,7 +1,9 @@
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.stats import binom, nbinom
 
 from rotstift.records import Scale
 from rotstift.stats.placement import PlacementItem, level_risks, levels, place, placement_queue
@@ -55,6 +57,16 @@ def test_risks_and_gains_equal_full_enumeration(seed):
     assert np.concatenate(placement.gains) == pytest.approx(gains, abs=1e-4)
 
 
+def test_a_learners_risk_does_not_depend_on_how_many_others_there_are():
+    items = random_sitting(np.random.default_rng(3), [1, 0.5])
+    shifts = 4 * np.arange(3000)[:, None]
+    crowd = [replace(one, people=(one.people + shifts).ravel(), answers=np.tile(one.answers, 3000)) for one in items]
+    few, many = place(items, [1, 2]), place(crowd, [1, 2])
+    assert few.risks.any()
+    assert np.allclose(many.risks, np.tile(few.risks, 3000), atol=1e-5)
+    assert np.concatenate(many.gains) == pytest.approx(3000 * np.concatenate(few.gains), rel=1e-3)
+
+
 def test_a_total_equal_to_a_cut_reaches_the_level():
     assert levels([0.1 + 0.7, 0.799, 2, 5], [2, 0.8]).tolist() == [1, 0, 2, 2]
 
@@ -93,3 +105,25 @@ def test_nothing_to_settle_is_done(items, cuts):
     assert placement.done
     assert placement.queue() == []
     assert placement.expected_misplaced == 0
+
+
+def one_item_for(people, chance, sharing=1):
+    """Everyone stands on the cut, so each wrong answer misplaces all who gave it."""
+    count = people // sharing
+    return [item([1 - chance] * count, [1] * count, np.arange(people), np.arange(people) // sharing)]
+
+
+@pytest.mark.parametrize(("people", "sharing"), [(40, 1), (150, 1), (700, 1), (700, 10), (5000, 1), (5000, 20)])
+def test_where_the_queue_ends_the_promise_holds(people, sharing):
+    chances = np.geomspace(0.02, 0.0001, 60)
+    chance = next(chance for chance in chances if place(one_item_for(people, chance, sharing), [1]).done)
+    assert binom.cdf(people // 100 // sharing, people // sharing, chance) >= 0.93
+    assert binom.cdf(people // 100 // sharing, people // sharing, 3 * chance) < 0.9
+    assert placement_queue(one_item_for(people, chance, sharing), [1]) == []
+
+
+def test_a_shared_answer_misplaces_people_together():
+    alone, together = (place(one_item_for(1000, 0.004, sharing), [1]) for sharing in (1, 20))
+    assert alone.expected_misplaced == pytest.approx(together.expected_misplaced)
+    assert alone.confidence == pytest.approx(nbinom.cdf(10, 1 / 0.09, 1 / (1 + 4 * 0.09)), abs=1e-3)
+    assert together.confidence == pytest.approx(0.996**50, abs=0.005)
