@@ -13,7 +13,7 @@ from tables.table_files import SAMPLES, save, triples, write
 from rotstift.errors import InputError, OutputError
 from rotstift.imitation import score_imitations
 from rotstift.records import Grade, Item, Kind, Person, Response, Results, Scale, Source
-from rotstift.tables import export, read_sitting, read_table, write_table
+from rotstift.tables import csv_text, export, read_sitting, read_table, write_table
 
 UNGRADED = Grade(None, Source.UNGRADED)
 RESULTS = Results(
@@ -207,3 +207,7 @@ def test_masks_do_not_pile_up_when_a_spreadsheet_saves_our_file_again(tmp_path):
 
 def test_a_typed_apostrophe_stays_in_a_file_that_masks_nothing(tmp_path):
     assert read_table(write(tmp_path / "a.csv", "response\n=1\n'=2\n")).column("response") == ["=1", "'=2"]
+
+
+def test_printed_tables_are_masked_too():
+    assert csv_text(["a", "b", "c"], [["=1", 0.5, None]], german_excel=True) == "a;b;c\n'=1;0,5;\n"

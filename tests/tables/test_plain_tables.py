@@ -166,3 +166,10 @@ def test_inspect(cli, tmp_path):
     assert cli("inspect", path, "--column", "response=wie").exit_code == 0
     assert cli("inspect", path, "--column", "wie").exit_code == 2
     assert "cannot be read" in cli("inspect", tmp_path / "missing.csv").stderr
+
+
+def test_footers_are_left_out_but_no_answer_that_resembles_one(read):
+    sitting = read("Name,Wo?\nAnna,x\nSumme,\nExportiert am 1. Mai\n")
+    assert triples(sitting) == [("Anna", "Wo?", "x")]
+    assert "rows 3–4 of a.csv" in said(sitting)
+    assert len(read("response,item\nx,1\nSumme,1\nErstellt wurde es 1990,1\n").responses) == 3

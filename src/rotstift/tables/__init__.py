@@ -15,7 +15,7 @@ from rotstift.tables.sheets import SUFFIXES
 from rotstift.tables.sitting import Sitting, lookalike_ids, read_responses, read_sitting
 from rotstift.tables.summary import LeftOut, Summary
 from rotstift.tables.table import Table, read_table
-from rotstift.tables.writing import TABLE_SUFFIXES, check_suffix, write_table
+from rotstift.tables.writing import TABLE_SUFFIXES, check_suffix, csv_text, write_table
 
 __all__ = [
     "ATTEMPT_RULES",
@@ -35,6 +35,7 @@ __all__ = [
     "Summary",
     "Table",
     "check_suffix",
+    "csv_text",
     "export",
     "lookalike_ids",
     "read_responses",

@@ -61,7 +61,7 @@ def _in_english(table: Table, end: int) -> Sequence[str]:
 
 def _classic_slot(table: Table, at: int) -> Slot:
     name, _, question = table.headers[at].partition(":")
-    item = Item(item_id(name), question=question.strip())
+    item = Item(item_id(name) or str(at + 1), question=question.strip())
     drawn = [item if row[at].strip() or row[at + 1].strip() else None for row in table.rows]
     return Slot(at, drawn, lambda cell: cell.replace("\\,", ","))
 

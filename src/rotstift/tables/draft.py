@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from rotstift.messages import Message
 from rotstift.records import Item, Person
 from rotstift.tables.roles import DETAILS
-from rotstift.tables.summary import MAX_LISTED, LeftOut, listed, quoted, ranges
+from rotstift.tables.summary import MAX_LEFT_OUT, MAX_LISTED, LeftOut, listed, quoted, ranges
 from rotstift.tables.table import Table, one_line
 
 # Student, item, text and score. Plain tuples, since there may be a million.
@@ -88,7 +88,10 @@ class Draft:
                 found.append(LeftOut(what if len(numbers) > 1 else single, reason))
             if more := list(files)[MAX_LISTED:]:
                 found.append(LeftOut(Message("rows of {files}", files=listed(more)), reason))
-        found += [LeftOut(Message("columns {names}", names=quoted(names)), why) for why, names in self._columns.items()]
+        found += [
+            LeftOut(Message("columns {names}", names=quoted(names, MAX_LEFT_OUT)), why)
+            for why, names in self._columns.items()
+        ]
         return tuple(found)
 
 

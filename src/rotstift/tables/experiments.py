@@ -139,6 +139,8 @@ def read_log(log: Log, table: Table, columns: Columns, draft: Draft) -> None:
     boxes = table.named(columns, "response") or [
         at for at, header in enumerate(table.headers) if re.fullmatch(log.response, header.lower())
     ]
+    # A researcher's script may have saved the text under a name of its own.
+    boxes = boxes or [at for role, at in find_roles(table.headers).items() if role == "response"]
     filled = [box for box in boxes if any(table.cells(box))] or boxes[:1]
     typed = [(number, row, box) for box in filled for number, row in log.answers(table, box)]
     if not typed:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from pathlib import PurePath
 
+from rotstift.records import parse_number
 from rotstift.tables.cells import without_html
 from rotstift.tables.draft import Draft
 from rotstift.tables.experiments import LEAST_ECHO, Trials, echo, no_typed_answers, read_trials
@@ -32,7 +33,7 @@ def is_jspsych(headers: Sequence[str]) -> bool:
 
 def read_jspsych(table: Table, columns: Columns, draft: Draft) -> None:
     response = next(iter(table.named(columns, "response")), find_column(table.headers, "responses?"))
-    indices = [int(cell) if cell.isdecimal() else 0 for cell in table.cells(find_column(table.headers, "trialindex"))]
+    indices = [parse_number(cell) or 0 for cell in table.cells(find_column(table.headers, "trialindex"))]
     runs = list(accumulate((later < earlier for earlier, later in pairwise(indices)), initial=1))
     answers = list(_answers(table, response, runs))
     if response is None or not answers:
@@ -46,7 +47,7 @@ def read_jspsych(table: Table, columns: Columns, draft: Draft) -> None:
     if "stimulus" not in given:
         given = _screen_texts(table.cells(shown), answers) | given
     names = next((given[role] for role in ("item", "stimulus", "question") if any(given.get(role, ()))), None)
-    given["item"] = names or [f"trial {indices[a.at]}" if re.fullmatch(r"Q\d+", a.key) else a.key for a in answers]
+    given["item"] = names or [f"trial {indices[a.at]:g}" if re.fullmatch(r"Q\d+", a.key) else a.key for a in answers]
     stem = PurePath(table.file).stem
     sessions = [stem if runs[answer.at] == 1 else f"{stem} ({runs[answer.at]})" for answer in answers]
     numbers = [table.numbers[answer.at] for answer in answers]

@@ -24,11 +24,8 @@ from rotstift.tables.table import HEADER_SEARCH_ROWS, Table, header_position, no
 from rotstift.tables.wide import Layout, Slot, read_wide
 
 _ASKS = re.compile(r".*\?|(q|f|item|question|frage|aufgabe|response|answer|antwort)[\W_]*\d+", re.IGNORECASE)
-_FOOTER = re.compile(
-    r"(totals?|sum|summe|gesamt|(overall )?average|mean|mittelwert|(gesamt)?durchschnitt)[\W\d]*"
-    r"|(exported|exportiert|generated|erstellt)\b.*|# .*",
-    re.IGNORECASE,
-)
+_TOTALS = re.compile(r"(totals?|sum|summe|gesamt|(overall )?average|mean|mittelwert|(gesamt)?durchschnitt)[\W\d]*")
+_REMARK = re.compile(r"(exported|exportiert|generated|erstellt)\b|# ")
 _OUR_WIDE_COLUMNS = (" [response]", " [score]", " [source]")
 
 
@@ -75,16 +72,22 @@ def _without_strays(table: Table, reader: Reader, draft: Draft) -> Table:
         if row[0] == table.headers[0] and tuple(map(one_line, row)) == table.headers
     ]
     draft.leave_rows(table.file, [table.numbers[at] for at in repeats], Message("the header again."))
-    frames = []
-    # Where the rows hold nothing but answers, `Summe` or `---` may be one.
-    if table.rows and (reader in _PLATFORMS or find_roles(table.headers).keys() & {*PERSON_ROLES, "item"}):
-        ends = {at: one_line(" ".join(table.rows[at])) for at in (0, *range(len(table))[-3:])}
-        frames = [at for at, line in ends.items() if not re.search(r"\w", line) or (at and _FOOTER.fullmatch(line))]
-        draft.leave_rows(
-            table.file, [table.numbers[at] for at in frames], Message("a line above or below the answers.")
-        )
+    frames = [at for at in {0, *range(len(table))[-3:]} if table.rows and _is_frame(table, at, reader)]
+    draft.leave_rows(table.file, [table.numbers[at] for at in frames], Message("a line above or below the answers."))
     strays = {*repeats, *frames}
     return table.only([at for at in range(len(table)) if at not in strays]) if strays else table
+
+
+def _is_frame(table: Table, at: int, reader: Reader) -> bool:
+    """Whether a row is a rule, a sum or a remark. In a column of answers, `Summe` and `---` are answers."""
+    filled = [column for column, cell in enumerate(table.rows[at]) if cell.strip()]
+    labels = {column for role, column in find_roles(table.headers).items() if role in (*PERSON_ROLES, "item")}
+    if reader not in _PLATFORMS and filled[0] not in labels:
+        return False
+    line = one_line(" ".join(table.rows[at])).lower()
+    return not re.search(r"\w", line) or bool(
+        at and (_TOTALS.fullmatch(line) or (len(filled) == 1 and _REMARK.match(line)))
+    )
 
 
 def _recognised(sheet: Sheet, columns: Columns) -> tuple[int, Reader]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rotstift.messages import Message
 
 MAX_LISTED = 25
+MAX_LEFT_OUT = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,16 +42,16 @@ class Summary:
         return [source, counts, *(entry.line() for entry in self.left_out), *self.notes]
 
 
-def listed(names: Sequence[str]) -> Message:
+def listed(names: Sequence[str], most: int = MAX_LISTED) -> Message:
     """Names in a row, however many there are."""
-    shown = ", ".join(names[:MAX_LISTED])
-    if len(names) <= MAX_LISTED:
+    shown = ", ".join(names[:most])
+    if len(names) <= most:
         return Message("{names}", names=shown)
-    return Message("{names} and {count} more", names=shown, count=len(names) - MAX_LISTED)
+    return Message("{names} and {count} more", names=shown, count=len(names) - most)
 
 
-def quoted(names: Iterable[str]) -> Message:
-    return listed([f"“{name[:60]}”" for name in dict.fromkeys(names)])
+def quoted(names: Iterable[str], most: int = MAX_LISTED) -> Message:
+    return listed([f"“{name[:60]}”" for name in dict.fromkeys(names)], most)
 
 
 def ranges(numbers: Iterable[int]) -> Message:
@@ -61,4 +62,4 @@ def ranges(numbers: Iterable[int]) -> Message:
             runs[-1][1] = number
         else:
             runs.append([number, number])
-    return listed([str(first) if first == last else f"{first}–{last}" for first, last in runs])
+    return listed([str(first) if first == last else f"{first}–{last}" for first, last in runs], MAX_LEFT_OUT)

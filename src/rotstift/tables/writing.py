@@ -3,10 +3,11 @@
 import csv
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from io import StringIO
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TextIO
 
 from rotstift.errors import OutputError
 from rotstift.files import replacing
@@ -39,7 +40,15 @@ def write_table(
         if path.suffix.lower() == ".xlsx":
             _write_xlsx(scratch, path.name, headers, rows)
         else:
-            _write_csv(scratch, chain([headers], rows), german_excel)
+            with scratch.open("w", encoding="utf-8-sig" if german_excel else "utf-8", newline="") as file:
+                _write_csv(file, chain([headers], rows), german_excel, "\r\n")
+
+
+def csv_text(headers: Sequence[str], rows: Iterable[Sequence[Cell]], *, german_excel: bool = False) -> str:
+    """The cells of the CSV file, for printing."""
+    text = StringIO()
+    _write_csv(text, chain([headers], rows), german_excel, "\n")
+    return text.getvalue()
 
 
 def check_suffix(path: Path, suffixes: Sequence[str]) -> None:
@@ -49,7 +58,7 @@ def check_suffix(path: Path, suffixes: Sequence[str]) -> None:
         )
 
 
-def _write_csv(path: Path, rows: Iterable[Sequence[Cell]], german: bool) -> None:
+def _write_csv(file: TextIO, rows: Iterable[Sequence[Cell]], german: bool, line_end: str) -> None:
     @lru_cache(maxsize=100_000, typed=True)
     def text(cell: Cell) -> str:
         if isinstance(cell, str):
@@ -58,8 +67,8 @@ def _write_csv(path: Path, rows: Iterable[Sequence[Cell]], german: bool) -> None
             return ""
         return format_number(cell).replace(".", "," if german else ".")
 
-    with path.open("w", encoding="utf-8-sig" if german else "utf-8", newline="") as file:
-        csv.writer(file, delimiter=";" if german else ",").writerows(map(text, row) for row in rows)
+    writer = csv.writer(file, delimiter=";" if german else ",", lineterminator=line_end)
+    writer.writerows(map(text, row) for row in rows)
 
 
 def _write_xlsx(path: Path, name: str, headers: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
