@@ -26,7 +26,7 @@ _CATEGORIES = {
 # One such word spoils a change, whatever else belongs to it.
 _FATAL = ("form malformed", "replaced unknown_word", "added unknown_word", "added repetition")
 _CLASHES = ("form determiner_clashes", "form adjective_ending")
-_NON_FINITE = frozenset({"participle", "zu", "gerund"})
+_NON_FINITE = frozenset({"participle", "zu", "gerund", "infinitive"})
 
 
 def categories(kind: str) -> tuple[Category, Category]:
@@ -130,7 +130,9 @@ def _form_kind(edit: Edit, expected: Entry, found: Entry, stimulus: Stimulus) ->
     word_class, profile = edit.word_class, stimulus.profile
     agrees = _agrees(word_class, expected, found, profile)
     if word_class in VERBS:
-        if not agrees or not stimulus.is_finite(edit.step.above) or expected.cells(word_class, profile) <= _NON_FINITE:
+        persons = (expected.cells(word_class, profile) & found.cells(word_class, profile)) - _NON_FINITE
+        bare_stem = not found.listed and any(f"{found.key}{end}" in expected.families for end in profile.infinitives)
+        if not persons or bare_stem or not stimulus.is_finite(edit.step.above):
             return "form verb_clashes"
         return "form verb_accent" if without_accents(expected.key) == without_accents(found.key) else "form verb_tense"
     if word_class in (WordClass.DETERMINER, WordClass.PRONOUN):
@@ -193,5 +195,7 @@ def order_kind(steps: Sequence[Step], places: Sequence[int], stimulus: Stimulus)
     )
     if torn:
         return "order within_phrase"
+    if any(stimulus.keys[index] in stimulus.profile.negations for index in before):
+        return "order negation"
     loose = any(classes[index] in STRUCTURAL and stimulus.phrases[index] is None for index in before)
     return "order structural_word" if loose else "order constituents"

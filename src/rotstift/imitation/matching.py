@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 from rotstift.imitation.rubric import Rubric
 from rotstift.imitation.vocabulary import CONTENT, VERBS, Entry, Standing, compound_head
 from rotstift.language.profile import Profile, WordClass
-from rotstift.language.spelling import is_typo, likeness, split_ending, without_accents
+from rotstift.language.spelling import differ_in_ending, is_typo, likeness, split_ending, without_accents
 
 _RECOGNISABLE = 0.5
 _PLAINLY_RECOGNISABLE = 0.65
@@ -46,7 +46,7 @@ def match(expected: Entry, word_class: WordClass, found: Entry, profile: Profile
         return SAME
     if found.key.replace("ß", "ss") == expected.key:
         return Match(Relation.SPELLING, 0.95, 1.0)
-    related = not expected.families.isdisjoint(found.families)
+    related = _is_form(expected, word_class, found, profile)
     alike = max(
         OSA.normalized_similarity(expected.key, found.key), OSA.normalized_similarity(expected.sound, found.sound)
     )
@@ -64,6 +64,14 @@ def match(expected: Entry, word_class: WordClass, found: Entry, profile: Profile
     if found.standing is Standing.COMMON:
         return _other_word(expected, found, alike)
     return _misspelling(expected, word_class, found, alike, profile)
+
+
+def _is_form(expected: Entry, word_class: WordClass, found: Entry, profile: Profile) -> bool:
+    if not expected.families.isdisjoint(found.families):
+        return True
+    # The dictionary gives each form one lemma, and so misses some adjectives that look like other words.
+    adjective = word_class is WordClass.MODIFIER and found.standing and not found.listed
+    return bool(adjective) and found.key[:4] == expected.key[:4] and differ_in_ending(expected.key, found.key, profile)
 
 
 def _other_word(expected: Entry, found: Entry, alike: float) -> Match | None:

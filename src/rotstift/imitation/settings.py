@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import tomlkit
+from tomlkit.items import Item, Table
 
 from rotstift.imitation.results import Category
 from rotstift.imitation.rubric import Rubric, parse_rubric
@@ -78,6 +79,6 @@ def with_settings(rubric: Rubric, settings: Iterable[Setting]) -> Rubric:
     for setting in settings:
         table = document.setdefault(setting.section, tomlkit.table())
         table[setting.key] = setting.value
-        if isinstance(table, tomlkit.items.Table):
-            table.item(setting.key).comment(f"adapted to the raters; was {_toml(setting.was)}")
+        if isinstance(table, Table) and isinstance(line := table.item(setting.key), Item):
+            line.comment(f"adapted to the raters; was {_toml(setting.was)}")
     return parse_rubric(tomlkit.dumps(document), rubric.name)

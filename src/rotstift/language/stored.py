@@ -1,6 +1,5 @@
 """Large word lists, indexed once in the user's cache folder, so that later runs need not load them."""
 
-import os
 import sqlite3
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
@@ -9,15 +8,12 @@ from threading import Lock
 from typing import Any
 
 from rotstift.errors import OutputError
-from rotstift.files import replacing
+from rotstift.files import cache_folder, replacing
 
 
 def stored(name: str, load: Callable[[], Mapping[str, Any]]) -> Callable[[str], Any]:
     """A look-up in the list that `load` gives; None for a missing word. Without a usable cache it works from memory."""
-    from platformdirs import user_cache_path
-
-    folder = Path(os.environ.get("ROTSTIFT_CACHE") or user_cache_path("rotstift", appauthor=False)).expanduser()
-    path = folder / f"{name}.sqlite"
+    path = cache_folder() / f"{name}.sqlite"
     with suppress(OSError, sqlite3.Error):
         return _reader(path)
     words = load()

@@ -12,7 +12,7 @@ from rotstift.cli.reading import input_files, read_files, reading_options
 from rotstift.errors import InputError
 from rotstift.files import check_output
 from rotstift.records import Grade, Results, Source
-from rotstift.tables import TABLE_SUFFIXES, Sitting, check_suffix, export, write_table
+from rotstift.tables import TABLE_SUFFIXES, Sitting, check_suffix, csv_text, export, write_table
 from rotstift.tables.summary import quoted
 from rotstift.tables.writing import Cell
 
@@ -79,8 +79,6 @@ def command(
     sitting = read_files(files, **reading)
     scores = _score(sitting, rules, imitation_languages(sitting, rules, language), scorer, model)
     if out is None:
-        from rotstift.tables.writing import csv_text
-
         click.echo(csv_text(*_table(sitting, scores), german_excel=german_excel).encode("utf-8"), nl=False)
     elif layout == "long":
         write_table(out, *_table(sitting, scores), german_excel=german_excel, inputs=inputs)
