@@ -1,4 +1,4 @@
-"""Writing a file so that it is either whole or untouched."""
+"""Where our own files go, and writing a file so that it is either whole or untouched."""
 
 import os
 import secrets
@@ -6,9 +6,18 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import platformdirs
+
 from rotstift.errors import OutputError
 
 SQLITE_HEADER = b"SQLite format 3\0"
+CACHE_VARIABLE = "ROTSTIFT_CACHE"
+
+
+def cache_folder() -> Path:
+    """For converted models and lexicon indexes. It never holds learner data, and may be deleted."""
+    folder = os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_path("rotstift", appauthor=False)
+    return Path(folder).expanduser()
 
 
 def is_database(path: Path) -> bool:

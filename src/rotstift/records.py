@@ -146,12 +146,16 @@ class Total:
 
 @dataclass(frozen=True, slots=True)
 class Results:
-    """Everything that an export needs: `grades[i]` belongs to `responses[i]`."""
+    """Everything that an export needs: `grades[i]` belongs to `responses[i]`.
+
+    `levels` is None without cut scores; otherwise it has the level of each person whose total is complete.
+    """
 
     people: Sequence[Person]
     items: Sequence[Item]
     responses: Sequence[Response]
     grades: Sequence[Grade]
+    levels: Mapping[str, str] | None = None
 
     def totals(self) -> dict[str, Total]:
         """The total of each person who has a response, by their id."""

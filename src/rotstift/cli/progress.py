@@ -9,7 +9,7 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     """Yield a function of (done, total). The bar goes to standard error, and only once the work has taken a second."""
     from tqdm import tqdm
 
-    with tqdm(desc=label, delay=1, leave=False, unit="") as bar:
+    with tqdm(desc=label, delay=1, leave=False, unit="", disable=None) as bar:
 
         def advance(done: int, total: int) -> None:
             bar.total = total

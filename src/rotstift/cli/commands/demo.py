@@ -1,0 +1,28 @@
+"""`rotstift demo`: a simulated sitting to try things on."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rotstift.cli import demo
+from rotstift.cli.serving import serve_page, serving_options, take_settings
+
+
+@click.command("demo")
+@serving_options
+def command(**options: Any) -> None:
+    """Open a simulated German sitting with short answers and imitations.
+
+    Its project is demo.rotstift in the current folder. Delete that file to start afresh.
+    """
+    from rotstift.project import Project
+    from rotstift.tables import read_sitting
+
+    settings, path = take_settings(options), options["path"] or Path("demo.rotstift")
+    if not path.exists():
+        sitting = read_sitting(demo.RESPONSES, items=demo.ITEMS)
+        Project.create(path, sitting, title="Demo", simulated=True, **settings).close()
+    with Project(path) as project:
+        project.configure(**settings)
+        serve_page(project, options, settings)

@@ -1,0 +1,160 @@
+"""The blind audit: a random sample of the responses that no one graded singly bounds the accuracy of all."""
+
+import random
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from rotstift.errors import ProjectError
+from rotstift.project import audit_log
+from rotstift.project.audit_log import Audit, Design, Outcome
+from rotstift.project.decisions import Act, in_force
+from rotstift.project.project import Project
+from rotstift.project.raters import OWNER
+from rotstift.project.sheet import Answer, Sheet
+from rotstift.stats.audit import AuditPlan, audit_bound, plan_audit
+
+# After a failed audit, an item at fault gets this many more single decisions, or a quarter more if that is more.
+MORE_DECISIONS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """What an audit would take. `answers` is at most `plan.size`: responses that are one answer are graded once."""
+
+    total: int
+    unchecked: int
+    ungraded: int
+    attempt: int
+    plan: AuditPlan
+    answers: int
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    audit: Audit
+    bound_now: float
+
+
+def propose(project: Project, sheets: Sequence[Sheet]) -> Proposal:
+    unchecked = [(sheet, answer, count) for sheet in sheets for answer, count in _unchecked(sheet)]
+    total, count = sum(len(sheet.rows) for sheet in sheets), sum(count for _, _, count in unchecked)
+    # One counter for the project, given-up audits included, keeps all its claims together at 95%.
+    attempt = project.store.value("SELECT count(*) + 1 FROM audits")
+    expected = sum((1 - sheet.confidences[answer.index]) * count for sheet, answer, count in unchecked)
+    plan = plan_audit(total, count, project.settings.target, attempt, expected_errors=float(expected))
+    ungraded = sum(sheet.values.count(None) for sheet in sheets)
+    return Proposal(total, count, ungraded, attempt, plan, min(plan.size, len(unchecked)))
+
+
+def start(project: Project, sheets: Sequence[Sheet], chance: random.Random | None = None) -> None:
+    """Draw the sample and freeze the grades. The draw is unseeded, so that no one can foresee it."""
+    with project.lock:
+        if running(project):
+            raise ProjectError("An audit is under way. Finish it or give it up first.")
+        proposal = propose(project, sheets)
+        if proposal.ungraded:
+            raise ProjectError("Some answers have no grade yet. Grade them before the audit.")
+        frozen = [(a.id, sheet.values[a.index] or 0.0, count) for sheet in sheets for a, count in _unchecked(sheet)]
+        responses = [text for text, _, count in frozen for _ in range(count)]
+        design = Design(
+            items=[sheet.number for sheet in sheets],
+            attempt=proposal.attempt,
+            target=project.settings.target,
+            total=proposal.total,
+            unchecked=proposal.unchecked,
+            errors_allowed=proposal.plan.errors_allowed,
+            sample=(chance or random.SystemRandom()).sample(responses, proposal.plan.size),
+            frozen=frozen,
+        )
+        audit_log.begin(project.store, design)
+        project.reload()
+        conclude(project)
+
+
+def running(project: Project) -> Audit | None:
+    return next((audit for audit in project.audits if audit.outcome is None), None)
+
+
+def pending(project: Project) -> list[Answer]:
+    """The answers of the running audit that still need a grade."""
+    audit = running(project)
+    return [answer for answer, grade in _findings(project, audit).values() if answer and grade is None] if audit else []
+
+
+def drew(project: Project, answer: Answer) -> bool:
+    """Whether the answer is in the sample of the latest audit."""
+    by_text = project.sheets[answer.item].by_text
+    return any(by_text.get(text) == answer for audit in project.audits[-1:] for text in audit.design.sample)
+
+
+def record(project: Project, answer: Answer, grade: float | None, rater: str = OWNER, comment: str = "") -> None:
+    with project.lock:
+        audit = running(project)
+        # If another rater has just finished the audit, this is still a person's decision, and is kept as one.
+        if audit is None or not drew(project, answer):
+            project.decide(answer, grade, rater=rater, comment=comment)
+            return
+        project.decide(answer, grade, rater=rater, act=Act.AUDIT, comment=comment, audit=audit.id)
+        conclude(project)
+
+
+def conclude(project: Project) -> None:
+    """End the running audit if its sample is graded. A sampled answer that has left the project counts as wrong."""
+    audit = running(project)
+    if audit is None or pending(project):
+        return
+    design, findings = audit.design, _findings(project, audit)
+    frozen = {text: grade for text, grade, _ in design.frozen}
+    wrong = [findings[text][0] for text in design.sample if findings[text][1] != frozen[text]]
+    bound = audit_bound(design.total, design.unchecked, len(design.sample), len(wrong), design.attempt)
+    faulty = {answer.item for answer in wrong if answer} if bound < design.target else set()
+    decided = {item: len(project.sheets[item].having("single")) for item in sorted(faulty)}
+    quotas = tuple((item, count + max(MORE_DECISIONS, count // 4)) for item, count in decided.items())
+    audit_log.end(project.store, Outcome(len(wrong), bound, quotas))
+    project.reload()
+
+
+def give_up(project: Project) -> None:
+    """End the running audit without a claim. It still counts as an attempt, and its decisions stay."""
+    with project.lock:
+        audit_log.end(project.store, Outcome())
+        project.reload()
+
+
+def claims(project: Project) -> list[Claim]:
+    """The audits that have ended, the latest first."""
+    return [Claim(audit, _bound_now(project, audit)) for audit in reversed(project.audits) if audit.outcome]
+
+
+def _bound_now(project: Project, audit: Audit) -> float:
+    """The audit's bound for today's grades: whatever has moved or come in unchecked since then counts as wrong."""
+    design = audit.design
+    sheets = [sheet for sheet in project.included if sheet.number in design.items]
+    frozen = {text: (grade, count) for text, grade, count in design.frozen}
+    wrong = round((1 - (audit.outcome.bound or 0 if audit.outcome else 0)) * design.total)
+    unchecked = 0
+    for sheet in sheets:
+        for answer, count in _unchecked(sheet):
+            grade, audited = frozen.get(answer.id, (None, 0))
+            wrong += max(0, count - audited) if grade == sheet.values[answer.index] else count
+            unchecked += count
+    total = sum(len(sheet.rows) for sheet in sheets)
+    return (total - min(wrong, unchecked)) / total if total else 1.0
+
+
+def _unchecked(sheet: Sheet) -> Iterable[tuple[Answer, int]]:
+    """Each answer that no one graded singly, with the number of responses that take its grade."""
+    for answer in sheet.answers:
+        if not sheet.verdict(answer).single:
+            count = sum(row.id not in sheet.splits for row in answer.rows) if sheet.splits else len(answer.rows)
+            yield answer, count
+
+
+def _findings(project: Project, audit: Audit) -> dict[int, tuple[Answer | None, float | None]]:
+    findings = {}
+    for text in dict.fromkeys(audit.design.sample):
+        answer = project.find(text)
+        history = project.sheets[answer.item].histories.get(answer.index, ()) if answer else ()
+        grades = [decision.grade for decision in in_force(history) if decision.audit == audit.id]
+        findings[text] = answer, grades[0] if grades else None
+    return findings

@@ -1,0 +1,73 @@
+"""Placing learners by the project's cut scores."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rotstift.project.project import Project
+from rotstift.project.sheet import Answer, Sheet
+from rotstift.stats.placement import Placement, PlacementItem, place
+
+
+class Standing(NamedTuple):
+    """While `ungraded` is above 0, `points` is only the graded part. `risk` is the chance that `level` is wrong."""
+
+    points: float
+    ungraded: int
+    level: int
+    risk: float
+
+
+@dataclass(frozen=True, slots=True)
+class Levels:
+    """`people[i]` is the project's number of the learner whom `placement` counts as i."""
+
+    people: list[int]
+    sheets: list[Sheet]
+    placement: Placement
+    ungraded: NDArray[np.intp]
+
+    def standings(self, people: Iterable[int]) -> dict[int, Standing]:
+        """Those of these learners who have a response that counts."""
+        numbering = {person: at for at, person in enumerate(self.people)}
+        placed = self.placement
+        return {
+            person: Standing(float(placed.totals[at]), int(self.ungraded[at]), int(placed.levels[at]), placed.risks[at])
+            for person in people
+            if (at := numbering.get(person)) is not None
+        }
+
+    def queue(self, limit: int | None = None) -> list[Answer]:
+        """The answers that could move someone across a cut, the most decisive first."""
+        checks = ((self.sheets[check.item], check.answer) for check in self.placement.queue(limit))
+        return [sheet.answers[index] for sheet, index in checks if index < len(sheet.answers)]
+
+
+def place_learners(project: Project) -> Levels:
+    sheets = project.included
+    present = np.zeros(max(project.people, default=0) + 1, dtype=bool)
+    for sheet in sheets:
+        present[sheet.row_people] = True
+    numbering = present.cumsum() - 1
+    items = [_item(sheet, numbering[sheet.row_people]) for sheet in sheets]
+    ungraded = np.zeros(present.sum(), dtype=np.intp)
+    for item in items:
+        np.add.at(ungraded, np.asarray(item.people), np.isnan(np.asarray(item.grades))[np.asarray(item.answers)])
+    return Levels(np.flatnonzero(present).tolist(), sheets, place(items, project.settings.cuts), ungraded)
+
+
+def _item(sheet: Sheet, people: NDArray[np.intp]) -> PlacementItem:
+    """After the real answers comes a certain one for each grade, for blanks and splits, and then an unknown one."""
+    width, first = len(sheet.scale), len(sheet.answers)
+    answers = np.where(sheet.row_answers < 0, first, sheet.row_answers)
+    if sheet.splits:
+        certain = {grade: first + at for at, grade in enumerate(sheet.scale)}
+        for at, row in enumerate(sheet.rows):
+            if split := sheet.splits.get(row.id):
+                answers[at] = certain.get(split.grade or 0, first + width)
+    probabilities = np.vstack([sheet.probabilities, np.eye(width), np.full(width, 1 / width)])
+    grades = np.array([*sheet.values, *sheet.scale, None], dtype=float)
+    return PlacementItem(sheet.item.weight, sheet.scale, probabilities, grades, people, answers)

@@ -1,0 +1,106 @@
+"""Erasing a learner, and copies of a project that name no one."""
+
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from rotstift.errors import InputError, OutputError
+from rotstift.files import replacing
+from rotstift.language.text import answer_key
+from rotstift.project import audit_log
+from rotstift.project.audit_log import Outcome
+from rotstift.project.project import Project
+from rotstift.project.settings import write_settings
+from rotstift.project.sheet import Sheet
+from rotstift.project.store import Store
+
+
+def erase(project: Project, person: int) -> None:
+    """Delete a learner from the project and its snapshots, and delete the project's backups.
+
+    A decision on an answer that others gave too is theirs as well, and stays.
+    """
+    with project.lock:
+        if person not in project.people:
+            raise InputError("This project has no such learner.")
+        store = project.store
+        for backup in store.backups():
+            try:
+                backup.unlink()
+            except OSError as error:
+                raise OutputError(
+                    "The backup {file} could not be deleted. Delete it, then erase.", file=backup
+                ) from error
+        with store.transaction():
+            texts = [text for (text,) in store.rows("SELECT DISTINCT text FROM responses WHERE person = ?", person)]
+            store.write("DELETE FROM people WHERE id = ?", person)
+            unused = {text for text in texts if not store.value("SELECT 1 FROM responses WHERE text = ?", text)}
+            for sheet in project.sheets.values():
+                if gone := unused & sheet.texts.keys():
+                    _erase_texts(store, sheet, gone)
+            # A running audit's sample was drawn from responses that no longer all exist.
+            audit_log.end(store, Outcome())
+        project.reload()
+
+
+def _erase_texts(store: Store, sheet: Sheet, gone: set[int]) -> None:
+    heirs = {sheet.key(text.text): text.id for text in reversed(sheet.texts.values()) if text.id not in gone}
+    for text in gone:
+        if heir := heirs.get(sheet.key(sheet.texts[text].text)):
+            store.write("UPDATE decisions SET text = ? WHERE text = ?", heir, text)
+            store.write(
+                "UPDATE texts SET rate_twice = 1 WHERE id = ? AND (SELECT rate_twice FROM texts WHERE id = ?)",
+                heir,
+                text,
+            )
+        store.write("DELETE FROM texts WHERE id = ?", text)
+    keys = {answer_key(sheet.texts[text].text, fold_sharp_s=True) for text in gone}
+    cached = store.rows("SELECT rowid, text FROM vectors WHERE item = ?", sheet.number)
+    stale = ((row,) for row, text in cached if answer_key(text, fold_sharp_s=True) in keys)
+    store.write_many("DELETE FROM vectors WHERE rowid = ?", stale)
+
+
+@contextmanager
+def edited_copy(project: Project, path: Path) -> Iterator[Store]:
+    """A copy of the project without raters' links, which appears at `path` once the block has edited it."""
+    with replacing(path) as scratch:
+        project.store.copy_to(scratch)
+        with Store(scratch) as copy:
+            with copy.transaction():
+                copy.write("UPDATE raters SET link_hash = NULL")
+                yield copy
+            copy.write("VACUUM")
+
+
+def pseudonymise(project: Project, path: str | Path) -> None:
+    """Write the whole project with random codes for learners. What they wrote in their answers stays as it is."""
+    with edited_copy(project, Path(path)) as copy:
+        people = [person for (person,) in copy.rows("SELECT id FROM people")]
+        # Renumbered too: an export is often sorted by name, so the order would give people away.
+        random.SystemRandom().shuffle(people)
+        last = max(people, default=0)
+        copy.write("UPDATE people SET key = char(0) || id")
+        for number, person in enumerate(people, 1):
+            code = f"P{number:0{len(str(len(people)))}}"
+            copy.write("INSERT INTO people VALUES (?, ?, '', '{}')", last + number, code)
+            for table in ("responses", "sent_totals"):
+                copy.write(f"UPDATE {table} SET person = ? WHERE person = ?", last + number, person)
+        copy.write("DELETE FROM people WHERE id <= ?", last)
+        # Items that were left out may be the very questions that asked for a name or a number.
+        left_out = ((sheet.number,) for sheet in project.sheets.values() if not sheet.item.included)
+        copy.write_many("DELETE FROM items WHERE id = ?", left_out)
+        _shuffle_responses(copy)
+        copy.write("DELETE FROM imports")
+        write_settings(copy, replace(project.settings, origin=""))
+
+
+def _shuffle_responses(store: Store) -> None:
+    """Number the responses in the order of their people's codes."""
+    store.write("PRAGMA defer_foreign_keys = ON")
+    last = store.value("SELECT coalesce(max(id), 0) FROM responses")
+    order = store.rows("SELECT id FROM responses ORDER BY person, id")
+    numbers = [(last + new, old) for new, (old,) in enumerate(order, 1)]
+    for table, column in (("responses", "id"), ("decisions", "response"), ("sent_grades", "response")):
+        store.write_many(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", numbers)

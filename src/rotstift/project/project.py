@@ -1,0 +1,284 @@
+"""An open project: its items' sheets, kept in step with the log on disk."""
+
+import secrets
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from filelock import FileLock, Timeout
+
+from rotstift.errors import InputError, ProjectError
+from rotstift.files import replacing
+from rotstift.models.hub import Progress
+from rotstift.project import audit_log, decisions, importing
+from rotstift.project.decisions import MAX_COMMENT_CHARACTERS, UNGRADED_ACTS, Act, Decision
+from rotstift.project.inference import set_up
+from rotstift.project.raters import OWNER, Raters, Role
+from rotstift.project.score_column import scores_as_decisions
+from rotstift.project.settings import Settings, check_item, item_to_json, read_settings, write_settings
+from rotstift.project.sheet import Answer, Sheet
+from rotstift.project.store import Store, now
+from rotstift.records import Item, Person, format_number
+
+if TYPE_CHECKING:
+    from rotstift.tables import Sitting
+
+
+class Project:
+    """A sitting with every decision on it, in one file. Threads that share a project hold `lock`."""
+
+    def __init__(self, path: str | Path, *, shared: bool = False) -> None:
+        """Open a project. `shared` lets a program that only reports open it beside the one that grades."""
+        self.path = Path(path)
+        with ExitStack() as stack:
+            self.store = Store(self.path)
+            stack.callback(self.store.close)
+            if not shared:
+                _claim(self.path, stack)
+            self.lock = self.store.lock
+            self.raters = Raters(self.store)
+            self.sheets: dict[int, Sheet] = {}
+            self.reload()
+            self._closing = stack.pop_all()
+
+    @classmethod
+    def create(
+        cls, path: str | Path, sitting: "Sitting", *, scores_from: str = "", owner: str = "Owner", **settings: Any
+    ) -> Self:
+        """Make the file, whole or not at all. `settings` are fields of `Settings`; for `scores_from`, see `add`."""
+        path = Path(path)
+        if path.exists():
+            raise ProjectError("{file} exists already. Open it, or choose another name.", file=path)
+        chosen = replace(Settings(title=path.stem, origin=secrets.token_hex(16)), **settings)
+        with replacing(path) as scratch:
+            with Store(scratch, new=True) as store:
+                write_settings(store, chosen)
+                Raters(store).add(owner, Role.OWNER)
+            with cls(scratch, shared=True) as project:
+                project.add(sitting, scores_from=scores_from)
+        return cls(path)
+
+    def close(self) -> None:
+        self._closing.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def reload(self) -> None:
+        """Derive everything from the file again. Methods whose inputs are unchanged are kept."""
+        with self.store.reading():
+            settings = read_settings(self.store)
+            audits = audit_log.read(self.store)
+            failed = {audit.id: audit for audit in audits if audit.failed}
+            numbers = [number for (number,) in self.store.rows("SELECT id FROM items ORDER BY id")]
+            sheets = {number: Sheet(self.store, number, settings, failed) for number in numbers}
+        for number, sheet in sheets.items():
+            sheet.quota = max((audit.quota(number) for audit in failed.values()), default=0)
+            if (old := self.sheets.get(number)) and old.prepared and old.inputs == sheet.inputs:
+                sheet.attach(old.prepared)
+        self.settings, self.sheets, self.audits = settings, sheets, audits
+        vars(self).pop("people", None)
+
+    @cached_property
+    def people(self) -> dict[int, Person]:
+        return importing.read_people(self.store)
+
+    @property
+    def included(self) -> list[Sheet]:
+        return [sheet for sheet in self.sheets.values() if sheet.item.included]
+
+    def open_to(self, rater: str) -> list[Sheet]:
+        """A rater has their own items and those of no one. The owner has all."""
+        return [sheet for sheet in self.included if rater == OWNER or sheet.assignee in (None, rater)]
+
+    @property
+    def unprepared(self) -> list[Sheet]:
+        return [sheet for sheet in self.included if not sheet.prepared]
+
+    def prepare(self, progress: Progress | None = None) -> None:
+        """Set up every item's method. Grades need this; other threads may use the project meanwhile."""
+        while sheets := self.unprepared:
+            self.prepare_sheet(sheets[0], progress)
+
+    def prepare_sheet(self, sheet: Sheet, progress: Progress | None = None) -> None:
+        inference = set_up(sheet.inputs, self.store, progress)
+        with self.lock:
+            current = self.sheets.get(sheet.number)
+            if current and current.inputs == sheet.inputs:
+                inference.save()
+                current.attach(inference)
+
+    def sheet(self, item: str) -> Sheet:
+        """The prepared sheet of the item with this id."""
+        sheet = next((sheet for sheet in self.sheets.values() if sheet.item.id == item), None)
+        if sheet is None:
+            raise InputError("This project has no item “{item}”.", item=item)
+        if not sheet.prepared:
+            self.prepare_sheet(sheet)
+        return sheet
+
+    def answer(self, text: int) -> Answer:
+        """The answer that the text with this id belongs to."""
+        if answer := self.find(text):
+            return answer
+        raise InputError("This answer is no longer in the project. Go back to the overview.")
+
+    def find(self, text: int) -> Answer | None:
+        return next((sheet.by_text[text] for sheet in self.sheets.values() if text in sheet.by_text), None)
+
+    def add(self, sitting: "Sitting", *, scores_from: str = "", redefine: bool = False) -> importing.Changes:
+        """Import a sitting, or a later export of it. No decision is touched.
+
+        With `scores_from`, the file's scores count as decisions under that name. With `redefine`, what the sitting
+        says about its items replaces what the project says; otherwise it only fills gaps.
+        """
+        with self.lock:
+            try:
+                with self.store.transaction():
+                    changes = importing.add(self.store, sitting, self.settings, redefine)
+                    if scores_from:
+                        self.reload()
+                        rater = self.raters.for_file(scores_from)
+                        for sheet in self.included:
+                            self.append(scores_as_decisions(sheet, rater, scores_from))
+            finally:
+                self.reload()
+        return changes
+
+    def configure(self, **changes: Any) -> None:
+        """Change fields of `Settings`. Decisions stay; those under another rubric are marked for another look."""
+        with self.lock:
+            settings = replace(self.settings, **changes)
+            for sheet in self.included:
+                check_item(sheet.item, settings)
+            if settings != self.settings:
+                write_settings(self.store, settings)
+                self.reload()
+
+    def define(self, items: Iterable[Item], assignees: Mapping[str, str | None] | None = None) -> None:
+        """Replace the definitions of items, and give items (by id) to raters. Decisions stay."""
+        with self.lock:
+            with self.store.transaction():
+                for item in items:
+                    check_item(item, self.settings)
+                    self.store.write("UPDATE items SET definition = ? WHERE key = ?", item_to_json(item), item.id)
+                for key, rater in (assignees or {}).items():
+                    self.store.write(
+                        "UPDATE items SET assignee = ? WHERE key = ?", rater and self.raters.get(rater).id, key
+                    )
+            self.reload()
+
+    def decide(
+        self,
+        answer: Answer,
+        grade: float | None,
+        *,
+        rater: str = OWNER,
+        act: Act = Act.GRADE,
+        comment: str = "",
+        group: Sequence[Answer] = (),
+        audit: int | None = None,
+    ) -> None:
+        """Record a decision on an answer, and confirm `group` at the same grade. It is on disk when this returns."""
+        with self.lock:
+            answer, others = self.answer(answer.id), [self.answer(other.id) for other in group]
+            if any(other.item != answer.item for other in others):
+                raise InputError("A group holds answers to one item only.")
+            sheet = self.sheets[answer.item]
+            first = self.draft(sheet, answer.id, grade, rater, act, comment)._replace(audit=audit)
+            # A glance never replaces what the same person decided about an answer on its own.
+            others = [o for o in others if o != answer and not sheet.verdict(o).given_singly_by(rater)]
+            batch = [first, *(first._replace(act=Act.GROUP, text=other.id, comment="") for other in others)]
+            self.append(
+                decision._replace(id=decisions.new_id(), suggested=sheet.suggestion(decided))
+                for decision, decided in zip(batch, [answer, *others], strict=True)
+                if not decisions.repeats(decision, sheet.histories.get(decided.index, ()))
+            )
+
+    def split(self, response: int, grade: float, *, rater: str = OWNER, comment: str = "") -> None:
+        """Give one response a grade of its own, apart from the identical ones."""
+        with self.lock:
+            query = (
+                "SELECT item, texts.id FROM responses JOIN texts ON texts.id = responses.text WHERE responses.id = ?"
+            )
+            if not (found := self.store.rows(query, response)):
+                raise InputError("This answer is no longer in the project. Go back to the overview.")
+            sheet = self.sheets[found[0][0]]
+            decision = self.draft(sheet, found[0][1], grade, rater, Act.SETTLE, comment)._replace(response=response)
+            if not decisions.repeats(decision, sheet.split_histories.get(response, ())):
+                self.append([decision])
+
+    def draft(self, sheet: Sheet, text: int, grade: float | None, rater: str, act: Act, comment: str) -> Decision:
+        """A checked decision, not yet in the log."""
+        if act in UNGRADED_ACTS:
+            grade = None
+        elif grade not in sheet.scale.grades:
+            shown = "" if grade is None else format_number(grade)
+            raise InputError(
+                "The grade {grade} is not on the scale. Use one of {scale}.", grade=shown, scale=sheet.scale
+            )
+        if len(comment) > MAX_COMMENT_CHARACTERS:
+            raise InputError("A comment may have {most} characters. Shorten it.", most=MAX_COMMENT_CHARACTERS)
+        return decisions.new(act, self.raters.get(rater).id, text, grade, sheet.terms, comment.strip())
+
+    def last_batch(self, rater: str = OWNER) -> list[Decision]:
+        """What the rater's next undo would take back. The decisions of a finished audit are final."""
+        batch = self.store.value(
+            """SELECT batch FROM decisions AS made WHERE rater = ?1 AND act != ?2
+               AND NOT EXISTS (SELECT 1 FROM decisions WHERE batch = made.batch AND act = ?2)
+               ORDER BY position DESC LIMIT 1""",
+            rater,
+            Act.UNDO,
+        )
+        rows = self.store.rows(f"SELECT {decisions.COLUMNS} FROM decisions WHERE batch = ? ORDER BY position", batch)
+        made = list(map(Decision.from_row, rows))
+        final = made and self.store.value("SELECT outcome IS NOT NULL FROM audits WHERE id = ?", made[0].audit)
+        return [] if final else made
+
+    def undo(self, rater: str = OWNER) -> list[Decision]:
+        """Take back the rater's latest key press, and return what it had decided. The log keeps both."""
+        with self.lock:
+            batch = self.last_batch(rater)
+            self.append(
+                made._replace(id=decisions.new_id(), act=Act.UNDO, time=now(), grade=None, comment="") for made in batch
+            )
+            return batch
+
+    def append(self, log: Iterable[Decision]) -> None:
+        """Write to disk first, so that memory never shows what a failed save has lost."""
+        log = list(log)
+        by_item: dict[int, list[Decision]] = {}
+        with self.lock:
+            with self.store.transaction():
+                self.store.write_many(decisions.INSERT, log)
+                for decision in log:
+                    item = self.store.value("SELECT item FROM texts WHERE id = ?", decision.text)
+                    by_item.setdefault(item, []).append(decision)
+            for item, made in by_item.items():
+                self.sheets[item].apply(made)
+
+
+def _claim(path: Path, stack: ExitStack) -> None:
+    """The system releases the lock when its process ends, so a crash leaves nothing to clean up."""
+    path = path.resolve()
+    marker = path.with_name(f".{path.name}.lock")
+    try:
+        stack.enter_context(FileLock(marker, blocking=False, thread_local=False))
+    except Timeout as error:
+        raise ProjectError("{file} is open in another Rotstift. Use that one, or close it first.", file=path) from error
+    except OSError as error:
+        raise ProjectError(
+            "Decisions cannot be saved in {folder}. Copy the project to a folder that you may write to.",
+            folder=path.parent,
+        ) from error
+
+    @stack.callback
+    def tidy() -> None:
+        with suppress(OSError):
+            marker.unlink()

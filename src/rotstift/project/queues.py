@@ -1,0 +1,86 @@
+"""The kinds of work that wait for a rater, and which of them is the most useful now."""
+
+from collections.abc import Callable, Collection
+from enum import StrEnum
+
+from rotstift.project import audits, double_rating
+from rotstift.project.levels import place_learners
+from rotstift.project.project import Project
+from rotstift.project.raters import OWNER
+from rotstift.project.sheet import Answer, Sheet
+
+
+class Queue(StrEnum):
+    """In the order in which they are offered."""
+
+    AUDIT = "audit"
+    ITEM = "item"
+    UNSURE = "unsure"
+    SECOND = "second"
+    CONFLICTS = "conflicts"
+    OUTDATED = "outdated"
+    PLACEMENT = "placement"
+
+
+BLIND = frozenset({Queue.AUDIT, Queue.SECOND})
+# The placement queue is computed anew after each decision, so only its head is worth listing.
+PLACEMENT_HEAD = 200
+
+
+def _having(quality: str) -> Callable[[Project, str], list[Answer]]:
+    return lambda project, rater: [answer for sheet in project.open_to(rater) for answer in sheet.having(quality)]
+
+
+def _unsure(project: Project, rater: str) -> list[Answer]:
+    """Longest waiting first, so that putting one off again moves it to the end."""
+    answers = _having("unsure")(project, rater)
+    return sorted(answers, key=lambda answer: project.sheets[answer.item].histories[answer.index][-1].time)
+
+
+def _outdated(project: Project, rater: str) -> list[Answer]:
+    """Those that have lost their grade come first."""
+    verdicts = {a: project.sheets[a.item].verdict(a) for a in _having("outdated")(project, rater)}
+    return sorted((a for a in verdicts if not verdicts[a].unsure), key=lambda a: verdicts[a].standing is not None)
+
+
+def _placement(project: Project, rater: str) -> list[Answer]:
+    if not project.settings.cuts:
+        return []
+    theirs = {sheet.number for sheet in project.open_to(rater)}
+    queue = place_learners(project).queue(PLACEMENT_HEAD)
+    return [a for a in queue if a.item in theirs and not project.sheets[a.item].verdict(a).unsure]
+
+
+_ACROSS_ITEMS: dict[Queue, Callable[[Project, str], list[Answer]]] = {
+    Queue.AUDIT: lambda project, rater: audits.pending(project),
+    Queue.UNSURE: _unsure,
+    Queue.SECOND: double_rating.pending,
+    Queue.CONFLICTS: lambda project, rater: _having("disputed")(project, rater) if rater == OWNER else [],
+    Queue.OUTDATED: _outdated,
+    Queue.PLACEMENT: _placement,
+}
+
+
+def waiting(project: Project, queue: Queue, rater: str) -> list[Answer]:
+    """What a queue that runs across items holds for this rater."""
+    return _ACROSS_ITEMS[queue](project, rater)
+
+
+def backlog(project: Project, rater: str) -> dict[Queue, int]:
+    """The length of each queue across items that is not empty. Placement waits until the items are done."""
+    items_done = all(sheet.prepared and sheet.status.resting for sheet in project.included)
+    queues = (queue for queue in _ACROSS_ITEMS if items_done or queue is not Queue.PLACEMENT)
+    return {queue: count for queue in queues if (count := len(waiting(project, queue, rater)))}
+
+
+def most_useful(project: Project, rater: str, occupied: Collection[int] = ()) -> Sheet | Queue | None:
+    """An item or a queue. A rater's own items come first, then those that no one else is working on."""
+    if audits.pending(project):
+        return Queue.AUDIT
+    unfinished = [sheet for sheet in project.open_to(rater) if not (sheet.prepared and sheet.status.resting)]
+    if unfinished:
+        return min(
+            unfinished,
+            key=lambda s: (not s.prepared, s.assignee != rater, s.assignee is not None, s.number in occupied),
+        )
+    return next(iter(backlog(project, rater)), None)

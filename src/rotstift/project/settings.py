@@ -1,0 +1,97 @@
+"""What holds for a whole project, and how it and the items' definitions are stored."""
+
+import json
+import math
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+from rotstift.answers import METHODS
+from rotstift.errors import InputError
+from rotstift.imitation import Rubric, load_rubric, parse_rubric, score_imitations
+from rotstift.project.store import Store
+from rotstift.records import Item, Kind, Scale
+
+DEFAULT_SCALE = Scale((0.0, 0.5, 1.0))
+MAX_WEIGHT = 1000
+SCORERS = ("hybrid", "rules")
+
+_parsed = lru_cache(maxsize=4)(parse_rubric)
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    title: str = ""
+    simulated: bool = False
+    language: str = "de"  # of the items that name none
+    target: float = 0.95
+    method: str = "adaptive"
+    embeddings: bool = True
+    fold_sharp_s: bool = False
+    threshold: float | None = None
+    budget: float | None = None
+    seed: int = 0
+    scorer: str = "hybrid"
+    rubric: str = "weit"
+    rubric_text: str = ""  # of a user's own rubric, so that the project needs no second file
+    levels: tuple[str, ...] = ()
+    cuts: tuple[float, ...] = ()  # the lowest total of each level but the first
+    origin: str = ""  # random; a package keeps that of the project which it came from
+    package_for: str = ""  # in a package, the id of its rater
+
+    def __post_init__(self) -> None:
+        if not 0.5 <= self.target <= 1:
+            raise InputError("The target accuracy must be between 50% and 100%.")
+        if self.method not in METHODS or self.scorer not in SCORERS:
+            raise InputError("The method must be adaptive or paper, and the scorer hybrid or rules.")
+        if self.threshold is not None and self.budget is not None:
+            raise InputError("Give either a threshold or a budget, not both.")
+        if not (0 <= (self.threshold or 0) <= 1 and (self.budget is None or 0 < self.budget <= 1)):
+            raise InputError("A threshold lies between 0 and 1, and a budget between 1% and 100%.")
+        self._check_levels()
+        self.load_rubric()
+
+    def _check_levels(self) -> None:
+        if (self.levels or self.cuts) and not (self.cuts and len(set(self.levels) - {""}) == len(self.cuts) + 1):
+            raise InputError("Give at least two levels, each with a name of its own and, but for the lowest, a cut.")
+        if not all(map(math.isfinite, self.cuts)) or any(low >= high for low, high in pairwise(self.cuts)):
+            raise InputError("The cut scores must rise from each level to the next.")
+
+    def load_rubric(self) -> Rubric:
+        return _parsed(self.rubric_text, self.rubric) if self.rubric_text else load_rubric(self.rubric)
+
+
+def check_item(item: Item, settings: Settings) -> None:
+    if not 0 <= item.weight <= MAX_WEIGHT:
+        raise InputError("The weight of item {item} must lie between 0 and {most}.", item=item.id, most=MAX_WEIGHT)
+    if item.included and item.kind is Kind.IMITATION:
+        if not item.stimulus.strip():
+            raise InputError("Item {item} is an imitation item, and needs its stimulus.", item=item.id)
+        # Refuses a rubric, language and scorer that do not go together.
+        score_imitations([], settings.load_rubric(), item.language or settings.language, settings.scorer)
+
+
+def read_settings(store: Store) -> Settings:
+    stored = {name: json.loads(value) for name, value in store.rows("SELECT name, value FROM settings")}
+    stored.update(levels=tuple(stored["levels"]), cuts=tuple(stored["cuts"]))
+    return Settings(**stored)
+
+
+def write_settings(store: Store, settings: Settings) -> None:
+    values = ((name, json.dumps(value)) for name, value in asdict(settings).items())
+    store.write_many("INSERT OR REPLACE INTO settings VALUES (?, ?)", values)
+
+
+def item_to_json(item: Item) -> str:
+    return json.dumps(asdict(item) | {"scale": item.scale and item.scale.grades})
+
+
+def item_from_json(text: str) -> Item:
+    stored = json.loads(text)
+    stored |= {
+        "kind": Kind(stored["kind"]),
+        "references": tuple(stored["references"]),
+        "keywords": tuple(stored["keywords"]),
+        "scale": stored["scale"] and Scale.of(stored["scale"]),
+    }
+    return Item(**stored)

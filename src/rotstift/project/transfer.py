@@ -1,0 +1,124 @@
+"""Decisions between project files: packages for raters who work offline, and grades from an earlier project."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rotstift.errors import InputError
+from rotstift.language.text import answer_key
+from rotstift.messages import Message
+from rotstift.project import audits, decisions
+from rotstift.project.decisions import Act, Decision
+from rotstift.project.privacy import edited_copy
+from rotstift.project.project import Project
+from rotstift.project.raters import Role
+from rotstift.project.settings import write_settings
+from rotstift.project.sheet import Sheet
+
+
+@dataclass(frozen=True, slots=True)
+class Merged:
+    added: int
+    known: int
+    unmatched: int
+
+    def summary(self) -> Message:
+        return Message(
+            "Decisions added: {added}. Already here: {known}. For answers that are not in this project: {unmatched}.",
+            added=self.added,
+            known=self.known,
+            unmatched=self.unmatched,
+        )
+
+
+def pack(project: Project, rater: str, path: str | Path) -> None:
+    """Write a project for one rater: their items, with no learner's name or id and no link between two answers."""
+    if project.raters.get(rater).role is not Role.RATER:
+        raise InputError("This project has no such rater.")
+    with project.lock:
+        theirs = {sheet.number for sheet in project.open_to(rater)}
+        others = [(number,) for number in project.sheets if number not in theirs]
+        settings = replace(project.settings, package_for=rater, levels=(), cuts=())
+    with edited_copy(project, Path(path)) as copy:
+        copy.write_many("DELETE FROM items WHERE id = ?", others)
+        for table in ("sent_grades", "sent_totals", "snapshots", "audits", "imports"):
+            copy.write(f"DELETE FROM {table}")
+        copy.write("UPDATE texts SET rate_twice = 0")
+        nobody = copy.write("INSERT INTO people (key, name, details) VALUES (char(0), '', '{}')")
+        # Written anew in the order of the texts: the old numbers would tell which answers are one person's.
+        last = copy.value("SELECT coalesce(max(id), 0) FROM responses")
+        copy.write(
+            """INSERT INTO responses (person, text, repeat)
+               SELECT ?, text, 0 FROM responses WHERE NOT replaced ORDER BY text""",
+            nobody,
+        )
+        copy.write("DELETE FROM responses WHERE id <= ?", last)
+        copy.write("DELETE FROM people WHERE id != ?", nobody)
+        write_settings(copy, settings)
+
+
+def merge(project: Project, path: str | Path) -> Merged:
+    """Take in what the rater of a package decided. Merging it again, or a later state of it, doubles nothing."""
+    with Project(path, shared=True) as package, project.lock:
+        rater = package.settings.package_for
+        if not rater or package.settings.origin != project.settings.origin:
+            raise InputError(
+                "{file} is not a package of this project. Choose one that a rater sent back.", file=Path(path).name
+            )
+        known = {id_ for (id_,) in project.store.rows("SELECT id FROM decisions")}
+        query = f"""SELECT item, texts.text, {decisions.COLUMNS} FROM decisions JOIN texts ON texts.id = decisions.text
+                    WHERE rater = ? AND response IS NULL ORDER BY position"""
+        theirs = package.store.rows(query, project.raters.get(rater).id)
+        new = [(item, text, Decision.from_row(row)) for item, text, *row in theirs if row[0] not in known]
+        placed = list(_place(project, new))
+        project.append(placed)
+        audits.conclude(project)
+    return Merged(len(placed), len(theirs) - len(new), len(new) - len(placed))
+
+
+def _place(project: Project, new: list[tuple[int, str, Decision]]) -> Iterator[Decision]:
+    for item, text, decision in new:
+        sheet = project.sheets.get(item)
+        if sheet is None:
+            continue
+        answer = sheet.by_key.get(sheet.key(text))
+        if answer or decision.text in sheet.texts:
+            # The rater could not see what was decided here meanwhile, so nothing of theirs supersedes it.
+            act = Act.GRADE if decision.act is Act.SETTLE else decision.act
+            yield decision._replace(text=answer.id if answer else decision.text, act=act, audit=None)
+
+
+def seed(project: Project, path: str | Path) -> Merged:
+    """Reuse an earlier project's decisions where the question, the scale and the answer are the same."""
+    with Project(path, shared=True) as earlier, project.lock:
+        sheets = {_identity(sheet): sheet for sheet in project.included}
+        pairs = [(old, sheets[_identity(old)]) for old in earlier.included if _identity(old) in sheets]
+        if not pairs:
+            raise InputError(
+                "{file} has no item with the same question and scale as one here. Choose another project.",
+                file=Path(path).name,
+            )
+        names, known, unmatched = earlier.raters.names(), 0, 0
+        seeded: list[Decision] = []
+        for old, sheet in pairs:
+            for decided in old.having("standing"):
+                verdict, answer = old.verdict(decided), sheet.by_key.get(sheet.key(decided.text))
+                if answer is None or verdict.standing is None or verdict.disputed or verdict.outdated:
+                    unmatched += 1
+                elif sheet.verdict(answer).opinions:
+                    known += 1
+                else:
+                    made = verdict.standing
+                    rater = project.raters.for_file(f"{names[made.rater]} ({earlier.settings.title})")
+                    act = Act.GRADE if verdict.single else Act.GROUP
+                    seeded.append(decisions.new(act, rater, answer.id, made.grade, sheet.terms, made.comment))
+        project.append(seeded)
+    return Merged(len(seeded), known, unmatched)
+
+
+def _identity(sheet: Sheet) -> tuple[object, ...]:
+    """Without its text, an item is known by its references and id; by the id alone it could be any question."""
+    item = sheet.item
+    prompt = answer_key(item.stimulus if sheet.is_imitation else item.question)
+    references = tuple(sorted(map(answer_key, item.references)))
+    return item.kind, sheet.terms, references, prompt or (item.id if references else object())

@@ -1,0 +1,88 @@
+"""What a running Rotstift holds beside the project file: the owner's secret, who is where, and work in progress."""
+
+import secrets
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rotstift.messages import Message
+from rotstift.project import Project
+from rotstift.project.sheet import Answer
+from rotstift.project.store import fingerprint
+from rotstift.web import recent
+from rotstift.web.preparation import Preparation
+from rotstift.web.uploads import Upload
+
+if TYPE_CHECKING:
+    from rotstift.web.server import Listener
+
+# After this long without a request, a rater no longer holds the answer on their screen.
+PRESENCE_SECONDS = 180
+
+
+@dataclass(frozen=True, slots=True)
+class Sharing:
+    listener: "Listener"
+    fingerprint: str  # of the certificate, for raters to compare with what their browser shows
+
+
+class Desk:
+    def __init__(
+        self, project: Project | None = None, new_project: Path | None = None, settings: Mapping[str, Any] | None = None
+    ) -> None:
+        """The start page makes projects with `settings`, and puts the first at `new_project` if that is given."""
+        self.secret = secrets.token_urlsafe(24)
+        self.lock = threading.RLock()
+        self.new_project = new_project
+        self.settings = dict(settings or {})
+        self.project: Project | None = None
+        self.preparation = Preparation()
+        self.upload: Upload | None = None
+        self.sharing: Sharing | None = None
+        self.notices: dict[str, list[Message]] = defaultdict(list)
+        self._seen: dict[str, tuple[Answer, float]] = {}
+        self.open(project)
+
+    @property
+    def stamp(self) -> str:
+        """Sent back by every page, so that a tab left open cannot write into another project."""
+        return fingerprint(str(self.project.path), self.project.settings.origin) if self.project else "none"
+
+    def open(self, project: Project | None) -> None:
+        with self.lock:
+            previous, self.project = self.project, project
+            self.preparation = Preparation()
+            self._seen = {}
+            self.notices.clear()
+            self.set_upload(None)
+            if previous:
+                self.stop_sharing()
+                previous.close()
+            if project:
+                recent.remember(project.path)
+                self.preparation.resume(project)
+
+    def close(self) -> None:
+        self.open(None)
+
+    def set_upload(self, upload: Upload | None) -> None:
+        previous, self.upload = self.upload, upload
+        if previous:
+            previous.discard()
+
+    def stop_sharing(self) -> None:
+        if self.sharing:
+            self.sharing.listener.stop(wait=False)
+            self.sharing = None
+
+    def show(self, rater: str, answer: Answer) -> None:
+        self._seen[rater] = answer, time.monotonic()
+
+    def presence(self, but: str = "") -> dict[str, Answer]:
+        """The answer on each active rater's screen."""
+        recently = time.monotonic() - PRESENCE_SECONDS
+        return {rater: answer for rater, (answer, when) in list(self._seen.items()) if when > recently and rater != but}

@@ -1,0 +1,110 @@
+"""Who gets in. Every request passes here before any route, and before its body is read."""
+
+import secrets
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Message as Event
+
+from rotstift.messages import Message
+from rotstift.project.raters import OWNER
+from rotstift.tables import MAX_FILE_BYTES
+from rotstift.web.desk import Desk
+from rotstift.web.rendering import refusal
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
+# Room for a form's other fields around a file of the largest size.
+MAX_BODY_BYTES = MAX_FILE_BYTES + 2**20
+
+
+@dataclass(frozen=True, slots=True)
+class Visitor:
+    """`local`: came by the printed link. In a package, that is its rater; otherwise, the owner."""
+
+    rater: str
+    local: bool
+
+    @property
+    def is_owner(self) -> bool:
+        return self.rater == OWNER
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, desk: Desk, hosts: Collection[str], port: int, *, network: bool) -> None:
+        """On the `network`, only raters' links count: the owner's pages are for this machine alone."""
+        self._app, self._desk, self._network = app, desk, network
+        self._scheme, usual_port = ("https", 443) if network else ("http", 80)
+        self._hosts = {host if port == usual_port else f"{host}:{port}" for host in hosts}
+        # Browsers share cookies between ports, and two projects may be open side by side.
+        self._cookie = f"rotstift-{port}"
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_guarded(event: Event) -> None:
+            if event["type"] == "http.response.start":
+                headers = MutableHeaders(scope=event)
+                headers.update(HEADERS)
+                headers["Cache-Control"] = "private, no-cache" if scope["path"].startswith("/static/") else "no-store"
+            await send(event)
+
+        response = await self._refuse_or_admit(Request(scope))
+        await (response or self._app)(scope, receive, send_guarded)
+
+    async def _refuse_or_admit(self, request: Request) -> Response | None:
+        host, writes = request.headers.get("host", "").lower(), request.method not in ("GET", "HEAD")
+        if host not in self._hosts:
+            return refusal(request, 400, Message("Rotstift does not answer under this address. Use your link."))
+        if self._foreign(request, f"{self._scheme}://{host}", writes):
+            return refusal(request, 403, Message("This request came from another site and was refused."))
+        link = None if writes else request.query_params.get("key")
+        secret = link or request.cookies.get(self._cookie, "")
+        visitor = self._local(secret) or await run_in_threadpool(self._invited, secret)
+        if visitor is None:
+            return refusal(
+                request,
+                403,
+                Message("Open the link that Rotstift printed or that you were given, or ask for a new one."),
+            )
+        if link:
+            response = RedirectResponse("/", 303)
+            response.set_cookie(self._cookie, link, httponly=True, secure=self._network, samesite="lax")
+            return response
+        length = request.headers.get("content-length", "" if "transfer-encoding" in request.headers else "0")
+        if not length.isdecimal() or int(length) > MAX_BODY_BYTES:
+            too_large = Message("An upload may have {most} MB. Split the file.", most=MAX_FILE_BYTES // 2**20)
+            return refusal(request, 413, too_large)
+        request.scope["visitor"] = visitor
+        return None
+
+    @staticmethod
+    def _foreign(request: Request, own: str, writes: bool) -> bool:
+        origin, site = request.headers.get("origin"), request.headers.get("sec-fetch-site")
+        if origin is not None:
+            return origin.lower() != own
+        # Following a link from a mail is harmless; being embedded or posted to is not.
+        followed = not writes and request.headers.get("sec-fetch-mode") == "navigate"
+        return site not in (None, "same-origin", "none") and not followed
+
+    def _local(self, secret: str) -> Visitor | None:
+        if self._network or not secrets.compare_digest(secret.encode(errors="replace"), self._desk.secret.encode()):
+            return None
+        project = self._desk.project
+        return Visitor((project and project.settings.package_for) or OWNER, local=True)
+
+    def _invited(self, secret: str) -> Visitor | None:
+        with self._desk.lock:
+            project = self._desk.project
+            rater = project.raters.by_link(secret) if project and secret.isascii() else None
+        return Visitor(rater.id, local=False) if rater else None

@@ -1,0 +1,54 @@
+"""The page's words for the project's terms."""
+
+from rotstift.messages import Message
+from rotstift.project.decisions import Act
+from rotstift.project.queues import Queue
+from rotstift.records import Kind, Source
+
+KINDS = {Kind.SHORT_ANSWER: Message("short answer"), Kind.IMITATION: Message("imitation")}
+SOURCES = {
+    Source.RATER: Message("rater"),
+    Source.GROUP: Message("confirmed as a group"),
+    Source.INFERRED: Message("inferred"),
+    Source.AUTOMATIC: Message("scored automatically"),
+    Source.BLANK: Message("blank"),
+    Source.UNGRADED: Message("ungraded"),
+}
+ACTS = {
+    Act.GRADE: Message("graded"),
+    Act.GROUP: Message("confirmed as a group"),
+    Act.SECOND: Message("rated blind"),
+    Act.AUDIT: Message("graded in an audit"),
+    Act.SETTLE: Message("decided"),
+    Act.UNSURE: Message("put off as unsure"),
+    Act.PULL_OUT: Message("pulled out of its group"),
+    Act.UNDO: Message("took it back"),
+}
+QUEUES = {
+    Queue.AUDIT: Message("Audit"),
+    Queue.UNSURE: Message("Put off as unsure"),
+    Queue.SECOND: Message("Sample rated twice"),
+    Queue.CONFLICTS: Message("Raters disagree"),
+    Queue.OUTDATED: Message("Needs another look"),
+    Queue.PLACEMENT: Message("Near a cut score"),
+}
+QUEUE_HINTS = {
+    Queue.AUDIT: Message("A random answer. Its present grade is hidden, so that yours is independent."),
+    Queue.UNSURE: Message("This answer has no grade until someone decides."),
+    Queue.SECOND: Message("Two raters grade this answer without seeing each other's decision."),
+    Queue.CONFLICTS: Message("Your grade settles it. The earlier decisions stay on record."),
+    Queue.OUTDATED: Message("The scale or rubric has changed since this answer was graded."),
+    Queue.PLACEMENT: Message("The grade of this answer could move a learner to another level."),
+}
+ATTEMPTS = {
+    "last": Message("the last finished attempt"),
+    "first": Message("the first finished attempt"),
+    "all": Message("every attempt"),
+}
+COLUMNS = {
+    "student": Message("Learner"),
+    "item": Message("Item"),
+    "stimulus": Message("Stimulus"),
+    "question": Message("Question"),
+    "score": Message("Score"),
+}

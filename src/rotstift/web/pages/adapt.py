@@ -1,0 +1,30 @@
+"""Comparing the imitation rubric with the project's raters, and adapting it to them."""
+
+from starlette.responses import Response
+
+from rotstift.imitation.adaptation import LEAST_RATED
+from rotstift.messages import Message
+from rotstift.project import validity
+from rotstift.web.routing import Access, Routes, Visit, go
+
+routes = Routes()
+
+
+@routes.get("/adapt", Access.OWNER)
+def offer(visit: Visit) -> Response:
+    rated = len(validity.rated_imitations(visit.project))
+    return visit.render("adapt.html", rated=rated, least=LEAST_RATED, adaptation=None)
+
+
+@routes.post("/adapt", Access.OWNER, slow=True)
+def compare(visit: Visit) -> Response:
+    adaptation = validity.adapt(visit.project)
+    return visit.render("adapt.html", rated=adaptation.responses, least=LEAST_RATED, adaptation=adaptation)
+
+
+@routes.post("/adapt/adopt", Access.OWNER)
+def adopt(visit: Visit) -> Response:
+    name = visit.project.settings.rubric.removesuffix(" (adapted)")
+    visit.project.configure(rubric=f"{name} (adapted)", rubric_text=visit.text("rubric").replace("\r\n", "\n"))
+    visit.tell(Message("The imitations are scored again with the adapted rubric. People's decisions stand."))
+    return go("/")

@@ -1,0 +1,49 @@
+"""Lists of answers: by grade, by search, and those that contradict each other."""
+
+from collections import Counter
+
+from starlette.responses import Response
+
+from rotstift.language.text import answer_key
+from rotstift.records import parse_number
+from rotstift.web.routing import Access, Routes, Visit
+
+routes = Routes()
+
+
+@routes.get("/answers", Access.RATER)
+def by_grade(visit: Visit) -> Response:
+    sheet = visit.sheet()
+    values, confidences = sheet.values, sheet.confidences
+    counts = Counter(values)
+    grades = [grade for grade in (*reversed(sheet.scale.grades), None) if counts[grade]]
+    chosen = parse_number(visit.text("grade")) if visit.text("grade") else next(iter(grades), None)
+    answers = [answer for answer in sheet.answers if values[answer.index] == chosen]
+    answers.sort(key=lambda answer: (confidences[answer.index], sheet.verdict(answer).single))
+    return visit.render(
+        "answers.html",
+        sheet=sheet,
+        counts={grade: counts[grade] for grade in grades},
+        chosen=chosen,
+        page=visit.page(answers),
+    )
+
+
+@routes.get("/search", Access.RATER)
+def search(visit: Visit) -> Response:
+    query = visit.text("q").strip()
+    wanted = answer_key(query, fold_sharp_s=True)
+    sheets = visit.project.open_to(visit.rater) if wanted else []
+    found = [
+        answer
+        for sheet in sheets
+        for answer, key in zip(sheet.answers, sheet.search_keys, strict=True)
+        if wanted in key
+    ]
+    return visit.render("search.html", query=query, page=visit.page(found))
+
+
+@routes.get("/contradictions", Access.RATER)
+def contradictions(visit: Visit) -> Response:
+    sheets = (sheet for sheet in visit.project.open_to(visit.rater) if sheet.prepared)
+    return visit.render("contradictions.html", page=visit.page([p for s in sheets for p in s.contradictions], 20))

@@ -1,0 +1,65 @@
+"""The learners by name, and the record of each for an appeal."""
+
+from starlette.responses import Response
+
+from rotstift.errors import InputError
+from rotstift.language.text import normalise
+from rotstift.messages import Message
+from rotstift.project import appeals, privacy
+from rotstift.project.levels import place_learners
+from rotstift.records import Person
+from rotstift.web.routing import Access, Routes, Visit, go
+
+routes = Routes()
+
+
+@routes.get("/learners", Access.OWNER)
+def learners(visit: Visit) -> Response:
+    project, wanted = visit.project, normalise(visit.text("name")).casefold()
+    found = [
+        number
+        for number, person in project.people.items()
+        if not wanted or wanted in normalise(" ".join([person.id, person.name, *person.details.values()])).casefold()
+    ]
+    page = visit.page(found)
+    return visit.render("learners.html", page=page, standings=place_learners(project).standings(page.rows))
+
+
+def _person(visit: Visit) -> tuple[int, Person]:
+    number = visit.whole("person")
+    if number not in visit.project.people:
+        raise InputError("This project has no such learner.")
+    return number, visit.project.people[number]
+
+
+@routes.get("/learner", Access.OWNER)
+def learner(visit: Visit) -> Response:
+    number, person = _person(visit)
+    project = visit.project
+    return visit.render(
+        "learner.html",
+        number=number,
+        person=person,
+        standing=place_learners(project).standings([number]).get(number),
+        entries=visit.page(appeals.record(project, number)),
+        sent=appeals.sent_total(project, number),
+    )
+
+
+@routes.post("/learner/grade", Access.OWNER)
+def regrade(visit: Visit) -> Response:
+    visit.project.split(visit.whole("response"), visit.number("grade"), comment=visit.text("comment"))
+    visit.tell(Message("The grade was changed for this learner only."))
+    return go("/learner", person=visit.whole("person"), page=visit.text("page"))
+
+
+@routes.post("/learner/erase", Access.OWNER)
+def erase(visit: Visit) -> Response:
+    number, _ = _person(visit)
+    if not visit.text("sure"):
+        raise InputError("Tick the box to confirm. An erasure cannot be undone.")
+    privacy.erase(visit.project, number)
+    visit.desk.set_upload(None)
+    visit.desk.notices.clear()
+    visit.tell(Message("The learner was erased. Files that you exported earlier still name them."))
+    return go("/learners")

@@ -1,0 +1,64 @@
+"""Where the work stands, and the way to the next piece of it."""
+
+from starlette.responses import Response
+
+from rotstift.project import queues
+from rotstift.project.queues import Queue
+from rotstift.project.sheet import Sheet
+from rotstift.web.routing import Access, Routes, Visit, download, go
+
+routes = Routes()
+
+
+def _most_useful(visit: Visit) -> Sheet | Queue | None:
+    occupied = {answer.item for answer in visit.desk.presence(but=visit.rater).values()}
+    return queues.most_useful(visit.project, visit.rater, occupied)
+
+
+@routes.get("/", Access.RATER)
+def overview(visit: Visit) -> Response:
+    project = visit.project
+    sheets = project.open_to(visit.rater)
+    return visit.render(
+        "overview.html",
+        sheets=visit.page(sheets),
+        done=sum(bool(sheet.prepared and sheet.status.done) for sheet in sheets),
+        responses=sum(len(sheet.rows) for sheet in sheets),
+        backlog=queues.backlog(project, visit.rater),
+        contradictions=sum(len(sheet.contradictions) for sheet in sheets if sheet.prepared),
+        has_work=_most_useful(visit) is not None,
+        presence=visit.desk.presence(but=visit.rater),
+    )
+
+
+@routes.get("/next", Access.RATER)
+def next_work(visit: Visit) -> Response:
+    work = _most_useful(visit)
+    if isinstance(work, Sheet):
+        return go("/grade", item=work.number)
+    if work:
+        return go("/grade", queue=work)
+    return go("/finish" if visit.visitor.is_owner else "/")
+
+
+@routes.post("/prepare", Access.LOCAL)
+def prepare_again(visit: Visit) -> Response:
+    visit.desk.preparation.retry()
+    return go("/")
+
+
+@routes.post("/without-models", Access.LOCAL)
+def without_models(visit: Visit) -> Response:
+    """Only for the kind of item that lacks its model."""
+    unprepared = visit.project.unprepared
+    if any(not sheet.is_imitation for sheet in unprepared):
+        visit.project.configure(embeddings=False)
+    if any(sheet.is_imitation for sheet in unprepared):
+        visit.project.configure(scorer="rules")
+    return go("/")
+
+
+@routes.post("/send-back", Access.LOCAL)
+def send_back(visit: Visit) -> Response:
+    """A whole copy of the open project: for a rater, the package with their decisions."""
+    return download(visit.project.path.name, visit.project.store.copy_to)

@@ -1,0 +1,50 @@
+"""Where new projects go, and which were opened lately."""
+
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+import platformdirs
+
+from rotstift.errors import OutputError
+from rotstift.files import replacing
+from rotstift.project.store import SUFFIX
+
+MOST_RECENT = 10
+
+
+def _list_file() -> Path:
+    return platformdirs.user_data_path("rotstift", appauthor=False) / "recent.txt"
+
+
+def projects() -> list[Path]:
+    try:
+        lines = _list_file().read_text(encoding="utf-8").splitlines()
+    except (OSError, UnicodeError):
+        return []
+    return [path for path in map(Path, lines) if path.is_file()]
+
+
+def remember(project: Path) -> None:
+    """The list is a convenience: grading goes on where it cannot be written."""
+    paths = list(dict.fromkeys([project.resolve(), *projects()]))[:MOST_RECENT]
+    with suppress(OSError, OutputError, UnicodeError):
+        _list_file().parent.mkdir(parents=True, exist_ok=True)
+        with replacing(_list_file()) as scratch:
+            scratch.write_text("\n".join(map(str, paths)), encoding="utf-8")
+
+
+def folder() -> Path:
+    """In the home folder itself, since Documents is often synchronised to a cloud."""
+    return Path.home() / "Rotstift"
+
+
+def free_path(stem: str) -> Path:
+    try:
+        folder().mkdir(mode=0o700, exist_ok=True)
+    except OSError as error:
+        raise OutputError(
+            "The folder {folder} could not be made. Start Rotstift with --project and another place.", folder=folder()
+        ) from error
+    names = (f"{stem}{f' ({number})' * (number > 1)}{SUFFIX}" for number in count(1))
+    return next(path for name in names if not (path := folder() / name).exists())

@@ -1,0 +1,76 @@
+"""Templates in the reader's language. Everything that they print is escaped."""
+
+import math
+from datetime import datetime
+from functools import cache
+from typing import Any
+from urllib.parse import urlencode
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+
+from rotstift.messages import INTERFACE_LANGUAGES, Message
+from rotstift.records import format_number
+from rotstift.report.page import Number, translate
+from rotstift.report.plots import decimal_sign
+from rotstift.web import labels, marking
+
+
+def language_of(request: Request) -> str:
+    """The first of the browser's languages that we have. Browsers list them by preference."""
+    wanted = (entry.strip().lower()[:2] for entry in request.headers.get("accept-language", "").split(","))
+    return next((language for language in wanted if language in INTERFACE_LANGUAGES), "en")
+
+
+def by_script(request: Request) -> bool:
+    return "x-rotstift-project" in request.headers
+
+
+def link(path: str, **parameters: object) -> str:
+    query = urlencode({name: value for name, value in parameters.items() if value not in (None, "")})
+    return f"{path}?{query}" if query else path
+
+
+def render(request: Request, template: str, status: int = 200, **context: Any) -> Response:
+    return HTMLResponse(_environment(language_of(request)).get_template(template).render(context), status)
+
+
+def refusal(request: Request, status: int, message: Message) -> Response:
+    """The page's script shows the sentence above the form, which keeps what was typed."""
+    if by_script(request):
+        return PlainTextResponse(message.text(language_of(request)), status)
+    return render(request, "refusal.html", status, message=message)
+
+
+@cache
+def _environment(language: str) -> Environment:
+    def number(value: float | None, missing: str = "–") -> str:
+        return missing if value is None else decimal_sign(format_number(value), language)
+
+    def percent(share: float, digits: int = 0) -> str:
+        """Rounded down: 94.96% must not look like a target of 95% that is met."""
+        scale = 10 ** (digits + 2)
+        return Number(
+            share if math.isnan(share) else math.floor(share * scale + 1e-9) / scale, digits, percent=True
+        ).text(language)
+
+    def local_time(time: str) -> str:
+        return (
+            datetime.fromisoformat(time)
+            .astimezone()
+            .strftime("%d.%m.%Y %H:%M" if language == "de" else "%Y-%m-%d %H:%M")
+        )
+
+    environment = Environment(
+        loader=PackageLoader("rotstift.web"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        finalize=lambda value: translate(value, language) if isinstance(value, Message) else value,
+    )
+    environment.globals.update(_=Message, Number=Number, link=link, language=language, labels=labels, marking=marking)
+    environment.filters.update(number=number, plain=format_number, percent=percent, time=local_time)
+    return environment

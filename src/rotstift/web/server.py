@@ -1,0 +1,131 @@
+"""The application, and the sockets that it listens on."""
+
+import ipaddress
+import os
+import socket
+import threading
+import webbrowser
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+
+from rotstift.errors import InputError
+from rotstift.messages import Message
+from rotstift.web import certificates, pages
+from rotstift.web.desk import Desk, Sharing
+from rotstift.web.guard import Guard
+from rotstift.web.rendering import link, refusal
+
+LOOPBACK = "127.0.0.1"
+
+
+def create_app(
+    desk: Desk, port: int, hosts: Collection[str] = (LOOPBACK, "localhost"), *, network: bool = False
+) -> Guard:
+    app = Starlette(
+        routes=[*pages.ROUTES, Mount("/static", StaticFiles(packages=[("rotstift.web", "static")]))],
+        exception_handlers={HTTPException: _no_such_page, Exception: _fault},
+    )
+    app.state.desk = desk
+    app.state.share = share
+    return Guard(app, desk, hosts, port, network=network)
+
+
+def _no_such_page(request: Request, error: Exception) -> Response:
+    status = error.status_code if isinstance(error, HTTPException) else 400
+    return refusal(request, status, Message("There is no such page. Go back to the overview."))
+
+
+def _fault(request: Request, error: Exception) -> Response:
+    return refusal(request, 500, Message("Rotstift met a fault of its own. The terminal shows the cause."))
+
+
+class Listener:
+    """The pages on one socket: on loopback, or with a `host` and its `certificate` and key, on the network."""
+
+    def __init__(self, desk: Desk, port: int = 0, host: str = "", certificate: tuple[Path, Path] | None = None) -> None:
+        self._socket = _listen(_interface(host) if certificate else LOOPBACK, port)
+        port = self._socket.getsockname()[1]
+        app = create_app(desk, port, [host], network=True) if certificate else create_app(desk, port)
+        self.address = f"https://{host}:{port}" if certificate else f"http://{LOOPBACK}:{port}"
+        config = uvicorn.Config(
+            app,
+            lifespan="off",
+            ws="none",
+            # An access log would hold links' secrets and what was searched for.
+            access_log=False,
+            log_level="error",
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=3,
+            ssl_certfile=certificate[0] if certificate else None,
+            ssl_keyfile=certificate[1] if certificate else None,
+        )
+        config.load()
+        self._server = uvicorn.Server(config)
+        self._thread = threading.Thread(target=self._server.run, args=[[self._socket]], daemon=True)
+        self._thread.start()
+
+    def link(self, secret: str) -> str:
+        return link(f"{self.address}/", key=secret)
+
+    def wait(self) -> None:
+        # In short steps, since Windows delivers Ctrl-C only between them.
+        while self._thread.is_alive():
+            self._thread.join(0.2)
+
+    def stop(self, *, wait: bool = True) -> None:
+        self._server.should_exit = True
+        if wait:
+            self.wait()
+            self._socket.close()
+
+
+def _interface(host: str) -> str:
+    """An address is listened on alone. A name may stand for any of the machine's addresses."""
+    with suppress(ValueError):
+        return str(ipaddress.IPv4Address(host))
+    return LOOPBACK if host == "localhost" else ""
+
+
+def _listen(interface: str, port: int) -> socket.socket:
+    try:
+        listening = socket.create_server((interface, port))
+    except (OSError, OverflowError) as error:
+        cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
+        raise InputError("Port {port} cannot be used ({cause}). Choose another.", port=port, cause=cause) from error
+    # Connections inherit this. Without it, a small reply can wait 40 ms for the browser's acknowledgement.
+    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listening
+
+
+def share(desk: Desk, host: str, port: int, certificate: Path | None = None, key: Path | None = None) -> Sharing:
+    """Let raters in from the network, over TLS: with the given certificate, or else with one of our own making."""
+    if desk.sharing:
+        raise InputError("The project is on the network already. Stop that first.")
+    host = certificates.checked_host(host)
+    files = (certificate, key or certificate) if certificate else certificates.self_signed(host)
+    fingerprint = certificates.fingerprint(*files)
+    desk.sharing = Sharing(Listener(desk, port, host, files), fingerprint)
+    return desk.sharing
+
+
+def serve(desk: Desk, port: int, announce: Callable[[str], None], *, browser: bool) -> None:
+    """Run until Ctrl-C."""
+    listener = Listener(desk, port)
+    try:
+        announce(listener.link(desk.secret))
+        if browser:
+            threading.Thread(target=webbrowser.open, args=[listener.link(desk.secret)], daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            listener.wait()
+    finally:
+        listener.stop()
