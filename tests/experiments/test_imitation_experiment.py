@@ -5,8 +5,9 @@ import sys
 import numpy as np
 import pytest
 
-from rotstift.experiments import training
-from rotstift.experiments.imitation import ImitationExperiment, ScorerRun
+from rotstift import read_responses
+from rotstift.experiments import imitation, training
+from rotstift.experiments.imitation import ImitationExperiment, ScorerRun, run_imitation
 from rotstift.experiments.split import Split
 from rotstift.imitation import load_rubric
 from rotstift.records import Response
@@ -45,6 +46,26 @@ def test_the_report_says_what_was_not_unknown_and_why_a_figure_is_missing(experi
     assert "The scorer never gave this score." in report.text()
     assert "&lt;b&gt;" in report.html()
     json.dumps(experiment.to_json(), allow_nan=False)
+
+
+def test_our_scorer_is_refitted_without_the_test_set_only_where_it_has_met_it(imitations_file, monkeypatch):
+    fitted_on, fit_weights = [], imitation.fit_weights
+
+    def spy(pairs, scores, **options):
+        fitted_on.append(pairs)
+        return fit_weights(pairs, scores, **options)
+
+    monkeypatch.setattr(imitation, "fit_weights", spy)
+    responses = read_responses(imitations_file)
+    assert not run_imitation(responses, ["rules"]).runs["rules"].refitted
+
+    met = "Bei einem Praktikum lernt man viel."
+    responses = [*responses, Response("p", "met", met, stimulus=met, score=4)]
+    shipped = run_imitation(responses, ["rules"], unknown_items=["met"], refit=False)
+    assert "its figures are optimistic" in imitation_report(shipped).text()
+    refitted = run_imitation(responses, ["rules"], unknown_items=["met"])
+    assert "Refitted on the training set" in imitation_report(refitted).text()
+    assert fitted_on == [[(response.stimulus, response.text) for response in refitted.split.training]]
 
 
 def test_one_command_tests_every_scorer_and_keeps_the_models(cli, imitations_file, tiny_encoder, tmp_path, monkeypatch):

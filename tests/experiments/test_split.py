@@ -1,10 +1,13 @@
+import runpy
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
+from rotstift import read_responses
 from rotstift.errors import InputError
-from rotstift.experiments.familiar import development_corpora
+from rotstift.experiments.familiar import development_corpora, digest
 from rotstift.experiments.split import paper_split, scored_imitations
 from rotstift.imitation import load_rubric
 from rotstift.records import Response
@@ -69,3 +72,10 @@ def test_unscored_responses_are_counted_and_blank_ones_kept():
 def test_stimuli_that_our_scorers_were_developed_on_are_recognised():
     assert development_corpora(["bei einem Praktikum lernt man viel"]) == ("weit_simulated",)
     assert development_corpora(["Der Zug kommt heute später."]) == ()
+
+
+def test_every_stimulus_that_the_shipped_weights_were_fitted_on_is_recognised():
+    root = Path(__file__).parents[2]
+    for name in runpy.run_path(str(root / "scripts" / "fit_imitation.py"))["FILES"]:
+        for stimulus in {response.stimulus for response in read_responses(root / "benchmarks" / "data" / name)}:
+            assert development_corpora([stimulus]), f"Add {digest(stimulus)} to experiments/familiar.toml"

@@ -132,9 +132,10 @@ def run_clustering(
     runs = Runs(*np.empty((len(Runs._fields), *shape)))
     errors: Counter[tuple[int, str]] = Counter()
     for number, question in enumerate(corpus.questions):
-        random = np.random.default_rng([seed, number])
         example = {}
         for place, clustering in sweep(question, orders, seed):
+            # The conditions share each order's draw, so that they differ only by their clusters.
+            random = np.random.default_rng([seed, number, place[1]])
             for values, value in zip(runs, _measures(question, clustering, random), strict=True):
                 values[(number, *place)] = value
             if place[0] == EXAMPLE:

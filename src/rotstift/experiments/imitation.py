@@ -20,6 +20,9 @@ from rotstift.experiments.split import Split, paper_split, scored_imitations
 from rotstift.experiments.training import model_for
 from rotstift.imitation import ImitationScore, Rubric, load_rubric, score_imitations
 from rotstift.imitation.baselines import paper_rules
+from rotstift.imitation.fitting import fit_weights
+from rotstift.imitation.scorers import judge_for
+from rotstift.imitation.scorers import score as score_with_weights
 from rotstift.imitation.scoring import check_language
 from rotstift.messages import Message
 from rotstift.records import Response
@@ -34,10 +37,15 @@ Progress = Callable[[int, int], None] | None
 
 @dataclass(frozen=True, slots=True)
 class ScorerRun:
-    """`scores` follows `Split.test`. `developed_on` names our development corpora that share a test stimulus."""
+    """`scores` follows `Split.test`.
+
+    `developed_on` names our development corpora that share a test stimulus; `refitted` says whether the scorer's
+    weights were therefore fitted anew, on the training set.
+    """
 
     scores: Floats
     developed_on: tuple[str, ...] = ()
+    refitted: bool = False
     threshold: float | None = None
     training: Training | None = None
 
@@ -61,7 +69,7 @@ class ImitationExperiment:
 
     @property
     def gold(self) -> Floats:
-        return np.array([response.score for response in self.split.test])
+        return _gold(self.split.test)
 
     def accuracy_and_qwk(self, scorer: str, test_set: str = "combined") -> tuple[float, float]:
         """Table 3."""
@@ -120,6 +128,7 @@ class ImitationExperiment:
         return figures | {
             "confusion": self.confusion(name).tolist(),
             "developed_on": run.developed_on,
+            "refitted": run.refitted,
             "threshold": run.threshold,
             "training": run.training and asdict(run.training),
         }
@@ -132,6 +141,7 @@ def run_imitation(
     language: str = "de",
     *,
     unknown_items: Sequence[str] = (),
+    refit: bool = True,
     settings: TrainingSettings = TrainingSettings(),  # noqa: B008 (frozen)
     models: str | Path | None = None,
     progress: Callable[[str, int, int], None] | None = None,
@@ -139,7 +149,8 @@ def run_imitation(
     """Split the scored responses as the paper did, and test each scorer; by default, all that suit the rubric.
 
     The seed of `settings` also draws the split. Trained models are kept in the folder `models`, if one is given, and
-    are used again from there. `progress` gets the scorer's name, the work done and the total.
+    are used again from there. `progress` gets the scorer's name, the work done and the total. With `refit`, our
+    scorers are fitted anew on the training set where their shipped weights have met a test stimulus.
     """
     rubric = load_rubric(rubric)
     language = check_language(rubric, language)
@@ -156,8 +167,10 @@ def run_imitation(
                 folder = model_for(split, rubric.scale, own, Path(models or scratch), advance)
                 scores = score_imitations(_pairs(split.test), rubric, language, "neural", model=folder)
                 runs[name] = ScorerRun(_values(scores), training=Training.read(folder))
+            elif name.startswith("paper-rules"):
+                runs[name] = _run_paper_rules(name, split, rubric, language, advance)
             else:
-                runs[name] = _run_rules(name, split, rubric, language, advance)
+                runs[name] = _run_ours(name, split, rubric, language, refit)
     return ImitationExperiment(rubric, split, {name: runs[name] for name in names}, left_out)
 
 
@@ -170,13 +183,21 @@ def _chosen(scorers: Sequence[str] | None, rubric: Rubric, language: str) -> lis
     return list(dict.fromkeys(scorers))
 
 
-def _run_rules(name: str, split: Split, rubric: Rubric, language: str, progress: Progress) -> ScorerRun:
-    if not name.startswith("paper-rules"):
-        scores = score_imitations(_pairs(split.test), rubric, language, name, progress=progress)
-        return ScorerRun(_values(scores), development_corpora(response.stimulus for response in split.test))
+def _run_ours(name: str, split: Split, rubric: Rubric, language: str, refit: bool) -> ScorerRun:
+    corpora = development_corpora(response.stimulus for response in split.test)
+    # Only German responses scored by the shipped WEIT rubric can be fitted to.
+    if not (corpora and refit and rubric is load_rubric("weit") and language == "de"):
+        return ScorerRun(_values(score_imitations(_pairs(split.test), rubric, language, name)), corpora)
+    judge = judge_for(rubric, language) if name == "hybrid" else None
+    weights = fit_weights(_pairs(split.training), _gold(split.training).tolist(), use_model=judge is not None)
+    scores = score_with_weights(_pairs(split.test), rubric, language, judge, weights=weights)
+    return ScorerRun(_values(scores), corpora, refitted=True)
+
+
+def _run_paper_rules(name: str, split: Split, rubric: Rubric, language: str, progress: Progress) -> ScorerRun:
     threshold = paper_rules.SIMILARITY
     if name == "paper-rules-tuned":
-        gold = [response.score for response in split.training]
+        gold = _gold(split.training).tolist()
         threshold = paper_rules.tune_threshold(_pairs(split.training), gold, rubric, language, progress)
     scores = paper_rules.score(_pairs(split.test), rubric, language, threshold=threshold)
     return ScorerRun(_values(scores), threshold=threshold)
@@ -184,6 +205,10 @@ def _run_rules(name: str, split: Split, rubric: Rubric, language: str, progress:
 
 def _pairs(responses: Sequence[Response]) -> list[tuple[str, str]]:
     return [(response.stimulus, response.text) for response in responses]
+
+
+def _gold(responses: Sequence[Response]) -> Floats:
+    return np.array([response.score for response in responses], dtype=float)
 
 
 def _values(scores: Sequence[ImitationScore]) -> Floats:

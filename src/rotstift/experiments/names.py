@@ -22,6 +22,6 @@ SCORERS = {
     "neural": Message("The same, with class weights."),
     "paper-rules": Message("The paper's rules, with its similarity threshold of 0.987."),
     "paper-rules-tuned": Message("The same, with the threshold that fits the training set best."),
-    "rules": Message("Rotstift's scorer without a language model, as shipped."),
-    "hybrid": Message("Rotstift's default scorer, as shipped."),
+    "rules": Message("Rotstift's scorer without a language model."),
+    "hybrid": Message("Rotstift's default scorer."),
 }

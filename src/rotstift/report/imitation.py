@@ -44,10 +44,19 @@ def imitation_report(experiment: ImitationExperiment, subtitle: str = "") -> Doc
 def _named(name: str, run: ScorerRun) -> Cell:
     if not run.developed_on:
         return Cell(name)
+    corpora = ", ".join(run.developed_on)
+    if run.refitted:
+        note = Message(
+            "Refitted on the training set, without the test responses. Its rules and starting weights were written "
+            "with the corpus {corpora} in view, which has stimuli of this test set: these items were not unknown "
+            "to it.",
+            corpora=corpora,
+        )
+        return Cell(name, note=note)
     note = Message(
         "Developed and fitted on the corpus {corpora}, which has stimuli of this test set: these items were not "
         "unknown to it. If this file is that corpus, it has seen the responses too, and its figures are optimistic.",
-        corpora=", ".join(run.developed_on),
+        corpora=corpora,
     )
     return Cell(name, note=note)
 

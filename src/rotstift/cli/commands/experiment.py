@@ -31,6 +31,7 @@ from rotstift.experiments.names import SCORERS
     type=click.Path(file_okay=False, path_type=Path),
     help="Keep the trained models in this folder, and use them again when the data and settings are the same.",
 )
+@click.option("--as-shipped", is_flag=True, help="Never refit rules and hybrid, even if they have met a test stimulus.")
 @training_options
 @reading_options
 def command(
@@ -42,6 +43,7 @@ def command(
     language: str | None,
     unknown: tuple[str, ...],
     models: Path | None,
+    as_shipped: bool,
     **options: Any,
 ) -> None:
     """Compare scorers on scored imitation responses, by the design of Chifligarov et al.
@@ -73,6 +75,7 @@ def command(
             rubric,
             language or next(iter(named), "de"),
             unknown_items=unknown,
+            refit=not as_shipped,
             settings=settings,
             models=models,
             progress=progress,

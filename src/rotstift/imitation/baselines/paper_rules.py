@@ -71,7 +71,7 @@ def score(
 
 
 def tune_threshold(
-    pairs: Pairs, scores: Sequence[float | None], rubric: Rubric, language: str = "de", progress: Progress = None
+    pairs: Pairs, scores: Sequence[float], rubric: Rubric, language: str = "de", progress: Progress = None
 ) -> float:
     """The similarity threshold that gets most of these scores right; of equally good ones, that nearest the paper's."""
     cases = zip(examine(pairs, rubric, language, progress), scores, strict=True)
