@@ -2,6 +2,9 @@ import json
 
 import pytest
 
+from rotstift import read_sitting
+from rotstift.project import Project
+
 SCORES = """\
 student,item,L1,score,score2,auto
 a,1,fr,8,8,9
@@ -90,3 +93,30 @@ def test_a_stimulus_column_brings_deviations(run):
     ]
     assert [learner["name"] for learner in deviations["learners"]] == ["a", "b"]
     assert json.loads(run("--json", "--no-deviations", text=text).stdout)["deviations"] is None
+
+
+def test_a_language_without_a_rubric_costs_only_the_deviations(run):
+    text = "stimulus,response,language,score,auto\nIl pleut.,Il pleut.,fr,4,4\n"
+    found = json.loads(run("--json", text=text).stdout)
+    assert found["accuracy"] == 1
+    assert "cannot score the language “fr”" in found["notes"][0]
+    assert run("--language", "fr", text=text).exit_code == 1
+
+
+def test_labels_typed_in_two_ways_are_one(run):
+    text = "item,L1,score,auto\nQ 1,Türkisch,1,1\nQ\xa01 ,tu\u0308rkisch,0,1\nQ 1,Polnisch,0,0\n"
+    found = json.loads(run("--json", text=text).stdout)
+    assert [(part["name"], part["n"]) for part in found["items"] + found["groups"]] == [
+        ("Q 1", 3),
+        ("Türkisch", 2),
+        ("Polnisch", 1),
+    ]
+
+
+def test_a_project_is_evaluated_without_naming_columns(cli, tmp_path):
+    table, path = tmp_path / "sitting.csv", tmp_path / "sitting.rotstift"
+    rows = ["a,1,Der Zug kommt.,Der Zug kommt.,4", "b,1,Der Zug kommt.,Der Zug kommt.,4", "c,1,Der Zug kommt.,Hund,1"]
+    table.write_text("\n".join(["student,item,stimulus,response,score", *rows]), encoding="utf-8")
+    Project.create(path, read_sitting(table), scorer="rules").close()
+    assert json.loads(cli("evaluate", path, "--json").stdout)["accuracy"] == pytest.approx(2 / 3)
+    assert "Leave out --gold" in cli("evaluate", path, "--gold", "score").stderr

@@ -70,7 +70,7 @@ class _Grid:
     def waves(self, steps: Indices) -> _Spectra:
         """The transform of a certain number of steps, one row for each."""
         frequencies = np.arange(self.size // 2 + 1)
-        return np.exp(2j * np.pi / self.size * np.outer(steps, frequencies)).astype(np.complex64)
+        return np.asarray(np.exp(2j * np.pi / self.size * np.outer(steps, frequencies)), dtype=np.complex64)
 
     def tails(self) -> _Spectra:
         """Row k turns a transform into the chance of k steps or more: the real part of their dot product."""

@@ -110,7 +110,7 @@ def place(items: Sequence[PlacementItem], cuts: Sequence[float], tolerance: floa
         gains[layer.item][:] += shared
         # If this response misplaces its learner, how many does the same wrong grade misplace in all?
         companies.append(1 + (shared[layer.answers] - chances) / layer.doubts)
-    by_company = np.bincount(np.concatenate(companies).round().astype(np.intp), np.concatenate(decisive))
+    by_company = np.bincount(np.concatenate(companies).round().astype(np.intp), np.concatenate(decisive)).astype(float)
     tolerated = int(round(tolerance * count, DECIMALS))
     return Placement(totals, reached, risks, gains, _chance_of_at_most(tolerated, float(risks.sum()), by_company))
 

@@ -1,6 +1,5 @@
 """`rotstift evaluate`: the validity report for a table or a project."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,12 +7,11 @@ import click
 
 from rotstift.cli.progress import progress_bar
 from rotstift.files import check_output, is_database, replacing
-from rotstift.messages import INTERFACE_LANGUAGES, Message
+from rotstift.messages import INTERFACE_LANGUAGES
 from rotstift.records import Scale
 
 if TYPE_CHECKING:
     from rotstift.report.ratings import Ratings
-    from rotstift.tables import Table
 
 
 @click.command()
@@ -70,7 +68,8 @@ def _from_project(file: Path, options: dict[str, Any]) -> "Ratings":
 
 
 def _from_table(file: Path, options: dict[str, Any]) -> "Ratings":
-    from rotstift.report.validity.reading import Choices, read_ratings
+    from rotstift.language.text import normalise
+    from rotstift.report.validity.reading import Choices, read_ratings, with_deviations
     from rotstift.tables import read_table
 
     table = read_table(file)
@@ -79,32 +78,11 @@ def _from_table(file: Path, options: dict[str, Any]) -> "Ratings":
             f"Name the human scores with --gold and the machine's with --predicted. "
             f"The columns are: {', '.join(map(repr, table.headers[:30]))}."
         )
-    scales = {item.strip(): Scale.parse(text) for item, _, text in (one.rpartition("=") for one in options["scale"])}
+    scales = {normalise(item): Scale.parse(text) for item, _, text in (one.rpartition("=") for one in options["scale"])}
     columns = {name: options[name] for name in ("gold", "predicted", "student", "item", "group")}
     choices = Choices(**columns, second=options["second"] or None, scale=scales.pop("", None), scales=scales)
     ratings = read_ratings(table, choices)
-    return ratings if options["no_deviations"] else _with_deviations(ratings, table, options)
-
-
-def _with_deviations(ratings: "Ratings", table: "Table", options: dict[str, Any]) -> "Ratings":
-    roles = table.roles()
-    stimuli = table.cells(roles.get("stimulus"))
-    rows = [row for row, stimulus in enumerate(stimuli) if stimulus.strip()]
-    if not rows or "response" not in roles:
+    if options["no_deviations"]:
         return ratings
-    from rotstift.imitation import score_imitations
-
-    language = options["language"] or table.cells(roles.get("language"))[rows[0]].strip() or "de"
-    rubric, scorer = options["rubric"] or "weit", options["scorer"] or "rules"
-    responses = table.cells(roles["response"])
     with progress_bar("Finding deviations") as progress:
-        pairs = [(stimuli[row], responses[row]) for row in rows]
-        scores = dict(zip(rows, score_imitations(pairs, rubric, language, scorer, progress=progress), strict=True))
-    found = Message(
-        "scorer {scorer}, rubric {rubric}, language {language}", scorer=scorer, rubric=rubric, language=language
-    )
-    return replace(
-        ratings,
-        deviations=[scores[row].deviations if row in scores else () for row in range(len(table))],
-        settings=[*ratings.settings, (Message("Deviations"), found)],
-    )
+        return with_deviations(ratings, table, options["rubric"], options["language"], options["scorer"], progress)

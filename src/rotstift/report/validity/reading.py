@@ -1,19 +1,22 @@
 """Ratings from a table: which column is which, and each item's scale."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rotstift.errors import InputError
+from rotstift.language.text import answer_key, normalise
 from rotstift.messages import Message
 from rotstift.records import Scale, format_number
 from rotstift.report.ratings import Ratings, Scores
 from rotstift.report.validity.sample import infer_scale
 from rotstift.tables import Table
-from rotstift.tables.roles import PERSON_ROLES, header_key
+from rotstift.tables.roles import DETAILS, header_key
 from rotstift.tables.table import off_scale
 
+# A column with more different values numbers the rows rather than the items.
+_MOST_GUESSED_ITEMS = 5000
 _GROUP = re.compile(r"l1|(first|native)language|mothertongue|erstsprache|muttersprache|(sub)?group|gruppe")
 _SECOND_RATER = re.compile(
     r"(rater|human|gold|bewerter|bewertung)2|second(rater|rating|score)|zweit(bewertung|korrektur)"
@@ -41,8 +44,9 @@ def read_ratings(table: Table, choices: Choices) -> Ratings:
         raise InputError("One column is named for two scorers. Give each rater and the machine a column of their own.")
     roles = {role: at for role, at in table.roles().items() if at not in (predicted, *raters)}
     groups = [at for at, header in enumerate(table.headers) if _GROUP.fullmatch(header_key(header))]
-    student = _column(table, choices.student, [roles[role] for role in PERSON_ROLES[:-2] if role in roles])
-    item = _column(table, choices.item, [roles[role] for role in ("item", "stimulus", "question") if role in roles])
+    student = _column(table, choices.student, [roles[role] for role in ("student", *DETAILS, "name") if role in roles])
+    about_items = [roles[role] for role in ("item", "stimulus", "question") if role in roles]
+    item = _column(table, choices.item, [at for at in about_items if len(set(table.cells(at))) <= _MOST_GUESSED_ITEMS])
     group = _column(table, choices.group, groups)
 
     items = _labels(table, item)
@@ -64,11 +68,51 @@ def read_ratings(table: Table, choices: Choices) -> Ratings:
         gold=scores[gold],
         students=_students(table, student),
         items=items,
-        groups=_labels(table, group),
+        groups=_labels(table, group, answer_key),
         scale=choices.scale,
         scales=scales,
         source=table.file,
         settings=[(role, Message("column {names}", names=names)) for role, names in headers.items() if names],
+    )
+
+
+def with_deviations(
+    ratings: Ratings,
+    table: Table,
+    rubric: str | None = None,
+    language: str | None = None,
+    scorer: str | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Ratings:
+    """Add each response's deviations, if the table has stimuli. Unless a setting asks for them, a failure is a note."""
+    roles = table.roles()
+    stimuli, responses, languages = (table.cells(roles.get(role)) for role in ("stimulus", "response", "language"))
+    if "response" not in roles or not any(map(str.strip, stimuli)):
+        return ratings
+    from rotstift.imitation import Deviation, score_imitations
+
+    by_language: dict[str, list[int]] = {}
+    for row, stimulus in enumerate(stimuli):
+        if stimulus.strip():
+            by_language.setdefault(language or languages[row].strip() or "de", []).append(row)
+    used = {"rubric": rubric or "weit", "scorer": scorer or "rules"}
+    found: dict[int, Sequence[Deviation]] = {}
+    try:
+        for code, rows in by_language.items():
+            pairs = [(stimuli[row], responses[row]) for row in rows]
+            scores = score_imitations(pairs, used["rubric"], code, used["scorer"], progress=progress)
+            found |= {row: score.deviations for row, score in zip(rows, scores, strict=True)}
+    except InputError as error:
+        if rubric or language or scorer:
+            raise
+        return replace(
+            ratings, notes=[*ratings.notes, Message("No deviations are listed. {cause}", cause=error.message)]
+        )
+    setting = Message("scorer {scorer}, rubric {rubric}, language {language}", language=", ".join(by_language), **used)
+    return replace(
+        ratings,
+        deviations=[found.get(row, ()) for row in range(len(table))],
+        settings=[*ratings.settings, (Message("Deviations"), setting)],
     )
 
 
@@ -78,8 +122,13 @@ def _column(table: Table, chosen: str | None, guesses: Sequence[int]) -> int | N
     return next((at for at in guesses if any(table.cells(at))), None)
 
 
-def _labels(table: Table, column: int | None) -> list[str] | None:
-    return None if column is None else [cell.strip() for cell in table.cells(column)]
+def _labels(table: Table, column: int | None, key: Callable[[str], str] = normalise) -> list[str] | None:
+    """Cells with one key are one label, spelt as the first of them."""
+    if column is None:
+        return None
+    cells, spellings = table.cells(column), dict[str, str]()
+    labels = {cell: spellings.setdefault(key(cell), normalise(cell)) for cell in dict.fromkeys(cells)}
+    return [labels[cell] for cell in cells]
 
 
 def _students(table: Table, column: int | None) -> list[str] | None:
@@ -99,7 +148,7 @@ def _second_raters(table: Table, chosen: Sequence[str] | None, gold: int, predic
             with suppress(InputError):
                 table.grades(at)
                 found.append(at)
-    return found
+    return sorted(found, key=table.headers.__getitem__)
 
 
 def _scales(table: Table, items: Sequence[str] | None, column: int | None, choices: Choices) -> dict[str, Scale]:
