@@ -57,7 +57,7 @@ def _convert_once(model: Pretrained, source: Path, folder: Path) -> None:
         _check_weights(model, source)
         try:
             scratch.mkdir(exist_ok=True)  # One that a killed process left is overwritten.
-            convert(source, scratch)
+            convert(source, scratch, model.layers)
             for path in scratch.iterdir():
                 with path.open("rb+") as file:
                     os.fsync(file.fileno())

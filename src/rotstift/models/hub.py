@@ -10,7 +10,7 @@ from typing import Any
 from rotstift.errors import ModelError
 from rotstift.files import replacing
 from rotstift.messages import Message
-from rotstift.models.catalogue import FILES, MODELS, Pretrained
+from rotstift.models.catalogue import MODELS, WORKING_MODELS, Pretrained
 
 FOLDER_VARIABLE = "ROTSTIFT_MODELS"
 Progress = Callable[[int, int], None]
@@ -37,7 +37,7 @@ def model_folder(name_or_folder: str | Path, progress: Progress | None = None) -
         return Path(name_or_folder)
     if is_present(model):
         return expected_folder(model)
-    if os.environ.get(FOLDER_VARIABLE):
+    if os.environ.get(FOLDER_VARIABLE) and model in WORKING_MODELS:
         raise ModelError(
             "{variable} names the folder for models, but {folder} is missing or incomplete. Fill it with "
             "“rotstift models --to FOLDER” on a machine that is online. {ways_out}",
@@ -49,13 +49,16 @@ def model_folder(name_or_folder: str | Path, progress: Progress | None = None) -
 
 
 def expected_folder(model: Pretrained) -> Path:
+    """A chosen folder has to hold the working models. The one for training may be there, too."""
     if chosen := os.environ.get(FOLDER_VARIABLE):
-        return Path(chosen).expanduser() / model.folder_name
+        folder = Path(chosen).expanduser() / model.folder_name
+        if model in WORKING_MODELS or _holds(folder, model):
+            return folder
     return _snapshot(model)
 
 
 def is_present(model: Pretrained) -> bool:
-    return _is_complete(expected_folder(model))
+    return _holds(expected_folder(model), model)
 
 
 def copy_model(model: Pretrained, folder: Path) -> Path:
@@ -68,16 +71,16 @@ def copy_model(model: Pretrained, folder: Path) -> Path:
             "The folder {folder} could not be made ({cause}). Choose another.", folder=target, cause=error.strerror
         ) from error
     source = expected_folder(model)
-    if not _is_complete(source) or source.samefile(target):
-        source = _snapshot(model) if _is_complete(_snapshot(model)) else _download(model, None)
-    for name in FILES:
+    if not _holds(source, model) or source.samefile(target):
+        source = _snapshot(model) if _holds(_snapshot(model), model) else _download(model, None)
+    for name in model.files:
         with replacing(target / name) as scratch:
             shutil.copyfile(source / name, scratch)
     return target
 
 
-def _is_complete(folder: Path) -> bool:
-    return all(os.path.isfile(folder / name) for name in FILES)  # noqa: PTH113 (False for an unreadable folder)
+def _holds(folder: Path, model: Pretrained) -> bool:
+    return all(os.path.isfile(folder / name) for name in model.files)  # noqa: PTH113 (False for an unreadable folder)
 
 
 def _snapshot(model: Pretrained) -> Path:
@@ -96,7 +99,7 @@ def _download(model: Pretrained, progress: Progress | None) -> Path:
         file=sys.stderr,
     )
     try:
-        for name in FILES:
+        for name in model.files:
             bar = _reporting_bar(progress if name == "model.safetensors" else None)
             hf_hub_download(model.name, name, revision=model.revision, token=False, tqdm_class=bar)
     except Exception as error:  # The client passes on the errors of three libraries, which share no base class.

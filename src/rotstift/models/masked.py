@@ -1,89 +1,49 @@
-"""A masked language model: what each token means in its sentence, and which token belongs in a place."""
+"""A masked language model, read for what it makes of each word in its sentence."""
 
 from collections.abc import Sequence
-from functools import cache, cached_property, lru_cache
-from typing import Any, Protocol
+from functools import cache, lru_cache
+from itertools import chain
+from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rotstift.errors import ModelError
-from rotstift.models.cache import damaged
 from rotstift.models.catalogue import MASKED_MODELS, Pretrained
-from rotstift.models.convert import HEAD_FILE, quantised
-from rotstift.models.hub import Progress
 from rotstift.models.network import Network, Vectors
 
-MASK = "[MASK]"
+# Together these stay within the model's 512 positions.
+MAX_WORDS = 60
+_MOST_PIECES = 8
 
 
 class MaskedModel(Protocol):
     name: str
     language: str
 
-    def pieces(self, word: str) -> tuple[int, ...]:
-        """The word's tokens; one for `MASK`."""
-
-    def states(self, sentences: Sequence[Sequence[int]], progress: Progress | None = None) -> list[Vectors]:
-        """Per sentence of tokens, a vector for its start, for each token, and for its end."""
-
-    def logits(self, states: Vectors, tokens: Sequence[int] | None = None) -> Vectors:
-        """Per vector, a score for each of the tokens (by default all); their softmax is the model's guess."""
+    def word_states(self, sentences: Sequence[Sequence[str]]) -> list[Vectors]:
+        """Per sentence of up to MAX_WORDS words: a vector for its start, one for each word, and one for its end."""
 
 
-class _DistilBert:
+class _Bert:
     def __init__(self, model: Pretrained, language: str) -> None:
         self.name = model.name
         self.language = language
         self._network = Network(model)
         self._pieces = lru_cache(maxsize=50_000)(self._tokenise)
 
-    def pieces(self, word: str) -> tuple[int, ...]:
-        return self._pieces(word)
+    def word_states(self, sentences: Sequence[Sequence[str]]) -> list[Vectors]:
+        pieces = [[self._pieces(word) for word in ("[CLS]", *words, "[SEP]")] for words in sentences]
+        states = self._network.run([list(chain.from_iterable(words)) for words in pieces])
+        return [_word_means(vectors, list(map(len, words))) for vectors, words in zip(states, pieces, strict=True)]
 
-    def _tokenise(self, word: str) -> tuple[int, ...]:
-        tokenizer = self._network.load().tokenizer
-        ids = tokenizer.encode(word.encode(errors="replace").decode(), add_special_tokens=False).ids
-        return tuple(ids) or (tokenizer.token_to_id("[UNK]"),)
-
-    def states(self, sentences: Sequence[Sequence[int]], progress: Progress | None = None) -> list[Vectors]:
-        start, end = self.pieces("[CLS]"), self.pieces("[SEP]")
-        return self._network.run([(*start, *tokens, *end) for tokens in sentences], progress=progress)
-
-    def logits(self, states: Vectors, tokens: Sequence[int] | None = None) -> Vectors:
-        head = self._head
-        hidden = _gelu(_product(states, head["transform.weight"], head["transform.step"]) + head["transform.bias"])
-        hidden -= hidden.mean(axis=1, keepdims=True)
-        hidden = hidden / np.sqrt(hidden.var(axis=1, keepdims=True) + 1e-12) * head["norm.weight"] + head["norm.bias"]
-        rows = slice(None) if tokens is None else np.asarray(tokens)
-        scores = _product(hidden, head["projector.weight"][rows], head["projector.step"][rows])
-        scores += head["projector.bias"][rows]
-        return scores
-
-    @cached_property
-    def _head(self) -> dict[str, NDArray[Any]]:
-        from safetensors import SafetensorError
-        from safetensors.numpy import load_file
-
-        folder = self._network.load().folder
-        try:
-            return {name: value.astype(np.float32) for name, value in load_file(folder / HEAD_FILE).items()}
-        except (OSError, SafetensorError) as error:
-            raise damaged(folder) from error
+    def _tokenise(self, word: str) -> list[int]:
+        # Of a very long word the end is kept, where the inflection is.
+        return self._network.tokens(word, ends=False)[-_MOST_PIECES:] or self._pieces("[UNK]")
 
 
-def _product(rows: Vectors, weights: Vectors, steps: Vectors) -> Vectors:
-    """Both sides are 8-bit whole numbers, whose sums are exact in 32-bit floats, so batching cannot change them."""
-    values, row_steps = quantised(rows)
-    product = values @ weights.T
-    product *= row_steps[:, None]
-    product *= steps
-    return product
-
-
-def _gelu(values: Vectors) -> Vectors:
-    result: Vectors = 0.5 * values * (1 + np.tanh(0.7978846 * (values + 0.044715 * values * values * values)))
-    return result
+def _word_means(vectors: Vectors, lengths: list[int]) -> Vectors:
+    sums: Vectors = np.add.reduceat(vectors, np.cumsum([0, *lengths[:-1]]))
+    return sums / np.array(lengths, np.float32)[:, None]
 
 
 @cache
@@ -95,4 +55,4 @@ def masked_model(language: str) -> MaskedModel:
             language=language,
             known=", ".join(MASKED_MODELS),
         )
-    return _DistilBert(MASKED_MODELS[language], language)
+    return _Bert(MASKED_MODELS[language], language)

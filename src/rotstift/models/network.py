@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,7 +23,6 @@ _WORKERS = min(os.cpu_count() or 1, 8)
 
 @dataclass(frozen=True)
 class _Loaded:
-    folder: Path
     tokenizer: Any
     encoder: Any
 
@@ -42,6 +40,12 @@ class Network:
             if self._loaded is None:
                 self._loaded = _load(self._model)
             return self._loaded
+
+    def tokens(self, text: str, *, ends: bool = True) -> list[int]:
+        """At most MAX_TOKENS; with `ends`, between the tokens for a text's start and end."""
+        valid = text.encode(errors="replace").decode()
+        ids: list[int] = self.load().tokenizer.encode(valid, add_special_tokens=ends).ids
+        return ids
 
     def run(
         self,
@@ -82,12 +86,17 @@ def _batches(sequences: Sequence[Sequence[int]]) -> Iterator[list[int]]:
 
 def _load(model: Pretrained) -> _Loaded:
     import ctranslate2
-    from tokenizers import Tokenizer
+    from tokenizers import BertWordPieceTokenizer, Tokenizer
 
     folder = converted_folder(model)
     source = model_folder(model.name)
     try:
-        tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
+        path = str(source / model.tokenizer)
+        tokenizer: Any = (
+            Tokenizer.from_file(path)
+            if path.endswith(".json")
+            else BertWordPieceTokenizer(path, lowercase=False, strip_accents=False)
+        )
     except Exception as error:  # The library raises nothing narrower.
         raise damaged(source) from error
     tokenizer.no_padding()
@@ -96,4 +105,4 @@ def _load(model: Pretrained) -> _Loaded:
         encoder = ctranslate2.Encoder(str(folder), compute_type="int8", inter_threads=_WORKERS, intra_threads=1)
     except (RuntimeError, ValueError) as error:
         raise damaged(folder) from error
-    return _Loaded(folder, tokenizer, encoder)
+    return _Loaded(tokenizer, encoder)

@@ -30,9 +30,7 @@ class _MeanEncoder:
     def encode(self, texts: Sequence[str], progress: Progress | None = None) -> Vectors:
         if not len(texts):
             return np.empty((0, _DIMENSIONS), np.float32)
-        tokenizer = self._network.load().tokenizer
-        sequences = [tokenizer.encode(text.encode(errors="replace").decode()).ids for text in texts]
-        return np.stack(self._network.run(sequences, _unit_mean, progress))
+        return np.stack(self._network.run([self._network.tokens(text) for text in texts], _unit_mean, progress))
 
 
 def _unit_mean(states: Vectors) -> Vectors:

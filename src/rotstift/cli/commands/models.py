@@ -16,20 +16,21 @@ def command(folder: Path | None, check: bool) -> None:
 
     Afterwards Rotstift needs no network. On a machine without one, set ROTSTIFT_MODELS to a folder made with --to.
     """
-    from rotstift.models import MODELS, missing_models
+    from rotstift.models import missing_models
+    from rotstift.models.catalogue import WORKING_MODELS
     from rotstift.models.hub import FOLDER_VARIABLE, copy_model, expected_folder
     from rotstift.models.network import Network
 
     if folder is not None and check:
         raise click.UsageError(f"Give --to or --check. To check a folder, set {FOLDER_VARIABLE} to it.")
     if folder is not None:
-        for model in MODELS.values():
+        for model in WORKING_MODELS:
             click.echo(f"Copied {model.name} to {copy_model(model, folder)}")
         click.echo(f"Take {folder} to the other machine, and set {FOLDER_VARIABLE} to it there.")
         return
     if check and (missing := missing_models()):
         raise click.ClickException(f"Not on this machine: {', '.join(missing)}. Run: rotstift models")
-    for model in MODELS.values():
+    for model in WORKING_MODELS:
         Network(model).run([[0]])
         click.echo(f"Ready: {model.name} {model.purpose}.\n  {expected_folder(model)}")
     click.echo("All models run. Rotstift needs no network from here on.")

@@ -1,0 +1,162 @@
+"""Fit the German grammar judge, and print its cross-validated figures. Needs the extra `research`.
+
+usage: python scripts/fit_grammar.py DATA_FOLDER [--cache FILE.npz] [--write]
+"""
+
+import argparse
+import random
+import zlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import spacy
+from fit_grammar_examples import (
+    FINE,
+    SENSELESS,
+    UNGRAMMATICAL,
+    Example,
+    Words,
+    is_plain,
+    learner_errors,
+    natural_variants,
+    read_rows,
+    tokens,
+    written_examples,
+)
+from fit_grammar_probe import Table, as_json, tabulate, train
+from fit_grammar_replacements import replace_words
+from fit_grammar_variants import Forms, by_rule
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from spacy.tokens import Doc
+
+from rotstift.imitation import judge
+from rotstift.imitation.judge.probe import parse_probe
+from rotstift.imitation.judge.reading import as_sentences, read_change
+from rotstift.models import masked_model
+
+States = Mapping[Words, np.ndarray]
+FOLDS = 4
+LONGEST = 20
+EVERYDAY_SENTENCES, LEARNER_SENTENCES = 6000, 2500
+# How often an epoch draws an example of these kinds; once for the others.
+WEIGHTS = {"written": 3.0, "reversed": 0.5, "corrected": 0.4}
+ABOUT = (
+    "Written by scripts/fit_grammar.py. It reads the word vectors of layer 9 of deepset/gbert-base.",
+    "Fitted on Falko-MERLIN learner errors (Boyd 2018), on Tatoeba sentences changed by rule,",
+    "and on the model-labelled changes in scripts/data/grammar_changes_de.txt. It holds no text of them.",
+    "A weight is a whole number times its matrix's unit. probe.py shows how the matrices are used.",
+)
+
+
+def corpus_examples(data: Path) -> list[Example]:
+    random.seed(0)
+    # The test file is read only to keep its sentences out.
+    held_out = {tokens(row["stimulus"]) for row in read_rows(data / "imitation" / "one_edit_de.csv")}
+    everyday = [tokens(row["sentence"]) for row in read_rows(data / "german" / "correct_sentences.csv")]
+    everyday = [words for words in everyday if words not in held_out and is_plain(words, LONGEST)]
+    learners = [(row["source"], row["target"]) for row in read_rows(data / "german" / "learner_sentences.csv")]
+    pairs = [(tuple(source.split()), tuple(target.split())) for source, target in learners]
+    pairs = [(source, target) for source, target in pairs if target not in held_out and is_plain(target, LONGEST)]
+    nlp = spacy.load("de_core_news_sm", exclude=["ner", "lemmatizer"])
+    sentences = [*everyday, *dict.fromkeys(target for _, target in pairs)]
+    docs = list(nlp.pipe(Doc(nlp.vocab, words=list(words)) for words in sentences))
+    forms = Forms(docs)
+    examples = [example for pair in pairs for example in learner_errors(*pair, forms.tags)]
+    examples += natural_variants(everyday)
+    plain = random.sample([doc for doc in docs[: len(everyday)] if len(doc) >= 7], EVERYDAY_SENTENCES)
+    essays = random.sample([doc for doc in docs[len(everyday) :] if 7 <= len(doc) <= 15], LEARNER_SENTENCES)
+    examples += (example for doc in plain for example in by_rule(doc, forms))
+    # Learners' sentences need correct variants too, or their style alone would count as an error.
+    examples += (example for doc in essays for example in by_rule(doc, forms) if example.label == FINE)
+    return [*examples, *replace_words([*plain, *essays[:1500]], forms)]
+
+
+def with_reversals(examples: Sequence[Example]) -> list[Example]:
+    """A correct change can be read backwards, and so can a learner's error: then it ends in a correct sentence."""
+    forward = [Example(*as_sentences(*example[:2]), *example[2:]) for example in examples]
+    forward = [example for example in forward if example.stimulus != example.changed]
+    backward = [
+        Example(changed, stimulus, FINE, "reversed" if label == FINE else "corrected")
+        for stimulus, changed, label, kind in forward
+        if label == FINE or kind.startswith("learner")
+    ]
+    return forward + backward
+
+
+def read_states(examples: Sequence[Example], cache: Path | None) -> States:
+    states = {}
+    if cache and cache.exists():
+        with np.load(cache) as stored:
+            known = [tuple(sentence.split()) for sentence in stored["sentences"].tolist()]
+            ends = np.cumsum([len(words) + 2 for words in known])
+            states = dict(zip(known, np.split(stored["vectors"], ends[:-1]), strict=True))
+    new = list(dict.fromkeys(words for example in examples for words in example[:2] if words not in states))
+    for start in range(0, len(new), 2000):
+        chunk = new[start : start + 2000]
+        vectors = masked_model("de").word_states(chunk)
+        states |= {words: own.astype(np.float16) for words, own in zip(chunk, vectors, strict=True)}
+        print(f"Read {start + len(chunk)} of {len(new)} sentences", flush=True)
+    if cache and new:
+        np.savez(cache, sentences=[" ".join(words) for words in states], vectors=np.concatenate([*states.values()]))
+    return states
+
+
+def cross_validated(examples: Sequence[Example], table: Table, weights: np.ndarray, states: States) -> np.ndarray:
+    """Uncalibrated log-odds, by the product's own code. The changes of one sentence share a fold."""
+    origins = [e.changed if e.kind in ("reversed", "corrected") else e.stimulus for e in examples]
+    folds = np.array([zlib.crc32(" ".join(words).encode()) % FOLDS for words in origins])
+    odds = np.zeros((len(examples), 2))
+    for fold in range(FOLDS):
+        probe = parse_probe(as_json(train(table, weights * (folds != fold)), ABOUT))
+        for index in np.flatnonzero((folds == fold) & (weights >= 1)):
+            pair = examples[index][:2]
+            both = [states[words].astype(np.float32) for words in pair]
+            odds[index] = probe.log_odds(read_change(*pair, *both), *both)
+    return odds
+
+
+def calibrate(odds: np.ndarray, labels: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+    """To even prior odds, on the written changes, whose labels are the cleanest."""
+    lines = []
+    for column, fault in enumerate((UNGRAMMATICAL, SENSELESS)):
+        asked = np.isin(labels, (FINE, fault)) & (kinds == "written")
+        fine, evidence = labels[asked] == FINE, odds[asked, column, None]
+        line = LogisticRegression(class_weight="balanced").fit(evidence, fine)
+        lines.append([line.coef_[0, 0], line.intercept_[0]])
+        passed = line.predict(evidence)
+        print(
+            f"written, fine against {fault}: AUC {roc_auc_score(fine, evidence):.3f}, "
+            f"caught {1 - passed[~fine].mean():.3f}, passed {passed[fine].mean():.3f}"
+        )
+    return np.array(lines)
+
+
+def fit(examples: Sequence[Example], cache: Path | None) -> str:
+    states = read_states(examples, cache)
+    table = tabulate(examples, states)
+    labels, kinds = np.array([e.label for e in examples]), np.array([e.kind for e in examples])
+    weights = np.array([WEIGHTS.get(kind, 1.0) for kind in kinds])
+    odds = cross_validated(examples, table, weights, states)
+    calibration = calibrate(odds, labels, kinds)
+    right = (odds * calibration[:, 0] + calibration[:, 1] > 0).all(axis=1) == (labels == FINE)
+    for kind, label in sorted({(e.kind, e.label) for e in examples if WEIGHTS.get(e.kind, 1) >= 1}):
+        own = right[(kinds == kind) & (labels == label)]
+        print(f"{kind:18} {label:14} {len(own):5} changes, {own.mean():.3f} judged as labelled")
+    return as_json(train(table, weights) | {"calibration": calibration}, ABOUT)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path, help="the folder that holds german/ and imitation/")
+    parser.add_argument("--cache", type=Path, help="a file that keeps the word vectors (1 GB) for the next run")
+    parser.add_argument("--write", action="store_true", help="replace the shipped weights")
+    arguments = parser.parse_args()
+    text = fit(with_reversals([*corpus_examples(arguments.data), *written_examples()]), arguments.cache)
+    if arguments.write:
+        Path(judge.__file__).with_name("de.json").write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,119 @@
+"""Labelled changes to correct German sentences: real ones from the corpora, and model-written ones."""
+
+import csv
+import difflib
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import regex
+from rapidfuzz.distance import Levenshtein
+
+from rotstift.language.lexicon import is_word, lemmas
+
+Words = tuple[str, ...]
+# WRONG is either of the two faults: a real-word slip may break the grammar or only the sense.
+FINE, UNGRAMMATICAL, SENSELESS, WRONG = "fine", "ungrammatical", "senseless", "wrong"
+_MARKS = {"+": FINE, "-": UNGRAMMATICAL, "?": SENSELESS}
+_OPEN_CLASSES = ("NN", "NE", "ADJ", "ADV", "CARD", "FM")
+WRITTEN_CHANGES = Path(__file__).parent / "data" / "grammar_changes_de.txt"
+
+
+class Example(NamedTuple):
+    stimulus: Words
+    changed: Words
+    label: str
+    kind: str
+
+
+def tokens(sentence: str) -> Words:
+    return tuple(regex.findall(r"\w+(?:[-']\w+)*|\S", sentence))
+
+
+def read_rows(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def is_plain(words: Words, longest: int) -> bool:
+    """One sentence, without quotation marks, brackets or figures."""
+    inner = all(word.isalpha() or word == "," for word in words[:-1])
+    return 5 <= len(words) <= longest and inner and words[-1] in ".?!"
+
+
+def written_examples() -> Iterator[Example]:
+    stimulus: Words = ()
+    for line in WRITTEN_CHANGES.read_text(encoding="utf-8").splitlines():
+        if line[:1] in _MARKS:
+            for change in line[1:].split("|"):
+                yield Example(stimulus, _apply(stimulus, change), _MARKS[line[0]], "written")
+        elif line and not line.startswith("#"):
+            stimulus = tuple(line.split())
+
+
+def _apply(stimulus: Words, change: str) -> Words:
+    text = f" {' '.join(stimulus)} "
+    for part in change.split("&"):
+        old, new = (f" {side.strip()} " for side in part.split(">"))
+        if old not in text:
+            raise ValueError(f"{old!r} is not in {text!r}")
+        text = text.replace(old, new, 1)
+    first, *rest = text.split()
+    return (first[0].upper() + first[1:], *rest)
+
+
+def learner_errors(source: Words, target: Words, tags: dict[str, str]) -> Iterator[Example]:
+    """The corrected sentence with one of the learner's errors put back."""
+    opcodes = difflib.SequenceMatcher(None, target, source, autojunk=False).get_opcodes()
+    edits = [(start, end, source[a:b]) for tag, start, end, a, b in opcodes if tag != "equal"]
+    edits = [edit for edit in edits if any(map(str.isalpha, target[edit[0] : edit[1]] + edit[2]))]
+    moves = [pair for pair in combinations(edits, 2) if _is_move(target, *pair)]
+    for first, second in moves:
+        moved = target[: first[0]] + first[2] + target[first[1] : second[0]] + second[2] + target[second[1] :]
+        if any(tags.get(word, "").startswith("V") for word in first[2] + second[2]):
+            yield Example(target, moved, UNGRAMMATICAL, "learner order")
+    for start, end, new in edits:
+        label = _error_label(target[start:end], new, tags)
+        if label and not any((start, end, new) in move for move in moves):
+            yield Example(target, target[:start] + new + target[end:], label, "learner")
+
+
+def _is_move(target: Words, first: tuple[int, int, Words], second: tuple[int, int, Words]) -> bool:
+    removed = target[first[0] : first[1]] + target[second[0] : second[1]]
+    return sorted(removed) == sorted(first[2] + second[2])
+
+
+def _error_label(old: Words, new: Words, tags: dict[str, str]) -> str | None:
+    """None for spelling, and for corrections that may be a matter of style."""
+    if max(len(old), len(new)) > 3 or "".join(old).casefold() == "".join(new).casefold():
+        return None
+    if not all(word.isalpha() and (word in tags or is_word(word, "de")) for word in old + new):
+        return None
+    if len(old) == len(new) and all(_same_word(*pair) for pair in zip(old, new, strict=True)):
+        return UNGRAMMATICAL
+    if len(old) == len(new) == 1 and Levenshtein.distance(old[0], new[0]) <= 1 + (len(old[0]) > 5):
+        return WRONG
+    if any(tags.get(word, "NN").startswith(_OPEN_CLASSES) for word in old + new):
+        return None
+    if old and new and any(tags[word].startswith("VV") for word in old + new):
+        return None
+    return UNGRAMMATICAL
+
+
+def _same_word(old: str, new: str) -> bool:
+    return old.lower() != new.lower() and bool(set(lemmas(old, "de")) & set(lemmas(new, "de")))
+
+
+def natural_variants(sentences: list[Words]) -> Iterator[Example]:
+    """Correct sentences that happen to differ in one place."""
+    frames = defaultdict(list)
+    for words in sentences:
+        for start in range(len(words)):
+            for end in range(start, min(start + 3, len(words))):
+                if len(words) - (end - start) >= 5:
+                    frames[words[:start], words[end:]].append(words)
+    pairs = {pair for group in frames.values() for pair in pairwise(group) if pair[0] != pair[1]}
+    for first, second in sorted(pairs):
+        yield Example(first, second, FINE, "natural")
