@@ -200,9 +200,7 @@ def _deviations(deviations: Deviations) -> Iterator[Block]:
 def _profile(profile: Profile) -> Row:
     cells = [
         Cell(
-            Message(
-                "{kind} ({count} of {total})", kind=one.category.label, count=one.responses, total=profile.responses
-            ),
+            Message("{kind} ({count}/{total})", kind=one.category.label, count=one.responses, total=profile.responses),
             _example(one),
         )
         for one in profile.most_frequent
