@@ -71,8 +71,8 @@ def fine_tune(
     """Train until the validation loss stops falling, and save the best epoch's model in a new or empty folder."""
     require("torch")
     require("transformers").set_seed(settings.seed)
-    _check_folder(folder)
     classifier = Classifier.untrained(settings.encoder, scale)
+    _claim(folder)
     counts = Counter(response.score for response in training)
     weights = class_weights([counts[grade] for grade in scale]) if settings.weighted else (1.0,) * len(scale)
     trainer = _Trainer(classifier, training, weights, settings, progress)
@@ -151,7 +151,7 @@ def _validate(classifier: Classifier, responses: Sequence[Response]) -> tuple[fl
     return float(loss), float(np.mean(probabilities.argmax(axis=1) == labels))
 
 
-def _check_folder(folder: Path) -> None:
+def _claim(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise OutputError("{folder} is in use and is never replaced. Choose a new or empty folder.", folder=folder)
     # Hours of training must not end at a folder that cannot be written.

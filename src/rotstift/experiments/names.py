@@ -19,9 +19,9 @@ ORDERS = 20
 
 SCORERS = {
     "neural-unweighted": Message("The paper's transformer, trained here on the training set."),
-    "neural": Message("The same, with class weights."),
+    "neural": Message("The paper's transformer, trained here on the training set, with class weights."),
     "paper-rules": Message("The paper's rules, with its similarity threshold of 0.987."),
-    "paper-rules-tuned": Message("The same, with the threshold that fits the training set best."),
+    "paper-rules-tuned": Message("The paper's rules, with the similarity threshold that fits the training set best."),
     "rules": Message("Rotstift's scorer without a language model."),
     "hybrid": Message("Rotstift's default scorer."),
 }

@@ -79,8 +79,19 @@ def _agreement(experiment: ImitationExperiment) -> Table:
         low, high = map(Number, experiment.accuracy_interval(name))
         cells[-2] = Cell(cells[-2].value, Message("{low} to {high}", low=low, high=high))
         rows.append([_named(name, run), *cells])
-    headers: list[Text] = [Message("Known items"), "QWK", Message("Unknown items"), "QWK", Message("Combined"), "QWK"]
-    return Table(Message("Table 3. Accuracy, with its 95% interval, and QWK"), [Message("Scorer"), *headers], rows)
+    headers = [
+        Message("Known: accuracy"),
+        Message("Known: QWK"),
+        Message("Unknown: accuracy"),
+        Message("Unknown: QWK"),
+        Message("Combined: accuracy"),
+        Message("Combined: QWK"),
+    ]
+    return Table(
+        Message("Table 3. Agreement on known and unknown items; the combined accuracy has its 95% interval"),
+        [Message("Scorer"), *headers],
+        rows,
+    )
 
 
 def _overlaps(experiment: ImitationExperiment) -> Table:
