@@ -58,7 +58,7 @@ def test_a_complete_later_attempt_replaces_the_earlier_one():
     [
         ("es", SPANISH, "Mi abuelo vendió el barca que tenía en puerto", 3),
         ("es", SPANISH, "Mi abuelo no vendió la barca que tenía en el puerto", 2),
-        ("es", SPANISH, "Mi abuelo vendió xxx que tenía en el puerto", 2),
+        ("es", SPANISH, "Mi abuelo vendió xxx que tenía xxx puerto", 2),
         ("es", SPANISH, "Mi abuelo vendió la [...]", 1),
         ("es", SPANISH, "abuelo", 0),
         ("es", SPANISH, "[no responde]", 0),

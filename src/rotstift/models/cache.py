@@ -6,19 +6,16 @@ import shutil
 from pathlib import Path
 
 from rotstift.errors import ModelError
+from rotstift.files import CACHE_VARIABLE, cache_folder
 from rotstift.models.catalogue import Pretrained
 from rotstift.models.hub import WAYS_OUT, Progress, model_folder
 
-CACHE_VARIABLE = "ROTSTIFT_CACHE"
 FORMAT = 1
 
 
 def converted_folder(model: Pretrained, progress: Progress | None = None) -> Path:
-    from platformdirs import user_cache_path
-
     source = model_folder(model.name, progress)
-    cache = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("rotstift", appauthor=False)).expanduser()
-    folder = cache / f"{model.folder_name}-{model.revision[:8]}-{FORMAT}"
+    folder = _place(model)
     try:
         if not folder.is_dir():
             _convert_once(model, source, folder)
@@ -27,7 +24,7 @@ def converted_folder(model: Pretrained, progress: Progress | None = None) -> Pat
             "The model {name} could not be prepared in {folder} ({cause}). Free some space, or set {variable} to "
             "another folder. {ways_out}",
             name=model.name,
-            folder=cache,
+            folder=folder.parent,
             cause=error.strerror or error,
             variable=CACHE_VARIABLE,
             ways_out=WAYS_OUT,
@@ -35,7 +32,18 @@ def converted_folder(model: Pretrained, progress: Progress | None = None) -> Pat
     return folder
 
 
+def discard(model: Pretrained) -> None:
+    shutil.rmtree(_place(model), ignore_errors=True)
+
+
+def _place(model: Pretrained) -> Path:
+    return cache_folder() / f"{model.folder_name}-{model.revision[:8]}-{FORMAT}"
+
+
 def damaged(folder: Path) -> ModelError:
+    if folder.parent.name == "snapshots":
+        # In the hub's cache these files are only links; the damaged data lies further up.
+        folder = folder.parent.parent
     return ModelError(
         "The model files in {folder} are damaged, or not the ones that Rotstift needs. Delete that folder and fetch "
         "them again with “rotstift models”. {ways_out}",
@@ -54,7 +62,7 @@ def _convert_once(model: Pretrained, source: Path, folder: Path) -> None:
     with FileLock(folder.with_name(f"{folder.name}.lock")):
         if folder.is_dir():
             return
-        _check_weights(model, source)
+        _check_files(model, source)
         try:
             scratch.mkdir(exist_ok=True)  # One that a killed process left is overwritten.
             convert(source, scratch, model.layers)
@@ -68,7 +76,8 @@ def _convert_once(model: Pretrained, source: Path, folder: Path) -> None:
             shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _check_weights(model: Pretrained, source: Path) -> None:
+def _check_files(model: Pretrained, source: Path) -> None:
+    digest = hashlib.sha256((source / model.tokenizer).read_bytes())
     with (source / "model.safetensors").open("rb") as file:
-        if hashlib.file_digest(file, "sha256").hexdigest() != model.weights_sha256:
-            raise damaged(source.parent.parent if source.name == model.revision else source)
+        if hashlib.file_digest(file, lambda: digest).hexdigest() != model.sha256:
+            raise damaged(source)

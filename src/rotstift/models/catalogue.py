@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Pretrained:
-    """`layers` is how many of the model's layers are run."""
+    """`sha256` is that of the tokenizer's file followed by the weights. `layers` is how many layers are run."""
 
     name: str
     revision: str
-    weights_sha256: str
+    sha256: str
     megabytes: int
     purpose: str
     layers: int
@@ -27,7 +27,7 @@ class Pretrained:
 SENTENCE_MODEL = Pretrained(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
-    "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+    "407c848fd5bb7b395601ff230a9215391f1d81eb855fed5469af8c0c35a2e365",
     480,
     "compares the meaning of answers",
     layers=12,
@@ -36,7 +36,7 @@ MASKED_MODELS = {
     "de": Pretrained(
         "deepset/gbert-base",
         "d50cb1df9660ff2de1af8a5362d322b3d5a1a28a",
-        "1c3d31aa6461261d8714a4ba57033437dba5afce502be1faaa068368132461fe",
+        "7603358ca93403a05066e3dce93970e80d529b60bd301a8ff2e09f150898b2d7",
         443,
         "judges German grammar",
         # Of its twelve layers, the ninth shows grammar errors best.
@@ -47,7 +47,7 @@ MASKED_MODELS = {
 TRAINING_MODEL = Pretrained(
     "distilbert/distilbert-base-german-cased",
     "6f96562de9886779ce7d48810dff8f5c4afb6d0b",
-    "764a3ad5aa5f599cd1a93619eba403fb1cce7ad61b5abefd0e2bc129bc34ded5",
+    "8716f4a18304fe6f186acea6a88b0f7994819c8cc86addd086696b6b6042691c",
     270,
     "is where the training of the scorer “neural” starts",
     layers=6,

@@ -91,7 +91,7 @@ def _snapshot(model: Pretrained) -> Path:
 
 
 def _download(model: Pretrained, progress: Progress | None) -> Path:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     print(
         f"Downloading {model.name} ({model.megabytes} MB) from huggingface.co. It {model.purpose}. "
@@ -99,6 +99,8 @@ def _download(model: Pretrained, progress: Progress | None) -> Path:
         file=sys.stderr,
     )
     try:
+        # A download would keep retrying for half a minute. One plain request shows at once that there is no network.
+        get_hf_file_metadata(hf_hub_url(model.name, "config.json", revision=model.revision), token=False)
         for name in model.files:
             bar = _reporting_bar(progress if name == "model.safetensors" else None)
             hf_hub_download(model.name, name, revision=model.revision, token=False, tqdm_class=bar)

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rotstift.models.cache import converted_folder, damaged
+from rotstift.errors import ModelError
+from rotstift.models.cache import converted_folder, damaged, discard
 from rotstift.models.catalogue import Pretrained
 from rotstift.models.hub import Progress, model_folder
 
@@ -85,10 +86,8 @@ def _batches(sequences: Sequence[Sequence[int]]) -> Iterator[list[int]]:
 
 
 def _load(model: Pretrained) -> _Loaded:
-    import ctranslate2
     from tokenizers import BertWordPieceTokenizer, Tokenizer
 
-    folder = converted_folder(model)
     source = model_folder(model.name)
     try:
         path = str(source / model.tokenizer)
@@ -102,7 +101,18 @@ def _load(model: Pretrained) -> _Loaded:
     tokenizer.no_padding()
     tokenizer.enable_truncation(MAX_TOKENS)
     try:
-        encoder = ctranslate2.Encoder(str(folder), compute_type="int8", inter_threads=_WORKERS, intra_threads=1)
+        return _Loaded(tokenizer, _encoder(model))
+    except ModelError:
+        # A tool that cleans caches may have removed a part of the converted model.
+        discard(model)
+        return _Loaded(tokenizer, _encoder(model))
+
+
+def _encoder(model: Pretrained) -> Any:
+    import ctranslate2
+
+    folder = converted_folder(model)
+    try:
+        return ctranslate2.Encoder(str(folder), compute_type="int8", inter_threads=_WORKERS, intra_threads=1)
     except (RuntimeError, ValueError) as error:
         raise damaged(folder) from error
-    return _Loaded(tokenizer, encoder)

@@ -26,7 +26,8 @@ class Link(NamedTuple):
 
 
 def link_words(stimulus: Sequence[str], changed: Sequence[str]) -> list[Link]:
-    old, new = (["^", *(word.lower() for word in words), "$"] for words in (stimulus, changed))
+    # No word in lower case can be mistaken for these.
+    old, new = (["START", *(word.lower() for word in words), "END"] for words in (stimulus, changed))
     opcodes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
     edits = [(range(a, b), range(c, d)) for tag, a, b, c, d in opcodes if tag != "equal"]
     before, after = {span.start - 1 for _, span in edits}, {span.stop for _, span in edits}
