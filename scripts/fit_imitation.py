@@ -34,7 +34,7 @@ def cross_validate(cases: list[Case], sources: np.ndarray) -> None:
     print("Cross-validated by item")
     for scorer in ("rules", "hybrid"):
         results = [
-            decide(case.analysis, case.evidence if scorer == "hybrid" else {}, fitted[fold])
+            decide(*((case.analysis, case.evidence) if scorer == "hybrid" else (case.unjudged, {})), fitted[fold])
             for case, fold in zip(cases, folds, strict=True)
         ]
         scores, confidence = np.array([(result.score, result.confidence) for result in results]).T

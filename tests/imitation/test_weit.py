@@ -50,6 +50,7 @@ def test_the_papers_examples(response, score):
         ("Ich schreibe eine E-Mail.", "Ich schreibe eine E-Mail"),
         ("Je mehr er isst, je mehr er will.", "Je mehr er isst, je mehr er will."),
         ("Den Schlüssel habe ich vergessen.", "Den Schlüssel habe ich vergessen."),
+        ("Sie hat drei Kinder.", "Sie hat 3 Kinder."),
         ("Das kostet 3,50 Euro.", "das kostet 3,50 Euro"),
     ],
 )
@@ -110,6 +111,22 @@ def test_misspellings_and_grammar_errors_are_kept_apart(stimulus, response, cate
     assert categories(scored(stimulus, response)) == [category]
 
 
+@pytest.mark.parametrize(
+    "sentences", [("Heute gibt es Suppe.", "Heute gibt's Suppe."), ("Wie geht's dir?", "Wie geht es dir?")]
+)
+def test_a_contraction_is_one_correct_change(sentences):
+    assert categories(scored(*sentences)) == ["grammatical_change"]
+
+
+def test_a_changed_tense_is_one_change_however_many_words_it_touches():
+    assert categories(scored("Wir haben einen Film gesehen.", "Wir sahen einen Film.")) == ["grammatical_change"]
+    assert scored("Der Gast, der spät kam, ist müde.", "Der Gast, der spät gekommen ist, ist müde.").score == 3
+
+
+def test_a_clause_without_its_conjunction_is_one_change():
+    assert categories(scored("Ich hoffe, dass er heute kommt.", "Ich hoffe, er kommt heute.")) == ["grammatical_change"]
+
+
 def test_double_letters_are_shown():
     result = scored("Ich weiß, dass er kommt.", "Ich weiß, das er komt.")
     assert [(d.expected, d.found, d.level) for d in result.deviations] == [("dass", "das", 2), ("kommt", "komt", 3)]
@@ -158,7 +175,7 @@ def test_spans_point_into_the_raw_texts():
     [
         ("umlaut_digraphs = true", "umlaut_digraphs = false", SHORT.replace("ä", "ae"), 4, 3),
         ("first_attempt_only = true", "first_attempt_only = false", f"{SHORT} {SHORT}", 4, 1),
-        ("remove_remarks = true", "remove_remarks = false", f"{SHORT} Sorry", 4, 2),
+        ("remove_remarks = true", "remove_remarks = false", f"{SHORT} Sorry", 4, 3),
         ("more_remarks = []", 'more_remarks = ["ne znayu"]', f"{SHORT} ne znayu", 2, 4),
         ("gap_marks = true", "gap_marks = false", "Mein Onkel fährt oft mit dem alten Auto xxxxx", 4, 2),
         ('keyboard = "auto"', 'keyboard = "azerty"', SHORT.replace("alten", "zlten"), 3, 4),

@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rotstift.errors import InputError
-from rotstift.imitation.analysis import Analysis, analyse
-from rotstift.imitation.odds import Evidence, shipped_weights
+from rotstift.imitation.analysis import analyse
+from rotstift.imitation.odds import shipped_weights
 from rotstift.imitation.results import Category, ImitationScore
 from rotstift.imitation.rubric import Rubric, load_rubric
-from rotstift.imitation.scorers import Pair, Progress, judge_for, weigh
+from rotstift.imitation.scorers import Examined, Pair, Progress, examine, judge_for, weigh
 from rotstift.imitation.scoring import OWN_SCORERS, check_language, score_imitations
 from rotstift.imitation.settings import Setting, alternatives, with_settings
 from rotstift.records import MAX_AUTOMATIC_CHARACTERS, format_number
@@ -137,7 +137,7 @@ class _Trials:
         self._distinct = sorted(set(map(tuple, pairs)))
         self._judge = judge_for(rubric, language) if scorer == "hybrid" else None
         self._scores: dict[frozenset[str], Scores] = {}
-        self._analysed: dict[Hashable, list[tuple[Analysis, Evidence]]] = {}
+        self._analysed: dict[Hashable, list[Examined]] = {}
 
     def scores(self, settings: Sequence[Setting]) -> Scores:
         key = frozenset(map(str, settings))
@@ -152,7 +152,7 @@ class _Trials:
         place_of = dict(zip(self._distinct, places, strict=True))
         return [rubric.scale.grades[place_of[tuple(pair)]] for pair in self._pairs]
 
-    def _cases(self, rubric: Rubric) -> list[tuple[Analysis, Evidence]]:
+    def _cases(self, rubric: Rubric) -> list[Examined]:
         key = rubric.preparation, rubric.typos, rubric.counting, rubric.loss
         if key not in self._analysed:
             if len(self._analysed) > 2:
@@ -160,8 +160,7 @@ class _Trials:
             # Which changes are worth the judge's time is decided by the given levels, whatever is being tried.
             reader = dataclasses.replace(rubric, levels=self._rubric.levels, leniency=self._rubric.leniency)
             analyses = [analyse(stimulus, response, reader, self._language) for stimulus, response in self._distinct]
-            evidence = self._judge.evidence(analyses, shipped_weights()) if self._judge else [{}] * len(analyses)
-            self._analysed[key] = list(zip(analyses, evidence, strict=True))
+            self._analysed[key] = examine(analyses, self._judge, shipped_weights())
         return self._analysed[key]
 
 

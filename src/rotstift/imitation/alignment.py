@@ -56,7 +56,7 @@ def _weights(stimulus: Stimulus, word: Word, reading: Reading) -> Mapping[int, f
     """Of two equal words, the one after the comma stands for the one after the comma."""
     if "," not in word.before:
         return reading.weights
-    return {i: weight + 0.01 * (stimulus.punctuation[i - 1] == ",") for i, weight in reading.weights.items()}
+    return {i: weight + 0.03 * (stimulus.punctuation[i - 1] == ",") for i, weight in reading.weights.items()}
 
 
 def _heaviest_chain(weights: Sequence[Mapping[int, float]]) -> list[Pair]:

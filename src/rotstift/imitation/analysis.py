@@ -1,7 +1,7 @@
 """Steps 1 to 3 for one response: everything that can be said of it before any question of judgement is answered."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from rotstift.imitation.alignment import Action, Step, align
@@ -53,6 +53,10 @@ class Analysis:
     too_little: float
     measures: Measures
 
+    def with_changes_linked(self) -> "Analysis":
+        places = tuple(sorted({place for change in self.changes for place in change.places}))
+        return replace(self, changes=[Change("form linked", places)])
+
     def sentence_pair(self, change: Change) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """The stimulus, and the stimulus with this one change, as a judge needs them."""
         sentence = self.stimulus, self.words, self.steps
@@ -86,14 +90,18 @@ def analyse(stimulus_text: str, response: str, rubric: Rubric, language: str) ->
 
 
 def _add_reordering(changes: list[Change], reordering: Change) -> None:
-    """A verb that moves because its tense has changed is a part of that change."""
-    for index, change in enumerate(changes):
-        if (
-            change.kind == "form compound_tense"
-            and len(reordering.places) == 2
-            and set(reordering.places) & set(change.places)
-        ):
-            changes[index] = Change(change.kind, tuple(sorted({*change.places, *reordering.places})))
+    """A verb that moves because its tense or its clause's conjunction has changed is a part of that change."""
+    first, last = reordering.places[0], reordering.places[-1]
+    for index, change in enumerate(changes) if len(reordering.places) == 2 else ():
+        new_tense = change.kind == "form compound_tense" and (first in change.places or last in change.places)
+        new_clause = (
+            change.kind.endswith(" conjunction")
+            and reordering.kind == "order verb"
+            and -1 <= first - change.places[0] <= 3
+        )
+        if new_tense or new_clause:
+            kind = change.kind if new_tense else "form clause_type"
+            changes[index] = Change(kind, tuple(sorted({*change.places, first, last})))
             return
     changes.append(reordering)
 
@@ -121,7 +129,10 @@ def _slips(stimulus: Stimulus, words: Sequence[Word], steps: Sequence[Step]) -> 
         word = words[step.below]
         if step.below and not word.before:
             previous = next(p for p in range(place - 1, -1, -1) if steps[p].action not in _NO_WORD_BELOW)
-            findings.append(Finding(Category.TYPO, ((previous, place),), "space"))
+            category, detail = (Category.GRAMMATICAL_CHANGE, "") if word.note else (Category.TYPO, "space")
+            findings.append(Finding(category, ((previous, place),), detail))
+            if word.note:
+                continue
         if step.action is Action.ADDED or word.text == stimulus.words[step.above].text:
             continue
         findings += _word_slips(word, step, place)
@@ -137,9 +148,11 @@ def _slips(stimulus: Stimulus, words: Sequence[Word], steps: Sequence[Step]) -> 
 
 
 def _word_slips(word: Word, step: Step, place: int) -> Iterator[Finding]:
-    if " " in word.text or "\u00a0" in word.text:
+    if word.note == "fused":
+        yield Finding(Category.GRAMMATICAL_CHANGE, ((place,),))
+    elif " " in word.text or "\u00a0" in word.text:
         yield Finding(Category.SPELLING, ((place,),), "split")
-    elif word.cut:
+    elif word.note == "cut":
         yield Finding(Category.SPELLING, ((place,),), "cut")
     elif step.match.relation is Relation.TYPO:
         yield Finding(Category.TYPO, ((place,),))
@@ -149,10 +162,15 @@ def _word_slips(word: Word, step: Step, place: int) -> Iterator[Finding]:
 
 def _has_wrong_capital(word: Word, step: Step, stimulus: Stimulus) -> bool:
     expected = stimulus.words[step.above]
-    if step.below == 0 or expected.key in stimulus.profile.either_capital or step.match.repeated < 0.9:
+    if (
+        step.below == 0
+        or word.key[0].isdigit()
+        or expected.key in stimulus.profile.either_capital
+        or step.match.repeated < 0.9
+    ):
         return False
-    opens_sentence = step.above == 0 or stimulus.punctuation[step.above - 1] in (".", "!", "?")
-    if opens_sentence and stimulus.classes[step.above] is not WordClass.NOUN:
+    another_form = step.match.relation is Relation.FORM
+    if (stimulus.opens_sentence(step.above) or another_form) and stimulus.classes[step.above] is not WordClass.NOUN:
         return False
     if word.text[0].isupper() == expected.text[0].isupper():
         return word.text.isupper() != expected.text.isupper() and len(word.text) > 1

@@ -14,7 +14,7 @@ from rotstift.language.profile import WordClass
 _INFLECTED = (Relation.FORM, Relation.MALFORMED)
 _REPLACED = (Relation.LOOKALIKE, Relation.PART, Relation.OTHER)
 _FRAME = (WordClass.DETERMINER, WordClass.PREPOSITION)
-_SUBJECTS = (WordClass.PRONOUN, WordClass.NOUN)
+
 # More words than this, given up for a replacement, are left out rather than put another way.
 _MOST_ABSORBED = 2
 # A response with more edits is beyond repair, and pairing them all would take long.
@@ -32,6 +32,8 @@ class Edit:
     found: Entry | None
     phrase: int | None
     clause: int
+    opens_sentence: bool = False
+    after_preposition: bool = False
     # Unmatched words side by side share a block.
     block: int | None = None
     absorbed: bool = False
@@ -66,7 +68,9 @@ def _edit(stimulus: Stimulus, words: Sequence[Word], place: int, step: Step) -> 
     if found is None or step.action is not Action.ADDED:
         index = step.above
         word_class, phrase, clause = stimulus.classes[index], stimulus.phrases[index], stimulus.clauses[index]
-        return Edit(place, step, word_class, stimulus.entries[index], found, phrase, clause)
+        governed = phrase is not None and stimulus.classes[phrase] is WordClass.PREPOSITION
+        expected, opens = stimulus.entries[index], stimulus.opens_sentence(index)
+        return Edit(place, step, word_class, expected, found, phrase, clause, opens, governed)
     word_class = found.classes[0]
     if WordClass.NOUN in found.classes and step.below and words[step.below].text[0].isupper():
         word_class = WordClass.NOUN
@@ -144,10 +148,19 @@ def _serves(other: Edit, verb: Edit) -> bool:
         return verb.word_class is WordClass.VERB and (
             verb.step.match.relation is Relation.PART or abs(other.place - verb.place) == 1
         )
-    changed_subject = (
-        other.step.match.relation is Relation.FORM if other.word_class is WordClass.NOUN else other.replaced
+    if other.word_class is WordClass.PRONOUN and other.step.action is not Action.PAIRED:
+        # A command gains or loses its pronoun: `Warten Sie` for `Warte`.
+        return verb.inflected and verb.opens_sentence and other.place == verb.place + 1
+    return _is_new_subject(other) and verb.step.match.relation is Relation.FORM
+
+
+def _is_new_subject(edit: Edit) -> bool:
+    if edit.word_class is WordClass.NOUN:
+        return edit.step.match.relation is Relation.FORM and not edit.after_preposition
+    return edit.word_class is WordClass.PRONOUN and all(
+        entry and any(cell.startswith("nom") for reading in entry.listed for cell in reading.cells)
+        for entry in (edit.expected, edit.found)
     )
-    return other.word_class in _SUBJECTS and changed_subject and verb.step.match.relation is Relation.FORM
 
 
 def reorderings(steps: Sequence[Step]) -> list[list[int]]:
@@ -196,6 +209,8 @@ def _tokens(
             token = "" if own else _as_in_stimulus(stimulus, step.above)
         elif step.action is Action.OMITTED or (own and step.above in arrivals):
             token = ""
+        elif step.match.relation in SLIPS:
+            token = _as_in_stimulus(stimulus, step.above)
         else:
             token = _as_in_dictionary(stimulus, words, step)
         yield token, step, own

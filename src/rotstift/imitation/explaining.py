@@ -109,12 +109,7 @@ def located_deviation(
     category: Category, detail: str, upper: Span, lower: Span, expected: str, found: str, rubric: Rubric
 ) -> Deviation:
     fault = _DETAILS.get((category, detail), _FAULTS[category])
-    if not found:
-        what = Message("“{expected}” left out: {fault}", expected=expected, fault=fault)
-    elif not expected:
-        what = Message("“{found}” added: {fault}", found=found, fault=fault)
-    else:
-        what = Message("“{found}” for “{expected}”: {fault}", found=found, expected=expected, fault=fault)
+    what = describe_difference(expected, found, fault)
     return Deviation(
         category, grade_of([category], rubric), upper, lower, expected, found, _weighed(what, category, rubric)
     )
@@ -127,7 +122,19 @@ def general_deviation(category: Category, fault: Message, rubric: Rubric) -> Dev
 def _weighed(what: Message, category: Category, rubric: Rubric) -> Message:
     if rubric.method == "points":
         return Message("{deviation}, costs {cost}", deviation=what, cost=_number(rubric.costs[category]))
-    return Message("{deviation}, level {level}", deviation=what, level=_number(rubric.levels[category]))
+    return at_level(what, rubric.levels[category])
+
+
+def describe_difference(expected: str, found: str, fault: Message) -> Message:
+    if not found:
+        return Message("“{expected}” left out: {fault}", expected=expected, fault=fault)
+    if not expected:
+        return Message("“{found}” added: {fault}", found=found, fault=fault)
+    return Message("“{found}” for “{expected}”: {fault}", found=found, expected=expected, fault=fault)
+
+
+def at_level(what: Message, level: float) -> Message:
+    return Message("{deviation}, level {level}", deviation=what, level=_number(level))
 
 
 def deciding_rule(rubric: Rubric, has_words: bool, found: Sequence[Deviation], score: float) -> Message:

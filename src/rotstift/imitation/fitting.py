@@ -12,29 +12,29 @@ from numpy.typing import NDArray
 
 from rotstift.imitation.analysis import Analysis, analyse
 from rotstift.imitation.grading import verdict
-from rotstift.imitation.odds import Evidence, Question, Weights, chances, questions, shipped_weights
+from rotstift.imitation.odds import Evidence, Weights, chances, questions, shipped_weights
 from rotstift.imitation.rubric import load_rubric
-from rotstift.imitation.scorers import Judge, Pair
+from rotstift.imitation.scorers import Judge, Pair, examine
 
 # How far a weight is expected to lie from its starting value, in log-odds.
-_PRIOR_SD = 1.0
+_PRIOR_SD = 0.7
 # With the judge's answer at hand, the kind of a change says less by itself.
-_KIND_BESIDE_JUDGE = 0.8
-_JUDGE_SLOPE = 0.8
-_NOISE_LEVELS = (0.01, 0.02, 0.03, 0.04, 0.06, 0.08)
+_KIND_BESIDE_JUDGE = 0.5
+_JUDGE_SLOPE = 1.0
 
 
 class Case(NamedTuple):
     analysis: Analysis
     evidence: Evidence
     score: float
+    unjudged: Analysis
 
 
 def prepare_cases(pairs: Sequence[Pair], scores: Sequence[float], *, use_model: bool) -> list[Case]:
     """German responses that were scored by the WEIT rubric."""
     analyses = [analyse(stimulus, response, load_rubric("weit"), "de") for stimulus, response in pairs]
-    evidence = Judge("de").evidence(analyses, shipped_weights("priors")) if use_model else [{}] * len(analyses)
-    return [Case(*case) for case in zip(analyses, evidence, scores, strict=True)]
+    examined = examine(analyses, Judge("de") if use_model else None, shipped_weights("priors"))
+    return [Case(*case, score, alone) for case, score, alone in zip(examined, scores, analyses, strict=True)]
 
 
 def fit_weights(pairs: Sequence[Pair], scores: Sequence[float], *, use_model: bool = True) -> Weights:
@@ -44,14 +44,12 @@ def fit_weights(pairs: Sequence[Pair], scores: Sequence[float], *, use_model: bo
 def fit_cases(cases: Sequence[Case]) -> Weights:
     """First the weights that need no model, then those beside the judge's answers."""
     cases = [case for case in cases if case.analysis.too_little < 1]
-    unjudged = [case._replace(evidence={}) for case in cases]
+    unjudged = [case._replace(analysis=case.unjudged, evidence={}) for case in cases]
     weights = _fit(unjudged, shipped_weights("priors"), ("slip", "grammar", "sense", "loss"))
     kinds = {kind: weight * _KIND_BESIDE_JUDGE for kind, weight in weights["grammar"].items()}
     weights["judged_grammar"] = {"judge": _JUDGE_SLOPE, **kinds}
     weights["judged_sense"] = {"judge": _JUDGE_SLOPE, **weights["sense"]}
-    weights = _fit([case for case in cases if case.evidence], weights, ("judged_grammar", "judged_sense"))
-    noise = max(_NOISE_LEVELS, key=lambda level: _log_likelihood(cases, weights, level))
-    return {**weights, "noise": {"per_deviation": noise}}
+    return _fit([case for case in cases if case.evidence], weights, ("judged_grammar", "judged_sense"))
 
 
 def _chance_of_score(case: Case, answers: Sequence[float], noise: float) -> float:
@@ -59,15 +57,6 @@ def _chance_of_score(case: Case, answers: Sequence[float], noise: float) -> floa
     shares = verdict(case.analysis, answers, rubric, noise).probabilities
     # The floor keeps a response that no answers can explain from outweighing the rest.
     return shares[rubric.scale.grades.index(case.score)] + 0.003
-
-
-def _answers(case: Case, asked: Sequence[Question], weights: Weights) -> list[float]:
-    return chances(asked, weights, case.analysis.stimulus.rubric.leniency)
-
-
-def _log_likelihood(cases: Sequence[Case], weights: Weights, noise: float) -> float:
-    answers = (_answers(case, questions(case.analysis, case.evidence), weights) for case in cases)
-    return float(np.log([_chance_of_score(*pair, noise) for pair in zip(cases, answers, strict=True)]).sum())
 
 
 def _fit(cases: Sequence[Case], start: Weights, topics: Sequence[str]) -> dict[str, Mapping[str, float]]:
@@ -87,7 +76,7 @@ def _fit(cases: Sequence[Case], start: Weights, topics: Sequence[str]) -> dict[s
         weights = as_weights(vector)
         total, gradient = float(((vector - prior) ** 2).sum()) / (2 * _PRIOR_SD**2), (vector - prior) / _PRIOR_SD**2
         for case, own in zip(cases, asked, strict=True):
-            answers = _answers(case, own, weights)
+            answers = chances(own, weights, case.analysis.stimulus.rubric.leniency)
             chance = _chance_of_score(case, answers, noise)
             total -= np.log(chance)
             for index, (topic, features) in enumerate(own):

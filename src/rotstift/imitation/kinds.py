@@ -26,6 +26,7 @@ _CATEGORIES = {
 # One such word spoils a change, whatever else belongs to it.
 _FATAL = ("form malformed", "replaced unknown_word", "added unknown_word", "added repetition")
 _CLASHES = ("form determiner_clashes", "form adjective_ending")
+_DECLINED = (WordClass.DETERMINER, WordClass.PRONOUN)
 _NON_FINITE = frozenset({"participle", "zu", "gerund", "infinitive"})
 
 
@@ -130,13 +131,9 @@ def _form_kind(edit: Edit, expected: Entry, found: Entry, stimulus: Stimulus) ->
     word_class, profile = edit.word_class, stimulus.profile
     agrees = _agrees(word_class, expected, found, profile)
     if word_class in VERBS:
-        persons = (expected.cells(word_class, profile) & found.cells(word_class, profile)) - _NON_FINITE
-        bare_stem = not found.listed and any(f"{found.key}{end}" in expected.families for end in profile.infinitives)
-        if not persons or bare_stem or not stimulus.is_finite(edit.step.above):
-            return "form verb_clashes"
-        return "form verb_accent" if without_accents(expected.key) == without_accents(found.key) else "form verb_tense"
-    if word_class in (WordClass.DETERMINER, WordClass.PRONOUN):
-        return f"form {word_class}_{'agrees' if agrees else 'clashes'}"
+        return _verb_form_kind(edit, expected, found, stimulus)
+    if word_class in _DECLINED:
+        return _declined_kind(edit, agrees)
     if word_class is WordClass.NOUN:
         return "form noun"
     if word_class is WordClass.PREPOSITION:
@@ -146,12 +143,30 @@ def _form_kind(edit: Edit, expected: Entry, found: Entry, stimulus: Stimulus) ->
     return "form degree" if word_class is WordClass.MODIFIER else "form adverb"
 
 
+def _verb_form_kind(edit: Edit, expected: Entry, found: Entry, stimulus: Stimulus) -> str:
+    word_class, profile = edit.word_class, stimulus.profile
+    if edit.opens_sentence and word_class is WordClass.VERB and "?" not in stimulus.punctuation:
+        return "form command"
+    persons = (expected.cells(word_class, profile) & found.cells(word_class, profile)) - _NON_FINITE
+    if not persons or not stimulus.is_finite(edit.step.above):
+        return "form verb_clashes"
+    if not found.listed and any(found.key + ending in expected.families for ending in profile.infinitives):
+        return "form verb_shortened" if persons == {"1s"} else "form verb_clashes"
+    return "form verb_accent" if without_accents(expected.key) == without_accents(found.key) else "form verb_tense"
+
+
+def _declined_kind(edit: Edit, agrees: bool) -> str:
+    """An article with no noun after it stands as a pronoun, and its gender is then not given."""
+    word_class = WordClass.PRONOUN if edit.phrase is None else edit.word_class
+    return f"form {word_class}_{'agrees' if agrees else 'clashes'}"
+
+
 def _replacement_kind(edit: Edit, expected: Entry, found: Entry, profile: Profile) -> str:
     word_class, relation = edit.word_class, edit.step.match.relation
     same_class = word_class in found.classes or (word_class in VERBS and not VERBS.isdisjoint(found.classes))
     agrees = _agrees(word_class, expected, found, profile)
-    if same_class and word_class in (WordClass.DETERMINER, WordClass.PRONOUN):
-        return f"form {word_class}_{'agrees' if agrees else 'clashes'}"
+    if word_class in _DECLINED and (same_class or (edit.phrase is None and found.classes[0] in _DECLINED)):
+        return _declined_kind(edit, agrees)
     if same_class and word_class is WordClass.PREPOSITION:
         return "preposition replaced"
     if relation is Relation.LOOKALIKE and not (same_class and word_class is WordClass.ADVERB):

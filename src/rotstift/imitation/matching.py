@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 from rotstift.imitation.rubric import Rubric
 from rotstift.imitation.vocabulary import CONTENT, VERBS, Entry, Standing, compound_head
 from rotstift.language.profile import Profile, WordClass
-from rotstift.language.spelling import differ_in_ending, is_typo, likeness, split_ending, without_accents
+from rotstift.language.spelling import differ_in_ending, is_typo, likeness, sound, split_ending, without_accents
 
 _RECOGNISABLE = 0.5
 _PLAINLY_RECOGNISABLE = 0.65
@@ -52,6 +52,8 @@ def match(expected: Entry, word_class: WordClass, found: Entry, profile: Profile
     )
     if not related and alike < 0.25:
         return None
+    if not related and found.standing and _differ_in_gender(expected.key, found.key, profile):
+        return Match(Relation.PART, 0.7, 0.9)
     real = (related or found.standing is Standing.COMMON) and rubric.typos.real_words_count
     if not real and found.standing is Standing.UNKNOWN and _is_regularised(expected, word_class, found, profile):
         return Match(Relation.MALFORMED, 0.3 + 0.6 * alike, 0.97)
@@ -72,6 +74,13 @@ def _is_form(expected: Entry, word_class: WordClass, found: Entry, profile: Prof
     # The dictionary gives each form one lemma, and so misses some adjectives that look like other words.
     adjective = word_class is WordClass.MODIFIER and found.standing and not found.listed
     return bool(adjective) and found.key[:4] == expected.key[:4] and differ_in_ending(expected.key, found.key, profile)
+
+
+def _differ_in_gender(first: str, second: str, profile: Profile) -> bool:
+    short, long = sorted((first, second), key=len)
+    if not long.endswith(profile.feminine):
+        return False
+    return any(without_accents(long) == without_accents(short).removesuffix("e") + end for end in profile.feminine)
 
 
 def _other_word(expected: Entry, found: Entry, alike: float) -> Match | None:
@@ -105,7 +114,7 @@ def _misspelling(expected: Entry, word_class: WordClass, found: Entry, alike: fl
         return _other_word(expected, found, alike)
     if far and word_class is WordClass.NOUN and alike < 0.8 and compound_head(found.key, profile):
         return Match(Relation.PART, 0.5, 0.5) if alike >= 0.4 else None
-    if word_class in CONTENT | VERBS and _has_wrong_ending(expected, found, profile):
+    if _has_wrong_ending(expected, word_class, found, profile):
         return Match(Relation.MALFORMED, weight, 0.97)
     if alike >= _RECOGNISABLE:
         relation = Relation.RARE if found.standing else Relation.SPELLING
@@ -116,11 +125,21 @@ def _misspelling(expected: Entry, word_class: WordClass, found: Entry, alike: fl
 
 
 def _is_regularised(expected: Entry, word_class: WordClass, found: Entry, profile: Profile) -> bool:
-    """An irregular verb made regular: the infinitive's stem where the verb changes it, or a needless ge-."""
+    """An ending on an adjective that needs none, a needless ge-, or the infinitive's stem where the verb changes it."""
+    if word_class is WordClass.MODIFIER:
+        return found.key != expected.key + expected.key[-1] and found.key in (
+            expected.key + end for end in profile.endings
+        )
     if word_class not in VERBS:
         return False
-    participles = (f"{profile.participle_prefix}{lemma[:-2]}t" for lemma in expected.families)
-    if profile.participle_prefix and found.key in (profile.participle_prefix + expected.key, *participles):
+    if profile.participle_prefix and found.key == profile.participle_prefix + expected.key:
+        return True
+    participles = all("participle" in entry.cells(word_class, profile) for entry in (expected, found))
+    if (
+        participles
+        and expected.key[-1] != found.key[-1]
+        and likeness(expected.key, found.key, profile) >= _RECOGNISABLE
+    ):
         return True
     found_stem = without_accents(split_ending(found.key, profile)[0])
     # The last letters only: prefixes come before them.
@@ -128,10 +147,15 @@ def _is_regularised(expected: Entry, word_class: WordClass, found: Entry, profil
     return any(found_stem.endswith(other) and other not in without_accents(expected.key) for other in regular)
 
 
-def _has_wrong_ending(expected: Entry, found: Entry, profile: Profile) -> bool:
+def _has_wrong_ending(expected: Entry, word_class: WordClass, found: Entry, profile: Profile) -> bool:
+    if (word_class not in CONTENT and word_class not in VERBS) or expected.sound == found.sound:
+        return False
+    if word_class is WordClass.NOUN:
+        forms = (lemma + ending for lemma in expected.families for ending in ("", *profile.noun_endings))
+        return any(sound(form, profile) == found.sound for form in forms)
     stem, ending = split_ending(expected.key, profile)
     found_stem, found_ending = split_ending(found.key, profile)
-    if found_ending == ending or expected.listed or expected.sound == found.sound:
+    if found_ending == ending:
         return False
     stems = ((stem, found_stem), (expected.key, found_stem), (stem, found.key))
     return any(likeness(*pair, profile) >= _SAME_STEM for pair in stems) and expected.key[-1] != found.key[-1]

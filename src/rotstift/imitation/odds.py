@@ -60,5 +60,6 @@ def logistic(log_odds: float) -> float:
 
 
 def log_odds(chance: float) -> float:
-    chance = min(max(chance, 0.002), 0.998)
+    """Bounded, since a model is never as sure as it may claim."""
+    chance = min(max(chance, 0.01), 0.99)
     return math.log(chance / (1 - chance))

@@ -15,6 +15,7 @@ from rotstift.imitation.words import Word, split_words, text_and_key
 _SENTENCE_END = re.compile(r"[.!?…;*)\]\n]")
 _LONGEST_REMARK = 8
 _MOST_PARTS = 3
+_ENOUGH_OF_A_WORD = 0.4
 
 
 class Prepared(NamedTuple):
@@ -35,7 +36,7 @@ def prepare_response(raw: str, stimulus: Stimulus) -> Prepared:
 
 
 def _complete_last(words: list[Word], raw: str, stimulus: Stimulus) -> list[Word]:
-    """A word that the time limit cut short is misspelt if half of it is there, and otherwise left out."""
+    """A word that the time limit cut short is misspelt if enough of it is there, and otherwise left out."""
     if not words or words[-1].key in stimulus.known:
         return words
     *earlier, last = words
@@ -50,7 +51,11 @@ def _complete_last(words: list[Word], raw: str, stimulus: Stimulus) -> list[Word
     ]
     if not begun or stimulus.read(last.key).entry.key in stimulus.known:
         return words if len(last.key) > 2 or begun else earlier
-    return [*earlier, last._replace(key=begun[-1], cut=True)] if 2 * len(last.key) >= len(begun[-1]) else earlier
+    return (
+        [*earlier, last._replace(key=begun[-1], note="cut")]
+        if len(last.key) >= _ENOUGH_OF_A_WORD * len(begun[-1])
+        else earlier
+    )
 
 
 def _without_remarks(words: list[Word], stimulus: Stimulus) -> list[Word]:
@@ -89,7 +94,10 @@ def _respace(typed: Sequence[Word], raw: str, stimulus: Stimulus) -> list[Word]:
         word = typed[index]
         ahead = slice(index, index + _MOST_PARTS)
         parts = _parts_of_one(typed[ahead], stimulus) if True in foreign[ahead] else ()
-        if parts:
+        if stimulus.profile.clitics and foreign[index] and (fused := _fusion(typed[index : index + 2], stimulus)):
+            words += fused
+            parts = typed[ahead][: 3 - len(fused)]
+        elif parts:
             span = word.span[0], parts[-1].span[1]
             words.append(Word(raw[slice(*span)], "".join(part.key for part in parts), span, word.before))
         elif foreign[index] and (cuts := _missing_spaces(raw[slice(*word.span)], stimulus)):
@@ -100,6 +108,20 @@ def _respace(typed: Sequence[Word], raw: str, stimulus: Stimulus) -> list[Word]:
             words.append(word)
         index += len(parts) or 1
     return words
+
+
+def _fusion(typed: Sequence[Word], stimulus: Stimulus) -> list[Word]:
+    """`geht es` for `geht's` as one word, or `geht's` for `geht es` as two; else nothing."""
+    word, following = typed[0], typed[1].key if len(typed) > 1 else ""
+    short = stimulus.profile.clitics.get(following)
+    if short and word.key + short in stimulus.known and following not in stimulus.known:
+        return [word._replace(key=word.key + short, span=(word.span[0], typed[1].span[1]), note="fused")]
+    first, second = stimulus.fusions.get(word.key, ("", following))
+    if second == following:
+        return []
+    cut = min(word.span[0] + len(first), word.span[1])
+    host = word._replace(text=word.text[: len(first)], key=first, span=(word.span[0], cut))
+    return [host, Word(second, second, (cut, word.span[1]), "", "fused")]
 
 
 def _parts_of_one(words: Sequence[Word], stimulus: Stimulus) -> Sequence[Word]:

@@ -41,6 +41,7 @@ class TextRules:
     first_attempt_only: bool = True
     umlaut_digraphs: bool = True
     ss_for_sharp_s: bool = True
+    digits_for_numbers: bool = True
     gap_marks: bool = True
     remove_remarks: bool = True
     more_remarks: tuple[str, ...] = ()

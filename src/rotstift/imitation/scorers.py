@@ -13,11 +13,14 @@ Pair = tuple[str, str]
 Progress = Callable[[int, int], None]
 SentencePair = tuple[tuple[str, ...], tuple[str, ...]]
 
+Examined = tuple[Analysis, Evidence]
+
 _BATCH = 1000
 _MOST_REMEMBERED = 100_000
 # The model is asked about a change when its answer is expected to move this much probability between grades.
-_WORTH_ASKING = 0.02
+_WORTH_ASKING = 0.01
 _MOST_JUDGED_CHANGES = 6
+_SURELY_GRAMMATICAL = 2.0
 
 
 class Judge:
@@ -27,10 +30,25 @@ class Judge:
         self._language = language
         self._known: dict[SentencePair, tuple[float, float]] = {}
 
-    def evidence(self, analyses: Sequence[Analysis], weights: Weights) -> list[Evidence]:
+    def examine(self, analyses: Sequence[Analysis], weights: Weights) -> list[Examined]:
+        """Two changes become one where one is wrong alone but both together are right, as in `hat Hunger`."""
+        evidence = self._evidence([(analysis, list(_worth_asking(analysis, weights))) for analysis in analyses])
+        examined = list(zip(analyses, evidence, strict=True))
+        linked = {
+            place: analysis.with_changes_linked()
+            for place, (analysis, odds) in enumerate(examined)
+            if len(analysis.changes) == len(odds) == 2 and min(odds[0][0], odds[1][0]) < 0
+        }
+        together = self._evidence([(analysis, [0]) for analysis in linked.values()])
+        for (place, analysis), odds in zip(linked.items(), together, strict=True):
+            if odds[0][0] > _SURELY_GRAMMATICAL:
+                examined[place] = analysis, odds
+        return examined
+
+    def _evidence(self, requests: Sequence[tuple[Analysis, Sequence[int]]]) -> list[Evidence]:
         asked = [
-            {index: analysis.sentence_pair(analysis.changes[index]) for index in _worth_asking(analysis, weights)}
-            for analysis in analyses
+            {index: analysis.sentence_pair(analysis.changes[index]) for index in indices}
+            for analysis, indices in requests
         ]
         if len(self._known) > _MOST_REMEMBERED:
             self._known.clear()
@@ -44,6 +62,10 @@ class Judge:
 
         verdicts = judge_changes(pairs, masked_model(self._language))
         return [(log_odds(verdict.grammatical), log_odds(verdict.meaningful)) for verdict in verdicts]
+
+
+def examine(analyses: Sequence[Analysis], judge: Judge | None, weights: Weights) -> list[Examined]:
+    return judge.examine(analyses, weights) if judge else [(analysis, {}) for analysis in analyses]
 
 
 def judge_for(rubric: Rubric, language: str) -> Judge | None:
@@ -112,8 +134,7 @@ def score(
         analyses = [
             analyse(stimulus, response, rubric, language) for stimulus, response in pairs[start : start + _BATCH]
         ]
-        evidence = judge.evidence(analyses, weights) if judge else [{}] * len(analyses)
-        scores += [decide(*case, weights) for case in zip(analyses, evidence, strict=True)]
+        scores += [decide(*case, weights) for case in examine(analyses, judge, weights)]
         if progress:
             progress(len(scores), len(pairs))
     return scores

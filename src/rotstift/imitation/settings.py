@@ -12,7 +12,12 @@ from rotstift.imitation.rubric import Rubric, parse_rubric
 _LENIENCIES = (-3.0, -1.5, 0.0, 1.5, 3.0)
 _EITHER = (True, False)
 _WORD_SETTINGS: Mapping[str, Mapping[str, Iterable[Any]]] = {
-    "text": {"first_attempt_only": _EITHER, "umlaut_digraphs": _EITHER, "ss_for_sharp_s": _EITHER},
+    "text": {
+        "first_attempt_only": _EITHER,
+        "umlaut_digraphs": _EITHER,
+        "ss_for_sharp_s": _EITHER,
+        "digits_for_numbers": _EITHER,
+    },
     "counting": {"capitals_once": _EITHER, "once_per_phrase": _EITHER},
     "typos": {"real_words_count": _EITHER, "doubled_letters": _EITHER},
 }

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -17,6 +18,7 @@ from rotstift.language.profile import Profile, WordClass, profile
 MAX_STIMULUS_CHARACTERS = 1000
 _MAX_READINGS = 20_000
 _PUNCTUATION = re.compile(r"[,;:.!?]")
+_FULL_STOPS = (".", "!", "?")
 _OPENS_PHRASE = (WordClass.PREPOSITION, WordClass.DETERMINER)
 
 
@@ -49,6 +51,7 @@ class Stimulus:
         self.plain_keys = [self.plain(key) for key in self.keys]
         self.known = frozenset(self.keys)
         self.spellings = tuple({*self.keys, *self.plain_keys})
+        self.fusions = {a + language.clitics[b]: (a, b) for a, b in pairwise(self.keys) if b in language.clitics}
         self._readings: dict[str, Reading] = {}
 
     def plain(self, key: str) -> str:
@@ -69,15 +72,17 @@ class Stimulus:
         return reading
 
     def _respell(self, key: str) -> str:
-        """Give back the ä, ö, ü and ß that the learner wrote as two letters."""
+        """Give back the ä, ö, ü and ß that the learner wrote as two letters, and a number written as a digit."""
         if key in self.known:
             return key
+        rules = self.rubric.preparation
+        if rules.digits_for_numbers and self.profile.numerals.get(key) in self.known:
+            return self.profile.numerals[key]
         plain = self.plain(key)
         for own, own_plain in zip(self.keys, self.plain_keys, strict=True):
             # ss may stand for ß, but not ß for ss.
             if own_plain == plain and key.count("ß") <= own.count("ß"):
                 return own
-        rules = self.rubric.preparation
         spellings = [key]
         for digraph, letter in self.profile.digraphs.items() if rules.umlaut_digraphs else ():
             spellings += [spelling.replace(digraph, letter) for spelling in spellings if digraph in spelling]
@@ -108,13 +113,24 @@ class Stimulus:
             start = end + 1
         return classes, phrases
 
+    def opens_sentence(self, index: int) -> bool:
+        return index == 0 or self.punctuation[index - 1] in _FULL_STOPS
+
+    def _is_command(self, index: int) -> bool:
+        """Whether a sentence that begins here may begin with its verb: `Fragen Sie ihn!`"""
+        end = next((sign for sign in self.punctuation[index:] if sign in _FULL_STOPS), ".")
+        return end != "." or any(WordClass.PRONOUN in entry.classes for entry in self.entries[index + 1 : index + 2])
+
     def _class_alone(self, index: int) -> WordClass:
         entry = self.entries[index]
         if not self.profile.capitalised_nouns or (entry.listed and not (index and WordClass.NOUN in entry.classes)):
             return entry.classes[0]
         if self.words[index].text[0].isupper():
-            opens_sentence = index == 0 or self.punctuation[index - 1] in (".", "!", "?")
-            if not opens_sentence or WordClass.NOUN in entry.classes or entry.standing is Standing.UNKNOWN:
+            if not self.opens_sentence(index) or entry.standing is Standing.UNKNOWN:
+                return WordClass.NOUN
+            following = [other.classes[0] for other in self.entries[index + 1 : index + 2]]
+            commands = WordClass.VERB in entry.classes and VERBS.isdisjoint(following) and self._is_command(index)
+            if WordClass.NOUN in entry.classes and not commands:
                 return WordClass.NOUN
         return next((found for found in entry.classes if found is not WordClass.NOUN), WordClass.MODIFIER)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 
-from rotstift.language.lexicon import lemmas, zipf
+from rotstift.language.lexicon import is_word, lemmas, zipf
 from rotstift.language.profile import ListedWord, Profile, WordClass
 from rotstift.language.spelling import sound
 
@@ -40,7 +40,7 @@ class Entry:
         """The places in a paradigm that the word fits."""
         if word_class in VERBS and not self.listed:
             return profile.verb_cells(self.key)
-        wanted = VERBS if word_class in VERBS else {word_class}
+        wanted = VERBS if word_class in VERBS else {WordClass.DETERMINER, word_class}
         return frozenset().union(*(reading.cells for reading in self.listed if reading.word_class in wanted))
 
 
@@ -58,15 +58,25 @@ def look_up(key: str, profile: Profile) -> Entry:
             classes = (*classes, WordClass.NOUN) if profile.capitalised_nouns else classes
         return Entry(key, sound(key, profile), Standing.COMMON, classes, frozenset(families), listed)
     found = lemmas(key, profile.code)
-    classes = tuple(dict.fromkeys(_open_class(lemma, profile) for lemma in found)) or (WordClass.MODIFIER,)
+    bare = key.removeprefix(profile.participle_prefix)
+    # The dictionary files some participles under a noun or under themselves: `gefahren`.
+    if key in found and bare != key and bare.endswith(profile.infinitives) and bare in lemmas(bare, profile.code):
+        found = (bare, *found)
+    classes = tuple(dict.fromkeys(_open_class(key, lemma, profile) for lemma in found)) or (WordClass.MODIFIER,)
     families = {key, *(lemma.lower() for lemma in found)}
     return Entry(key, sound(key, profile), _standing(key, found, profile.code), classes, frozenset(families), ())
 
 
-def _open_class(lemma: str, profile: Profile) -> WordClass:
+def _open_class(key: str, lemma: str, profile: Profile) -> WordClass:
     if profile.capitalised_nouns and lemma[0].isupper():
         return WordClass.NOUN
-    return WordClass.VERB if lemma.endswith(profile.infinitives) else WordClass.MODIFIER
+    # `oben` only looks like an infinitive: its stem takes no ending.
+    forms = {lemma[:-cut] + ending for cut in (1, 2) for ending in profile.endings} - {lemma}
+    is_verb = lemma.endswith(profile.infinitives) and (
+        key != lemma
+        or any(lemma in lemmas(form, profile.code) for form in sorted(forms, key=lambda form: (len(form), form)))
+    )
+    return WordClass.VERB if is_verb else WordClass.MODIFIER
 
 
 def _standing(key: str, found: tuple[str, ...], language: str) -> Standing:
@@ -90,8 +100,11 @@ def compound_head(key: str, profile: Profile) -> Entry | None:
         return None
     for cut in range(_SHORTEST_PART, len(key) - _SHORTEST_PART + 1):
         first, last = key[:cut], key[cut:]
-        if zipf(last, profile.code) and (zipf(first, profile.code) or zipf(first.removesuffix("s"), profile.code)):
-            head = look_up(last, profile)
-            if head.standing:
-                return head
+        if _is_part(last, profile) and (_is_part(first, profile) or _is_part(first.removesuffix("s"), profile)):
+            return look_up(last, profile)
     return None
+
+
+def _is_part(word: str, profile: Profile) -> bool:
+    """A short part must be common, since almost any few letters are in the dictionary."""
+    return (len(word) > _SHORTEST_PART + 1 or zipf(word, profile.code) > 0) and is_word(word, profile.code)

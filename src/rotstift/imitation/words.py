@@ -26,7 +26,8 @@ class Word(NamedTuple):
     key: str
     span: Span
     before: str
-    cut: bool = False
+    # "cut" or "fused", where `key` is the stimulus's word although the learner typed something else.
+    note: str = ""
 
     @property
     def follows_gap(self) -> bool:

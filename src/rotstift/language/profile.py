@@ -45,8 +45,14 @@ class Profile:
     capitalised_nouns: bool
     syllable: re.Pattern[str]
     digraphs: Mapping[str, str]
+    # The short form of each word that can be fused to the one before it: es in geht's.
+    clitics: Mapping[str, str]
     endings: tuple[str, ...]
+    noun_endings: tuple[str, ...]
+    # From a small number in digits to its word, and back.
+    numerals: Mapping[str, str]
     infinitives: tuple[str, ...]
+    feminine: tuple[str, ...]
     participle_prefix: str
     either_capital: frozenset[str]
     remarks: tuple[str, ...]
@@ -74,14 +80,19 @@ def profile_codes() -> tuple[str, ...]:
 def profile(code: str) -> Profile:
     """`code` is one of `profile_codes()`."""
     data = tomllib.loads(_FOLDER.joinpath(f"{code}.toml").read_text(encoding="utf-8"))
+    numerals = {str(number): word for number, word in enumerate(data["numerals"].split())}
     return Profile(
         code=code,
         keyboard=data["keyboard"],
         capitalised_nouns=data["capitalised_nouns"],
         syllable=re.compile(data["syllable"]),
         digraphs=data["digraphs"],
+        clitics={word: short for short, words in data["clitics"].items() for word in words.split()},
         endings=tuple(sorted(data["endings"].split(), key=len, reverse=True)),
+        noun_endings=tuple(data["noun_endings"].split()),
+        numerals=numerals | {word: digits for digits, word in numerals.items()},
         infinitives=tuple(data["infinitives"].split()),
+        feminine=tuple(data["feminine"].split()),
         participle_prefix=data["participle_prefix"],
         either_capital=frozenset(data["either_capital"].split()),
         remarks=tuple(data["remarks"]),

@@ -1,0 +1,41 @@
+"""The default scorer, with the real model."""
+
+import pytest
+
+from rotstift import score_imitations
+from rotstift.imitation import judge
+
+STIMULUS = "Die Kinder freuen sich schon auf den Besuch."
+
+
+@pytest.mark.parametrize(
+    ("stimulus", "response", "score", "category"),
+    [
+        ("Wir bleiben hier, weil es regnet.", "Wir bleiben hier, da es regnet.", 3, "replaced_word"),
+        ("Wir bleiben hier, weil es regnet.", "Wir bleiben hier, trotz es regnet.", 2, "wrong_word"),
+        ("Sie wartet vor dem Kino.", "Sie wartet neben dem Kino.", 3, "grammatical_change"),
+        ("Sie wartet auf den Bus.", "Sie wartet für den Bus.", 2, "wrong_preposition"),
+        ("Mein Vater trinkt gern Kaffee.", "Mein Vater trinkt gern Fenster.", 2, "not_meaningful"),
+        ("Das Fenster war den ganzen Tag offen.", "Die Fenster waren den ganzen Tag offen.", 3, "grammatical_change"),
+        ("Mein Vater trinkt gern Kaffee.", "Mein Vater trinkt gern Tee.", 3, "replaced_word"),
+    ],
+)
+def test_the_model_tells_changes_of_one_kind_apart(stimulus, response, score, category):
+    (result,) = score_imitations([(stimulus, response)])
+    assert (result.score, [deviation.category for deviation in result.deviations]) == (score, [category])
+
+
+def test_the_model_is_asked_once_and_only_where_it_can_change_the_score(monkeypatch):
+    asked = []
+    real = judge.judge_changes
+    monkeypatch.setattr(judge, "judge_changes", lambda pairs, model: asked.extend(pairs) or real(pairs, model))
+    changed = STIMULUS.replace("schon", "sehr")
+    responses = [STIMULUS, "Die Kinder lachen", "Das Kinder freuen sich", changed, changed.replace("Kinder", "Kidner")]
+    score_imitations([(STIMULUS, response) for response in responses])
+    score_imitations([(STIMULUS, "Die Kinder freuen sich auf den Besuch.")], "binary")
+    assert [" ".join(words) for _, words in asked] == ["Die Kinder freuen sich sehr auf den Besuch ."]
+
+
+def test_a_language_without_a_model_is_scored_as_by_the_rules():
+    pairs = [("My sister buys red apples.", "My sister buy green apples.")]
+    assert score_imitations(pairs, language="en") == score_imitations(pairs, language="en", scorer="rules")
