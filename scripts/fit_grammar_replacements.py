@@ -28,7 +28,9 @@ def replace_words(docs: Sequence[Doc], forms: Forms) -> Iterator[Example]:
     open_words = (
         [t for t in doc[1:] if t.tag_ in _REPLACEABLE and t.is_alpha and len(by_shape[shape(t)]) > 5] for doc in docs
     )
-    places = sorted((random.choice(words) for words in open_words if words), key=lambda token: len(token.doc))
+    # Read backwards, these changes bring in a rare word that fits. Without them, rare would pass for senseless.
+    drawn = (random.choices(words, [1 if t.text in vocabulary else 8 for t in words]) for words in open_words if words)
+    places = sorted((token for (token,) in drawn), key=lambda token: len(token.doc))
     for token, guesses in zip(places, _guesses(places, tokenizer), strict=True):
         others = [word for word in by_shape[shape(token)] if lemma(word, "de") != lemma(token.text, "de")]
         chances = dict(zip(others, guesses[[vocabulary[word] for word in others]].tolist(), strict=True))

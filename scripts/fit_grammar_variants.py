@@ -26,7 +26,8 @@ _SUBJECTS = {"ich": ("1", "Sing"), "du": ("2", "Sing"), "er": ("3", "Sing"), "wi
 _MODALS = ("können", "müssen", "wollen", "sollen", "dürfen")
 _PERFECT = {"habe": "bin", "hast": "bist", "hat": "ist", "haben": "sind", "hatte": "war", "hatten": "waren"}
 _PERFECT |= {second: first for first, second in _PERFECT.items()}
-_STRUCTURAL_TAGS = ("APPR", "APPRART", "PRF", "PTKZU", "PTKVZ", "KOUS", "PRELS", "VAFIN", "VMFIN", "VVFIN", "KOKOM")
+_STRUCTURAL_TAGS = ("APPR", "APPRART", "PTKZU", "PTKVZ", "KOUS", "PRELS", "VAFIN", "VMFIN", "VVFIN", "KOKOM")
+_SAYING = ("sagen", "glauben", "denken", "hoffen", "meinen", "finden", "wissen", "wünschen", "behaupten")
 _STRAY_WORDS = ("zu", "ist", "sich", "der", "die", "das", "es", "hat", "von", "für", "sind", "in", "ein", "zu", "ist")
 
 
@@ -194,12 +195,41 @@ def break_verb(token: Token, forms: Forms) -> Proposals:
         other = forms.finite.get((lemma(token.text, "de"), person, number, feature(token, "Tense")))
         if other and all(child.text.lower() != "sie" for child in token.children):
             yield {token.i: other}, UNGRAMMATICAL
-        if token.text in _PERFECT and any(child.tag_ in ("VVPP", "VAPP") for child in token.children):
-            yield {token.i: _PERFECT[token.text]}, UNGRAMMATICAL
     elif token.tag_ in ("VVPP", "VVINF", "VAINF", "VVIZU") and (others := forms.others(token, "V")):
         yield {token.i: random.choice(others)}, UNGRAMMATICAL
         if token.tag_ == "VVINF" and token.head.tag_ == "VMFIN":
             yield {token.i: f"zu {token.text}"}, UNGRAMMATICAL
+
+
+def swap_auxiliary(token: Token, forms: Forms) -> Proposals:
+    if token.text in _PERFECT and any(child.tag_ in ("VVPP", "VAPP") for child in token.children):
+        yield {token.i: _PERFECT[token.text]}, UNGRAMMATICAL
+    if token.tag_ == "VVPP" and token.head.text in _PERFECT and token.head.i == token.i + 1:
+        yield {token.head.i: ""}, UNGRAMMATICAL
+
+
+def drop_reflexive(token: Token, forms: Forms) -> Proposals:
+    if token.tag_ == "PRF":
+        yield {token.i: ""}, UNGRAMMATICAL
+
+
+def drop_dass(token: Token, forms: Forms) -> Proposals:
+    verb = token.head
+    subject = next((child for child in verb.children if child.dep_ == "sb"), None)
+    if token.text == "dass" and subject is not None and subject.left_edge.i == token.i + 1 and verb.tag_[-3:] == "FIN":
+        last = subject.right_edge
+        if lemma(verb.head.text, "de") in _SAYING and last.i + 1 < verb.i and token.nbor(-2).text != "nicht":
+            yield {token.i: "", verb.i: "", last.i: f"{last.text} {verb.text}"}, FINE
+
+
+def reword_genitive(token: Token, forms: Forms) -> Proposals:
+    if token.dep_ == "ag" and token.tag_ == "NN" and token.left_edge.i == token.i - 1:
+        stem, ending = _determiner(token.left_edge) or ("", "")
+        if ending == "es" and lemma(token.text, "de") in (token.text[:-1], token.text[:-2]):
+            article = "vom" if stem == "d" else f"von {stem}em"
+            yield {token.i - 1: article, token.i: lemma(token.text, "de")}, FINE
+        elif ending == "er" and feature(token, "Number") == "Sing":
+            yield {token.i - 1: f"von {token.left_edge.text}"}, FINE
 
 
 def swap_small_word(token: Token, forms: Forms) -> Proposals:
@@ -288,6 +318,10 @@ RULES: dict[Callable[[Token, Forms], Proposals], float] = {
     swap_number: 0.8,
     swap_verb: 0.35,
     break_verb: 0.2,
+    swap_auxiliary: 0.25,
+    drop_reflexive: 0.25,
+    drop_dass: 1.0,
+    reword_genitive: 0.7,
     swap_small_word: 0.25,
     front: 0.4,
     reorder: 0.25,
