@@ -7,32 +7,35 @@ from functools import cached_property
 import numpy as np
 
 from rotstift.answers import stopping
-from rotstift.answers.adaptive import AdaptiveMethod, embed
+from rotstift.answers.adaptive import AdaptiveMethod
 from rotstift.answers.method import Decision, Floats, Indices, Mask, Method, Task
 from rotstift.answers.paper import Clusterer, features
 from rotstift.answers.paper.propagation import ClusterMethod
 from rotstift.answers.pool import Pool
 from rotstift.answers.wording import Wording
-from rotstift.errors import InputError
-from rotstift.models import Encoder
+from rotstift.errors import InputError, ModelError
+from rotstift.language.lexicon import language_code
+from rotstift.language.text import answer_key
+from rotstift.models import Encoder, sentence_encoder
 from rotstift.records import Scale
 
 METHODS = ("adaptive", "paper")
 DEFAULT_BUDGET = 0.4
 
-_LOWEST_USEFUL_TARGET = 0.9
+# Unusual answers teach little, so they are asked only once the others alone would meet this target.
+_UNUSUAL_FROM = 0.9
 
 
 @dataclass(frozen=True, slots=True)
 class _State:
-    """Per distinct answer. `urgent` ones and `due` ones need a person whatever the target."""
+    """Per distinct answer. `required` ones need a person whatever the target; `barred` ones also inherit no grade."""
 
     probabilities: Floats
     levels: Indices
-    confidences: Floats
+    risks: Floats
     open: Mask
-    urgent: Mask
-    due: Mask
+    required: Mask
+    barred: Mask
     rate_error: float
 
 
@@ -66,26 +69,24 @@ class Grader:
     ) -> None:
         _check_settings(method, threshold, budget)
         self.scale = Scale.of(scale)
-        answers = _texts(answers)
-        self._pool = pool = Pool(answers, fold_sharp_s)
+        self._pool = pool = Pool(_texts(answers), fold_sharp_s)
         self._task = task = Task(
-            texts=[answers[index] for index in pool.firsts[: pool.judged]],
             keys=pool.keys[: pool.judged],
             counts=pool.counts[: pool.judged],
-            grades=self.scale.grades,
+            levels=len(self.scale),
             question=question,
-            references=[text for text in _texts(references) if text.strip()],
+            references=[text for text in _texts(references) if answer_key(text)],
             keywords=_texts(keywords),
-            language=language,
+            language=language_code(language),
             seed=seed,
             fold_sharp_s=fold_sharp_s,
         )
-        self._wording = Wording(task.keys, language)
-        self._method: Method
+        self._wording = Wording(task)
+        self.method: Method
         if method == "paper" or not task.keys:
-            self._method = _cluster_method(task, key, question_material, threshold, budget)
+            self.method = _cluster_method(task, key, question_material, threshold, budget)
         else:
-            self._method = AdaptiveMethod(task, self._wording, embed(task, encoder, progress) if embeddings else None)
+            self.method = AdaptiveMethod(task, self._wording, self._embed(encoder, progress) if embeddings else None)
         self._decisions: dict[int, Decision] = {}
         self._separated: set[int] = set()
 
@@ -116,13 +117,12 @@ class Grader:
         state = self._state
         offered = state.open.copy()
         offered[[self._pool.answer(index) for index in skip]] = False
-        if (urgent := offered & state.urgent).any():
-            return int(self._pool.firsts[urgent.argmax()])
-        # Unusual answers teach little, so they wait until nearly nothing else stands between the rater and the end.
-        if (offered & state.due).any() and self._accuracy_without(state.due) >= _LOWEST_USEFUL_TARGET:
-            offered &= state.due
+        if (barred := offered & state.barred).any():
+            return int(self._pool.firsts[barred.argmax()])
+        if (offered & state.required).any() and self._answers_short(_UNUSUAL_FROM) == 0:
+            offered &= state.required
         among = np.flatnonzero(offered)
-        return int(self._pool.firsts[self._method.choose(among)]) if len(among) else None
+        return int(self._pool.firsts[self.method.choose(among)]) if len(among) else None
 
     def grades(self) -> list[float | None]:
         """One per response; None while nothing is known."""
@@ -131,7 +131,8 @@ class Grader:
 
     def confidences(self) -> Floats:
         """Per response, the chance that its grade is right: 1 for a person's grade, 0 without a grade."""
-        return self._state.confidences[self._pool.answer_of]
+        state = self._state
+        return np.where(state.open, 1 - state.risks, 1)[self._pool.answer_of]
 
     def probabilities(self) -> Floats:
         """Responses × grades: the chance that the rater would give each grade."""
@@ -139,7 +140,8 @@ class Grader:
 
     def expected_accuracy(self) -> float:
         """The share of right grades to expect now: of the distinct answers or of the responses, whichever is lower."""
-        return self._accuracy_without(np.zeros_like(self._state.due))
+        written = self._pool.written
+        return stopping.expected_accuracy(self._state.risks[:written], self._pool.counts[:written])
 
     def done(self, target: float = 0.95) -> bool:
         """Whether the rater may stop: the target is met with a margin, and no answer still needs a person."""
@@ -149,10 +151,7 @@ class Grader:
         """A rough estimate of the decisions until `done`."""
         if not 0 < target <= 1:
             raise InputError("The target must be a share above 0 and at most 1, such as 0.95.")
-        state, written = self._state, self._pool.written
-        needed = state.urgent | state.due | (state.levels < 0)
-        risks = np.where(needed, 0, 1 - state.confidences)[:written]
-        return int(needed.sum()) + stopping.answers_short(risks, self._pool.counts[:written], state.rate_error, target)
+        return int(self._state.required.sum()) + self._answers_short(target)
 
     def better_by_hand(self, target: float = 0.95) -> bool:
         """Whether the target will take nearly every answer, so that inference saves little."""
@@ -166,13 +165,13 @@ class Grader:
         answer, state = self._pool.answer(index), self._state
         if answer >= self._pool.judged or answer in self._separated:
             return []
-        among = np.flatnonzero(state.open & ~state.urgent)
-        return self._indices(self._method.followers(answer, among[among != answer])[:limit])
+        among = np.flatnonzero(state.open & ~state.barred)
+        return self._indices(self.method.followers(answer, among[among != answer])[:limit])
 
     def basis(self, index: int) -> list[int]:
         """The decided answers that this one's grade was mainly inferred from; none if it was not inferred."""
         answer, state = self._pool.answer(index), self._state
-        return self._indices(self._method.basis(answer)) if state.open[answer] and state.levels[answer] >= 0 else []
+        return self._indices(self.method.basis(answer)) if state.open[answer] and state.levels[answer] >= 0 else []
 
     def contradictions(self) -> list[tuple[int, int]]:
         """Pairs of decided answers that say the same but got different grades."""
@@ -182,13 +181,13 @@ class Grader:
     @cached_property
     def _state(self) -> _State:
         pool = self._pool
-        beliefs = self._method.learn(self._taught())
+        beliefs = self.method.learn(self._taught())
         rest = (0, len(pool.keys) - pool.judged)
         probabilities = np.pad(beliefs.probabilities, (rest, (0, 0)))
         levels = np.pad(beliefs.levels, rest, constant_values=-1)
-        urgent = np.zeros(len(levels), dtype=bool)
-        urgent[[*self._separated, *range(pool.judged, pool.written)]] = True
-        levels[urgent], probabilities[urgent] = -1, 1 / len(self.scale)
+        barred = np.zeros(len(levels), dtype=bool)
+        barred[[*self._separated, *range(pool.judged, pool.written)]] = True
+        levels[barred], probabilities[barred] = -1, 1 / len(self.scale)
 
         settled = dict.fromkeys(range(pool.written, len(levels)), 0)
         settled |= {answer: decision.level for answer, decision in self._decisions.items()}
@@ -198,14 +197,32 @@ class Grader:
         is_open = np.ones(len(levels), dtype=bool)
         is_open[answers] = False
 
-        confidences = np.where(levels < 0, 0, probabilities[np.arange(len(levels)), levels])
-        due = np.pad(beliefs.unusual | stopping.frequent(self._task.counts), rest)
-        return _State(probabilities, levels, confidences, is_open, urgent & is_open, due & is_open, beliefs.rate_error)
+        risks = np.where(levels < 0, 1, 1 - probabilities[np.arange(len(levels)), levels]) + np.pad(
+            beliefs.oversight, rest
+        )
+        required = is_open & (barred | np.pad(beliefs.unusual | stopping.frequent(self._task.counts), rest))
+        return _State(probabilities, levels, risks, is_open, required, barred, beliefs.rate_error)
 
-    def _accuracy_without(self, answers: Mask) -> float:
-        """The accuracy to expect once a person has graded these answers."""
-        risks = np.where(answers, 0, 1 - self._state.confidences)
-        return stopping.expected_accuracy(risks[: self._pool.written], self._pool.counts[: self._pool.written])
+    def _answers_short(self, target: float) -> int:
+        """The decisions that the target takes besides those on required answers."""
+        state, written = self._state, self._pool.written
+        free = state.open & ~state.required
+        unknown = free & (state.levels < 0)
+        risks = np.where(state.open & (unknown | ~free), 0, state.risks)[:written]
+        counts = self._pool.counts[:written]
+        return int(unknown.sum()) + stopping.answers_short(
+            risks, counts, (free & ~unknown)[:written], state.rate_error, target
+        )
+
+    def _embed(self, encoder: Encoder | None, progress: Callable[[int, int], None] | None) -> Floats:
+        try:
+            return (encoder or sentence_encoder()).encode(self._wording.repaired, progress)
+        except ModelError as error:
+            raise ModelError(
+                "{cause} Or grade without the model, by wording alone: "
+                "choose the setting “lexical only” (in Python, embeddings=False).",
+                cause=error.message,
+            ) from error
 
     def _taught(self) -> list[Decision]:
         return [decision for decision in self._decisions.values() if decision.answer < self._pool.judged]

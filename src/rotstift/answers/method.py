@@ -7,25 +7,32 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from rotstift.language.text import answer_key
+
 Floats = NDArray[np.floating]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
+# The share of wrong grades that a rater is assumed to miss when confirming a whole screen with one key.
+GROUP_OVERSIGHT = 0.3
+
 
 @dataclass(frozen=True, slots=True)
 class Task:
-    """One question: its distinct answers as written and as keys, and how many learners gave each."""
+    """One question: its distinct answers as keys, how many learners gave each, and how many grades the scale has."""
 
-    texts: Sequence[str]
     keys: Sequence[str]
     counts: Indices
-    grades: tuple[float, ...]
+    levels: int
     question: str
     references: Sequence[str]
     keywords: Sequence[str]
     language: str
     seed: int
     fold_sharp_s: bool
+
+    def key(self, text: str) -> str:
+        return answer_key(text, fold_sharp_s=self.fold_sharp_s)
 
 
 class Decision(NamedTuple):
@@ -42,11 +49,13 @@ class Beliefs:
 
     `rate_error` is the standard error of the method's own error estimate, as a share of that estimate.
     `unusual` marks the answers that are unlike all graded ones.
+    `oversight` is the chance that a grade confirmed with a group is wrong, and 0 for all other answers.
     """
 
     probabilities: Floats
     levels: Indices
     unusual: Mask
+    oversight: Floats
     rate_error: float
 
 

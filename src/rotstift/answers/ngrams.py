@@ -1,6 +1,7 @@
 """Sparse n-gram vectors of characters or words, and their dot products."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
@@ -13,6 +14,16 @@ Pattern = tuple[int, ...]
 _HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 _DENSE_SHARE = 0.04
 _DENSE_CELLS = 25_000_000
+_LEAST_EMPHASIS = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class Emphasis:
+    """Weights for the common and the rare columns of a `Cosines`, and the rows' lengths under them."""
+
+    common: Floats
+    rare: Floats
+    lengths: Floats
 
 
 def contiguous(length: int) -> list[Pattern]:
@@ -73,6 +84,12 @@ def split_by_frequency(matrix: sparse.csr_array) -> tuple[Floats, sparse.csr_arr
     return matrix[:, shared[:common]].toarray(), matrix[:, np.sort(shared[common:])]
 
 
+def weighted(matrix: sparse.csr_array, weights: Floats) -> sparse.csr_array:
+    """Each column times its weight."""
+    values = (matrix.data * weights[matrix.indices]).astype(np.float32)
+    return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
 class Cosines:
     """The cosines among a matrix's rows, a few rows at a time: the full square may not fit in memory."""
 
@@ -80,8 +97,30 @@ class Cosines:
         self._common, self._rare = split_by_frequency(unit_rows(matrix))
         self._rare_by_column = self._rare.T.tocsr()
 
-    def rows(self, indices: Indices) -> Floats:
-        cosines: Floats = (self._rare[indices] @ self._rare_by_column).toarray()
-        cosines += self._common[indices] @ self._common.T
+    def rows(self, indices: Indices, emphasis: Emphasis | None = None) -> Floats:
+        """The cosines of these rows with all rows."""
+        common, rare = self._common[indices], self._rare[indices]
+        if emphasis:
+            common, rare = common * emphasis.common, weighted(rare, emphasis.rare)
+        cosines: Floats = (rare @ self._rare_by_column).toarray()
+        cosines += (self._common @ common.T).T
+        if emphasis:
+            cosines /= emphasis.lengths[indices, None] * emphasis.lengths
         cosines[np.arange(len(indices)), indices] = 1
         return cosines
+
+    def telling(self, indices: Indices, labels: Indices) -> Emphasis:
+        """Stress the columns that tell these rows' labels apart, by the square of their chi-square statistic."""
+        classes = (labels[:, None] == np.unique(labels)).astype(np.float32)
+        common, rare = (_association((part[indices] > 0).T @ classes, classes) for part in (self._common, self._rare))
+        squares = np.einsum("ij,ij,j->i", self._common, self._common, common) + self._rare.power(2) @ rare
+        return Emphasis(common, rare, np.sqrt(squares + 1e-9))
+
+
+def _association(observed: Floats, classes: Floats) -> Floats:
+    rows, kinds = classes.shape
+    shares, present = classes.mean(axis=0), observed @ np.ones(kinds, dtype=np.float32)
+    deviation = (observed - present[:, None] * shares) ** 2 @ (1 / shares)
+    chi_square = deviation / ((present + 0.5) * (1 - (present - 0.5) / rows))
+    weights: Floats = (chi_square / max(kinds - 1, 1)) ** 2 + _LEAST_EMPHASIS
+    return weights

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from rotstift.answers.method import Floats, Indices
+from rotstift.answers.method import Floats, Indices, Mask
 
 # Standard deviations between the expected share of wrong grades and the share that the target allows.
 SAFETY = 0.5
 # An answer is frequent when this many learners gave it, or when at least three and this share of them did.
 FREQUENT_COUNT, FREQUENT_SHARE = 25, 0.05
 # A question is better graded by hand when more than this share of its answers would be graded anyway.
-BY_HAND_SHARE = 0.75
+BY_HAND_SHARE = 0.7
 
 
-def frequent(counts: Indices) -> np.ndarray:
+def frequent(counts: Indices) -> Mask:
     """The answers that are too common to leave to inference."""
     return counts >= min(FREQUENT_COUNT, max(3, FREQUENT_SHARE * int(counts.sum())))
 
@@ -22,12 +22,13 @@ def expected_accuracy(risks: Floats, counts: Indices) -> float:
     return 1 - float(max(risks.mean(), np.average(risks, weights=counts))) if len(risks) else 1.0
 
 
-def answers_short(risks: Floats, counts: Indices, rate_error: float, target: float) -> int:
-    """How many of the riskiest answers need a person until the target is safely met, if nothing is learnt from them."""
+def answers_short(risks: Floats, counts: Indices, is_open: Mask, rate_error: float, target: float) -> int:
+    """How many of the riskiest open answers need a person until the target is safely met, if they teach nothing."""
     short = 0
     for weights in (np.ones_like(counts), counts):
-        order = np.argsort(risks * weights, kind="stable")
+        order = np.lexsort((risks * weights, is_open))
         errors = np.cumsum((risks * weights)[order])
         variance = np.cumsum((risks * (1 - risks) * weights**2)[order]) + (rate_error * errors) ** 2
-        short = max(short, int(np.sum(errors + SAFETY * np.sqrt(variance) > (1 - target) * weights.sum())))
+        too_many = errors + SAFETY * np.sqrt(variance) > (1 - target) * weights.sum()
+        short = max(short, int(np.sum(too_many & is_open[order])))
     return short

@@ -1,5 +1,5 @@
 """Adaptive grading: every decision updates all other grades and chooses the next answer."""
 
-from rotstift.answers.adaptive.learner import AdaptiveMethod, embed
+from rotstift.answers.adaptive.learner import AdaptiveMethod
 
-__all__ = ["AdaptiveMethod", "embed"]
+__all__ = ["AdaptiveMethod"]

@@ -1,59 +1,135 @@
-"""Gaussian-process regression on one-hot grades."""
+"""The adaptive method: what each answer's grade probably is, and which answer to ask for next."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-from scipy.linalg import solve_triangular
-from scipy.special import softmax
+from scipy.special import ndtr, softmax
 
-from rotstift.answers.method import Beliefs, Decision, Floats, Indices, Task
-from rotstift.answers.ngrams import Cosines, character_ngrams
+from rotstift.answers.adaptive.calibration import Calibration
+from rotstift.answers.adaptive.kernel import Kernel
+from rotstift.answers.adaptive.posterior import NOISE, Posterior
+from rotstift.answers.adaptive.strays import Strays
+from rotstift.answers.method import GROUP_OVERSIGHT, Beliefs, Decision, Floats, Indices, Mask, Task
+from rotstift.answers.stopping import frequent
 from rotstift.answers.wording import Wording
-from rotstift.language.text import answer_key
-from rotstift.models import Encoder, sentence_encoder
 
-
-def embed(task: Task, encoder: Encoder | None, progress: Callable[[int, int], None] | None) -> Floats:
-    return (encoder or sentence_encoder()).encode([*task.texts, *task.references], progress)
+_CANDIDATES = 24
+_DOUBT_SHARPNESS = 2.5
+# What a decision promises for other answers is less sure than what it does for its own.
+_TEACHING_WEIGHT = 0.15
+# An answer is unlike another below this likeness. This share of a question's answers counts as its oddest.
+_UNLIKE, _ODDEST_SHARE = 0.35, 0.01
+_TYPICALITY_SAMPLE = 64
+_FOLLOWER_LIKENESS, _FOLLOWER_CHANCE = 0.6, 0.75
+_BASIS_SIZE = 3
 
 
 class AdaptiveMethod:
-    def __init__(self, task: Task, wording: Wording, vectors: Floats | None) -> None:
-        self._count, self._levels = len(task.keys), len(task.grades)
-        self._cosines = Cosines(character_ngrams([*task.keys, *map(answer_key, task.references)], (2, 3, 4, 5)))
-        if vectors is not None:
-            vectors = vectors - vectors.mean(axis=0) / 2
-            vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-        self._vectors = vectors
-        self._references = [Decision(self._count + i, self._levels - 1, False) for i in range(len(task.references))]
+    """`vectors` are the embeddings of `wording.repaired`, or None to go by wording alone."""
 
-    def _similarity(self, rows: Indices) -> Floats:
-        lexical = self._cosines.rows(rows)
-        return lexical if self._vectors is None else 0.6 * lexical + 0.4 * self._vectors[rows] @ self._vectors.T
+    def __init__(self, task: Task, wording: Wording, vectors: Floats | None) -> None:
+        self._answers, self._references = len(task.keys), len(task.references)
+        self._kernel = Kernel(task, wording, vectors)
+        self._posterior = Posterior(self._kernel, self._answers)
+        self._strays = Strays(wording, task.language)
+        self._length = float(np.log1p([len(terms) for terms in wording.terms[: self._answers]]).mean())
+        # The target holds over distinct answers and over responses, so each answer counts as a mean of the two.
+        self._weights = (1 + task.counts / task.counts.mean()) / 2
+        self._frequent = frequent(task.counts)
+        sample = np.random.default_rng(task.seed).permutation(self._answers)[:_TYPICALITY_SAMPLE]
+        typicality = self._kernel.rows(sample, None)[1][:, : self._answers].mean(axis=0)
+        self._oddest = typicality <= np.quantile(typicality, _ODDEST_SHARE)
+        self.calibration: Calibration | None = None
+
+    @property
+    def means(self) -> Floats:
+        """Answers × grades: the model's scores."""
+        return self._posterior.fit.mean[: self._answers]
 
     def learn(self, decisions: Sequence[Decision]) -> Beliefs:
-        self._decisions = decisions
-        self._doubt = np.ones(self._count)
+        forecasts = self._posterior.condition(list(decisions))
+        self._open = np.ones(self._answers, dtype=bool)
+        self._decided = {decision.answer: decision.level for decision in decisions}
+        self._open[list(self._decided)] = False
+        self._ceilings: Floats = np.ones(self._answers)
+        oversight = np.zeros(self._answers)
         if not decisions:
-            even = np.full((self._count, self._levels), 1 / self._levels)
-            return Beliefs(even, np.full(self._count, -1), np.zeros(self._count, dtype=bool), 1)
-        rows, levels, _ = np.array([*self._references, *decisions]).T
-        kernel = np.exp(self._similarity(rows) - 1) + 0.2
-        factor = np.linalg.cholesky(kernel[:, rows] + 0.08 * np.eye(len(rows)))
-        whitened = solve_triangular(factor, kernel[:, : self._count], lower=True)
-        mean = whitened.T @ solve_triangular(factor, np.eye(self._levels)[levels], lower=True)
-        spread = np.sqrt(1.28 - (whitened**2).sum(axis=0))
-        probabilities = softmax(2 * mean / spread[:, None], axis=1)
-        self._doubt = 1 - probabilities.max(axis=1)
-        return Beliefs(probabilities, mean.argmax(axis=1), np.zeros(self._count, dtype=bool), 0.3)
+            self.calibration = None
+            even = np.full(self.means.shape, 1 / self.means.shape[1])
+            return Beliefs(even, np.full(self._answers, -1), ~self._open, oversight, 1)
+
+        self.calibration = Calibration(decisions, forecasts, self._length, self._references)
+        levels = self.means.argmax(axis=1)
+        sources = self._posterior.fit.nearest[levels, np.arange(self._answers)]
+        graded, graded_levels, _ = np.array(self._posterior.observations).T
+        self._ceilings = self._strays.ceilings(levels, sources, graded, graded_levels)
+        if grouped := [position for position, decision in enumerate(decisions) if decision.group]:
+            answers, given, _ = np.array(decisions)[grouped].T
+            chances = self.calibration.probabilities(forecasts[grouped, :-1])[np.arange(len(given)), given]
+            oversight[answers] = GROUP_OVERSIGHT * np.minimum(1 - chances, 0.5)
+        probabilities = self.calibration.probabilities(self.means, self._ceilings)
+        return Beliefs(probabilities, levels, self._unusual(), oversight, self.calibration.rate_error)
 
     def choose(self, among: Indices) -> int:
-        return int(among[self._doubt[among].argmax()])
+        """Frequent answers first; then, of the most doubtful, the one whose grade is expected to put the most grades right."""
+        if self._frequent[among].any():
+            return int(among[self._weights[among].argmax()])
+        spreads = np.sqrt(self._posterior.fit.variance[: self._answers])
+        doubts = np.maximum(1 - _chances(self.means, spreads).max(axis=1), 1 - self._ceilings) * self._weights
+        candidates = among[np.argsort(-doubts[among], kind="stable")[:_CANDIDATES]]
+        others = np.flatnonzero(self._open)
+        ranked = np.sort(self.means[others], axis=1).astype(np.float32)
+        # A candidate's grade moves each other answer's lead by a normal step; it helps where the step overturns it.
+        covariance = self._posterior.covariance(candidates)[0][:, others]
+        steps = np.abs(covariance) * np.sqrt(2 / (spreads[candidates, None] ** 2 + NOISE)) + 1e-6
+        leads = (ranked[:, -1] - ranked[:, -2]) / steps
+        overturned = steps * (np.exp(-(leads**2) / 2) / (2 * np.pi) ** 0.5 - leads * ndtr(-leads))
+        overturned[candidates[:, None] == others] = 0
+        taught = overturned @ (self._weights / spreads / np.pi**0.5)[others]
+        return int(candidates[np.argmax(doubts[candidates] + _TEACHING_WEIGHT * taught)])
 
     def followers(self, answer: int, among: Indices) -> Indices:
-        similarity = self._similarity(np.array([answer]))[0, among]
-        return among[np.argsort(-similarity)[: np.sum(similarity > 0.7)]]
+        fit = self._posterior.fit
+        covariance, likeness = (rows[0] for rows in self._posterior.covariance(np.array([answer])))
+        among = among[likeness[among] >= _FOLLOWER_LIKENESS]
+        among = among[~self._strays.differ(among, answer)]
+        if answer in self._decided:
+            chances = _chances(fit.mean[among], np.sqrt(fit.variance[among]))[:, self._decided[answer]]
+        else:
+            chances = self._chances_to_follow(answer, among, covariance[among])
+        order = np.argsort(-chances * likeness[among], kind="stable")
+        followers: Indices = among[order[chances[order] >= _FOLLOWER_CHANCE]]
+        return followers
 
     def basis(self, answer: int) -> list[int]:
-        similarity = self._similarity(np.array([answer]))[0]
-        return sorted((decision.answer for decision in self._decisions), key=lambda other: -similarity[other])[:3]
+        """The likest decided answers with its grade; with any grade, if none has that one."""
+        likeness = self._kernel.rows(np.array([answer]), None)[1][0]
+        level = self.means[answer].argmax()
+        agreeing = [other for other, given in self._decided.items() if given == level]
+        return sorted(agreeing or self._decided, key=lambda other: -likeness[other])[:_BASIS_SIZE]
+
+    def _chances_to_follow(self, answer: int, among: Indices, covariance: Floats) -> Floats:
+        """The chance that each gets the same grade as an answer whose grade is still open."""
+        fit = self._posterior.fit
+        pull = covariance / (fit.variance[answer] + NOISE)
+        spreads = np.sqrt(np.maximum(fit.variance[among] - pull * covariance, 1e-4))
+        outcomes = _chances(fit.mean[[answer]], np.sqrt(fit.variance[[answer]] + NOISE))[0]
+        likely = np.argsort(-outcomes, kind="stable")[:5]
+        chances = np.zeros(len(among))
+        for level in likely:
+            surprise = np.eye(len(outcomes))[level] - fit.mean[answer]
+            chances += outcomes[level] * _chances(fit.mean[among] + np.outer(pull, surprise), spreads)[:, level]
+        return chances / float(outcomes[likely].sum())
+
+    def _unusual(self) -> Mask:
+        """Unlike all graded answers, and rare in that: where hundreds are unlike each other, only the oddest count."""
+        likeness = self._posterior.fit.likeness[:, : self._answers].max(axis=0)
+        lower, upper = np.quantile(likeness, [0.25, 0.75])
+        unusual: Mask = (likeness < _UNLIKE) & (self._oddest | (likeness < lower - 1.5 * (upper - lower)))
+        return unusual
+
+
+def _chances(means: Floats, spreads: Floats) -> Floats:
+    """The model's own view of each grade's chance: good for ranking, but not calibrated."""
+    chances: Floats = softmax(_DOUBT_SHARPNESS * means / spreads[:, None], axis=1)
+    return chances

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rotstift.answers.method import Beliefs, Decision, Indices, Task
+from rotstift.answers.method import GROUP_OVERSIGHT, Beliefs, Decision, Indices, Task
 from rotstift.answers.paper.clustering import Clustering
 
 # Until spot checks say otherwise, one inherited grade in three counts as wrong; that guess weighs as six checks.
@@ -16,7 +16,7 @@ class ClusterMethod:
 
     def __init__(self, task: Task, clustering: Clustering) -> None:
         self._labels, self._centrality = clustering.labels, clustering.centrality
-        self._levels = len(task.grades)
+        self._levels = task.levels
         self._learners = np.bincount(self._labels, task.counts)
         self._check_order = np.random.default_rng([task.seed, 1]).permutation(len(task.keys))
         self._teachers = np.full(clustering.size, -1)
@@ -38,10 +38,10 @@ class ClusterMethod:
         probabilities = np.full((len(known), self._levels), rate / (self._levels - 1))
         probabilities[np.arange(len(known)), levels[self._labels]] = 1 - rate
         probabilities[~known] = 1 / self._levels
-        inherited = levels[self._labels]
-        return Beliefs(
-            probabilities, np.where(known, inherited, -1), np.zeros_like(known), ((1 - rate) / errors) ** 0.5
-        )
+        oversight = np.zeros(len(known))
+        oversight[[decision.answer for decision in decisions if decision.group]] = GROUP_OVERSIGHT * rate
+        inherited = np.where(known, levels[self._labels], -1)
+        return Beliefs(probabilities, inherited, np.zeros_like(known), oversight, ((1 - rate) / errors) ** 0.5)
 
     def choose(self, among: Indices) -> int:
         waiting = among[self._teachers[self._labels[among]] < 0]

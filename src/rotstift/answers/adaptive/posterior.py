@@ -1,0 +1,126 @@
+"""Gaussian-process regression on one-hot grades, extended a block of decisions at a time.
+
+The blocks always begin at the same positions, and an unfinished one is computed afresh. So the same decisions give
+the same numbers to the last bit, whether they came one by one, all at once, or with undos between them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from rotstift.answers.adaptive.kernel import Kernel
+from rotstift.answers.method import Decision, Floats, Indices
+from rotstift.answers.ngrams import Emphasis
+
+# The variance of a grade around what the wording predicts. A group gets less of the rater's attention.
+NOISE, GROUP_NOISE, REFERENCE_NOISE = 0.22, 0.8, 0.1
+# Decisions × answers that the model may hold (600 MB). Later decisions stand, but teach it nothing.
+MAX_CELLS = 150_000_000
+
+_BLOCK = 32
+_KEPT_FITS = 4
+# The telling n-grams are chosen anew after these many decisions, for as long as starting over takes no visible time.
+_STAGES = (12, 24, 48, 96, 192, 384)
+_RESTART_CELLS = 300_000
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    """The model after `size` observations: the references, and then the decisions.
+
+    `mean` is texts × grades. `nearest` and `likeness` are grades × texts: the most similar observation with each
+    grade. `forecasts` has a row per observation: its mean and then its variance, just before it came.
+    """
+
+    size: int
+    mean: Floats
+    variance: Floats
+    nearest: Indices
+    likeness: Floats
+    forecasts: Floats
+
+
+class Posterior:
+    def __init__(self, kernel: Kernel, answers: int) -> None:
+        self._kernel, self._answers = kernel, answers
+        texts, levels = kernel.mean.shape
+        self._references = [Decision(row, levels - 1, False) for row in range(answers, texts)]
+        # Row i is observation i's covariance with every text, whitened by the Cholesky factor of the observations.
+        self._whitened = np.empty((min(texts, MAX_CELLS // texts), texts), dtype=np.float32)
+        self._stages = [stage for stage in _STAGES if stage * texts <= _RESTART_CELLS or stage <= _BLOCK]
+        self._finished_stages: list[tuple[list[Decision], Floats]] = []
+        self._emphasised: list[Decision] = []
+        self._emphasis: Emphasis | None = None
+        self._whole_blocks: list[Fit] = []
+        nobody, unlike = np.zeros((levels, texts), dtype=np.intp), np.full((levels, texts), -1, dtype=np.float32)
+        self._prior = Fit(0, kernel.mean, kernel.variance, nobody, unlike, np.empty((0, levels + 1)))
+        self.fit = self._prior
+        self.observations: list[Decision] = []
+
+    def condition(self, decisions: list[Decision]) -> Floats:
+        """Bring `fit` to these decisions, and return the forecast that preceded each.
+
+        A forecast comes from the stage in which it was made: later stages chose their n-grams knowing the outcome.
+        """
+        stages = self._finished_stages = [
+            (taught, forecasts) for taught, forecasts in self._finished_stages if decisions[: len(taught)] == taught
+        ]
+        for end in self._stages[len(stages) :]:
+            if end <= len(decisions):
+                stages.append((decisions[:end], self._continue_stage(decisions[:end])))
+        return np.vstack([*(forecasts for _, forecasts in stages), self._continue_stage(decisions)])
+
+    def covariance(self, rows: Indices, size: int | None = None) -> tuple[Floats, Floats]:
+        """These texts' covariance with every text given the first `size` observations (or all), and their likeness."""
+        covariance, likeness = self._kernel.rows(rows, self._emphasis)
+        whitened = self._whitened[: self.fit.size if size is None else size]
+        return covariance - whitened[:, rows].T @ whitened, likeness
+
+    def _continue_stage(self, decisions: list[Decision]) -> Floats:
+        earlier = self._finished_stages[-1][0] if self._finished_stages else []
+        if earlier != self._emphasised:
+            self._emphasised, self._whole_blocks, self._emphasis = earlier, [], None
+            if len({decision.level for decision in earlier}) > 1:
+                rows, levels, _ = np.array([*self._references, *earlier]).T
+                self._emphasis = self._kernel.emphasis(rows, levels)
+
+        observations = [*self._references, *decisions][: len(self._whitened)]
+        while self._whole_blocks and observations[: (size := self._whole_blocks[-1].size)] != self.observations[:size]:
+            self._whole_blocks.pop()
+        self.observations = observations
+        self.fit = self._whole_blocks[-1] if self._whole_blocks else self._prior
+        while self.fit.size < len(observations):
+            self.fit = self._extend(self.fit, observations[self.fit.size : self.fit.size + _BLOCK])
+            if self.fit.size % _BLOCK == 0:
+                self._whole_blocks = [*self._whole_blocks, self.fit][-_KEPT_FITS:]
+        untaught = [decision.answer for decision in decisions[len(observations) - len(self._references) :]]
+        standing = np.column_stack([self.fit.mean[untaught], self.fit.variance[untaught]])
+        return np.vstack([self.fit.forecasts[len(self._references) + len(earlier) :], standing])
+
+    def _extend(self, fit: Fit, block: Sequence[Decision]) -> Fit:
+        rows, levels, groups = np.array(block).T
+        noise = np.where(rows >= self._answers, REFERENCE_NOISE, np.where(groups, GROUP_NOISE, NOISE))
+        covariance, likeness = self.covariance(rows, fit.size)
+        factor = np.linalg.cholesky(covariance[:, rows] + np.diag(noise))
+        inverse = solve_triangular(factor, np.eye(len(rows)), lower=True, check_finite=False)
+        whitened = self._whitened[fit.size : fit.size + len(rows)]
+        whitened[:] = inverse.astype(np.float32) @ covariance
+        grades = np.eye(fit.mean.shape[1])[levels]
+        residuals = inverse @ (grades - fit.mean[rows])
+        spreads = factor.diagonal()
+        forecasts = np.column_stack([grades - spreads[:, None] * residuals, np.maximum(spreads**2 - noise, 1e-4)])
+
+        nearest, best = fit.nearest.copy(), fit.likeness.copy()
+        for row, level, alike in zip(rows, levels, likeness, strict=True):
+            np.putmask(nearest[level], alike > best[level], row)
+            np.maximum(best[level], alike, out=best[level])
+        return Fit(
+            size=fit.size + len(rows),
+            mean=fit.mean + whitened.T @ residuals.astype(np.float32),
+            variance=np.maximum(fit.variance - np.einsum("ij,ij->j", whitened, whitened), 1e-4),
+            nearest=nearest,
+            likeness=best,
+            forecasts=np.vstack([fit.forecasts, forecasts]),
+        )

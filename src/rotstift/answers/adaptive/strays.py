@@ -1,0 +1,66 @@
+"""Answers that look like another one but may say something else: a negation, another number, another word."""
+
+import numpy as np
+
+from rotstift.answers.method import Floats, Indices, Mask
+from rotstift.answers.ngrams import contiguous, word_ngrams
+from rotstift.answers.wording import Wording
+from rotstift.language.lexicon import zipf
+
+# The highest confidence in a grade that a stray inherits.
+CEILING = 0.75
+
+# A word that is commoner than one in a thousand is taken for an article, a pronoun or the like.
+_FUNCTION_WORD_ZIPF = 6
+# There are countless ways to be wrong. After this many, one more number or word for the lowest grade is no stray.
+_ENOUGH_REJECTIONS = 5
+
+
+class Strays:
+    """Compares answers by their content words, with spelling repaired and endings dropped."""
+
+    def __init__(self, wording: Wording, language: str) -> None:
+        self._wording = wording
+        content = {term for term in set().union(*wording.terms) if zipf(term, language) < _FUNCTION_WORD_ZIPF}
+        texts = [[term for term in text if term in content] for text in wording.terms]
+        self._terms = word_ngrams(texts, [contiguous(1)])
+        self._sizes = np.diff(self._terms.indptr)
+
+    def differ(self, answers: Indices, other: int) -> Mask:
+        """Whether each differs from the other answer in a way that may change its grade."""
+        others = np.full(len(answers), other)
+        negation, number = self._turns(answers, others)
+        shared = self._terms[answers] @ self._terms[[other]].toarray()[0]
+        return negation | number | self._other_word(self._sizes[answers] - shared, self._sizes[other] - shared)
+
+    def ceilings(self, levels: Indices, sources: Indices, graded: Indices, graded_levels: Indices) -> Floats:
+        """Per answer, the highest confidence allowed in a grade that comes mainly from its source.
+
+        A stray is the same as its source but for one thing. A word is no such thing once another answer with
+        that word has been given this grade.
+        """
+        answers = np.arange(len(levels))
+        own = self._terms[: len(levels)]
+        extra = own - own * self._terms[sources]
+        added = np.diff(extra.indptr)
+        dropped = self._sizes[sources] - self._sizes[answers] + added
+        taught = self._terms[graded].tocoo()
+        width = self._terms.shape[1]
+        vouched = np.isin(
+            np.repeat(levels, added) * width + extra.indices, graded_levels[taught.row] * width + taught.col
+        )
+        unheard = np.bincount(np.repeat(answers, added), ~vouched, len(answers)) > 0
+
+        negation, number = self._turns(answers, sources)
+        other = number | (unheard & self._other_word(added, dropped))
+        if np.sum(graded_levels == 0) >= _ENOUGH_REJECTIONS:
+            other &= levels > 0
+        return np.where((added <= 1) & (dropped <= 1) & (negation | other) & np.isin(levels, graded_levels), CEILING, 1)
+
+    def _turns(self, answers: Indices, others: Indices) -> tuple[Mask, Mask]:
+        negated, numbers = self._wording.negated, self._wording.number_labels
+        return negated[answers] != negated[others], numbers[answers] != numbers[others]
+
+    def _other_word(self, added: np.ndarray, dropped: np.ndarray) -> Mask:
+        """One word in place of another. Where the negations are not known, any word more or less may be one."""
+        return (added > 0) & (dropped > 0) if self._wording.knows_negations else (added > 0) | (dropped > 0)
