@@ -34,3 +34,9 @@ def _no_skip_in_ci(report):
 def cli():
     """Run the command line in this process. An exception that a user would see as a traceback fails the test."""
     return lambda *arguments: CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path_factory, monkeypatch):
+    """No test touches the user's projects or their list of recent ones."""
+    monkeypatch.setenv("ROTSTIFT_HOME", str(tmp_path_factory.mktemp("home")))

@@ -1,5 +1,6 @@
 """Where our own files go, and writing a file so that it is either whole or untouched."""
 
+import hashlib
 import os
 import secrets
 from collections.abc import Iterable, Iterator
@@ -12,6 +13,7 @@ from rotstift.errors import OutputError
 
 SQLITE_HEADER = b"SQLite format 3\0"
 CACHE_VARIABLE = "ROTSTIFT_CACHE"
+HOME_VARIABLE = "ROTSTIFT_HOME"
 
 
 def cache_folder() -> Path:
@@ -20,12 +22,27 @@ def cache_folder() -> Path:
     return Path(folder).expanduser()
 
 
+def data_folder() -> Path:
+    """For the list of recent projects and the certificates that we make."""
+    return Path(os.environ.get(HOME_VARIABLE) or platformdirs.user_data_path("rotstift", appauthor=False)).expanduser()
+
+
+def projects_folder() -> Path:
+    """Where the start page puts projects: not in Documents, which is often synchronised to a cloud."""
+    return Path(os.environ.get(HOME_VARIABLE) or "~/Rotstift").expanduser()
+
+
 def is_database(path: Path) -> bool:
     """Whether the file is a SQLite database, as every project is."""
     if not path.is_file():
         return False
     with path.open("rb") as file:
         return file.read(len(SQLITE_HEADER)) == SQLITE_HEADER
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
@@ -41,7 +58,7 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
 @contextmanager
 def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
     """Yield a scratch path beside `path`, which takes its place only when the block succeeds."""
-    scratch = path.with_name(f".{secrets.token_hex(6)}{path.suffix}")
+    scratch = path.with_name(f".{path.stem[:40]}-{secrets.token_hex(4)}{path.suffix}")
     try:
         check_output(path, inputs)
         yield scratch

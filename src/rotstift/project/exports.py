@@ -1,11 +1,13 @@
 """Sending grades out. Each export is frozen as a snapshot, because derived grades move with later decisions."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from rotstift import tables
+from rotstift.files import check_output, digest, replacing
 from rotstift.imitation import ImitationScore
 from rotstift.messages import Message
 from rotstift.project.project import Project
@@ -92,20 +94,23 @@ def export(
     project: Project, path: str | Path, layout: str = "long", *, german_excel: bool = False, language: str = "en"
 ) -> Receipt:
     """Write one of `tables.EXPORTS`, keep its grades as a snapshot, and say which have moved since the last one."""
+    path = Path(path)
+    imported = path.is_file() and project.store.value("SELECT 1 FROM inputs WHERE digest = ?", digest(path))
+    check_output(path, [path] if imported else [])
     project.prepare()
     with project.lock:
         gathered = gather(project)
         moves = pending_moves(project)
         disputed = sum(len(sheet.having("disputed")) for sheet in project.included)
-    notes = tables.export(
-        gathered.results, path, layout, german_excel=german_excel, language=language, scores=gathered.scores
-    )
-    try:
+    if layout in tables.EXPORTS:
+        tables.check_suffix(path, tables.EXPORTS[layout].suffixes)
+    # File and snapshot appear together: the transaction ends only after the file has taken its place.
+    with ExitStack() as later, replacing(path) as scratch:
+        notes = tables.export(
+            gathered.results, scratch, layout, german_excel=german_excel, language=language, scores=gathered.scores
+        )
+        later.enter_context(project.store.transaction())
         snapshot = _freeze(project, gathered, layout, len(moves))
-    except BaseException:
-        # Grades that went out without a snapshot could not be shown in an appeal.
-        Path(path).unlink()
-        raise
     if disputed:
         notes.append(Message("Answers on which raters disagree, sent with the first decision: {n}.", n=disputed))
     return Receipt(snapshot, notes, moves)

@@ -66,6 +66,7 @@ def preview(store: Store, sitting: Sitting) -> Changes:
 
 def add(store: Store, sitting: Sitting, settings: Settings, redefine: bool) -> Changes:
     """Run this in a transaction. A changed answer replaces the old one, which stays on record with its decisions."""
+    store.write_many("INSERT OR IGNORE INTO inputs VALUES (?)", ((value,) for value in sitting.digests))
     sitting, fingerprints = _news(store, sitting)
     store.write_many("INSERT OR IGNORE INTO imports VALUES (?)", ((value,) for value in fingerprints))
     matches = list(_match(store, sitting))

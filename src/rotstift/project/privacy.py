@@ -93,6 +93,7 @@ def pseudonymise(project: Project, path: str | Path) -> None:
         copy.write_many("DELETE FROM items WHERE id = ?", left_out)
         _shuffle_responses(copy)
         copy.write("DELETE FROM imports")
+        copy.write("DELETE FROM inputs")
         write_settings(copy, replace(project.settings, origin=""))
 
 

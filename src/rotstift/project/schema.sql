@@ -72,6 +72,9 @@ CREATE INDEX decisions_by_response ON decisions (response) WHERE response IS NOT
 -- Hashes of whole imports. Starting again with the same file must not bring back what has been edited or erased.
 CREATE TABLE imports (fingerprint TEXT PRIMARY KEY);
 
+-- Hashes of the files that were imported, by which an export knows not to replace one.
+CREATE TABLE inputs (digest TEXT PRIMARY KEY);
+
 CREATE TABLE audits (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     time TEXT NOT NULL,

@@ -41,7 +41,7 @@ def pack(project: Project, rater: str, path: str | Path) -> None:
         settings = replace(project.settings, package_for=rater, levels=(), cuts=())
     with edited_copy(project, Path(path)) as copy:
         copy.write_many("DELETE FROM items WHERE id = ?", others)
-        for table in ("sent_grades", "sent_totals", "snapshots", "audits", "imports"):
+        for table in ("sent_grades", "sent_totals", "snapshots", "audits", "imports", "inputs"):
             copy.write(f"DELETE FROM {table}")
         copy.write("UPDATE texts SET rate_twice = 0")
         nobody = copy.write("INSERT INTO people (key, name, details) VALUES (char(0), '', '{}')")

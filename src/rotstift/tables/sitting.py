@@ -3,12 +3,13 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from rotstift.errors import InputError
+from rotstift.files import digest
 from rotstift.messages import Message
 from rotstift.records import Item, Person, Response, Scale
 from rotstift.tables.attempts import ATTEMPT_RULES, settle_attempts
@@ -32,6 +33,7 @@ class Sitting:
     people: Sequence[Person]
     summary: Summary
     anonymous: bool = False
+    digests: tuple[str, ...] = ()  # of the files that it was read from
 
 
 def read_responses(*paths: FilePath, **options: Any) -> Sequence[Response]:
@@ -79,7 +81,8 @@ def read_sitting(
     settle_scales(draft, default)
     guess_choices(draft)
     _check_people(draft, where)
-    return _finished(draft)
+    read = [*files, *([] if items is None else [Path(items)])]
+    return replace(_finished(draft), digests=tuple(map(digest, read)))
 
 
 def lookalike_ids(ids: Iterable[str]) -> list[tuple[str, ...]]:

@@ -7,10 +7,8 @@ import ssl
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-import platformdirs
-
 from rotstift.errors import InputError, OutputError
-from rotstift.files import replacing
+from rotstift.files import data_folder, replacing
 
 # Browsers refuse certificates that last much longer than a year.
 LIFETIME = timedelta(days=365)
@@ -42,7 +40,7 @@ def fingerprint(certificate: Path, key: Path) -> str:
 
 def self_signed(host: str) -> tuple[Path, Path]:
     """One file with key and certificate. It is kept, so that a rater's browser has to accept it only once."""
-    folder = platformdirs.user_data_path("rotstift", appauthor=False) / "certificates"
+    folder = data_folder() / "certificates"
     path, now = folder / f"{host}.pem", datetime.now(UTC)
     if not path.exists() or now - datetime.fromtimestamp(path.stat().st_mtime, UTC) > RENEWED_AFTER:
         try:

@@ -10,7 +10,7 @@ from rotstift.language.text import answer_key, word_spans
 from rotstift.records import Scale, format_number
 
 # The letters that no other shortcut uses.
-_SPARE_KEYS = "qwertyiodfghlvbm"
+_SPARE_KEYS = "qwertyiosdfghlvbm"
 
 
 class Piece(NamedTuple):
@@ -59,4 +59,4 @@ def grade_keys(scale: Scale) -> dict[float, str]:
         if grade not in keys:
             digit = format_number(grade)[2:3] if 0 < grade < 1 else ""
             keys[grade] = digit if digit and digit not in keys.values() else next(spare, "")
-    return keys
+    return {grade: keys[grade] for grade in scale}

@@ -4,17 +4,15 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-import platformdirs
-
 from rotstift.errors import OutputError
-from rotstift.files import replacing
+from rotstift.files import data_folder, projects_folder, replacing
 from rotstift.project.store import SUFFIX
 
 MOST_RECENT = 10
 
 
 def _list_file() -> Path:
-    return platformdirs.user_data_path("rotstift", appauthor=False) / "recent.txt"
+    return data_folder() / "recent.txt"
 
 
 def projects() -> list[Path]:
@@ -34,17 +32,13 @@ def remember(project: Path) -> None:
             scratch.write_text("\n".join(map(str, paths)), encoding="utf-8")
 
 
-def folder() -> Path:
-    """In the home folder itself, since Documents is often synchronised to a cloud."""
-    return Path.home() / "Rotstift"
-
-
 def free_path(stem: str) -> Path:
+    folder = projects_folder()
     try:
-        folder().mkdir(mode=0o700, exist_ok=True)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise OutputError(
-            "The folder {folder} could not be made. Start Rotstift with --project and another place.", folder=folder()
+            "The folder {folder} could not be made. Start Rotstift with --project and another place.", folder=folder
         ) from error
     names = (f"{stem}{f' ({number})' * (number > 1)}{SUFFIX}" for number in count(1))
-    return next(path for name in names if not (path := folder() / name).exists())
+    return next(path for name in names if not (path := folder / name).exists())

@@ -27,7 +27,7 @@ def by_script(request: Request) -> bool:
     return "x-rotstift-project" in request.headers
 
 
-def link(path: str, **parameters: object) -> str:
+def link(path: str, /, **parameters: object) -> str:
     query = urlencode({name: value for name, value in parameters.items() if value not in (None, "")})
     return f"{path}?{query}" if query else path
 

@@ -108,7 +108,7 @@ class Visit:
         context |= {"visit": self, "desk": self.desk, "project": self.opened, "names": names, "notices": notices}
         return render(self.request, template, **context)
 
-    def here(self, **changes: object) -> str:
+    def here(self, /, **changes: object) -> str:
         return link(self.request.url.path, **{**self.request.query_params, **changes})
 
 
@@ -125,7 +125,7 @@ def decimal_number(text: str) -> float:
     return number
 
 
-def go(path: str, **parameters: object) -> Response:
+def go(path: str, /, **parameters: object) -> Response:
     return RedirectResponse(link(path, **parameters), 303)
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from rotstift.cli.progress import progress_bar
-from rotstift.files import check_output
 from rotstift.messages import INTERFACE_LANGUAGES
 from rotstift.tables import EXPORTS, check_suffix
 
@@ -29,7 +28,6 @@ def command(path: Path, output: Path, layout: str, german_excel: bool, language:
     """
     from rotstift.project import Project, exports, privacy
 
-    check_output(output, [path])
     with Project(path, shared=True) as project:
         if layout == "pseudonyms":
             privacy.pseudonymise(project, output)

@@ -13,6 +13,8 @@ from rotstift.project.sheet import Answer, Sheet
 from rotstift.web.routing import Access, Forbidden, Routes, Visit, decimal_number, go, whole_number
 
 FOLLOWERS_PER_PAGE = 8
+# A guess on the screen pulls the rater towards it, so a doubtful one is not shown.
+SUGGESTED_FROM = 0.75
 
 routes = Routes()
 
@@ -83,6 +85,7 @@ def _answer_page(visit: Visit, place: Place, sheet: Sheet, answer: Answer, waiti
     blind, verdict = place.queue in BLIND, sheet.verdict(answer)
     visit.desk.show(visit.rater, answer)
     own = next((opinion for opinion in verdict.opinions if opinion.rater == visit.rater), None)
+    confident = sheet.is_imitation or sheet.confidences[answer.index] >= SUGGESTED_FROM
     commented = own if blind else own or verdict.standing
     return visit.render(
         "grade.html",
@@ -92,7 +95,7 @@ def _answer_page(visit: Visit, place: Place, sheet: Sheet, answer: Answer, waiti
         blind=blind,
         verdict=verdict,
         scored=sheet.inference.scores.get(answer.id),
-        suggested=None if blind or verdict.opinions else sheet.values[answer.index],
+        suggested=sheet.values[answer.index] if confident and not blind and not verdict.opinions else None,
         comment=commented.comment if commented else "",
         seen=len(sheet.histories.get(answer.index, ())),
         followers=visit.page([] if blind else sheet.followers(answer), FOLLOWERS_PER_PAGE),
@@ -120,8 +123,8 @@ def decide(visit: Visit) -> Response:
         group = [project.answer(whole_number(text)) for text in visit.texts("follower")] if confirming else []
         grade, act = decimal_number(confirming or visit.text("grade")), _act(visit, place, sheet, answer)
         project.decide(answer, grade, rater=visit.rater, act=act, comment=comment, group=group)
-    if not visit.visitor.is_owner and place.queue not in BLIND and sheet.verdict(answer).disputed:
-        visit.tell(Message("Another rater decided otherwise. Both decisions are kept, and the owner will settle it."))
+    if place.queue not in BLIND and not visit.text("unsure") and sheet.verdict(answer).disputed:
+        visit.tell(Message("Another rater decided otherwise. Both decisions are kept until the owner settles it."))
     return go("/grade", **place.fields()) if place.queue else go(place.back or "/")
 
 

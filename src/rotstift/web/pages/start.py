@@ -6,7 +6,7 @@ from pathlib import Path
 from starlette.responses import Response
 
 from rotstift.errors import InputError
-from rotstift.files import is_database, replacing
+from rotstift.files import is_database, projects_folder, replacing
 from rotstift.imitation import RUBRIC_NAMES
 from rotstift.messages import Message
 from rotstift.project import Project, importing
@@ -23,7 +23,7 @@ routes = Routes()
 def start(visit: Visit) -> Response:
     if visit.opened:
         return go("/")
-    return visit.render("start.html", recent=recent.projects(), folder=recent.folder(), suffixes=SUFFIXES)
+    return visit.render("start.html", recent=recent.projects(), folder=projects_folder(), suffixes=SUFFIXES)
 
 
 @routes.post("/open", Access.LOCAL)

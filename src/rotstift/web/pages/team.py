@@ -24,11 +24,12 @@ def _page(visit: Visit, rater: str = "") -> Response:
     """With a rater, their new link. It is shown once, since only its hash is kept."""
     project, sharing = visit.project, visit.desk.sharing
     address = sharing.listener.address if sharing else str(visit.request.base_url).rstrip("/")
+    invitation = rater and link(f"{address}/", key=project.raters.new_link(rater))
     return visit.render(
         "raters.html",
         raters=[found for found in project.raters.all().values() if found.role is not Role.FILE],
         invited=rater,
-        invitation=rater and link(f"{address}/", key=project.raters.new_link(rater)),
+        invitation=invitation,
         sheets=visit.page(project.included),
         agreement=double_rating.agreement(project),
         host=socket.gethostname(),

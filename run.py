@@ -1,0 +1,50 @@
+"""Run Rotstift from this folder, setting up what it needs in .venv first.
+
+python run.py demo      or any other command of Rotstift
+python run.py test      the tests; further arguments go to pytest
+"""
+
+import hashlib
+import os
+import signal
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def install(extras: str) -> None:
+    """Once, and again whenever pyproject.toml has changed."""
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    stamp = ENVIRONMENT / f"installed{extras}"
+    if stamp.exists() and stamp.read_text(encoding="utf-8") == wanted:
+        return
+    print(f"Installing into {ENVIRONMENT}. This takes a minute or two.", file=sys.stderr)
+    if not PYTHON.with_name("pip.exe" if os.name == "nt" else "pip").exists():
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".{extras}"], cwd=ROOT):
+        sys.exit("The installation failed. Check the network, and run the command again.")
+    stamp.write_text(wanted, encoding="utf-8")
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036 - this file is what an older Python runs first
+        sys.exit("Rotstift needs Python 3.11 or newer.")
+    testing = arguments[:1] == ["test"]
+    install("[dev]" if testing else "")
+    command = ["pytest", *arguments[1:]] if testing else ["rotstift", *arguments]
+    if testing:
+        os.chdir(ROOT)
+    if os.name != "nt":
+        os.execv(PYTHON, [str(PYTHON), "-m", *command])
+    # Ctrl-C reaches the child too, which then closes its project.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    return subprocess.call([PYTHON, "-m", *command])
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,105 @@
+import subprocess
+import sys
+
+import pytest
+from sittings import answer, read_csv
+
+from rotstift.project import Project
+
+HEAVY = ["numpy", "scipy", "sklearn", "matplotlib", "ctranslate2", "torch", "spacy", "simplemma", "starlette"]
+QUICK = ("--no-embeddings", "--scorer", "rules")
+FIRST = "student,item,response,score\n0042,1,NA,1\n007,1,Bonn,0\n"
+
+
+@pytest.fixture
+def grade(cli, tmp_path, monkeypatch):
+    """Run `grade` on a file, up to the moment at which it would serve the page."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("rotstift.web.serve", lambda *_, **__: None)
+
+    def run(content, *options):
+        (tmp_path / "test.csv").write_text(content, encoding="utf-8")
+        return cli("grade", "test.csv", *QUICK, *options)
+
+    return run
+
+
+def exported(cli, path):
+    assert cli("export", "test.rotstift", "-o", path).exit_code == 0
+    return [(row["student"], row["response"], row["score"], row["source"]) for row in read_csv(path)]
+
+
+def test_ungraded_is_exported_as_empty_and_the_score_column_decides_nothing(grade, cli, tmp_path):
+    assert grade(FIRST).exit_code == 0
+    assert exported(cli, tmp_path / "out.csv") == [("0042", "NA", "", "ungraded"), ("007", "Bonn", "", "ungraded")]
+
+
+def test_score_column_decides_on_request(grade, cli, tmp_path):
+    grade(FIRST, "--use-scores")
+    assert exported(cli, tmp_path / "out.csv") == [("0042", "NA", "1", "rater"), ("007", "Bonn", "0", "rater")]
+    assert "done" in cli("status", "test.rotstift").stdout
+
+
+def test_later_export_is_added_and_moved_grades_are_listed(grade, cli, tmp_path):
+    grade(FIRST, "--use-scores")
+    exported(cli, tmp_path / "out.csv")
+    result = grade("student,item,response\n0042,1,NA\n007,1,NA\nlate,1,Bonn\n")
+    assert "New people: 1." in result.stderr and "“Bonn” is now “NA”" in result.stderr
+    assert [row[2] for row in exported(cli, tmp_path / "out.csv")] == ["1", "1", "0"]
+    [moved] = read_csv(tmp_path / "out.moved-2.csv")
+    assert (moved["student"], moved["before"], moved["after"]) == ("007", "0", "1")
+
+
+def test_next_terms_file_of_the_same_name_is_not_mixed_in(grade):
+    grade(FIRST)
+    result = grade("student,item,response\nnew,1,Ulm\n")
+    assert (result.exit_code, "--project" in result.stderr) == (1, True)
+
+
+def test_settings_are_stored_and_a_budget_means_the_papers_method(grade, cli):
+    grade(FIRST, "--budget", "40%", "--target", "0.9")
+    assert cli("grade", "test.rotstift").exit_code == 0
+    with Project("test.rotstift") as project:
+        assert (project.settings.method, project.settings.budget, project.settings.target) == ("paper", 0.4, 0.9)
+
+
+def test_earlier_project_is_reused(grade):
+    content = "student,item,question,response,score\na,1,Wo?,Bonn,0\nb,1,Wo?,Ulm,1\n"
+    grade(content, "--use-scores", "--project", "spring.rotstift")
+    assert "Decisions added: 2." in grade(content, "--reuse", "spring.rotstift").stderr
+    with Project("test.rotstift") as project:
+        assert project.sheet("1").verdict(answer(project, "Ulm", "1")).standing.grade == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "words"),
+    [
+        ("", (), ["test.csv", "empty"]),
+        ("student,item\na,1\n", (), ["test.csv", "--column"]),
+        (FIRST.replace(",0\n", ",7\n"), ("--scale", "0-1"), ["test.csv", "row 3"]),
+        (FIRST, ("--target", "20%"), ["between 50% and 100%"]),
+        (FIRST, ("--rubric", "missing.toml"), ["missing.toml"]),
+    ],
+)
+def test_bad_input_is_explained_and_nothing_is_written(grade, tmp_path, content, options, words):
+    result = grade(content, *options)
+    assert result.exit_code != 0
+    assert [word for word in words if word not in result.stderr] == []
+    assert [file.name for file in tmp_path.iterdir()] == ["test.csv"]
+
+
+@pytest.mark.parametrize("output", ["test.rotstift", "test.csv"])
+def test_export_never_replaces_the_project_or_its_input(grade, cli, tmp_path, output):
+    grade(FIRST)
+    before = (tmp_path / output).read_bytes()
+    assert cli("export", "test.rotstift", "-o", output).exit_code == 1
+    assert (tmp_path / output).read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "code", ["import rotstift", "from rotstift.cli import main; main(['--help'], standalone_mode=False)"]
+)
+def test_import_and_help_load_no_model_or_numeric_library(code):
+    check = f"{code}\nimport sys\nsys.exit(' '.join(sorted(set({HEAVY}) & set(sys.modules))) or 0)"
+    result = subprocess.run([sys.executable, "-c", check], capture_output=True, encoding="utf-8", check=False)
+    assert (result.returncode, result.stderr) == (0, "")

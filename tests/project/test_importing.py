@@ -1,0 +1,88 @@
+from dataclasses import replace
+
+import pytest
+from sittings import PLACE, WITHOUT_MODELS, answer, grades, places, sitting
+
+from rotstift.errors import InputError
+from rotstift.project import Project, appeals, importing, privacy
+from rotstift.records import Grade, Scale, Source
+
+
+def test_later_export_adds_latecomers_and_reports_changed_answers(create):
+    project = create(places("in Köln", "Bonn"))
+    project.decide(answer(project, "in Köln"), 1)
+    project.decide(answer(project, "Bonn"), 0)
+    later = places("in Köln", "In Köln!", "in köln")
+    assert importing.preview(project.store, later).people == 1
+    assert len(project.people) == 2
+
+    changes = project.add(later)
+
+    assert (changes.people, changes.responses, changes.changed) == (1, 1, [("p1", "place", "Bonn", "In Köln!")])
+    assert list(grades(project).values()) == [Grade(1, Source.RATER, rater="Owner")] * 3
+    replaced, current = appeals.record(project, 2)
+    assert (replaced.grade, [decision.grade for decision in replaced.history], current.grade.value) == (None, [0], 1)
+
+
+def test_starting_again_with_the_first_file_undoes_nothing(create):
+    first = places("in Köln", "Bonn")
+    project = create(first)
+    project.add(places("Köln", "Bonn", "Ulm"))
+    project.define([replace(PLACE, references=("Cologne",))])
+    privacy.erase(project, 2)
+
+    project.add(first, redefine=True)
+
+    sheet = project.sheet("place")
+    assert ([found.text for found in sheet.answers], sheet.item.references) == (["Köln", "Ulm"], ("Cologne",))
+
+
+def test_repeated_responses_are_all_kept_and_not_doubled(create):
+    rows = [("a", "place", "Bonn"), ("a", "place", "Köln")]
+    project = create(sitting(*rows))
+    changes = project.add(sitting(*rows, ("a", "place", "Bonn")))
+    assert (changes.responses, changes.changed, len(project.sheet("place").rows)) == (1, [], 3)
+
+
+def test_later_file_fills_gaps_but_keeps_the_scale(create):
+    project = create(sitting(("a", "place", "x"), items=[replace(PLACE, references=())]))
+    project.add(sitting(("b", "place", "y"), items=[replace(PLACE, scale=Scale.of([0, 1]))]))
+    assert (project.sheet("place").item.references, len(project.sheet("place").scale)) == (("in Köln",), 3)
+
+
+@pytest.mark.parametrize(
+    ("later", "cause"),
+    [
+        (sitting(("42", "place", "in Köln")), "“0042” seems to have come back as “42”"),
+        (sitting(("b", "place", "um acht"), items=[replace(PLACE, question="Wann fährt der Zug?")]), "another test"),
+        (sitting(("0042", "place", "Bonn"), anonymous=True), "does not say who wrote"),
+    ],
+)
+def test_file_that_does_not_belong_is_refused_whole(create, later, cause):
+    project = create(sitting(("0042", "place", "in Köln")))
+    before = project.path.read_bytes()
+    with pytest.raises(InputError, match=cause):
+        project.add(later)
+    assert project.path.read_bytes() == before
+
+
+SCORED = sitting(
+    *((f"p{n}", "place", *row) for n, row in enumerate([("Köln", 1), ("Köln", 0.5), ("köln", 1), ("", 1)]))
+)
+
+
+def test_score_column_is_only_gold_by_default(create):
+    assert Source.RATER not in {grade.source for grade in grades(create(SCORED)).values()}
+
+
+def test_score_column_as_decisions_keeps_every_score(create):
+    project = create(SCORED, scores_from="old.csv")
+    project.add(SCORED, scores_from="old.csv")
+    assert list(grades(project).values()) == [Grade(s, Source.RATER, rater="old.csv") for s in (1, 0.5, 1, 1)]
+    assert project.store.value("SELECT count(*) FROM decisions") == 3
+
+
+def test_score_off_the_rubrics_scale_writes_nothing(tmp_path):
+    with pytest.raises(InputError, match=r"old\.csv: item sentence has the score 7"):
+        Project.create(tmp_path / "p", sitting(("a", "sentence", "x", 7)), scores_from="old.csv", **WITHOUT_MODELS)
+    assert list(tmp_path.iterdir()) == []
