@@ -73,6 +73,12 @@ def test_a_complete_later_attempt_replaces_the_earlier_one():
         ("en", ENGLISH, "The woman next door have painted the kitchen blue", 3),
         ("en", ENGLISH, "The woman has painted her kitchen", 2),
         ("en", ENGLISH, "The woman next door xxx", 1),
+        ("en", ENGLISH, "The woman next door has paint painted her kitchen blue", 4),
+        ("en", ENGLISH, "The weather is very cold today", 0),
+        ("de", "Der Fuchs hat den Hasen gesehen", "Den Hasen hat der Fuchs gesehen", 3),
+        ("en", "The dog chased the cat", "The cat chased the dog", 2),
+        ("de", "Die Katze sieht die Maus", "Die Maus sieht die Katze", 2),
+        ("de", "Wir kaufen heute frische Äpfel und Birnen", "Wir kaufen heute frische Birnen und Äpfel", 3),
     ],
 )
 def test_levels(language, stimulus, response, expected, scorer):

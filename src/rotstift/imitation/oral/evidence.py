@@ -17,7 +17,7 @@ from rotstift.imitation.oral.transcript import final_attempt, unstressed
 from rotstift.imitation.rubric import Rubric
 from rotstift.imitation.stimulus import read_stimulus
 from rotstift.imitation.vocabulary import CONTENT, Standing
-from rotstift.language.profile import Profile
+from rotstift.language.profile import Profile, WordClass
 from rotstift.language.spelling import split_ending
 
 if TYPE_CHECKING:
@@ -61,8 +61,8 @@ class Attempt:
     @property
     def ceiling(self) -> int:
         """The highest level that the rubric's wording leaves open."""
-        said, asked = len(self.analysis.words), len(self.analysis.stimulus.keys)
-        if said == 0 or (self.differences and said == 1 and (asked > 1 or not self.analysis.repeated)):
+        asked = len(self.analysis.stimulus.keys)
+        if self.differences and self.analysis.repeated <= (1 if asked > 2 else 0):
             return 0
         return 2 if any(difference.reverses for difference in self.differences) else 4
 
@@ -83,7 +83,8 @@ def read_attempt(stimulus_text: str, transcript: str, rubric: Rubric, language: 
         Difference(_kind(edit, analysis.stimulus.profile), (edit.place,), _reverses(edit, negated, analysis))
         for edit in edits
     ]
-    differences += [Difference(Kind.ORDER, tuple(places)) for places in reorderings(analysis.steps)]
+    exchanged = _nouns_exchanged(analysis)
+    differences += [Difference(Kind.ORDER, tuple(places), exchanged) for places in reorderings(analysis.steps)]
     differences += [
         Difference(Kind.MISPRONOUNCED, (place,))
         for place, step in enumerate(analysis.steps)
@@ -135,6 +136,23 @@ def _reverses(edit: Edit, negated: bool, analysis: Analysis) -> bool:
         return False
     opposite = any({old, new} in profile.opposites for old in names[0] for new in names[1])
     return opposite or bool(analysis.stimulus.rubric.meaning.contrast(*names))
+
+
+def _nouns_exchanged(analysis: Analysis) -> bool:
+    """Whether two nouns have taken each other's roles, as when the cat chases the dog."""
+    stimulus = analysis.stimulus
+    said = [stimulus.read(word.key).entry.key for word in analysis.words]
+    if len(said) != len(stimulus.keys):
+        return False
+    differing = [at for at, key in enumerate(stimulus.keys) if said[at] != key]
+    if len(differing) != 2 or [said[at] for at in differing] != [stimulus.keys[at] for at in reversed(differing)]:
+        return False
+    first, second = differing
+    if second == first + 1 or any(stimulus.classes[at] not in CONTENT for at in differing):
+        return False
+    # Nouns joined by "and", or after one preposition, share a role.
+    alike = stimulus.classes[second - 1] is WordClass.PREPOSITION and said[second - 1] in said[first - 1 : first]
+    return not alike and WordClass.CONJUNCTION not in stimulus.classes[first:second]
 
 
 def _features(analysis: Analysis, differences: Sequence[Difference]) -> Features:

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from rotstift.imitation.explaining import at_level, describe_difference
 from rotstift.imitation.oral.evidence import Attempt, Difference, Kind
 from rotstift.imitation.results import Category, Column, Deviation, Span
 from rotstift.messages import Message
-from rotstift.records import format_number
 
 _NAMES = {
     Kind.MISPRONOUNCED: (Category.SPELLING, Message("pronounced or written differently")),
@@ -50,7 +50,7 @@ def deviations(attempt: Attempt, level: int, columns: Sequence[Column]) -> tuple
             if level == _MEANING_AFFECTED
             else Message("Words repeated: {repeated} of {count}", repeated=analysis.repeated, count=count)
         )
-        found.append(Deviation(category, grades[level], (0, 0), (0, 0), "", "", _weighed(fault, grades[level])))
+        found.append(Deviation(category, grades[level], (0, 0), (0, 0), "", "", at_level(fault, grades[level])))
     return tuple(found)
 
 
@@ -65,7 +65,9 @@ def _located(attempt: Attempt, difference: Difference, grade: float, columns: Se
     category, fault = _NAMES[difference.kind]
     if difference.reverses:
         fault = Message("this changes the meaning")
-    return Deviation(category, grade, upper, lower, expected, found, _weighed(_what(expected, found, fault), grade))
+    return Deviation(
+        category, grade, upper, lower, expected, found, at_level(describe_difference(expected, found, fault), grade)
+    )
 
 
 def _cover(spans: Sequence[Span | None], places: Sequence[int]) -> Span:
@@ -73,15 +75,3 @@ def _cover(spans: Sequence[Span | None], places: Sequence[int]) -> Span:
         return own[0][0], own[-1][1]
     end = max((span[1] for span in spans[: places[0]] if span), default=0)
     return end, end
-
-
-def _what(expected: str, found: str, fault: Message) -> Message:
-    if not found:
-        return Message("“{expected}” left out: {fault}", expected=expected, fault=fault)
-    if not expected:
-        return Message("“{found}” added: {fault}", found=found, fault=fault)
-    return Message("“{found}” for “{expected}”: {fault}", found=found, expected=expected, fault=fault)
-
-
-def _weighed(what: Message, grade: float) -> Message:
-    return Message("{deviation}, level {level}", deviation=what, level=format_number(grade))

@@ -110,7 +110,9 @@ def _abandoned(words: Sequence[Word], stimulus: Stimulus) -> Iterator[tuple[int,
             run = 1
             while start + run < again and families[start + run : start + run + 1] == families[again + run :][:1]:
                 run += 1
-            if paused or run > 1 or (adjacent and words[start].key == words[again].key):
+            # Two forms of a small word may both be meant, as in "yo me".
+            doubled = words[start].key == words[again].key or words[again].key not in stimulus.profile.listed
+            if paused or run > 1 or (adjacent and doubled):
                 yield start, again
                 if run > 1 or again + run == len(words):
                     later.append((again, again + run))
