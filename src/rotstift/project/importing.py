@@ -36,14 +36,22 @@ class Changes:
     items: int
     responses: int
     changed: Sequence[Changed]
+    other_items: bool  # the project has items, and the file none of them
 
     def summary(self) -> Message:
-        return Message(
+        counts = Message(
             "New people: {people}. New items: {items}. New answers: {answers}. Answers that changed: {changed}.",
             people=self.people,
             items=self.items,
             answers=self.responses,
             changed=len(self.changed),
+        )
+        if not self.other_items:
+            return counts
+        return Message(
+            "{counts} This file has none of the project's items, so its items count on top of them. "
+            "If it is the same test, download it with the same options as before.",
+            counts=counts,
         )
 
 
@@ -148,6 +156,7 @@ def _compare(store: Store, sitting: Sitting, matches: Sequence[tuple[Response, i
         items=sum(item.id not in prompts for item in sitting.items),
         responses=sum(old is None for _, _, old in matches),
         changed=changed,
+        other_items=bool(prompts and matches) and not any(new.item in prompts for new, _, _ in matches),
     )
 
 
