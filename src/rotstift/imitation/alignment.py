@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
-from rotstift.imitation.matching import OTHER, SAME, SLIPS, Match, Relation
+from rotstift.imitation.matching import OTHER, SLIPS, Match, Relation
 from rotstift.imitation.stimulus import Reading, Stimulus
 from rotstift.imitation.vocabulary import CONTENT, STRUCTURAL, VERBS, Standing
 from rotstift.imitation.words import Word
@@ -34,34 +35,40 @@ class Step(NamedTuple):
     match: Match
 
 
+@lru_cache(maxsize=1 << 14)
+def _paired(above: int, below: int, match: Match) -> Step:
+    """Most steps are among a few hundred, and finding one again is quicker than making it."""
+    return Step(Action.PAIRED, above, below, match)
+
+
 def align(stimulus: Stimulus, words: Sequence[Word]) -> list[Step]:
     readings = [stimulus.read(word.key) for word in words]
-    if [reading.entry for reading in readings] == stimulus.entries:
-        return [Step(Action.PAIRED, index, index, SAME) for index in range(len(words))]
-    anchors = _heaviest_chain([_weights(stimulus, *typed) for typed in zip(words, readings, strict=True)])
-    moves = _moves(stimulus, readings, anchors)
-    anchors = [pair for pair in anchors if pair[1] not in moves and pair[0] not in moves.values()]
+    weights = [
+        _after_comma(stimulus, reading) if "," in word.before else reading.weights
+        for word, reading in zip(words, readings, strict=True)
+    ]
+    anchors = _heaviest_chain(weights)
+    if moves := _moves(stimulus, readings, anchors):
+        anchors = [pair for pair in anchors if pair[1] not in moves and pair[0] not in moves.values()]
     steps: list[Step] = []
     above = below = 0
     for next_above, next_below in (*anchors, (len(stimulus.keys), len(words))):
         if above < next_above or below < next_below:
             steps += _between(stimulus, readings, range(above, next_above), range(below, next_below), moves)
         if next_below < len(words):
-            steps.append(Step(Action.PAIRED, next_above, next_below, readings[next_below].matches[next_above]))
+            steps.append(_paired(next_above, next_below, readings[next_below].matches[next_above]))
         above, below = next_above + 1, next_below + 1
     return steps
 
 
-def _weights(stimulus: Stimulus, word: Word, reading: Reading) -> Mapping[int, float]:
+def _after_comma(stimulus: Stimulus, reading: Reading) -> Mapping[int, float]:
     """Of two equal words, the one after the comma stands for the one after the comma."""
-    if "," not in word.before:
-        return reading.weights
     return {i: weight + 0.03 * (stimulus.punctuation[i - 1] == ",") for i, weight in reading.weights.items()}
 
 
 def _heaviest_chain(weights: Sequence[Mapping[int, float]]) -> list[Pair]:
     """The in-order pairs (i, j) with the greatest sum of `weights[j][i]`. Unbroken runs win a tie."""
-    width = max((max(row) for row in weights if row), default=-1) + 1
+    width = max([max(row) for row in weights if row], default=-1) + 1
     # best[i]: the heaviest chain within the first i stimulus words, as (weight, i, j, the chain before).
     empty = (0.0, -1, -1, None)
     best: list[tuple[float, int, int, object]] = [empty] * (width + 1)
@@ -85,8 +92,9 @@ def _heaviest_chain(weights: Sequence[Mapping[int, float]]) -> list[Pair]:
 def _moves(stimulus: Stimulus, readings: Sequence[Reading], anchors: Sequence[Pair]) -> dict[int, int]:
     """Response index to stimulus index, for words that are there but out of order."""
     # A doubtful pair gives way to a word that is plainly there: `er es` for `es er` is a swap, not two lookalikes.
-    firm = [(i, j) for i, j in anchors if readings[j].matches[i].relation is not Relation.LOOKALIKE]
-    if len(firm) == len(readings):
+    doubtful = Relation.LOOKALIKE
+    firm = [(i, j) for i, j in anchors if readings[j].matches[i].relation is not doubtful]
+    if len(firm) in (len(readings), len(stimulus.keys)):
         return {}
     taken, placed = {i for i, _ in firm}, {j for _, j in firm}
     offers = sorted(

@@ -1,8 +1,8 @@
 """Steps 1 to 3 for one response: everything that can be said of it before any question of judgement is answered."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import NamedTuple
 
 from rotstift.imitation.alignment import Action, Step, align
 from rotstift.imitation.changes import Edit, changed_sentence, find_edits, group_edits, reorderings
@@ -18,11 +18,11 @@ from rotstift.imitation.words import Word
 from rotstift.language.profile import WordClass
 
 Places = tuple[int, ...]
+_NEAR = 2
 _NO_WORD_BELOW = (Action.OMITTED, Action.MOVED_FROM)
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(NamedTuple):
     """A deviation whose category is certain. It counts once, and is shown once for each of its `parts`."""
 
     category: Category
@@ -30,16 +30,14 @@ class Finding:
     detail: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(NamedTuple):
     """A deviation whose category depends on whether the sentence is still correct."""
 
     kind: str
     places: Places
 
 
-@dataclass(frozen=True, slots=True)
-class Analysis:
+class Analysis(NamedTuple):
     """Places index `steps`. `loss` is the evidence that much is lost, `too_little` the chance of that category."""
 
     stimulus: Stimulus
@@ -53,9 +51,15 @@ class Analysis:
     too_little: float
     measures: Measures
 
+    def changes_are_near(self) -> bool:
+        """Whether all changes are in one clause, or few words apart, and so may depend on each other."""
+        last = len(self.stimulus.keys) - 1
+        starts = [min(self.steps[change.places[0]].above, last) for change in self.changes]
+        return max(starts) - min(starts) <= _NEAR or len({self.stimulus.clauses[start] for start in starts}) == 1
+
     def with_changes_linked(self) -> "Analysis":
         places = tuple(sorted({place for change in self.changes for place in change.places}))
-        return replace(self, changes=[Change("form linked", places)])
+        return self._replace(changes=[Change("form linked", places)])
 
     def sentence_pair(self, change: Change) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """The stimulus, and the stimulus with this one change, as a judge needs them."""
@@ -71,19 +75,20 @@ def analyse(stimulus_text: str, response: str, rubric: Rubric, language: str) ->
     edits = find_edits(stimulus, words, steps)
     findings = _slips(stimulus, words, steps)
     by_levels = rubric.method == "levels"
-    loss = loss_features(edits, stimulus) if by_levels and edits else {}
-    if by_levels and (omissions := _omissions(edits, stimulus)):
+    repeated = repeated_words(steps, stimulus)
+    too_little = chance_of_too_little(repeated, stimulus) if by_levels else float(not repeated)
+    omissions = _omissions(edits, stimulus) if by_levels and edits else None
+    settled = too_little == 1 or (omissions is not None and omissions.category is Category.MUCH_LOST)
+    loss = loss_features(edits, stimulus) if by_levels and edits and not settled else {}
+    if omissions:
         findings.append(omissions)
         edits = [edit for edit in edits if edit.found or edit.absorbed]
-        loss = {} if omissions.category is Category.MUCH_LOST else loss
     changes = [
         Change(change_kind(group, stimulus), tuple(edit.place for edit in group))
         for group in group_edits(edits, by_phrase=rubric.counting.once_per_phrase)
     ]
     for places in reorderings(steps):
         _add_reordering(changes, Change(order_kind(steps, places, stimulus), tuple(places)))
-    repeated = repeated_words(steps, stimulus)
-    too_little = chance_of_too_little(repeated, stimulus) if by_levels else float(not repeated)
     measures = measure(stimulus.keys, [stimulus.read(word.key).entry.key for word in typed], language)
     count = sum(chance >= 0.5 for chance in repeated)
     return Analysis(stimulus, response, words, steps, findings, changes, loss, count, too_little, measures)
@@ -123,6 +128,7 @@ def _slips(stimulus: Stimulus, words: Sequence[Word], steps: Sequence[Step]) -> 
     rubric = stimulus.rubric
     findings = []
     capitals: list[Places] = []
+
     for place, step in enumerate(steps):
         if step.action in _NO_WORD_BELOW:
             continue

@@ -1,6 +1,6 @@
 """Whether a typed word stands for a word of the stimulus, and in what way it differs."""
 
-from enum import Enum, auto
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -13,9 +13,11 @@ from rotstift.language.spelling import differ_in_ending, is_typo, likeness, soun
 _RECOGNISABLE = 0.5
 _PLAINLY_RECOGNISABLE = 0.65
 _SAME_STEM = 0.7
+_UNLIKE = 0.25
+_similarity = OSA.normalized_similarity
 
 
-class Relation(Enum):
+class Relation(StrEnum):
     SAME = auto()
     TYPO = auto()
     SPELLING = auto()
@@ -46,12 +48,10 @@ def match(expected: Entry, word_class: WordClass, found: Entry, profile: Profile
         return SAME
     if found.key.replace("ß", "ss") == expected.key:
         return Match(Relation.SPELLING, 0.95, 1.0)
-    related = _is_form(expected, word_class, found, profile)
-    alike = max(
-        OSA.normalized_similarity(expected.key, found.key), OSA.normalized_similarity(expected.sound, found.sound)
-    )
-    if not related and alike < 0.25:
+    alike = max(_similarity(expected.key, found.key), _similarity(expected.sound, found.sound))
+    if alike < _UNLIKE and expected.families.isdisjoint(found.families):
         return None
+    related = _is_form(expected, word_class, found, profile)
     if not related and found.standing and _differ_in_gender(expected.key, found.key, profile):
         return Match(Relation.PART, 0.7, 0.9)
     real = (related or found.standing is Standing.COMMON) and rubric.typos.real_words_count

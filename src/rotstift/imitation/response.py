@@ -66,12 +66,14 @@ def _without_remarks(words: list[Word], stimulus: Stimulus) -> list[Word]:
     kept: list[Word] = []
     end, closed = len(words), True
     while end:
-        starts = range(max(0, end - _LONGEST_REMARK), end) if closed else ()
+        starts = (
+            range(max(0, end - _LONGEST_REMARK), end) if closed and words[end - 1].key in stimulus.remark_ends else ()
+        )
         start = next((start for start in starts if _is_remark(words, keys, start, end, stimulus)), None)
         if start is None:
             end -= 1
             kept.append(words[end])
-            closed = _SENTENCE_END.search(words[end].before) is not None
+            closed = words[end].before != " " and _SENTENCE_END.search(words[end].before) is not None
         else:
             end = start
     return kept[::-1]

@@ -15,10 +15,10 @@ SentencePair = tuple[tuple[str, ...], tuple[str, ...]]
 
 Examined = tuple[Analysis, Evidence]
 
-_BATCH = 1000
+_BATCH = 500
 _MOST_REMEMBERED = 100_000
 # The model is asked about a change when its answer is expected to move this much probability between grades.
-_WORTH_ASKING = 0.01
+_WORTH_ASKING = 0.015
 _MOST_JUDGED_CHANGES = 6
 _SURELY_GRAMMATICAL = 2.0
 
@@ -37,7 +37,9 @@ class Judge:
         linked = {
             place: analysis.with_changes_linked()
             for place, (analysis, odds) in enumerate(examined)
-            if len(analysis.changes) == len(odds) == 2 and min(odds[0][0], odds[1][0]) < 0
+            if len(analysis.changes) == len(odds) == 2
+            and min(odds[0][0], odds[1][0]) < 0
+            and analysis.changes_are_near()
         }
         together = self._evidence([(analysis, [0]) for analysis in linked.values()])
         for (place, analysis), odds in zip(linked.items(), together, strict=True):
@@ -119,6 +121,17 @@ def decide(analysis: Analysis, evidence: Evidence, weights: Weights) -> Imitatio
     )
 
 
+def _one_ahead(batches: Iterator[list[Analysis]]) -> Iterator[list[Analysis]]:
+    """Analyse the next batch while the model, which needs no interpreter, reads this one."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as pool:
+        following = pool.submit(lambda: next(batches, []))
+        while batch := following.result():
+            following = pool.submit(lambda: next(batches, []))
+            yield batch
+
+
 def score(
     pairs: Sequence[Pair],
     rubric: Rubric,
@@ -130,10 +143,11 @@ def score(
     """Pairs with the same stimulus should stand together, so that it is analysed once."""
     weights = weights or shipped_weights()
     scores: list[ImitationScore] = []
-    for start in range(0, len(pairs), _BATCH):
-        analyses = [
-            analyse(stimulus, response, rubric, language) for stimulus, response in pairs[start : start + _BATCH]
-        ]
+    batches: Iterator[list[Analysis]] = (
+        [analyse(stimulus, response, rubric, language) for stimulus, response in pairs[start : start + _BATCH]]
+        for start in range(0, len(pairs), _BATCH)
+    )
+    for analyses in _one_ahead(batches) if judge and len(pairs) > _BATCH else batches:
         scores += [decide(*case, weights) for case in examine(analyses, judge, weights)]
         if progress:
             progress(len(scores), len(pairs))

@@ -25,7 +25,7 @@ class Standing(IntEnum):
     COMMON = 2
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Entry:
     """`classes` lists the likeliest first. Two forms of one word share one of their `families`."""
 

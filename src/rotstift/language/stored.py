@@ -46,6 +46,7 @@ def _reader(path: Path) -> Callable[[str], Any]:
         return None
 
     try:
+        database.execute(f"PRAGMA mmap_size = {path.stat().st_size}")
         look_up("")
     except sqlite3.Error:
         database.close()

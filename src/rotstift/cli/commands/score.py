@@ -1,5 +1,6 @@
 """`rotstift score`: score an imitation test, from files to a table."""
 
+import atexit
 import gc
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -76,8 +77,9 @@ def command(
         check_output(out, inputs)
     elif layout != "long":
         raise click.UsageError(f"--layout {layout} writes a file. Name it with -o.")
-    # Scoring makes many small objects and no cycles, so frequent collections would only cost time.
-    gc.set_threshold(50_000)
+    # Scoring makes many small objects and no cycles, so collecting often, or at exit, would only cost time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     rules = load_rubric(rubric)
     sitting = read_files(files, **reading)
     scores = _score(sitting, rules, imitation_languages(sitting, rules, language), scorer, model)
