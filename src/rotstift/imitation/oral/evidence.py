@@ -75,7 +75,7 @@ class Attempt:
 
 def read_attempt(stimulus_text: str, transcript: str, rubric: Rubric, language: str) -> Attempt:
     spoken = final_attempt(transcript, read_stimulus(stimulus_text, rubric, language))
-    analysis = replace(analyse(stimulus_text, spoken, rubric, language), response=transcript)
+    analysis = analyse(stimulus_text, spoken, rubric, language)._replace(response=transcript)
     edits = find_edits(analysis.stimulus, analysis.words, analysis.steps)
     edits = [edit for edit in edits if not _sounds_the_same(edit, rubric.meaning)]
     negated = _negated(analysis.stimulus.keys, analysis) != _negated([word.key for word in analysis.words], analysis)
