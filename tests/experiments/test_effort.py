@@ -60,6 +60,13 @@ def test_every_method_saves_work_where_answers_fall_into_groups(answers_file):
     assert [name for name, method in methods.items() if method.stop] == ["adaptive", "paper-40"]
 
 
+def test_progress_moves_within_a_question_and_ends_at_the_total():
+    reports = []
+    corpus = corpus_of(*((f"antwort {number}", float(number % 2)) for number in range(20)))
+    simulate_effort(corpus, ["paper-40", "paper"], LEXICAL, lambda *report: reports.append(report))
+    assert reports == [(done, 40) for done in range(1, 41)]
+
+
 def test_no_method_knows_a_grade_that_it_has_not_asked_for():
     random = np.random.default_rng(0)
     corpus = corpus_of(*((f"antwort {number}", float(random.integers(2))) for number in range(80)))

@@ -10,6 +10,7 @@ import numpy as np
 from rotstift.answers.paper import Clustering
 from rotstift.errors import InputError
 from rotstift.experiments.corpus import Corpus, Question
+from rotstift.experiments.counting import counter
 from rotstift.experiments.curves import Curve, rounded
 from rotstift.experiments.names import ORDERS
 from rotstift.experiments.sweep import CONDITIONS, THRESHOLDS, centroid_grades, random_grades, sweep, threshold_curves
@@ -131,9 +132,10 @@ def run_clustering(
     shape = (len(corpus.questions), len(CONDITIONS), orders, len(THRESHOLDS))
     runs = Runs(*np.empty((len(Runs._fields), *shape)))
     errors: Counter[tuple[int, str]] = Counter()
+    advance = counter(corpus.distinct_answers, progress)
     for number, question in enumerate(corpus.questions):
         example = {}
-        for place, clustering in sweep(question, orders, seed):
+        for place, clustering in sweep(question, orders, seed, advance):
             # The conditions share each order's draw, so that they differ only by their clusters.
             random = np.random.default_rng([seed, number, place[1]])
             for values, value in zip(runs, _measures(question, clustering, random), strict=True):
@@ -143,8 +145,6 @@ def run_clustering(
         for order, step in enumerate(_step_at_budget(runs.effort[number, EXAMPLE], above=False).tolist()):
             wrong = np.flatnonzero(centroid_grades(question, example[order, step]) != question.grades)
             errors.update({(order, student) for answer in wrong for student in question.authors[answer]})
-        if progress:
-            progress(number + 1, len(corpus.questions))
     return ClusteringExperiment(corpus, seed, runs, _misgraded(corpus, runs, list(errors.values())))
 
 

@@ -9,10 +9,12 @@ import numpy as np
 from rotstift.answers import Grader
 from rotstift.errors import InputError
 from rotstift.experiments.corpus import Corpus, Question
+from rotstift.experiments.counting import Advance, counter
 from rotstift.experiments.curves import Curve, rounded
 from rotstift.experiments.names import DEFAULT_METHODS, METHODS
 from rotstift.experiments.sweep import CONDITIONS, THRESHOLDS, Condition, centroid_grades, sweep, threshold_curves
 from rotstift.experiments.uncertainty import UncertaintySampler
+from rotstift.stats.arrays import Floats
 
 # The mean over questions moves by well under a point from one order to the next, so a few orders will do here.
 SWEEP_ORDERS = 5
@@ -90,19 +92,14 @@ def simulate_effort(
     for name in methods:
         if name not in METHODS:
             raise InputError("There is no method “{name}”. Use one of {names}.", name=name, names=", ".join(METHODS))
-    results, done = {}, 0
+    advance = counter(len(methods) * corpus.distinct_answers, progress)
+    results = {}
     for name in methods:
-        runs: list[Any] = []
-        for question in corpus.questions:
-            runs.append(_sweep(question, settings) if name == "paper" else _grade(name, question, settings))
-            done += len(question.answers)
-            if progress:
-                progress(done, len(methods) * corpus.distinct_answers)
         if name == "paper":
-            results[name] = _best_condition(np.array(runs))
+            results[name] = _best_condition(np.array([_sweep(q, settings, advance) for q in corpus.questions]))
         else:
-            curves, stops = zip(*runs, strict=True)
-            results[name] = MethodResult(name, curves, tuple(filter(None, stops)))
+            runs = [_grade(name, question, settings, advance) for question in corpus.questions]
+            results[name] = MethodResult(name, tuple(curve for curve, _ in runs), tuple(s for _, s in runs if s))
     return EffortSimulation(corpus, settings, results)
 
 
@@ -122,7 +119,7 @@ def _learner(name: str, answers: Sequence[str], question: Question, settings: Ef
     )
 
 
-def _grade(name: str, question: Question, settings: EffortSettings) -> tuple[Curve, Point | None]:
+def _grade(name: str, question: Question, settings: EffortSettings, advance: Advance) -> tuple[Curve, Point | None]:
     """The method learns a grade only after it has asked for that answer."""
     total = len(question.answers)
     given = np.repeat(np.arange(total), question.counts if settings.all_responses else 1)
@@ -131,6 +128,7 @@ def _grade(name: str, question: Question, settings: EffortSettings) -> tuple[Cur
     points, stop = [], None
     for count, index in enumerate(iter(learner.next, None), 1):
         learner.record(index, float(gold[index]))
+        advance(1)
         if count <= _MEASURED_EACH_UP_TO or count % max(1, total // 100) == 0 or count == total:
             points.append(Point(count / total, float(np.mean(np.array(learner.grades()) == gold))))
             if stop is None and isinstance(learner, Grader) and learner.done(settings.target):
@@ -138,17 +136,17 @@ def _grade(name: str, question: Question, settings: EffortSettings) -> tuple[Cur
     return Curve.through(points), stop
 
 
-def _sweep(question: Question, settings: EffortSettings) -> Any:
+def _sweep(question: Question, settings: EffortSettings, advance: Advance) -> Floats:
     """(Effort, accuracy) × conditions × orders × thresholds."""
     points = np.empty((2, len(CONDITIONS), SWEEP_ORDERS, len(THRESHOLDS)))
     weights = question.counts if settings.all_responses else None
-    for place, clustering in sweep(question, SWEEP_ORDERS, settings.seed):
+    for place, clustering in sweep(question, SWEEP_ORDERS, settings.seed, advance):
         right = centroid_grades(question, clustering) == question.grades
         points[:, *place] = clustering.size / len(right), np.average(right, weights=weights)
     return points
 
 
-def _best_condition(points: Any) -> MethodResult:
+def _best_condition(points: Floats) -> MethodResult:
     """Hindsight gives the paper's method its best chance."""
     by_condition = threshold_curves(points[:, 0], points[:, 1])
     results = [

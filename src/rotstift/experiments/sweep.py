@@ -7,6 +7,7 @@ import numpy as np
 
 from rotstift.answers.paper import Clusterer, Clustering, features
 from rotstift.experiments.corpus import Question
+from rotstift.experiments.counting import Advance
 from rotstift.experiments.curves import Curve
 from rotstift.stats.arrays import Floats
 
@@ -26,7 +27,9 @@ class Condition(NamedTuple):
 CONDITIONS = (Condition(False, False), Condition(True, False), Condition(False, True), Condition(True, True))
 
 
-def sweep(question: Question, orders: int, seed: int) -> Iterator[tuple[tuple[int, int, int], Clustering]]:
+def sweep(
+    question: Question, orders: int, seed: int, advance: Advance
+) -> Iterator[tuple[tuple[int, int, int], Clustering]]:
     """Each clustering with its place (condition, order, threshold). The conditions share their orders."""
     item = question.item
     for place, condition in enumerate(CONDITIONS):
@@ -43,6 +46,7 @@ def sweep(question: Question, orders: int, seed: int) -> Iterator[tuple[tuple[in
         for order in range(orders):
             for step, threshold in enumerate(THRESHOLDS):
                 yield (place, order, step), clusterer.cluster(threshold, seed * orders + order)
+            advance(len(question.answers) / (len(CONDITIONS) * orders))
 
 
 def centroid_grades(question: Question, clustering: Clustering) -> Floats:
