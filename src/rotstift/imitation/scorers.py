@@ -18,7 +18,7 @@ Examined = tuple[Analysis, Evidence]
 _BATCH = 500
 _MOST_REMEMBERED = 100_000
 # The model is asked about a change when its answer is expected to move this much probability between grades.
-_WORTH_ASKING = 0.015
+_WORTH_ASKING = 0.03
 _MOST_JUDGED_CHANGES = 6
 _SURELY_GRAMMATICAL = 2.0
 
