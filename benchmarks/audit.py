@@ -100,7 +100,7 @@ def row(name: str, runs: list[Run]) -> list[str | Number]:
 
 
 def main() -> None:
-    options = arguments(__doc__, [*ANSWERS, *IMITATIONS])
+    options = arguments(__doc__, [*ANSWERS, *IMITATIONS]).parse_args()
     encoder, random = StoredEncoder(options.cache), np.random.default_rng(0)
     tables = {"The sitting, when every question is done": [], "One question, when it is done": []}
     tables["The sitting, stopped just short of the target and planned as if it were excellent"] = []

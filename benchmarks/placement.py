@@ -5,13 +5,19 @@ gives them their most frequent gold grade; "own gold" sets the same levels again
 """
 
 import time
+from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 from simulated_sitting import Question, StoredEncoder, arguments, percent, short_answers, show
 
 from rotstift.records import Scale
 from rotstift.report.page import Number
-from rotstift.stats.placement import Placement, PlacementItem, levels, place
+from rotstift.stats.placement import TOLERANCE, Placement, PlacementItem, levels, place
+
+TARGET = 0.95
+
+Row = list[str | Number]
 
 
 class Sitting:
@@ -39,37 +45,62 @@ class Sitting:
             question.grade_until(target)
             self.items[number] = self._item(number)
 
-    def follow_queue(self) -> None:
-        while queue := self.placement().queue(1):
-            question = self.questions[queue[0].item]
-            question.decide(question.firsts[queue[0].answer])
-            self.items[queue[0].item] = self._item(queue[0].item)
+    def follow_queue(self) -> Iterator[Placement]:
+        """Yields the placement before each decision, and at the end."""
+        while True:
+            yield (placement := self.placement())
+            if placement.done:
+                return
+            check = placement.queue(1)[0]
+            self.questions[check.item].decide(self.questions[check.item].firsts[check.answer])
+            self.items[check.item] = self._item(check.item)
 
-    def row(self, label: str) -> list[str | Number]:
-        placement = self.placement()
-        decisions = sum(question.decisions for question in self.questions)
+    def raise_targets(self) -> Iterator[Placement]:
+        """Without the queue: every question goes on in its grader's own order, to ever higher targets."""
+        for target in [*(1 - np.geomspace(1 - TARGET, 0.0002, 50)), 1]:
+            self.grade_until(target)
+            yield (placement := self.placement())
+            if placement.done:
+                return
+
+    def right(self, placement: Placement) -> float:
+        return float(np.mean(placement.levels == self.true_levels))
+
+    def effort(self) -> float:
+        return sum(one.decisions for one in self.questions) / sum(len(one.firsts) for one in self.questions)
+
+    def row(self, label: str, placement: Placement) -> Row:
         return [
             label,
-            Number(decisions, 0),
-            percent(decisions / sum(len(question.firsts) for question in self.questions)),
+            Number(sum(question.decisions for question in self.questions), 0),
+            percent(self.effort()),
             Number(placement.expected_misplaced, 1),
             Number(int((placement.levels != self.true_levels).sum()), 0),
-            percent(np.mean(placement.levels == self.true_levels)),
+            percent(self.right(placement)),
             percent(np.mean(placement.levels == self.own_levels)),
         ]
 
 
-def without_queue(sitting: Sitting) -> list[list[str | Number]]:
-    """Raise every question's target, in the grader's own order, until the levels are right and until that is known."""
-    rows = {}
-    for target in [*np.arange(950, 1000, 2) / 1000, 0.999, 0.9995, 1]:
-        sitting.grade_until(target)
-        placement = sitting.placement()
-        if np.mean(placement.levels == sitting.true_levels) >= 0.99:
-            rows.setdefault("hindsight", sitting.row("no queue, stopped at 99% by knowing the gold"))
-        if placement.done:
-            return [*rows.values(), sitting.row("no queue, stopped by the queue's rule")]
-    return list(rows.values())
+def stops(name: str, sitting: Sitting, steps: Iterator[Placement]) -> list[Row]:
+    """Where the stopping rule ends the work, and where someone who knew the gold grades could have ended it."""
+    hindsight = []
+    for placement in steps:
+        if not hindsight and sitting.right(placement) >= 1 - TOLERANCE:
+            hindsight.append(sitting.row(f"{name}, first at 99% in hindsight", placement))
+    return [sitting.row(f"{name}, until the rule stops", placement), *hindsight]
+
+
+def halves(path: Path, encoder: StoredEncoder, count: int) -> Row:
+    """Does the stopping rule keep its promise in other sittings too?"""
+    outcomes = []
+    for seed in range(count):
+        sitting = Sitting(short_answers(path, encoder, half=seed))
+        sitting.grade_until(TARGET)
+        *_, last = sitting.follow_queue()
+        outcomes.append((sitting.effort(), sitting.right(last)))
+    efforts, right = np.array(outcomes).T
+    kept = f"{(right >= 1 - TOLERANCE).sum()} of {count}"
+    return [path.stem, percent(efforts.mean()), percent(right.mean()), percent(right.min()), kept]
 
 
 def speed(scale: Scale, people: int = 5000, questions: int = 20) -> Number:
@@ -89,18 +120,24 @@ def speed(scale: Scale, people: int = 5000, questions: int = 20) -> Number:
 
 
 def main() -> None:
-    options = arguments(__doc__, ("powergrading", "sails_learners"))
-    encoder = StoredEncoder(options.cache)
+    parser = arguments(__doc__, ("powergrading", "sails_learners"))
+    parser.add_argument("--halves", type=int, metavar="N", help="instead, follow the queue in N random halves of each")
+    options = parser.parse_args()
+    encoder, paths = StoredEncoder(options.cache), [options.data / "answers" / f"{one}.csv" for one in options.corpora]
+    if options.halves:
+        headers = ["corpus", "effort", "placed right", "worst", "at 99% or more"]
+        show("Random halves of the learners", headers, [halves(path, encoder, options.halves) for path in paths])
+        return
     headers = ["", "decisions", "effort", "expected misplaced", "misplaced", "placed right", "own gold"]
-    for name in options.corpora:
-        queued, plain = (Sitting(short_answers(options.data / "answers" / f"{name}.csv", encoder)) for _ in range(2))
-        queued.grade_until(0.95)
-        rows = [queued.row("every question done at 95%")]
-        queued.follow_queue()
-        rows += [queued.row("then the queue, until it is empty"), *without_queue(plain)]
-        show(f"{name}: {len(queued.true_levels)} learners, cuts at {queued.cuts}", headers, rows)
-    scales = map(Scale.parse, ("0-1", "0; 0.5; 1", "0-4", "0-10"))
-    show("Risks and queue for 5,000 people × 20 items", ["scale", "ms"], [[str(one), speed(one)] for one in scales])
+    for path in paths:
+        queued, plain = (Sitting(short_answers(path, encoder)) for _ in range(2))
+        queued.grade_until(TARGET)
+        rows = [queued.row("every question done at 95%", queued.placement())]
+        rows += stops("then the queue", queued, queued.follow_queue()) + stops("no queue", plain, plain.raise_targets())
+        show(f"{path.stem}: {len(queued.true_levels)} learners, cuts at {queued.cuts}", headers, rows)
+    scales = ("0-1", "0; 0.5; 1", "0-4", "0-10")
+    rows = [[scale, speed(Scale.parse(scale))] for scale in scales]
+    show("Risks and queue for 5,000 people × 20 items", ["scale", "ms"], rows)
 
 
 if __name__ == "__main__":

@@ -22,14 +22,15 @@ class StoredEncoder:
         self.name, self._folder, self._known = sentence_encoder().name, folder, {}
 
     def encode(self, texts: Sequence[str], progress: Callable[[int, int], None] | None = None) -> np.ndarray:
-        key = hashlib.sha256(repr((self.name, list(texts))).encode()).hexdigest()
-        path = self._folder and self._folder / f"{key}.npy"
-        if key not in self._known:
-            self._known[key] = np.load(path) if path and path.exists() else sentence_encoder().encode(texts, progress)
+        if missing := sorted(set(texts) - self._known.keys()):
+            key = hashlib.sha256(repr((self.name, missing)).encode()).hexdigest()
+            path = self._folder and self._folder / f"{key}.npy"
+            vectors = np.load(path) if path and path.exists() else sentence_encoder().encode(missing, progress)
             if path:
                 path.parent.mkdir(parents=True, exist_ok=True)
-                np.save(path, self._known[key])
-        return self._known[key]
+                np.save(path, vectors)
+            self._known.update(zip(missing, vectors, strict=True))
+        return np.array([self._known[text] for text in texts])
 
 
 class Review:
@@ -91,17 +92,21 @@ class Question:
         return np.array(self.grader.grades(), dtype=float)
 
 
-def _by_item(path: Path) -> list[tuple[Item, list[Response]]]:
+def _by_item(path: Path, half: int | None = None) -> list[tuple[Item, list[Response]]]:
     sitting = read_sitting(path)
+    people = [person.id for person in sitting.people]
+    kept = set(people if half is None else np.random.default_rng(half).permutation(people)[::2])
     responses = defaultdict(list)
     # Some corpora are sorted by grade.
     for index in np.random.default_rng(0).permutation(len(sitting.responses)):
-        responses[sitting.responses[index].item].append(sitting.responses[index])
-    return [(item, responses[item.id]) for item in sitting.items]
+        if (response := sitting.responses[index]).student in kept:
+            responses[response.item].append(response)
+    return [(item, responses[item.id]) for item in sitting.items if responses[item.id]]
 
 
-def short_answers(path: Path, encoder: StoredEncoder) -> list[Question]:
-    items = _by_item(path)
+def short_answers(path: Path, encoder: StoredEncoder, half: int | None = None) -> list[Question]:
+    """`half` is the seed that picks a random half of the learners."""
+    items = _by_item(path, half)
     scale = Scale.of(response.score for _, responses in items for response in responses)
     return [
         Question(
@@ -121,12 +126,12 @@ def imitations(path: Path, rubric: str, language: str) -> list[Question]:
     ]
 
 
-def arguments(description: str, corpora: Sequence[str]) -> argparse.Namespace:
+def arguments(description: str, corpora: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder that holds answers/ and imitation/")
     parser.add_argument("--corpora", nargs="+", default=corpora)
     parser.add_argument("--cache", type=Path, help="a folder in which to keep embeddings")
-    return parser.parse_args()
+    return parser
 
 
 def percent(share: float) -> Number:
