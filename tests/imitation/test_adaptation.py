@@ -59,3 +59,9 @@ def test_fitting_moves_only_the_weights_that_the_scores_speak_of():
     fitted, priors = fit_weights(pairs, [3] * 20, use_model=False)["grammar"], shipped_weights("priors")["grammar"]
     assert priors["preposition replaced"] < 0 < fitted["preposition replaced"]
     assert fitted["order verb"] == priors["order verb"]
+
+
+def test_the_costs_of_a_points_rubric_are_adapted():
+    raters = scores(parse_rubric(load_rubric("points").text.replace("typo = 1", "typo = 0"), "raters"))
+    adaptation = compare_with_raters(PAIRS, raters, rubric="points", scorer="rules")
+    assert list(map(str, adaptation.changes)) == ["[costs] typo = 0 (was 1)"]

@@ -16,7 +16,7 @@ STIMULUS = "Die Kinder freuen sich schon auf den Besuch."
         ("Sie wartet vor dem Kino.", "Sie wartet neben dem Kino.", 3, "grammatical_change"),
         ("Sie wartet auf den Bus.", "Sie wartet für den Bus.", 2, "wrong_preposition"),
         ("Mein Vater trinkt gern Kaffee.", "Mein Vater trinkt gern Fenster.", 2, "not_meaningful"),
-        ("Das Kind ist schon wieder hungrig.", "Das Kind hat schon wieder Hunger.", 3, "grammatical_change"),
+        ("Anna wohnt in Bremen.", "Annas Bruder wohnt in Bremen.", 3, "grammatical_change"),
         ("Mein Vater trinkt gern Kaffee.", "Mein Vater trinkt gern Tee.", 3, "replaced_word"),
     ],
 )

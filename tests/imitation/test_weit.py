@@ -127,6 +127,18 @@ def test_a_clause_without_its_conjunction_is_one_change():
     assert categories(scored("Ich hoffe, dass er heute kommt.", "Ich hoffe, er kommt heute.")) == ["grammatical_change"]
 
 
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ("Die Tasche ist sehr schwer.", "Die Tasche ist zu schwer."),
+        ("Ich glaube, ich habe es verloren.", "Ich glaube, ich habe es vergessen."),
+        ("Er hat den Schlüssel verloren.", "Er hat den Schlüssel vergessen."),
+    ],
+)
+def test_words_that_can_be_a_remark_count_where_they_belong_to_the_sentence(sentences):
+    assert scored(*sentences).measures.word_error_rate <= 0.2
+
+
 def test_double_letters_are_shown():
     result = scored("Ich weiß, dass er kommt.", "Ich weiß, das er komt.")
     assert [(d.expected, d.found, d.level) for d in result.deviations] == [("dass", "das", 2), ("kommt", "komt", 3)]

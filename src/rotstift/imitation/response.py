@@ -11,6 +11,7 @@ from rotstift.imitation.matching import SLIPS, Relation
 from rotstift.imitation.stimulus import Stimulus
 from rotstift.imitation.vocabulary import Standing
 from rotstift.imitation.words import Word, split_words, text_and_key
+from rotstift.language.profile import WordClass
 
 _SENTENCE_END = re.compile(r"[.!?…;*)\]\n]")
 _LONGEST_REMARK = 8
@@ -82,10 +83,14 @@ def _without_remarks(words: list[Word], stimulus: Stimulus) -> list[Word]:
 def _is_remark(words: Sequence[Word], keys: Sequence[str], start: int, end: int, stimulus: Stimulus) -> bool:
     if tuple(keys[start:end]) not in stimulus.remarks:
         return False
-    if start == 0 or words[start].before.strip():
+    if _SENTENCE_END.search(words[start].before) or "(" in words[start].before:
         return True
-    # Where no sign sets it off, it may be the learner's own end of the sentence: "… hat es vergessen".
-    return (end - start > 1 and keys[start] not in stimulus.plain_keys) or not stimulus.read(keys[start]).entry.standing
+    # Otherwise it may be the learner's own wording of the sentence: "… ist zu schwer", "… hat es vergessen".
+    if 2 * sum(key in stimulus.plain_keys for key in keys[start:end]) >= end - start:
+        return False
+    first = stimulus.read(keys[start]).entry
+    continues = first.standing and (end - start == 1 or first.classes[0] is WordClass.PREPOSITION)
+    return start == 0 or bool(words[start].before.strip()) or not continues
 
 
 def _respace(typed: Sequence[Word], raw: str, stimulus: Stimulus) -> list[Word]:
