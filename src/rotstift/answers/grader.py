@@ -13,7 +13,7 @@ from rotstift.answers.paper import Clusterer, features
 from rotstift.answers.paper.propagation import ClusterMethod
 from rotstift.answers.pool import Pool
 from rotstift.answers.wording import Wording
-from rotstift.errors import InputError, ModelError
+from rotstift.errors import InputError
 from rotstift.language.lexicon import language_code
 from rotstift.language.text import answer_key
 from rotstift.models import Encoder, sentence_encoder
@@ -86,7 +86,8 @@ class Grader:
         if method == "paper" or not task.keys:
             self.method = _cluster_method(task, key, question_material, threshold, budget)
         else:
-            self.method = AdaptiveMethod(task, self._wording, self._embed(encoder, progress) if embeddings else None)
+            vectors = (encoder or sentence_encoder()).encode(self._wording.repaired, progress) if embeddings else None
+            self.method = AdaptiveMethod(task, self._wording, vectors)
         self._decisions: dict[int, Decision] = {}
         self._separated: set[int] = set()
 
@@ -151,12 +152,15 @@ class Grader:
         """A rough estimate of the decisions until `done`."""
         if not 0 < target <= 1:
             raise InputError("The target must be a share above 0 and at most 1, such as 0.95.")
-        return int(self._state.required.sum()) + self._answers_short(target)
+        state, short = self._state, self._answers_short(target)
+        if self.method.learns:
+            short = stopping.with_learning(short, int(np.sum(state.open & ~state.required)))
+        return int(state.required.sum()) + short
 
     def better_by_hand(self, target: float = 0.95) -> bool:
         """Whether the target will take nearly every answer, so that inference saves little."""
         decided = self._pool.written - int(self._state.open.sum())
-        if decided < 10 or self.done(target):
+        if decided < stopping.BY_HAND_AFTER or self.done(target):
             return False
         return decided + self.decisions_left(target) > stopping.BY_HAND_SHARE * self._pool.written
 
@@ -197,9 +201,8 @@ class Grader:
         is_open = np.ones(len(levels), dtype=bool)
         is_open[answers] = False
 
-        risks = np.where(levels < 0, 1, 1 - probabilities[np.arange(len(levels)), levels]) + np.pad(
-            beliefs.oversight, rest
-        )
+        risks = np.where(levels < 0, 1, 1 - probabilities[np.arange(len(levels)), levels])
+        risks += np.pad(beliefs.oversight, rest)
         required = is_open & (barred | np.pad(beliefs.unusual | stopping.frequent(self._task.counts), rest))
         return _State(probabilities, levels, risks, is_open, required, barred, beliefs.rate_error)
 
@@ -209,20 +212,8 @@ class Grader:
         free = state.open & ~state.required
         unknown = free & (state.levels < 0)
         risks = np.where(state.open & (unknown | ~free), 0, state.risks)[:written]
-        counts = self._pool.counts[:written]
-        return int(unknown.sum()) + stopping.answers_short(
-            risks, counts, (free & ~unknown)[:written], state.rate_error, target
-        )
-
-    def _embed(self, encoder: Encoder | None, progress: Callable[[int, int], None] | None) -> Floats:
-        try:
-            return (encoder or sentence_encoder()).encode(self._wording.repaired, progress)
-        except ModelError as error:
-            raise ModelError(
-                "{cause} Or grade without the model, by wording alone: "
-                "choose the setting “lexical only” (in Python, embeddings=False).",
-                cause=error.message,
-            ) from error
+        counts, inferred = self._pool.counts[:written], (free & ~unknown)[:written]
+        return int(unknown.sum()) + stopping.answers_short(risks, counts, inferred, state.rate_error, target)
 
     def _taught(self) -> list[Decision]:
         return [decision for decision in self._decisions.values() if decision.answer < self._pool.judged]

@@ -62,6 +62,9 @@ class Beliefs:
 class Method(Protocol):
     """After `learn`, every query is answered for those decisions, whatever was learnt or asked before."""
 
+    learns: bool
+    """Whether further decisions improve the grades that are already inferred."""
+
     def learn(self, decisions: Sequence[Decision]) -> Beliefs: ...
 
     def choose(self, among: Indices) -> int:

@@ -1,5 +1,7 @@
 """When the rater may stop, and how much work is left."""
 
+import math
+
 import numpy as np
 
 from rotstift.answers.method import Floats, Indices, Mask
@@ -9,7 +11,8 @@ SAFETY = 0.5
 # An answer is frequent when this many learners gave it, or when at least three and this share of them did.
 FREQUENT_COUNT, FREQUENT_SHARE = 25, 0.05
 # A question is better graded by hand when more than this share of its answers would be graded anyway.
-BY_HAND_SHARE = 0.7
+# The first decisions say too little about that.
+BY_HAND_SHARE, BY_HAND_AFTER = 0.7, 8
 
 
 def frequent(counts: Indices) -> Mask:
@@ -20,6 +23,11 @@ def frequent(counts: Indices) -> Mask:
 def expected_accuracy(risks: Floats, counts: Indices) -> float:
     """Over distinct answers or over responses, whichever is lower. `risks` are the chances of a wrong grade."""
     return 1 - float(max(risks.mean(), np.average(risks, weights=counts))) if len(risks) else 1.0
+
+
+def with_learning(short: int, still_open: int) -> int:
+    """The decisions that `short` answers take when each teaches: the fewer they are, the more that saves."""
+    return math.ceil(short * (0.3 + 0.7 * (short / max(still_open, 1)) ** 1.5))
 
 
 def answers_short(risks: Floats, counts: Indices, is_open: Mask, rate_error: float, target: float) -> int:

@@ -13,7 +13,7 @@ from rapidfuzz.distance import OSA
 from rapidfuzz.process import cdist
 
 from rotstift.answers.method import Decision, Task
-from rotstift.language.lexicon import is_word, lemma
+from rotstift.language.lexicon import is_word, lemma, zipf
 from rotstift.language.text import words
 
 _NUMBER = regex.compile(r"(?:(?<!\w)-)?\d+(?:[.,:/]\d+)*")
@@ -24,7 +24,7 @@ _CANDIDATES = 400
 
 def allowed_edits(word: str) -> int:
     """How far a misspelling may be from this word: not at all in a number or a very short word, else 1 or 2 edits."""
-    return 0 if any(map(str.isdigit, word)) else min(len(word) // 4, 2)
+    return 0 if any(map(str.isdigit, word)) else (len(word) >= 4) + (len(word) >= 7)
 
 
 class Wording:
@@ -95,7 +95,7 @@ def _repair(key: str, text: Sequence[str], repairs: dict[str, str]) -> str:
 
 def _repairs(counts: Counter[str], spelt_right: Collection[str], language: str) -> dict[str, str]:
     """For each word that no dictionary knows, the nearest word of the answers that is known or else commoner."""
-    known = {word for word in counts if is_word(word, language)}.union(spelt_right)
+    known = {word for word in counts if is_word(word, language) or zipf(word, language)}.union(spelt_right)
     by_initial = defaultdict(list)
     for word in sorted({*counts, *spelt_right}, key=lambda word: (word not in known, -counts[word], word)):
         if len(word) > 2 and not any(map(str.isdigit, word)):
@@ -106,11 +106,10 @@ def _repairs(counts: Counter[str], spelt_right: Collection[str], language: str) 
         distances = cdist(plain, plain[:_CANDIDATES], scorer=OSA.distance, score_cutoff=2, dtype=np.int8)
         limits = np.array([allowed_edits(word) for word in ranked[:_CANDIDATES]])
         for rank, word in enumerate(ranked):
-            if word in known:
-                continue
-            near = np.flatnonzero(distances[rank, :rank] <= limits[:rank])
-            if targets := [
-                ranked[i] for i in near[np.argsort(distances[rank, near], kind="stable")] if ranked[i] not in repairs
-            ]:
-                repairs[word] = targets[0]
+            near = [] if word in known else np.flatnonzero(distances[rank, :rank] <= limits[:rank]).tolist()
+            for target in (ranked[other] for other in sorted(near, key=distances[rank].item)):
+                # What many learners wrote is no slip for what few did, whatever the dictionary lacks.
+                if target not in repairs and (target in spelt_right or counts[word] <= 3 * counts[target]):
+                    repairs[word] = target
+                    break
     return repairs

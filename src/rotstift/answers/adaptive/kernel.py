@@ -10,7 +10,15 @@ from rotstift.answers.ngrams import Cosines, Emphasis, character_ngrams, unit_ro
 from rotstift.answers.wording import Wording
 
 # How much each kind of difference between two answers adds to their distance.
-WEIGHTS = dict(letters=0.8, ngrams=0.45, word_pairs=0.2, meaning=1.1, numbers=0.4, negation=0.3, telling=0.6)
+WEIGHTS = {
+    "letters": 0.8,
+    "ngrams": 0.45,
+    "word_pairs": 0.2,
+    "meaning": 1.1,
+    "numbers": 0.4,
+    "negation": 0.3,
+    "telling": 0.6,
+}
 # Without embeddings, the n-grams take this share of their weight.
 LEXICAL_SHARE = 0.6
 # The variance of a question's own base rate of each grade.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import ndtr, softmax
 
-from rotstift.answers.adaptive.calibration import Calibration
+from rotstift.answers.adaptive.calibration import Calibration, setting
 from rotstift.answers.adaptive.kernel import Kernel
 from rotstift.answers.adaptive.posterior import NOISE, Posterior
 from rotstift.answers.adaptive.strays import Strays
@@ -20,19 +20,21 @@ _TEACHING_WEIGHT = 0.15
 # An answer is unlike another below this likeness. This share of a question's answers counts as its oddest.
 _UNLIKE, _ODDEST_SHARE = 0.35, 0.01
 _TYPICALITY_SAMPLE = 64
-_FOLLOWER_LIKENESS, _FOLLOWER_CHANCE = 0.6, 0.75
+_FOLLOWER_LIKENESS, _FOLLOWER_CHANCE = 0.5, 0.65
 _BASIS_SIZE = 3
 
 
 class AdaptiveMethod:
     """`vectors` are the embeddings of `wording.repaired`, or None to go by wording alone."""
 
+    learns = True
+
     def __init__(self, task: Task, wording: Wording, vectors: Floats | None) -> None:
-        self._answers, self._references = len(task.keys), len(task.references)
+        self._answers = len(task.keys)
         self._kernel = Kernel(task, wording, vectors)
         self._posterior = Posterior(self._kernel, self._answers)
         self._strays = Strays(wording, task.language)
-        self._length = float(np.log1p([len(terms) for terms in wording.terms[: self._answers]]).mean())
+        self._setting = setting(task, wording)
         # The target holds over distinct answers and over responses, so each answer counts as a mean of the two.
         self._weights = (1 + task.counts / task.counts.mean()) / 2
         self._frequent = frequent(task.counts)
@@ -58,20 +60,20 @@ class AdaptiveMethod:
             even = np.full(self.means.shape, 1 / self.means.shape[1])
             return Beliefs(even, np.full(self._answers, -1), ~self._open, oversight, 1)
 
-        self.calibration = Calibration(decisions, forecasts, self._length, self._references)
+        self.calibration = Calibration(decisions, forecasts, self._setting)
         levels = self.means.argmax(axis=1)
         sources = self._posterior.fit.nearest[levels, np.arange(self._answers)]
         graded, graded_levels, _ = np.array(self._posterior.observations).T
         self._ceilings = self._strays.ceilings(levels, sources, graded, graded_levels)
         if grouped := [position for position, decision in enumerate(decisions) if decision.group]:
             answers, given, _ = np.array(decisions)[grouped].T
-            chances = self.calibration.probabilities(forecasts[grouped, :-1])[np.arange(len(given)), given]
+            chances = self.calibration.probabilities(forecasts[grouped])[np.arange(len(given)), given]
             oversight[answers] = GROUP_OVERSIGHT * np.minimum(1 - chances, 0.5)
         probabilities = self.calibration.probabilities(self.means, self._ceilings)
         return Beliefs(probabilities, levels, self._unusual(), oversight, self.calibration.rate_error)
 
     def choose(self, among: Indices) -> int:
-        """Frequent answers first; then, of the most doubtful, the one whose grade is expected to put the most grades right."""
+        """Frequent answers first; then the doubtful one whose grade is expected to put the most grades right."""
         if self._frequent[among].any():
             return int(among[self._weights[among].argmax()])
         spreads = np.sqrt(self._posterior.fit.variance[: self._answers])

@@ -16,8 +16,8 @@ from rotstift.answers.ngrams import Emphasis
 
 # The variance of a grade around what the wording predicts. A group gets less of the rater's attention.
 NOISE, GROUP_NOISE, REFERENCE_NOISE = 0.22, 0.8, 0.1
-# Decisions × answers that the model may hold (600 MB). Later decisions stand, but teach it nothing.
-MAX_CELLS = 150_000_000
+# Decisions × answers that the model may hold (500 MB). Later decisions stand, but teach it nothing.
+MAX_CELLS = 125_000_000
 
 _BLOCK = 32
 _KEPT_FITS = 4
@@ -31,7 +31,7 @@ class Fit:
     """The model after `size` observations: the references, and then the decisions.
 
     `mean` is texts × grades. `nearest` and `likeness` are grades × texts: the most similar observation with each
-    grade. `forecasts` has a row per observation: its mean and then its variance, just before it came.
+    grade. `forecasts` has a row per observation: its mean just before it came.
     """
 
     size: int
@@ -55,7 +55,7 @@ class Posterior:
         self._emphasis: Emphasis | None = None
         self._whole_blocks: list[Fit] = []
         nobody, unlike = np.zeros((levels, texts), dtype=np.intp), np.full((levels, texts), -1, dtype=np.float32)
-        self._prior = Fit(0, kernel.mean, kernel.variance, nobody, unlike, np.empty((0, levels + 1)))
+        self._prior = Fit(0, kernel.mean, kernel.variance, nobody, unlike, np.empty((0, levels)))
         self.fit = self._prior
         self.observations: list[Decision] = []
 
@@ -96,8 +96,7 @@ class Posterior:
             if self.fit.size % _BLOCK == 0:
                 self._whole_blocks = [*self._whole_blocks, self.fit][-_KEPT_FITS:]
         untaught = [decision.answer for decision in decisions[len(observations) - len(self._references) :]]
-        standing = np.column_stack([self.fit.mean[untaught], self.fit.variance[untaught]])
-        return np.vstack([self.fit.forecasts[len(self._references) + len(earlier) :], standing])
+        return np.vstack([self.fit.forecasts[len(self._references) + len(earlier) :], self.fit.mean[untaught]])
 
     def _extend(self, fit: Fit, block: Sequence[Decision]) -> Fit:
         rows, levels, groups = np.array(block).T
@@ -109,8 +108,6 @@ class Posterior:
         whitened[:] = inverse.astype(np.float32) @ covariance
         grades = np.eye(fit.mean.shape[1])[levels]
         residuals = inverse @ (grades - fit.mean[rows])
-        spreads = factor.diagonal()
-        forecasts = np.column_stack([grades - spreads[:, None] * residuals, np.maximum(spreads**2 - noise, 1e-4)])
 
         nearest, best = fit.nearest.copy(), fit.likeness.copy()
         for row, level, alike in zip(rows, levels, likeness, strict=True):
@@ -122,5 +119,5 @@ class Posterior:
             variance=np.maximum(fit.variance - np.einsum("ij,ij->j", whitened, whitened), 1e-4),
             nearest=nearest,
             likeness=best,
-            forecasts=np.vstack([fit.forecasts, forecasts]),
+            forecasts=np.vstack([fit.forecasts, grades - factor.diagonal()[:, None] * residuals]),
         )

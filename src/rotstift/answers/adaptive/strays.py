@@ -7,12 +7,12 @@ from rotstift.answers.ngrams import contiguous, word_ngrams
 from rotstift.answers.wording import Wording
 from rotstift.language.lexicon import zipf
 
-# The highest confidence in a grade that a stray inherits.
-CEILING = 0.75
+# The highest confidence in a grade that is inherited across a negation or another number, and across another word.
+TURNED_CEILING, WORD_CEILING = 0.6, 0.75
 
 # A word that is commoner than one in a thousand is taken for an article, a pronoun or the like.
 _FUNCTION_WORD_ZIPF = 6
-# There are countless ways to be wrong. After this many, one more number or word for the lowest grade is no stray.
+# There are countless ways to be wrong. After this many, only a dropped negation makes a stray of the lowest grade.
 _ENOUGH_REJECTIONS = 5
 
 
@@ -52,10 +52,12 @@ class Strays:
         unheard = np.bincount(np.repeat(answers, added), ~vouched, len(answers)) > 0
 
         negation, number = self._turns(answers, sources)
-        other = number | (unheard & self._other_word(added, dropped))
+        word = unheard & self._other_word(added, dropped)
+        ceilings = np.select([negation | number, word], [TURNED_CEILING, WORD_CEILING], 1)
+        strays = (added <= 1) & (dropped <= 1) & np.isin(levels, graded_levels)
         if np.sum(graded_levels == 0) >= _ENOUGH_REJECTIONS:
-            other &= levels > 0
-        return np.where((added <= 1) & (dropped <= 1) & (negation | other) & np.isin(levels, graded_levels), CEILING, 1)
+            strays &= (levels > 0) | (negation & self._wording.negated[sources])
+        return np.where(strays, ceilings, 1)
 
     def _turns(self, answers: Indices, others: Indices) -> tuple[Mask, Mask]:
         negated, numbers = self._wording.negated, self._wording.number_labels

@@ -9,7 +9,8 @@ from rapidfuzz.distance import OSA
 from scipy import sparse
 
 from rotstift.answers.ngrams import character_ngrams, contiguous, unit_rows, word_ngrams
-from rotstift.language.lexicon import lemma
+from rotstift.answers.wording import allowed_edits
+from rotstift.language.lexicon import lemma, zipf
 from rotstift.language.text import answer_key, normalise, words
 
 # The paper repeats each keyword feature 100 times. One column of height √100 gives the same cosines.
@@ -17,7 +18,8 @@ KEYWORD_REPEATS = 100
 # The paper allows any gap. Eight words cover that for nearly all its answers, and keep long ones linear in cost.
 SKIP_WINDOW = 8
 
-_FUNCTION_WORD_RANKS = 150
+# A keyword is rarer than about one word in 2,000; that leaves out the function words.
+_KEYWORD_ZIPF = 5.7
 _SKIP_GRAMS = [[(0, *rest) for rest in combinations(range(1, SKIP_WINDOW), size)] for size in (1, 2)]
 
 
@@ -55,11 +57,10 @@ def features(
 def reference_keywords(references: Sequence[str], question: str = "", language: str = "de") -> list[str]:
     """The references' content words that the question does not give away; in German, the nouns and numbers."""
     asked = {lemma(word, language).lower() for word in _words(question)}
-    common = _function_words(language) if references else frozenset()
     keywords = []
     for reference in references:
         new = [word for word in words(normalise(reference)) if lemma(word.lower(), language).lower() not in asked]
-        content = [word for word in new if word.lower() not in common or word.isdigit()]
+        content = [word for word in new if zipf(word, language) < _KEYWORD_ZIPF or word.isdigit()]
         nouns = [word for word in content if not word[0].islower()] if language == "de" else []
         keywords += [word.lower() for word in nouns or content]
     return list(dict.fromkeys(keywords))
@@ -70,19 +71,12 @@ def _words(text: str) -> list[str]:
     return words(key) or key.split()
 
 
-def _function_words(language: str) -> frozenset[str]:
-    import wordfreq
-
-    listed = language in wordfreq.available_languages()
-    return frozenset(wordfreq.top_n_list(language, _FUNCTION_WORD_RANKS) if listed else ())
-
-
 def _keyword_columns(texts: list[list[str]], phrases: list[list[str]], language: str) -> sparse.csr_array:
     lemmas = {word: lemma(word, language).lower() for word in {word for text in texts + phrases for word in text}}
 
     @cache
     def spellings(keyword: str) -> set[str]:
-        edits = 0 if any(map(str.isdigit, keyword)) else min(len(keyword) // 4, 2)
+        edits = allowed_edits(keyword)
         return {word for word in lemmas if lemmas[word] == lemmas[keyword] or OSA.distance(word, keyword) <= edits}
 
     present = np.zeros((len(texts), len(phrases)), dtype=bool)

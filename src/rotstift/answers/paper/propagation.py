@@ -14,6 +14,8 @@ _PRIOR_ERRORS, _PRIOR_CHECKS = 2, 6
 class ClusterMethod:
     """Asks for each cluster's central member, largest cluster first, and then for the other answers at random."""
 
+    learns = False
+
     def __init__(self, task: Task, clustering: Clustering) -> None:
         self._labels, self._centrality = clustering.labels, clustering.centrality
         self._levels = task.levels
