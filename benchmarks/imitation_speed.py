@@ -25,6 +25,7 @@ from rotstift.tables import read_responses, write_table
 
 RESPONSES = 3900
 DISTINCT = 0.8
+LONG_RUN = 20
 BASELINES = ("paper-rules", "neural")
 SCORERS = ("rules", "hybrid", *BASELINES)
 HEADERS = ("student", "item", "stimulus", "response")
@@ -58,8 +59,12 @@ def timed(file: Path, scorer: str, model: Path) -> tuple[float, float]:
     command = [sys.executable, "-m", "rotstift", "score", file, "--scorer", scorer, "-o", file.with_stem("scores")]
     if scorer == "neural":
         command += ["--model", model]
+    # A user's Python compiles each module once, whatever this shell says.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(file.with_name("bytecode"))}
     before, start = os.times(), time.perf_counter()
-    result = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=False)
+    result = subprocess.run(
+        command, env=environment, capture_output=True, encoding="utf-8", errors="replace", check=False
+    )
     seconds, after = time.perf_counter() - start, os.times()
     if result.returncode:
         sys.exit(f"{scorer} failed:\n{result.stderr}")
@@ -70,7 +75,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("file", type=Path)
     parser.add_argument("--model", type=Path, help="from rotstift train; an untrained one, the default, is as fast")
-    parser.add_argument("--rounds", type=int, default=2, help="the fastest counts")
+    parser.add_argument(
+        "--rounds", type=int, default=3, help=f"the fastest counts; a run over {LONG_RUN} s is not repeated"
+    )
     options = parser.parse_args()
     responses = [response for response in read_responses(options.file) if response.score is not None]
     rows = spliced(responses, random.Random(0))
@@ -80,15 +87,16 @@ def main() -> None:
         write_table(many, HEADERS, rows)
         if not options.model:
             Classifier.untrained(TrainingSettings().encoder, load_rubric("weit").scale).save(model)
-        # Downloads, conversions and the first read from disk are not what is measured.
+        # Downloads, conversions, compiling and the first read from disk are not what is measured.
         for scorer in SCORERS:
             timed(few, scorer, model)
-        rounds = [{scorer: timed(many, scorer, model) for scorer in SCORERS} for _ in range(options.rounds)]
-    best = {scorer: min(times[scorer] for times in rounds) for scorer in SCORERS}
+        best = {scorer: timed(many, scorer, model) for scorer in SCORERS}
+        for _ in range(options.rounds - 1):
+            best |= {s: min(times, timed(many, s, model)) for s, times in best.items() if times[0] <= LONG_RUN}
     rival = min(BASELINES, key=best.__getitem__)
     print(f"{'scorer':12} {'seconds':>8} {'CPU seconds':>12}  times as fast as {rival}")
     for scorer, (seconds, busy) in best.items():
-        print(f"{scorer:12} {seconds:8.2f} {busy:12.2f}  {best[rival][0] / seconds:5.1f}")
+        print(f"{scorer:12} {seconds:8.2f} {busy:12.2f}  {best[rival][0] / seconds:5.2f}")
 
 
 if __name__ == "__main__":

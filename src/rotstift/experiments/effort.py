@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -126,7 +127,7 @@ def _grade(name: str, question: Question, settings: EffortSettings, advance: Adv
     gold = question.grades[given]
     learner = _learner(name, [question.answers[answer] for answer in given], question, settings)
     points, stop = [], None
-    for count, index in enumerate(iter(learner.next, None), 1):
+    for count, index in enumerate(islice(iter(learner.next, None), total), 1):
         learner.record(index, float(gold[index]))
         advance(1)
         if count <= _MEASURED_EACH_UP_TO or count % max(1, total // 100) == 0 or count == total:
