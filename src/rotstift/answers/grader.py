@@ -22,8 +22,8 @@ from rotstift.records import Scale
 METHODS = ("adaptive", "paper")
 DEFAULT_BUDGET = 0.4
 
-# Unusual answers teach little, so they are asked only once the others alone would meet this target.
-_UNUSUAL_FROM = 0.9
+# Required answers teach little, so they are asked only once the others alone would meet this target.
+_REQUIRED_FROM = 0.9
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +67,7 @@ class Grader:
         question_material: bool = False,
         progress: Callable[[int, int], None] | None = None,
     ) -> None:
-        _check_settings(method, threshold, budget)
+        _check_settings(method, seed, threshold, budget)
         self.scale = Scale.of(scale)
         self._pool = pool = Pool(_texts(answers), fold_sharp_s)
         self._task = task = Task(
@@ -120,7 +120,7 @@ class Grader:
         offered[[self._pool.answer(index) for index in skip]] = False
         if (barred := offered & state.barred).any():
             return int(self._pool.firsts[barred.argmax()])
-        if (offered & state.required).any() and self._answers_short(_UNUSUAL_FROM) == 0:
+        if (offered & state.required).any() and self._answers_short(_REQUIRED_FROM) == 0:
             offered &= state.required
         among = np.flatnonzero(offered)
         return int(self._pool.firsts[self.method.choose(among)]) if len(among) else None
@@ -203,7 +203,7 @@ class Grader:
 
         risks = np.where(levels < 0, 1, 1 - probabilities[np.arange(len(levels)), levels])
         risks += np.pad(beliefs.oversight, rest)
-        required = is_open & (barred | np.pad(beliefs.unusual | stopping.frequent(self._task.counts), rest))
+        required = is_open & (barred | np.pad(beliefs.required | stopping.frequent(self._task.counts), rest))
         return _State(probabilities, levels, risks, is_open, required, barred, beliefs.rate_error)
 
     def _answers_short(self, target: float) -> int:
@@ -257,9 +257,11 @@ def _texts(texts: Sequence[str]) -> list[str]:
     return list(texts)
 
 
-def _check_settings(method: str, threshold: float | None, budget: float | None) -> None:
+def _check_settings(method: str, seed: int, threshold: float | None, budget: float | None) -> None:
     if method not in METHODS:
         raise InputError("There is no method “{name}”. Use one of {names}.", name=method, names=", ".join(METHODS))
+    if seed < 0:
+        raise InputError("The seed must be a whole number from 0 upwards.")
     if method != "paper" and (threshold, budget) != (None, None):
         raise InputError("A threshold or a budget applies only to the method “paper”. Choose it, or leave them out.")
     if threshold is not None and budget is not None:

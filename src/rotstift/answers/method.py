@@ -47,14 +47,14 @@ class Decision(NamedTuple):
 class Beliefs:
     """Per answer: the chance of each grade, and the level of the grade that it gets (-1 while it gets none).
 
-    `rate_error` is the standard error of the method's own error estimate, as a share of that estimate.
-    `unusual` marks the answers that are unlike all graded ones.
+    `rate_error` says how far the method's own error estimate may be off, as a share of that estimate.
+    `required` marks the answers that a person must see before the end: unusual ones and spot checks.
     `oversight` is the chance that a grade confirmed with a group is wrong, and 0 for all other answers.
     """
 
     probabilities: Floats
     levels: Indices
-    unusual: Mask
+    required: Mask
     oversight: Floats
     rate_error: float
 

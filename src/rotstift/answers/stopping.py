@@ -7,7 +7,7 @@ import numpy as np
 from rotstift.answers.method import Floats, Indices, Mask
 
 # Standard deviations between the expected share of wrong grades and the share that the target allows.
-SAFETY = 0.5
+SAFETY = 0.3
 # An answer is frequent when this many learners gave it, or when at least three and this share of them did.
 FREQUENT_COUNT, FREQUENT_SHARE = 25, 0.05
 # A question is better graded by hand when more than this share of its answers would be graded anyway.
@@ -27,7 +27,7 @@ def expected_accuracy(risks: Floats, counts: Indices) -> float:
 
 def with_learning(short: int, still_open: int) -> int:
     """The decisions that `short` answers take when each teaches: the fewer they are, the more that saves."""
-    return math.ceil(short * (0.3 + 0.7 * (short / max(still_open, 1)) ** 1.5))
+    return math.ceil(short * (0.3 + 0.7 * math.pow(short / max(still_open, 1), 1.5)))
 
 
 def answers_short(risks: Floats, counts: Indices, is_open: Mask, rate_error: float, target: float) -> int:

@@ -22,9 +22,13 @@ COEFFICIENTS = {
 # What a group confirmation weighs beside a single decision, when judging how much is known about the question.
 _GROUP_EVIDENCE = 0.1
 _RIVAL_SHARPNESS = 5
-# By which factor the log odds may be off for one question, and how likely each is beforehand.
-_FACTORS = np.geomspace(0.02, 2.5, 40)
-_FACTOR_LOG_PRIOR = -(np.log(_FACTORS) ** 2) / (2 * 0.35**2)
+# By which factor the log odds may be off for one question, and how likely each is beforehand. At 0 the grades
+# follow nothing that the model can see.
+_FACTORS = np.array([0, 0.25, 0.5, 0.75, 1, 1.3, 1.7])
+_FACTOR_PRIOR = np.array([0.01, 0.015, 0.05, 0.18, 0.35, 0.28, 0.115])
+_USELESS_AT_MOST = 0.004
+# From about seven words on, answers can differ in ways that the model misses, and its estimate gets less reliable.
+_LONG_FROM, _LONG_ERROR = 0.2, 5
 
 
 def setting(task: Task, wording: Wording) -> list[float]:
@@ -51,9 +55,14 @@ class Calibration:
         seen_before = np.vstack([np.zeros_like(given[0]), seen[:-1]])
         odds = self._evidence(*_rivals(forecasts, seen_before)) @ list(COEFFICIENTS.values())
         fits = log_expit(np.outer(_FACTORS, np.where(foreseen, odds, -odds)[fair])).sum(axis=1)
-        # The rater's decisions can lower the confidence but not raise it: a lucky streak must not end the grading.
-        self._factor = min(1, float(softmax(fits + _FACTOR_LOG_PRIOR) @ _FACTORS))
-        self.rate_error = 0.25 + 3 / float(np.where(fair, 1, _GROUP_EVIDENCE).sum())
+        self._factor_chances = softmax(fits + np.log(_FACTOR_PRIOR))
+        evidence = float(np.where(fair, 1, _GROUP_EVIDENCE).sum())
+        self.rate_error = 0.25 + 3 / evidence + _LONG_ERROR * max(0, setting[0] - _LONG_FROM)
+
+    @property
+    def needs_spot_check(self) -> bool:
+        """Doubtful answers go wrong under a good model too, so only a random one can clear it of being useless."""
+        return bool(self._factor_chances[0] > _USELESS_AT_MOST)
 
     def evidence(self, means: Floats) -> Floats:
         """Answers × the terms of `COEFFICIENTS`."""
@@ -63,7 +72,9 @@ class Calibration:
         """Answers × grades. The grade with the highest score stays the likeliest, but no likelier than its ceiling."""
         margins, rivals = _rivals(means, self._seen)
         odds = self._evidence(margins, rivals) @ list(COEFFICIENTS.values())
-        confidence = np.minimum(expit(np.minimum(odds, odds * self._factor)), ceilings)
+        learnt = expit(np.outer(odds, _FACTORS)) @ self._factor_chances
+        # The rater's decisions can lower the confidence but not raise it: a lucky streak must not end the grading.
+        confidence = np.minimum(np.minimum(learnt, expit(odds)), ceilings)
         rivals /= rivals.sum(axis=1, keepdims=True)
         strongest = rivals.max(axis=1)
         confidence = np.maximum(confidence, strongest / (1 + strongest) + 1e-6)

@@ -9,6 +9,7 @@ from rotstift.answers.method import Floats, Indices, Task
 from rotstift.answers.ngrams import Cosines, Emphasis, character_ngrams, unit_rows, weighted, word_ngrams
 from rotstift.answers.wording import Wording
 
+# These weights and those of the traits were chosen on the Powergrading, SAILS, SAF micro-job, Beetle and ScAA corpora.
 # How much each kind of difference between two answers adds to their distance.
 WEIGHTS = {
     "letters": 0.8,
@@ -17,12 +18,10 @@ WEIGHTS = {
     "meaning": 1.1,
     "numbers": 0.4,
     "negation": 0.3,
-    "telling": 0.6,
+    "telling": 0.8,
 }
 # Without embeddings, the n-grams take this share of their weight.
 LEXICAL_SHARE = 0.6
-# The variance of a question's own base rate of each grade.
-BASE_RATE = 0.02
 # How far a weak answer is expected at the very bottom of the scale, rather than anywhere below the top.
 ORDER = 0.7
 
@@ -41,7 +40,7 @@ class Trait:
 
 
 TRAITS = {
-    "constant": Trait(lean=-0.09, slope=BASE_RATE),
+    "constant": Trait(lean=-0.09, slope=0.02),
     "typical meaning": Trait(lean=0.14, slope=0.008, distance=0.01),
     "shared content": Trait(lean=0.1, slope=0.009, distance=0.025),
     "common wording": Trait(lean=0.06),
@@ -49,7 +48,7 @@ TRAITS = {
     "length": Trait(slope=0.004),
     "misspelt": Trait(distance=0.05),
     "covers reference": Trait(lean=0.06, slope=0.06, distance=0.017),
-    "covers more than others": Trait(slope=0.02),
+    "covers more than others": Trait(slope=0.04, distance=0.02),
     "worded as reference": Trait(slope=0.04, distance=0.025),
     "means as reference": Trait(slope=0.012, distance=0.015),
     "negates reference": Trait(distance=0.06),
@@ -115,7 +114,7 @@ def _importance(ngrams: sparse.csr_array, asked: Floats, answers: int) -> Floats
 
 def _half_centred(vectors: Floats, answers: int) -> Floats:
     """All answers share the question's topic. Taking half of it out leaves more room for their differences."""
-    centred = (vectors - vectors[:answers].mean(axis=0) / 2).astype(np.float32, copy=False)
+    centred: Floats = (vectors - vectors[:answers].mean(axis=0) / 2).astype(np.float32, copy=False)
     centred /= np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-9)
     return centred
 
@@ -124,7 +123,8 @@ def _traits(
     wording: Wording, ngrams: sparse.csr_array, asked: Floats, vectors: Floats | None, answers: int
 ) -> dict[str, Floats]:
     def standard(values: Floats) -> Floats:
-        return np.clip((values - values[:answers].mean()) / (values[:answers].std() + 0.03), -6, 6)
+        scores: Floats = (values - values[:answers].mean()) / (values[:answers].std() + 0.03)
+        return scores.clip(-6, 6)
 
     texts = ngrams.shape[0]
     frequency, sizes = ngrams.sum(axis=0), ngrams.sum(axis=1)

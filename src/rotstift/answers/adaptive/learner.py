@@ -38,8 +38,8 @@ class AdaptiveMethod:
         # The target holds over distinct answers and over responses, so each answer counts as a mean of the two.
         self._weights = (1 + task.counts / task.counts.mean()) / 2
         self._frequent = frequent(task.counts)
-        sample = np.random.default_rng(task.seed).permutation(self._answers)[:_TYPICALITY_SAMPLE]
-        typicality = self._kernel.rows(sample, None)[1][:, : self._answers].mean(axis=0)
+        self._shuffled = np.random.default_rng(task.seed).permutation(self._answers)
+        typicality = self._kernel.rows(self._shuffled[:_TYPICALITY_SAMPLE], None)[1][:, : self._answers].mean(axis=0)
         self._oddest = typicality <= np.quantile(typicality, _ODDEST_SHARE)
         self.calibration: Calibration | None = None
 
@@ -70,7 +70,10 @@ class AdaptiveMethod:
             chances = self.calibration.probabilities(forecasts[grouped])[np.arange(len(given)), given]
             oversight[answers] = GROUP_OVERSIGHT * np.minimum(1 - chances, 0.5)
         probabilities = self.calibration.probabilities(self.means, self._ceilings)
-        return Beliefs(probabilities, levels, self._unusual(), oversight, self.calibration.rate_error)
+        required = self._unusual()
+        if self.calibration.needs_spot_check:
+            required[self._shuffled[self._open[self._shuffled].argmax()]] = True
+        return Beliefs(probabilities, levels, required, oversight, self.calibration.rate_error)
 
     def choose(self, among: Indices) -> int:
         """Frequent answers first; then the doubtful one whose grade is expected to put the most grades right."""

@@ -96,7 +96,7 @@ class Posterior:
             if self.fit.size % _BLOCK == 0:
                 self._whole_blocks = [*self._whole_blocks, self.fit][-_KEPT_FITS:]
         untaught = [decision.answer for decision in decisions[len(observations) - len(self._references) :]]
-        return np.vstack([self.fit.forecasts[len(self._references) + len(earlier) :], self.fit.mean[untaught]])
+        return np.vstack([self.fit.forecasts[len(self._references) :], self.fit.mean[untaught]])[len(earlier) :]
 
     def _extend(self, fit: Fit, block: Sequence[Decision]) -> Fit:
         rows, levels, groups = np.array(block).T

@@ -43,7 +43,7 @@ class ClusterMethod:
         oversight = np.zeros(len(known))
         oversight[[decision.answer for decision in decisions if decision.group]] = GROUP_OVERSIGHT * rate
         inherited = np.where(known, levels[self._labels], -1)
-        return Beliefs(probabilities, inherited, np.zeros_like(known), oversight, ((1 - rate) / errors) ** 0.5)
+        return Beliefs(probabilities, inherited, np.zeros_like(known), oversight, 2 * ((1 - rate) / errors) ** 0.5)
 
     def choose(self, among: Indices) -> int:
         waiting = among[self._teachers[self._labels[among]] < 0]
