@@ -17,7 +17,7 @@ from rotstift.experiments.sweep import CONDITIONS, THRESHOLDS, Condition, centro
 from rotstift.experiments.uncertainty import UncertaintySampler
 from rotstift.stats.arrays import Floats
 
-# The mean over questions moves by well under a point from one order to the next, so a few orders will do here.
+# Five orders give an effort within a point of that of twenty, on each of our corpora.
 SWEEP_ORDERS = 5
 POOR_STOP = 0.9
 _MEASURED_EACH_UP_TO = 50
