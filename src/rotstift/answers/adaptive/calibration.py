@@ -11,12 +11,12 @@ from rotstift.answers.wording import Wording
 # A logistic model of a right grade, fitted by scripts/fit_answer_confidence.py on the Powergrading, SAILS,
 # SAF micro-job, Beetle and ScAA corpora. The margin is the best grade's lead over the second.
 COEFFICIENTS = {
-    "constant": -0.25,
-    "further rivals": -0.39,
-    "margin": 7.15,
-    "margin × answer length": -2.25,
-    "margin × partial credit": -1.64,
-    "margin × references": -0.85,
+    "constant": -0.28,
+    "further rivals": -0.42,
+    "margin": 7.22,
+    "margin × answer length": -2.35,
+    "margin × partial credit": -1.46,
+    "margin × references": -0.92,
 }
 
 # What a group confirmation weighs beside a single decision, when judging how much is known about the question.
