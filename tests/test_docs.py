@@ -6,10 +6,12 @@ import shutil
 from pathlib import Path
 
 import pytest
-from sittings import demo_project, read_csv
+from sittings import WITHOUT_MODELS, read_csv
 
 from rotstift.cli import demo, main
-from rotstift.tables import write_table
+from rotstift.imitation import load_rubric
+from rotstift.project import Project
+from rotstift.tables import read_sitting, write_table
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -37,10 +39,13 @@ def files(tmp_path, monkeypatch):
     write_table("stimuli.csv", ["item", "stimulus"], stimuli.items())
     write_table("transcripts.csv", ["stimulus", "response"], [["El tren llega tarde", "el tren [tos] llega tarde"]])
     write_table("scores.csv", ["teacher", "auto"], [[0, 0], [1, 1], [2, 1]])
-    shutil.copy(demo.RESPONSES, "export.csv")
+    everyone = ([*row.values(), f"{row['student'][-2:]}@example.org"] for row in read_csv(demo.RESPONSES))
+    write_table("export.csv", ["student", "item", "response", "score", "email"], everyone)
+    Path("ours.toml").write_text(load_rubric("weit").text, encoding="utf-8")
     shutil.copy(demo.ITEMS, "questions.csv")
     for name in ("export", "sitting"):
-        demo_project(Path(f"{name}.rotstift")).close()
+        graded = read_sitting("export.csv", items="questions.csv")
+        Project.create(f"{name}.rotstift", graded, scores_from="export.csv", **WITHOUT_MODELS).close()
     for name in ("server.pem", "server.key", "scored.csv", "new.csv"):
         Path(name).touch()
     Path("my-model").mkdir()
@@ -60,7 +65,7 @@ def commands(page):
     return [match[1] for match in found if match]
 
 
-@pytest.mark.parametrize("page", filter(commands, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.name)
 def test_commands_run(page, files, cli):
     for command in commands(page):
         name, *arguments = shlex.split(command, comments=True)

@@ -52,7 +52,7 @@ def test_later_export_is_added_and_moved_grades_are_listed(grade, cli, tmp_path)
 
 def test_next_terms_file_of_the_same_name_is_not_mixed_in(grade):
     grade(FIRST)
-    result = grade("student,item,response\nnew,1,Ulm\n")
+    result = grade("student,item,response\nnew,1,Ulm\n007,1,Retaken\n")
     assert (result.exit_code, "--project" in result.stderr) == (1, True)
 
 
@@ -103,3 +103,13 @@ def test_import_and_help_load_no_model_or_numeric_library(code):
     check = f"{code}\nimport sys\nsys.exit(' '.join(sorted(set({HEAVY}) & set(sys.modules))) or 0)"
     result = subprocess.run([sys.executable, "-c", check], capture_output=True, encoding="utf-8", check=False)
     assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_rule_for_attempts_is_remembered_and_can_be_changed_back(grade, cli, tmp_path):
+    header = "Surname,First name,Email address,State,Started on,Completed,Time taken,Grade/1.00,Response 1\n"
+    row = "A,B,a@example.org,Finished,{0} October 2025  10:00 AM,{0} October 2025  10:05 AM,5 mins,0.00,{1}\n"
+    content, counted = header + row.format(6, "Bonn") + row.format(7, "Ulm"), []
+    for options in (["--attempts", "first"], [], ["--attempts", "last"], ["--attempts", "first"]):
+        grade(content, *options)
+        counted += [row[1] for row in exported(cli, tmp_path / "out.csv")]
+    assert counted == ["Bonn", "Bonn", "Ulm", "Bonn"]

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 from sittings import answer, grade_until_done, grades, sitting, true_grade
@@ -6,7 +7,7 @@ from sittings import answer, grade_until_done, grades, sitting, true_grade
 from rotstift.errors import ProjectError
 from rotstift.project import Act, audits, double_rating, validity
 from rotstift.project.raters import OWNER
-from rotstift.records import Source
+from rotstift.records import Scale, Source
 
 
 def run_audit(project, rater, seed=0):
@@ -113,3 +114,17 @@ def test_report_never_takes_a_persons_grade_for_the_machines(create):
     ratings = validity.ratings(project)
     assert (ratings.gold, ratings.final) == ([0, 3], [0, 3])
     assert ratings.machine in ([None, 2], [1, 2])
+
+
+def test_new_scale_voids_a_claim_and_ends_a_running_audit(demo):
+    grade_until_done(demo)
+    run_audit(demo, agreeing)
+    sheet = demo.sheet("Grund")
+    demo.define([replace(sheet.item, scale=Scale.of([0, 0.5, 1, 2]))])
+    demo.prepare()
+    assert audits.claims(demo)[0].bound_now <= 1 - sum(len(found.rows) for found in sheet.answers) / 360
+
+    audits.start(demo, demo.included)
+    assert audits.running(demo)
+    demo.define([replace(sheet.item, included=False)])
+    assert audits.running(demo) is None

@@ -22,7 +22,7 @@ def test_every_grade_says_where_it_came_from(create):
 
     found = grades(project)
     assert found["p0", "place"] == found["p1", "place"] == Grade(1, Source.RATER, rater="Owner", comment="Gut.")
-    assert found["p2", "place"] == Grade(1, Source.GROUP, rater="Owner")
+    assert found["p2", "place"] == Grade(1, Source.GROUP, rater="Owner", comment="Gut.")
     assert (found["p3", "place"].value, found["p3", "place"].source) == (1, Source.INFERRED)
     assert found["p4", "place"] == Grade(0, Source.BLANK)
     assert (found["p0", "sentence"].value, found["p0", "sentence"].source) == (4, Source.AUTOMATIC)
@@ -181,3 +181,12 @@ def test_most_useful_work_is_ones_own_item_then_a_free_one(demo):
     assert queues.most_useful(demo, OWNER).item.id == "Grund"
     assert queues.most_useful(demo, OWNER, occupied={demo.sheet("Grund").number}).item.id != "Grund"
     assert "Wohnort" not in [sheet.item.id for sheet in demo.open_to(rater)]
+
+
+def test_answers_that_were_put_off_do_not_hold_a_rater_for_ever(demo):
+    rater, steps = demo.raters.add("A"), 0
+    while work := queues.most_useful(demo, rater):
+        found, steps = work.next(), steps + 1
+        demo.decide(found, true_grade(demo, found), rater=rater, act=Act.GRADE if steps % 3 else Act.UNSURE)
+    assert steps < sum(len(sheet.answers) for sheet in demo.included)
+    assert queues.most_useful(demo, OWNER) is Queue.UNSURE

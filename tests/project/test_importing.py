@@ -4,8 +4,8 @@ import pytest
 from sittings import PLACE, WITHOUT_MODELS, answer, grades, places, sitting
 
 from rotstift.errors import InputError
-from rotstift.project import Project, appeals, importing, privacy
-from rotstift.records import Grade, Scale, Source
+from rotstift.project import Project, appeals, importing, privacy, results
+from rotstift.records import Grade, Item, Person, Scale, Source
 
 
 def test_later_export_adds_latecomers_and_reports_changed_answers(create):
@@ -86,3 +86,61 @@ def test_score_off_the_rubrics_scale_writes_nothing(tmp_path):
     with pytest.raises(InputError, match=r"old\.csv: item sentence has the score 7"):
         Project.create(tmp_path / "p", sitting(("a", "sentence", "x", 7)), scores_from="old.csv", **WITHOUT_MODELS)
     assert list(tmp_path.iterdir()) == []
+
+
+def texts(project):
+    found = results(project)
+    return {(response.student, response.item): response.text for response in found.responses}
+
+
+@pytest.mark.parametrize("question", ["Wo wohnt Mara ?", ""])
+def test_item_under_a_new_id_is_not_counted_twice(create, question):
+    project = create(places("in Köln", "Bonn"))
+    rows = [("p0", "1", "in Köln"), ("p1", "1", "Bonn"), ("late", "1", "Ulm")]
+    changes = project.add(sitting(*rows, items=[replace(PLACE, id="1", question=question)]))
+    assert (changes.items, changes.responses, texts(project)["late", "place"]) == (0, 1, "Ulm")
+
+
+def test_similar_question_with_other_answers_is_another_item(create):
+    project = create(places("in Köln", "Bonn"))
+    changes = project.add(sitting(("p0", "2", "Ulm"), items=[replace(PLACE, id="2", question="Wo wohnt Mira?")]))
+    assert (changes.items, changes.other_items, len(texts(project))) == (1, True, 3)
+
+
+def test_retake_with_another_random_question_withdraws_the_old_answer(create):
+    items = [Item("a"), Item("b")]
+    project = create(sitting(("p0", "a", "x"), ("p1", "a", "y"), ("p2", "b", "z"), items=items))
+    changes = project.add(sitting(("p0", "b", "new"), ("p1", "a", "y"), ("p2", "b", "z"), items=items))
+    assert (changes.changed, ("p0", "a") in texts(project)) == ([("p0", "a", "x", "")], False)
+
+
+def test_namesake_who_arrives_later_takes_nobodys_place(create):
+    def namesakes(*written):
+        ids = ["A Li", "A Li (2)"][: len(written)]
+        rows = [(student, "place", text) for student, text in zip(ids, written, strict=True)]
+        return replace(sitting(*rows), people=[Person(student, "A Li") for student in ids])
+
+    project = create(namesakes("Bonn"))
+    changes = project.add(namesakes("Ulm", "Bonn"))
+    assert (changes.changed, texts(project)) == ([], {("A Li", "place"): "Bonn", ("A Li (2)", "place"): "Ulm"})
+
+
+def test_files_that_hold_every_answer_twice_are_refused(create):
+    rows = [("a", "place", "Bonn"), ("b", "place", "Ulm")]
+    with pytest.raises(InputError, match="twice"):
+        create(sitting(*rows)).add(sitting(*rows, *rows))
+
+
+def test_items_table_changes_only_what_it_newly_says(create):
+    project = create(places("Bonn"))
+    project.define([replace(PLACE, weight=3, references=("in Köln", "Koeln"))])
+    project.add(sitting(("p0", "place", "Bonn"), items=[replace(PLACE, keywords=("Köln",))]), redefine=True)
+    assert project.sheet("place").item == replace(PLACE, weight=3, references=("in Köln", "Koeln"), keywords=("Köln",))
+
+
+def test_later_files_scores_keep_their_own_source(create):
+    project = create(sitting(("a", "place", "Bonn", 0)), scores_from="one.csv")
+    project.add(sitting(("b", "place", "Ulm", 1)))
+    project.add(sitting(("c", "place", "Bonn", 1)), scores_from="two.csv")
+    assert [grade.rater for grade in grades(project).values()] == ["one.csv", "", "two.csv"]
+    assert grades(project)["c", "place"].value == 1

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 from sittings import PLACE, answer, grade_until_done, grades, places, read_csv, sitting, true_grade
 
-from rotstift.errors import InputError
-from rotstift.project import Act, Project, appeals, export, exports, privacy, queues, transfer
+from rotstift.errors import InputError, OutputError
+from rotstift.project import Act, Project, appeals, export, exports, moves, privacy, queues, transfer
 from rotstift.project.levels import place_learners
 from rotstift.project.queues import Queue
 from rotstift.project.raters import OWNER
@@ -22,8 +22,8 @@ def test_export_is_frozen_and_the_next_lists_what_moved(create, tmp_path):
     project.decide(answer(project, "in Koeln"), 0.5)
     receipt = export(project, tmp_path / "second.csv")
 
-    assert receipt.moves == [("p1", "", "place", "in Koeln", 1, 0.5, Source.RATER)]
-    assert exports.moves_in(project, receipt.snapshot) == receipt.moves
+    assert receipt.moves == [("p1", "", "grade", "place", "in Koeln", 1, 0.5)]
+    assert moves.sent_in(project, receipt.snapshot) == receipt.moves
     assert [sent.grade for sent in appeals.record(project, 2)[0].sent] == [
         Grade(1, Source.INFERRED),
         Grade(0.5, Source.RATER, rater="Owner"),
@@ -97,7 +97,7 @@ def test_pseudonymised_copy_has_the_grades_and_no_names(create, tmp_path):
         assert sorted(t.points for t in totals.values()) == sorted(
             t.points for t in exports.results(project).totals().values()
         )
-        assert exports.pending_moves(copy) == []
+        assert moves.pending(copy) == []
         assert all(appeals.sent_total(copy, person) for person in copy.people)
 
 
@@ -152,3 +152,42 @@ def test_earlier_project_seeds_the_same_question(create):
 def test_another_question_is_not_seeded(create, change):
     with pytest.raises(InputError, match="no item with the same question"):
         transfer.seed(create(sitting(("a", "place", "x"), items=[replace(PLACE, **change)])), create(places("x")).path)
+
+
+def test_new_weight_or_cut_is_listed_though_no_grade_moved(create, tmp_path):
+    project = create(places("in Köln"), levels=("fail", "pass"), cuts=(1,))
+    project.decide(answer(project, "in Köln"), 1)
+    export(project, tmp_path / "first.csv")
+    project.define([replace(PLACE, weight=0.5)])
+    moved = export(project, tmp_path / "second.csv").moves
+    assert [(move.what, move.before, move.after) for move in moved] == [("total", 1, 0.5), ("level", "pass", "fail")]
+
+
+def test_export_says_when_grades_come_from_another_scale(create, tmp_path):
+    project = create(places("in Köln", "in Köln"))
+    project.decide(answer(project, "in Köln"), 1)
+    project.split(project.sheet("place").rows[0].id, 0.5)
+    project.define([replace(PLACE, scale=Scale.of([0, 1, 2]))])
+    assert project.sheet("place").ungraded == 1
+    assert "another scale or rubric: 2" in str(export(project, tmp_path / "out.csv").notes[-1])
+
+
+def test_merge_keeps_the_raters_later_decision(create, tmp_path):
+    project, path = create(places("in Köln")), tmp_path / "package.rotstift"
+    rater = project.raters.add("B")
+    transfer.pack(project, rater, path)
+    with Project(path) as package:
+        package.decide(answer(package, "in Köln"), 0, rater=rater)
+        package.store.write("UPDATE decisions SET time = '2020-01-01T00:00:00.000+00:00'")
+    project.decide(answer(project, "in Köln"), 1, rater=rater)
+    transfer.merge(project, path)
+    assert grades(project)["p0", "place"].value == 1
+
+
+def test_pseudonymised_copy_drops_names_in_titles_files_and_appeals(create, tmp_path):
+    project = create(sitting(("a", "place", "Bonn", 0)), title="Prüfling_1", scores_from="Prüfling_1.csv")
+    project.split(project.sheet("place").rows[0].id, 1, comment="Einspruch von Prüfling")
+    with pytest.raises(OutputError, match=r"\.rotstift"):
+        privacy.pseudonymise(project, tmp_path / "input.csv")
+    privacy.pseudonymise(project, tmp_path / "copy.rotstift")
+    assert found_in(tmp_path / "copy.rotstift", "Prüfling") == []

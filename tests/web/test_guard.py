@@ -133,3 +133,15 @@ def test_institutions_certificate_is_used_and_a_wrong_one_explained(desk, owner)
 def test_port_in_use_is_explained(desk):
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(InputError, match="cannot be used"):
         Listener(desk, taken.getsockname()[1])
+
+
+def test_raters_link_does_not_turn_the_owner_into_that_rater(desk, owner):
+    secret = desk.project.raters.new_link(desk.project.raters.add("B"))
+    assert owner.get("/", params={"key": secret}).status_code == 409
+    assert owner.get("/learners").status_code == 200
+
+
+def test_rater_cannot_undo_in_an_item_that_went_to_someone_else(desk, rater):
+    rater.post("/decide", data={"answer": desk.project.sheet("Grund").answers[0].id, "grade": 1})
+    desk.project.define([], {"Grund": "owner"})
+    assert (rater.post("/undo").status_code, desk.project.count("standing")) == (403, 1)

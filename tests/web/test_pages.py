@@ -239,3 +239,20 @@ def test_grade_keys_are_unique_and_in_order(scale, keys):
 )
 def test_uploaded_name_stays_in_its_folder(name, safe):
     assert safe_name(name) == safe
+
+
+def test_file_dropped_a_second_time_continues_its_copy(desk, owner):
+    file = {"files": ("sent.rotstift", desk.project.path.read_bytes())}
+    for _ in range(2):
+        owner.post("/close")
+        owner.post("/upload", files=file)
+        desk.project.decide(desk.project.sheet("Grund").next(), 1)
+    assert (desk.project.path.name, desk.project.count("standing")) == ("sent.rotstift", 2)
+
+
+def test_thirds_can_be_given(desk, owner):
+    desk.project.define([replace(desk.project.sheet("Grund").item, scale=Scale.of([0, 1 / 3, 1]))])
+    page = when_ready(owner, "/grade?item=2").text
+    found, third = re.search(r'name="answer" value="(\d+)"', page)[1], re.findall('name="grade" value="(.*?)"', page)[1]
+    owner.post("/decide", data={"answer": found, "grade": third})
+    assert desk.project.last_batch()[0].grade == 1 / 3

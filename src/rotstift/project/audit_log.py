@@ -11,6 +11,7 @@ class Design:
     """Fixed when the sample is drawn."""
 
     items: list[int]
+    terms: list[str]  # of each item
     attempt: int
     target: float
     total: int

@@ -42,7 +42,7 @@ def propose(project: Project, sheets: Sequence[Sheet]) -> Proposal:
     attempt = project.store.value("SELECT count(*) + 1 FROM audits")
     expected = sum((1 - sheet.confidences[answer.index]) * count for sheet, answer, count in unchecked)
     plan = plan_audit(total, count, project.settings.target, attempt, expected_errors=float(expected))
-    ungraded = sum(sheet.values.count(None) for sheet in sheets)
+    ungraded = sum(sheet.ungraded for sheet in sheets)
     return Proposal(total, count, ungraded, attempt, plan, min(plan.size, len(unchecked)))
 
 
@@ -58,6 +58,7 @@ def start(project: Project, sheets: Sequence[Sheet], chance: random.Random | Non
         responses = [text for text, _, count in frozen for _ in range(count)]
         design = Design(
             items=[sheet.number for sheet in sheets],
+            terms=[sheet.terms for sheet in sheets],
             attempt=proposal.attempt,
             target=project.settings.target,
             total=proposal.total,
@@ -132,20 +133,22 @@ def _bound_now(project: Project, audit: Audit) -> float:
     sheets = [sheet for sheet in project.included if sheet.number in design.items]
     frozen = {text: (grade, count) for text, grade, count in design.frozen}
     wrong = round((1 - (audit.outcome.bound or 0 if audit.outcome else 0)) * design.total)
-    unchecked = 0
+    terms, unchecked = dict(zip(design.items, design.terms, strict=True)), 0
     for sheet in sheets:
         for answer, count in _unchecked(sheet):
             grade, audited = frozen.get(answer.id, (None, 0))
-            wrong += max(0, count - audited) if grade == sheet.values[answer.index] else count
+            unmoved = grade == sheet.values[answer.index] and sheet.terms == terms[sheet.number]
+            wrong += max(0, count - audited) if unmoved else count
             unchecked += count
     total = sum(len(sheet.rows) for sheet in sheets)
     return (total - min(wrong, unchecked)) / total if total else 1.0
 
 
 def _unchecked(sheet: Sheet) -> Iterable[tuple[Answer, int]]:
-    """Each answer that no one graded singly, with the number of responses that take its grade."""
+    """Each answer without an undisputed single grade on today's terms, and how many responses take its grade."""
     for answer in sheet.answers:
-        if not sheet.verdict(answer).single:
+        verdict = sheet.verdict(answer)
+        if not verdict.single or verdict.disputed or verdict.outdated:
             count = sum(row.id not in sheet.splits for row in answer.rows) if sheet.splits else len(answer.rows)
             yield answer, count
 

@@ -10,10 +10,12 @@ from rotstift import tables
 from rotstift.files import check_output, digest, replacing
 from rotstift.imitation import ImitationScore
 from rotstift.messages import Message
+from rotstift.project import importing, moves
+from rotstift.project.moves import Move
 from rotstift.project.project import Project
 from rotstift.project.sheet import Row, Sheet
 from rotstift.project.store import now
-from rotstift.records import Response, Results, Source
+from rotstift.records import Response, Results
 from rotstift.stats.placement import levels
 
 
@@ -22,18 +24,6 @@ class Snapshot(NamedTuple):
     time: str
     layout: str
     moved: int
-
-
-class Move(NamedTuple):
-    """A grade that differs from the one that an earlier export sent."""
-
-    student: str
-    name: str
-    item: str
-    response: str
-    before: float | None
-    after: float | None
-    source: Source
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,13 +85,13 @@ def export(
 ) -> Receipt:
     """Write one of `tables.EXPORTS`, keep its grades as a snapshot, and say which have moved since the last one."""
     path = Path(path)
-    imported = path.is_file() and project.store.value("SELECT 1 FROM inputs WHERE digest = ?", digest(path))
+    imported = path.is_file() and importing.is_input(project.store, digest(path))
     check_output(path, [path] if imported else [])
     project.prepare()
     with project.lock:
         gathered = gather(project)
-        moves = pending_moves(project)
-        disputed = sum(len(sheet.having("disputed")) for sheet in project.included)
+        moved = moves.pending(project)
+        disputed, outdated = project.count("disputed"), project.outdated
     if layout in tables.EXPORTS:
         tables.check_suffix(path, tables.EXPORTS[layout].suffixes)
     # File and snapshot appear together: the transaction ends only after the file has taken its place.
@@ -110,10 +100,12 @@ def export(
             gathered.results, scratch, layout, german_excel=german_excel, language=language, scores=gathered.scores
         )
         later.enter_context(project.store.transaction())
-        snapshot = _freeze(project, gathered, layout, len(moves))
+        snapshot = _freeze(project, gathered, layout, len(moved))
     if disputed:
         notes.append(Message("Answers on which raters disagree, sent with the first decision: {n}.", n=disputed))
-    return Receipt(snapshot, notes, moves)
+    if outdated:
+        notes.append(Message("Grades that were given under another scale or rubric: {n}", n=outdated))
+    return Receipt(snapshot, notes, moved)
 
 
 def _freeze(project: Project, gathered: Gathered, layout: str, moved: int) -> int:
@@ -139,46 +131,3 @@ def _freeze(project: Project, gathered: Gathered, layout: str, moved: int) -> in
 
 def snapshots(project: Project) -> list[Snapshot]:
     return list(map(Snapshot._make, project.store.rows("SELECT id, time, layout, moved FROM snapshots ORDER BY id")))
-
-
-# By person, item and repeat rather than by response, so that an answer replaced by a later import is compared too.
-_Sent = Mapping[tuple[int, int, int], tuple[int, float | None, str]]
-
-
-def _sent(project: Project, snapshot: int | None) -> _Sent:
-    rows = project.store.rows(
-        """SELECT person, item, repeat, responses.text, grade, source FROM sent_grades
-           JOIN responses ON responses.id = response JOIN texts ON texts.id = responses.text WHERE snapshot = ?""",
-        snapshot,
-    )
-    return {row[:3]: row[3:] for row in rows}
-
-
-def pending_moves(project: Project) -> list[Move]:
-    """The grades that have moved since the latest export."""
-    before, names = _sent(project, project.store.value("SELECT max(id) FROM snapshots")), project.raters.names()
-    current = {
-        (row.person, sheet.number, row.repeat): (row.text, grade.value, grade.source)
-        for sheet in (project.included if before else ())
-        for row, grade in zip(sheet.rows, sheet.row_grades(sheet.rows, names), strict=True)
-    }
-    return _moves(project, before, current)
-
-
-def moves_in(project: Project, snapshot: int) -> list[Move]:
-    """The grades that an export sent differently from the one before it."""
-    previous = project.store.value("SELECT max(id) FROM snapshots WHERE id < ?", snapshot)
-    return _moves(project, _sent(project, previous), _sent(project, snapshot))
-
-
-def _moves(project: Project, before: _Sent, after: _Sent) -> list[Move]:
-    moves = []
-    for place in sorted(place for place in after if place in before and before[place][1] != after[place][1]):
-        person, sheet, (text, grade, source) = project.people[place[0]], project.sheets[place[1]], after[place]
-        written = sheet.texts[text].text
-        moves.append(Move(person.id, person.name, sheet.item.id, written, before[place][1], grade, Source(source)))
-    return moves
-
-
-def write_moves(moves: Sequence[Move], path: Path, *, german_excel: bool = False) -> None:
-    tables.write_table(path, Move._fields, moves, german_excel=german_excel)

@@ -2,23 +2,20 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from rapidfuzz import fuzz
-
-from rotstift.errors import InputError
-from rotstift.language.text import normalise
 from rotstift.messages import Message
+from rotstift.project.matching import Held, Match, Stored, match
 from rotstift.project.settings import Settings, check_item, item_from_json, item_to_json
 from rotstift.project.store import Store, fingerprint
-from rotstift.records import Item, Person, Response
-from rotstift.tables import Sitting, lookalike_ids
+from rotstift.records import Item, Person
+from rotstift.tables import Sitting
 
-# Below this likeness, in percent, a question is another question rather than one with a typo mended.
-_SAME_PROMPT = 90
-_DESCRIBING_FIELDS = ("question", "references", "keywords", "stimulus", "scale", "language")
+_DESCRIBING_FIELDS = ("question", "references", "keywords", "stimulus", "language")
+# A file always has a value for these, if only a guess, so they change only on request.
+_GUESSED_FIELDS = ("scale", "kind", "weight")
 
 
 class Changed(NamedTuple):
@@ -36,9 +33,13 @@ class Changes:
     items: int
     responses: int
     changed: Sequence[Changed]
+    absent: int  # people of the project whom the file lacks
     other_items: bool  # the project has items, and the file none of them
+    repeated: bool
 
     def summary(self) -> Message:
+        if self.repeated:
+            return Message("These answers were imported before, so none is added or changed.")
         counts = Message(
             "New people: {people}. New items: {items}. New answers: {answers}. Answers that changed: {changed}.",
             people=self.people,
@@ -55,143 +56,122 @@ class Changes:
         )
 
 
-class _Stored(NamedTuple):
-    id: int
-    text: str
-    gold: float | None
-
-
 def read_people(store: Store) -> dict[int, Person]:
     rows = store.rows("SELECT id, key, name, details FROM people ORDER BY id")
     return {number: Person(key, name, json.loads(details)) for number, key, name, details in rows}
 
 
+def last_reading(store: Store) -> dict[str, Any]:
+    """The options by which the latest import was read. A later export needs the same."""
+    return dict(json.loads(store.value("SELECT reading FROM imports ORDER BY id DESC") or "{}"))
+
+
+def remember_inputs(store: Store, digests: Sequence[str]) -> None:
+    store.write_many("INSERT OR IGNORE INTO inputs VALUES (?)", ((digest,) for digest in digests))
+
+
+def is_input(store: Store, digest: str) -> bool:
+    return bool(store.value("SELECT 1 FROM inputs WHERE digest = ?", digest))
+
+
 def preview(store: Store, sitting: Sitting) -> Changes:
-    """What `add` would do. It refuses a file that does not belong to this project."""
-    sitting = _news(store, sitting)[0]
-    return _compare(store, sitting, list(_match(store, sitting)))
+    """What `add` would do."""
+    return _plan(store, sitting, _fingerprint(sitting))[2]
 
 
-def add(store: Store, sitting: Sitting, settings: Settings, redefine: bool) -> Changes:
-    """Run this in a transaction. A changed answer replaces the old one, which stays on record with its decisions."""
-    store.write_many("INSERT OR IGNORE INTO inputs VALUES (?)", ((value,) for value in sitting.digests))
-    sitting, fingerprints = _news(store, sitting)
-    store.write_many("INSERT OR IGNORE INTO imports VALUES (?)", ((value,) for value in fingerprints))
-    matches = list(_match(store, sitting))
-    changes = _compare(store, sitting, matches)
-    store.write_many(
-        "INSERT INTO people (key, name, details) VALUES (?, ?, ?) ON CONFLICT (key) DO NOTHING",
-        ((person.id, person.name, json.dumps(dict(person.details))) for person in sitting.people),
-    )
-    people = dict(store.rows("SELECT key, id FROM people"))
-    for item in sitting.items:
-        _save_item(store, item, settings, redefine)
-    items = dict(store.rows("SELECT key, id FROM items"))
-    fresh = [(response, repeat, old) for response, repeat, old in matches if not old or _differs(response, old)]
-    texts = _text_ids(store, [(items[response.item], response.text) for response, _, _ in fresh])
-    store.write_many(
-        "INSERT INTO responses (person, text, repeat, gold) VALUES (?, ?, ?, ?)",
-        ((people[new.student], text, repeat, new.score) for (new, repeat, _), text in zip(fresh, texts, strict=True)),
-    )
-    store.write_many("UPDATE responses SET replaced = 1 WHERE id = ?", ((old.id,) for _, _, old in fresh if old))
-    store.write_many(
-        "UPDATE responses SET gold = ? WHERE id = ? AND NOT replaced",
-        ((new.score, old.id) for new, _, old in matches if old and new.score not in (None, old.gold)),
-    )
-    return changes
+def add(store: Store, sitting: Sitting, settings: Settings, redefine: bool) -> tuple[Changes, list[int]]:
+    """Run this in a transaction. It also returns the stored responses that the sitting has a score for.
+
+    A changed answer replaces the old one, which stays on record with its decisions.
+    """
+    hashed = _fingerprint(sitting)
+    held, found, changes = _plan(store, sitting, hashed)
+    remember_inputs(store, sitting.digests)
+    for item in found.sitting.items if redefine or not changes.repeated else ():
+        _save_item(store, item, held.items.get(item.id), settings, redefine)
+    stored = {place: response.id for place, response in held.responses.items()}
+    if changes.repeated:
+        stored = {place: stored[place] for place in stored.keys() - found.changed}
+    else:
+        store.write("INSERT INTO imports (fingerprint, reading) VALUES (?, ?)", hashed, json.dumps(sitting.reading))
+        stored |= zip((*found.new, *found.changed), _save_responses(store, held, found), strict=True)
+    return changes, [stored[place] for place, new in found.given.items() if new.score is not None and place in stored]
 
 
-def _news(store: Store, sitting: Sitting) -> tuple[Sitting, tuple[str, str]]:
-    """The sitting without its responses or its items, where those were imported before; and the hash of each."""
-    responses = fingerprint(json.dumps([(r.student, r.item, r.text, r.score) for r in sitting.responses]))
-    items = fingerprint(*map(item_to_json, sitting.items))
-    seen = {value for (value,) in store.rows("SELECT fingerprint FROM imports")}
-    if responses in seen:
-        sitting = replace(sitting, responses=(), people=())
-    return replace(sitting, items=()) if items in seen else sitting, (responses, items)
+def _fingerprint(sitting: Sitting) -> str:
+    return fingerprint(json.dumps([(r.student, r.item, r.text, r.score) for r in sitting.responses]))
 
 
-def _differs(response: Response, stored: _Stored) -> bool:
-    return response.text != stored.text and normalise(response.text) != normalise(stored.text)
-
-
-def _match(store: Store, sitting: Sitting) -> Iterator[tuple[Response, int, _Stored | None]]:
-    """Each response, how often its person had answered its item before, and what the project has in that place."""
+def _plan(store: Store, sitting: Sitting, hashed: str) -> tuple[Held, Match, Changes]:
     rows = store.rows(
         """SELECT people.key, items.key, repeat, responses.id, texts.text, gold FROM responses
            JOIN people ON people.id = person JOIN texts ON texts.id = responses.text JOIN items ON items.id = item
            WHERE NOT replaced"""
     )
-    stored = {row[:3]: _Stored(*row[3:]) for row in rows}
-    seen: Counter[tuple[str, str]] = Counter()
-    for response in sitting.responses:
-        place = response.student, response.item
-        yield response, seen[place], stored.get((*place, seen[place]))
-        seen[place] += 1
-
-
-def _compare(store: Store, sitting: Sitting, matches: Sequence[tuple[Response, int, _Stored | None]]) -> Changes:
-    people = {key for (key,) in store.rows("SELECT key FROM people")}
-    prompts = dict(store.rows("SELECT key, imported_prompt FROM items"))
-    changed = [
-        Changed(new.student, new.item, old.text, new.text) for new, _, old in matches if old and _differs(new, old)
-    ]
-    for item in sitting.items:
-        known, given = prompts.get(item.id), _prompt(item)
-        if known and given and fuzz.ratio(known, given) < _SAME_PROMPT:
-            raise InputError(
-                "Item {item} is “{given}” in this file, but was “{known}”. Start a new project for another test.",
-                item=item.id,
-                given=given[:80],
-                known=known[:80],
-            )
-    if changed and sitting.anonymous:
-        raise InputError(
-            "This file does not say who wrote each answer, and its rows differ from those in the project. "
-            "Add a student column, or start a new project."
-        )
-    _check_ids(people, {person.id for person in sitting.people})
-    return Changes(
-        people=sum(person.id not in people for person in sitting.people),
-        items=sum(item.id not in prompts for item in sitting.items),
-        responses=sum(old is None for _, _, old in matches),
-        changed=changed,
-        other_items=bool(prompts and matches) and not any(new.item in prompts for new, _, _ in matches),
+    held = Held(
+        people={person.id: person for person in read_people(store).values()},
+        items={key: item_from_json(imported) for key, imported in store.rows("SELECT key, imported FROM items")},
+        responses={row[:3]: Stored(*row[3:]) for row in rows},
     )
+    found = match(held, sitting)
+    # Starting again with the first file must not undo a later import or an erasure.
+    if store.value("SELECT 1 FROM imports WHERE fingerprint = ?", hashed) and sitting.reading == last_reading(store):
+        return held, found, Changes(0, 0, 0, [], 0, other_items=False, repeated=True)
+    people, items = {person.id for person in found.sitting.people}, {item.id for item in found.sitting.items}
+    after = {place: found.given[place].text for place in found.changed} | dict.fromkeys(found.withdrawn, "")
+    changes = Changes(
+        people=len(people - held.people.keys()),
+        items=len(items - held.items.keys()),
+        responses=len(found.new),
+        changed=[Changed(*place[:2], held.responses[place].text, text) for place, text in after.items()],
+        absent=len(held.people.keys() - people),
+        other_items=bool(held.items) and items.isdisjoint(held.items),
+        repeated=False,
+    )
+    return held, found, changes
 
 
-def _check_ids(known: set[str], given: set[str]) -> None:
-    for group in lookalike_ids(sorted(known ^ given)):
-        before, after = known.intersection(group), given.intersection(group)
-        if before and after:
-            raise InputError(
-                "The id “{before}” seems to have come back as “{after}”, perhaps from a spreadsheet. "
-                "Use the export as it was downloaded.",
-                before=min(before),
-                after=min(after),
-            )
-
-
-def _prompt(item: Item) -> str:
-    return normalise(item.stimulus or item.question)
-
-
-def _save_item(store: Store, item: Item, settings: Settings, redefine: bool) -> None:
-    prompt = _prompt(item)
-    if stored := store.value("SELECT definition FROM items WHERE key = ?", item.id):
-        known = item_from_json(stored)
-        given = {name: getattr(item, name) for name in _DESCRIBING_FIELDS if getattr(item, name)}
-        # A scale that merely follows from a score column must not replace the one that raters have worked with.
-        gaps = {name: value for name, value in given.items() if name != "scale" and not getattr(known, name)}
-        item = replace(known, **(given | {"kind": item.kind, "weight": item.weight} if redefine else gaps))
-    check_item(item, settings)
+def _save_item(store: Store, item: Item, imported: Item | None, settings: Settings, redefine: bool) -> None:
+    """Take only what the file says differently from before. The user's edits give way only with `redefine`."""
+    if imported is None:
+        imported = defined = item
+    else:
+        defined = item_from_json(store.value("SELECT definition FROM items WHERE key = ?", item.id))
+        fields = (*_DESCRIBING_FIELDS, *(_GUESSED_FIELDS if redefine else ()))
+        news = {f: getattr(item, f) for f in fields if getattr(item, f) not in (getattr(imported, f), "", (), None)}
+        unedited = {f: value for f, value in news.items() if redefine or getattr(defined, f) == getattr(imported, f)}
+        defined, imported = replace(defined, **unedited), replace(imported, **news)
+    check_item(defined, settings)
     store.write(
-        """INSERT INTO items (key, definition, imported_prompt) VALUES (?, ?, ?)
-           ON CONFLICT (key) DO UPDATE SET definition = excluded.definition""",
+        """INSERT INTO items (key, definition, imported) VALUES (?, ?, ?)
+           ON CONFLICT (key) DO UPDATE SET definition = excluded.definition, imported = excluded.imported""",
         item.id,
-        item_to_json(item),
-        prompt,
+        item_to_json(defined),
+        item_to_json(imported),
     )
+
+
+def _save_responses(store: Store, held: Held, found: Match) -> list[int]:
+    """Return the ids of the new responses, and then of the changed ones."""
+    store.write_many(
+        "INSERT INTO people (key, name, details) VALUES (?, ?, ?) ON CONFLICT (key) DO NOTHING",
+        ((person.id, person.name, json.dumps(dict(person.details))) for person in found.sitting.people),
+    )
+    people, items = dict(store.rows("SELECT key, id FROM people")), dict(store.rows("SELECT key, id FROM items"))
+    replaced = ((held.responses[place].id,) for place in (*found.changed, *found.withdrawn))
+    store.write_many("UPDATE responses SET replaced = 1 WHERE id = ?", replaced)
+    scores = ((found.given[place].score, old) for place, old in held.responses.items() if place in found.given)
+    store.write_many(
+        "UPDATE responses SET gold = ? WHERE id = ? AND NOT replaced",
+        ((score, old.id) for score, old in scores if score not in (None, old.gold)),
+    )
+    fresh, last = [*found.new, *found.changed], store.value("SELECT coalesce(max(id), 0) FROM responses")
+    texts = _text_ids(store, [(items[place[1]], found.given[place].text) for place in fresh])
+    store.write_many(
+        "INSERT INTO responses (person, text, repeat, gold) VALUES (?, ?, ?, ?)",
+        ((people[p[0]], text, p[2], found.given[p].score) for p, text in zip(fresh, texts, strict=True)),
+    )
+    return [number for (number,) in store.rows("SELECT id FROM responses WHERE id > ? ORDER BY id", last)]
 
 
 def _text_ids(store: Store, texts: Sequence[tuple[int, str]]) -> list[int]:

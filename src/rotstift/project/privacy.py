@@ -12,9 +12,11 @@ from rotstift.language.text import answer_key
 from rotstift.project import audit_log
 from rotstift.project.audit_log import Outcome
 from rotstift.project.project import Project
+from rotstift.project.raters import Role
 from rotstift.project.settings import write_settings
 from rotstift.project.sheet import Sheet
-from rotstift.project.store import Store
+from rotstift.project.store import SUFFIX, Store
+from rotstift.tables import check_suffix
 
 
 def erase(project: Project, person: int) -> None:
@@ -65,6 +67,7 @@ def _erase_texts(store: Store, sheet: Sheet, gone: set[int]) -> None:
 @contextmanager
 def edited_copy(project: Project, path: Path) -> Iterator[Store]:
     """A copy of the project without raters' links, which appears at `path` once the block has edited it."""
+    check_suffix(path, [SUFFIX])
     with replacing(path) as scratch:
         project.store.copy_to(scratch)
         with Store(scratch) as copy:
@@ -94,7 +97,10 @@ def pseudonymise(project: Project, path: str | Path) -> None:
         _shuffle_responses(copy)
         copy.write("DELETE FROM imports")
         copy.write("DELETE FROM inputs")
-        write_settings(copy, replace(project.settings, origin=""))
+        # A comment on one learner's grade, a title or a file's name may well name someone.
+        copy.write("UPDATE decisions SET comment = '' WHERE response IS NOT NULL")
+        copy.write("UPDATE raters SET name = 'file ' || rowid WHERE role = ?", Role.FILE)
+        write_settings(copy, replace(project.settings, title=Path(path).stem, origin=""))
 
 
 def _shuffle_responses(store: Store) -> None:

@@ -97,6 +97,14 @@ class Project:
         """A rater has their own items and those of no one. The owner has all."""
         return [sheet for sheet in self.included if rater == OWNER or sheet.assignee in (None, rater)]
 
+    def count(self, quality: str) -> int:
+        """How many answers to included items have that attribute of `Verdict`."""
+        return sum(len(sheet.having(quality)) for sheet in self.included)
+
+    @property
+    def outdated(self) -> int:
+        return self.count("outdated") + sum(len(sheet.outdated_splits) for sheet in self.included)
+
     @property
     def unprepared(self) -> list[Sheet]:
         return [sheet for sheet in self.included if not sheet.prepared]
@@ -136,19 +144,20 @@ class Project:
         """Import a sitting, or a later export of it. No decision is touched.
 
         With `scores_from`, the file's scores count as decisions under that name. With `redefine`, what the sitting
-        says about its items replaces what the project says; otherwise it only fills gaps.
+        newly says about its items replaces the user's edits too, and may change their kind, scale and weight.
         """
         with self.lock:
             try:
                 with self.store.transaction():
-                    changes = importing.add(self.store, sitting, self.settings, redefine)
+                    changes, scored = importing.add(self.store, sitting, self.settings, redefine)
                     if scores_from:
                         self.reload()
-                        rater = self.raters.for_file(scores_from)
+                        rater = self.raters.get(self.raters.for_file(scores_from))
+                        files = {found.id for found in self.raters.all().values() if found.role is Role.FILE}
                         for sheet in self.included:
-                            self.append(scores_as_decisions(sheet, rater, scores_from))
+                            self.append(scores_as_decisions(sheet, set(scored), rater, files))
             finally:
-                self.reload()
+                self._redefined()
         return changes
 
     def configure(self, **changes: Any) -> None:
@@ -159,7 +168,7 @@ class Project:
                 check_item(sheet.item, settings)
             if settings != self.settings:
                 write_settings(self.store, settings)
-                self.reload()
+                self._redefined()
 
     def define(self, items: Iterable[Item], assignees: Mapping[str, str | None] | None = None) -> None:
         """Replace the definitions of items, and give items (by id) to raters. Decisions stay."""
@@ -172,7 +181,16 @@ class Project:
                     self.store.write(
                         "UPDATE items SET assignee = ? WHERE key = ?", rater and self.raters.get(rater).id, key
                     )
-            self.reload()
+            self._redefined()
+
+    def _redefined(self) -> None:
+        """A running audit cannot go on once an item of it is left out, or is graded on other terms."""
+        self.reload()
+        terms = {sheet.number: sheet.terms for sheet in self.included}
+        for design in (audit.design for audit in self.audits if audit.outcome is None):
+            if list(map(terms.get, design.items)) != design.terms:
+                audit_log.end(self.store, audit_log.Outcome())
+                self.reload()
 
     def decide(
         self,
@@ -194,7 +212,7 @@ class Project:
             first = self.draft(sheet, answer.id, grade, rater, act, comment)._replace(audit=audit)
             # A glance never replaces what the same person decided about an answer on its own.
             others = [o for o in others if o != answer and not sheet.verdict(o).given_singly_by(rater)]
-            batch = [first, *(first._replace(act=Act.GROUP, text=other.id, comment="") for other in others)]
+            batch = [first, *(first._replace(act=Act.GROUP, text=other.id) for other in others)]
             self.append(
                 decision._replace(id=decisions.new_id(), suggested=sheet.suggestion(decided))
                 for decision, decided in zip(batch, [answer, *others], strict=True)

@@ -15,11 +15,11 @@ class Queue(StrEnum):
 
     AUDIT = "audit"
     ITEM = "item"
-    UNSURE = "unsure"
     SECOND = "second"
     CONFLICTS = "conflicts"
     OUTDATED = "outdated"
     PLACEMENT = "placement"
+    UNSURE = "unsure"
 
 
 BLIND = frozenset({Queue.AUDIT, Queue.SECOND})
@@ -31,10 +31,14 @@ def _having(quality: str) -> Callable[[Project, str], list[Answer]]:
     return lambda project, rater: [answer for sheet in project.open_to(rater) for answer in sheet.having(quality)]
 
 
-def _unsure(project: Project, rater: str) -> list[Answer]:
-    """Longest waiting first, so that putting one off again moves it to the end."""
-    answers = _having("unsure")(project, rater)
-    return sorted(answers, key=lambda answer: project.sheets[answer.item].histories[answer.index][-1].time)
+def _put_off_last(quality: str) -> Callable[[Project, str], list[Answer]]:
+    """Putting an answer off, or off again, moves it to the end."""
+
+    def since(project: Project, answer: Answer) -> str:
+        unsure = project.sheets[answer.item].verdict(answer).unsure
+        return unsure.time if unsure else ""
+
+    return lambda project, rater: sorted(_having(quality)(project, rater), key=lambda answer: since(project, answer))
 
 
 def _outdated(project: Project, rater: str) -> list[Answer]:
@@ -53,11 +57,11 @@ def _placement(project: Project, rater: str) -> list[Answer]:
 
 _ACROSS_ITEMS: dict[Queue, Callable[[Project, str], list[Answer]]] = {
     Queue.AUDIT: lambda project, rater: audits.pending(project),
-    Queue.UNSURE: _unsure,
     Queue.SECOND: double_rating.pending,
-    Queue.CONFLICTS: lambda project, rater: _having("disputed")(project, rater) if rater == OWNER else [],
+    Queue.CONFLICTS: lambda project, rater: _put_off_last("disputed")(project, rater) if rater == OWNER else [],
     Queue.OUTDATED: _outdated,
     Queue.PLACEMENT: _placement,
+    Queue.UNSURE: _put_off_last("unsure"),
 }
 
 
@@ -83,4 +87,9 @@ def most_useful(project: Project, rater: str, occupied: Collection[int] = ()) ->
             unfinished,
             key=lambda s: (not s.prepared, s.assignee != rater, s.assignee is not None, s.number in occupied),
         )
-    return next(iter(backlog(project, rater)), None)
+    queue = next(iter(backlog(project, rater)), None)
+    # What a rater has put off themselves is for someone else to decide, in the end for the owner.
+    if queue is Queue.UNSURE and rater != OWNER:
+        verdicts = (project.sheets[answer.item].verdict(answer) for answer in waiting(project, queue, rater))
+        return queue if any(verdict.unsure and verdict.unsure.rater != rater for verdict in verdicts) else None
+    return queue

@@ -23,7 +23,7 @@ CREATE TABLE items (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     key TEXT NOT NULL UNIQUE,
     definition TEXT NOT NULL,  -- JSON
-    imported_prompt TEXT NOT NULL,  -- lets a later import notice that it belongs to another test
+    imported TEXT NOT NULL,  -- JSON: as the files gave it, which tells a later file's news from the user's edits
     assignee TEXT REFERENCES raters
 );
 
@@ -69,8 +69,11 @@ CREATE INDEX decisions_by_batch ON decisions (batch);
 CREATE INDEX decisions_by_rater ON decisions (rater);
 CREATE INDEX decisions_by_response ON decisions (response) WHERE response IS NOT NULL;
 
--- Hashes of whole imports. Starting again with the same file must not bring back what has been edited or erased.
-CREATE TABLE imports (fingerprint TEXT PRIMARY KEY);
+CREATE TABLE imports (
+    id INTEGER PRIMARY KEY,
+    fingerprint TEXT NOT NULL,  -- a hash of all its responses
+    reading TEXT NOT NULL  -- JSON: the options that it was read by
+);
 
 -- Hashes of the files that were imported, by which an export knows not to replace one.
 CREATE TABLE inputs (digest TEXT PRIMARY KEY);

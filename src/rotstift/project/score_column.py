@@ -1,39 +1,43 @@
 """A file's own scores as decisions, for users who ask for that."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from rotstift.errors import InputError
 from rotstift.project import decisions
 from rotstift.project.decisions import Act, Decision
+from rotstift.project.raters import Rater
 from rotstift.project.sheet import Sheet
 from rotstift.records import format_number
 
 
-def scores_as_decisions(sheet: Sheet, rater: str, file: str) -> Iterator[Decision]:
+def scores_as_decisions(
+    sheet: Sheet, responses: Collection[int], rater: Rater, files: Collection[str]
+) -> Iterator[Decision]:
     """An answer gets its most frequent score, and a response with another score keeps its own.
 
-    What the project has decided already stays as it is.
+    What a person has decided in the project stays as it is. `files` are the raters that stand for files.
     """
+    scores = {row: row.gold for row in sheet.rows if row.id in responses and row.gold is not None}
+    if off := [score for score in scores.values() if score not in sheet.scale.grades]:
+        raise InputError(
+            "{file}: item {item} has the score {score}, which is not on its scale {scale}. "
+            "Correct the score, or choose another scale or rubric.",
+            file=rater.name,
+            item=sheet.item.id,
+            score=format_number(off[0]),
+            scale=sheet.scale,
+        )
     shared: dict[int, float | None] = {}
     for answer in sheet.answers:
-        scores = Counter(row.gold for row in answer.rows if row.gold is not None)
-        if scores and not sheet.verdict(answer).opinions:
-            shared[answer.index] = scores.most_common(1)[0][0]
-            yield decisions.new(Act.GRADE, rater, answer.id, shared[answer.index], sheet.terms)
-    for row in sheet.rows:
-        if row.gold is None:
-            continue
-        if row.gold not in sheet.scale.grades:
-            raise InputError(
-                "{file}: item {item} has the score {score}, which is not on its scale {scale}. "
-                "Correct the score, or choose another scale or rubric.",
-                file=file,
-                item=sheet.item.id,
-                score=format_number(row.gold),
-                scale=sheet.scale,
-            )
+        opinions, counts = sheet.verdict(answer).opinions, Counter(scores[row] for row in answer.rows if row in scores)
+        if counts and not opinions:
+            shared[answer.index] = counts.most_common(1)[0][0]
+            yield decisions.new(Act.GRADE, rater.id, answer.id, shared[answer.index], sheet.terms)
+        elif counts and opinions[0].rater in files:
+            shared[answer.index] = opinions[0].grade
+    for row, score in scores.items():
         given = sheet.by_text.get(row.text)
-        usual = shared.get(given.index, row.gold) if given else sheet.scale.lowest
-        if row.gold != usual and row.id not in sheet.splits:
-            yield decisions.new(Act.SETTLE, rater, row.text, row.gold, sheet.terms)._replace(response=row.id)
+        usual = shared.get(given.index, score) if given else sheet.scale.lowest
+        if score != usual and row.id not in sheet.splits:
+            yield decisions.new(Act.SETTLE, rater.id, row.text, score, sheet.terms)._replace(response=row.id)

@@ -187,6 +187,19 @@ class Sheet:
         """The answers whose verdict has that attribute of `Verdict`, such as "disputed"."""
         return [self.answers[index] for index, verdict in self.verdicts.items() if getattr(verdict, quality)]
 
+    @property
+    def outdated_splits(self) -> list[Row]:
+        """Responses whose own grade was given under another scale or rubric."""
+        outdated = {response for response, split in self.splits.items() if split.terms != self.terms}
+        return [row for row in self.rows if row.id in outdated] if outdated else []
+
+    @property
+    def ungraded(self) -> int:
+        """Answers without a grade, and responses whose own grade the scale no longer has."""
+        return self.values.count(None) + sum(
+            self.splits[r.id].grade not in self.scale.grades for r in self.outdated_splits
+        )
+
     def _ruled(self) -> Iterator[tuple[int, float | None]]:
         for index, verdict in self.verdicts.items():
             if verdict.standing:
@@ -224,7 +237,9 @@ class Sheet:
         ungraded, put_off = self.values.count(None), len(self.having("unsure"))
         expected = inference.expected_accuracy()
         left = max(inference.decisions_left(target), owed, ungraded)
-        waiting = put_off > 0 and left > 0 and owed <= 0 and ungraded <= put_off and expected >= target
+        nothing_else = all(self.verdict(a).single or self.verdict(a).unsure for a in self.answers)
+        only_those = owed <= 0 and ungraded <= put_off and (left <= put_off or expected >= target)
+        waiting = put_off > 0 and left > 0 and (nothing_else or only_those)
         return Status(expected, left, waiting, inference.better_by_hand(target))
 
     @cached_property

@@ -1,6 +1,6 @@
 """Decisions between project files: packages for raters who work offline, and grades from an earlier project."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -71,7 +71,7 @@ def merge(project: Project, path: str | Path) -> Merged:
         theirs = package.store.rows(query, project.raters.get(rater).id)
         new = [(item, text, Decision.from_row(row)) for item, text, *row in theirs if row[0] not in known]
         placed = list(_place(project, new))
-        project.append(placed)
+        project.append([*placed, *_newer_here(project, placed)])
         audits.conclude(project)
     return Merged(len(placed), len(theirs) - len(new), len(new) - len(placed))
 
@@ -86,6 +86,15 @@ def _place(project: Project, new: list[tuple[int, str, Decision]]) -> Iterator[D
             # The rater could not see what was decided here meanwhile, so nothing of theirs supersedes it.
             act = Act.GRADE if decision.act is Act.SETTLE else decision.act
             yield decision._replace(text=answer.id if answer else decision.text, act=act, audit=None)
+
+
+def _newer_here(project: Project, placed: Sequence[Decision]) -> Iterator[Decision]:
+    """Where the rater has since graded the same answer in this project, that later decision is entered again."""
+    for decision in {decision.text: decision for decision in placed}.values():
+        answer = project.find(decision.text)
+        for own in project.sheets[answer.item].verdict(answer).opinions if answer else ():
+            if own.rater == decision.rater and own.time > decision.time:
+                yield own._replace(id=decisions.new_id())
 
 
 def seed(project: Project, path: str | Path) -> Merged:

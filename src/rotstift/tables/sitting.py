@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -34,6 +34,7 @@ class Sitting:
     summary: Summary
     anonymous: bool = False
     digests: tuple[str, ...] = ()  # of the files that it was read from
+    reading: Mapping[str, Any] = field(default_factory=dict)  # the attempts and columns that it was read by
 
 
 def read_responses(*paths: FilePath, **options: Any) -> Sequence[Response]:
@@ -81,8 +82,12 @@ def read_sitting(
     settle_scales(draft, default)
     guess_choices(draft)
     _check_people(draft, where)
+    reading = {
+        "attempts": attempts,
+        "columns": {r: n if isinstance(n, str) else [*n] for r, n in (columns or {}).items()},
+    }
     read = [*files, *([] if items is None else [Path(items)])]
-    return replace(_finished(draft), digests=tuple(map(digest, read)))
+    return replace(_finished(draft), digests=tuple(map(digest, read)), reading=reading)
 
 
 def lookalike_ids(ids: Iterable[str]) -> list[tuple[str, ...]]:

@@ -47,10 +47,9 @@ class Desk:
         self._seen: dict[str, tuple[Answer, float]] = {}
         self.open(project)
 
-    @property
-    def stamp(self) -> str:
-        """Sent back by every page, so that a tab left open cannot write into another project."""
-        return fingerprint(str(self.project.path), self.project.settings.origin) if self.project else "none"
+    def stamp(self, rater: str) -> str:
+        """Sent back by every page, so that a tab left open cannot write into another project or as someone else."""
+        return fingerprint(str(self.project.path), self.project.settings.origin, rater) if self.project else "none"
 
     def open(self, project: Project | None) -> None:
         with self.lock:

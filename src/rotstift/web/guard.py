@@ -77,6 +77,10 @@ class Guard:
                 403,
                 Message("Open the link that Rotstift printed or that you were given, or ask for a new one."),
             )
+        if link and not visitor.local and self._local(request.cookies.get(self._cookie, "")):
+            return refusal(
+                request, 409, Message("This browser is the owner's. Open a rater's link in a private window.")
+            )
         if link:
             response = RedirectResponse("/", 303)
             response.set_cookie(self._cookie, link, httponly=True, secure=self._network, samesite="lax")

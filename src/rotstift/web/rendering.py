@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 from urllib.parse import urlencode
 
+import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
@@ -30,6 +31,11 @@ def by_script(request: Request) -> bool:
 def link(path: str, /, **parameters: object) -> str:
     query = urlencode({name: value for name, value in parameters.items() if value not in (None, "")})
     return f"{path}?{query}" if query else path
+
+
+def exact(value: float) -> str:
+    """A number that a form sends back unchanged, a third too."""
+    return np.format_float_positional(value, trim="-")
 
 
 def render(request: Request, template: str, status: int = 200, **context: Any) -> Response:
@@ -72,5 +78,11 @@ def _environment(language: str) -> Environment:
         finalize=lambda value: translate(value, language) if isinstance(value, Message) else value,
     )
     environment.globals.update(_=Message, Number=Number, link=link, language=language, labels=labels, marking=marking)
-    environment.filters.update(number=number, plain=format_number, percent=percent, time=local_time)
+    environment.filters.update(
+        number=number,
+        plain=exact,
+        editable=lambda value: decimal_sign(exact(value), language),
+        percent=percent,
+        time=local_time,
+    )
     return environment

@@ -174,8 +174,9 @@ def _handle(handler: Handler, request: Request, form: FormData, access: Access, 
         if not slow:
             locks.enter_context(desk.lock)
         visit = Visit(request, form, desk, request.scope["visitor"], desk.project)
-        if request.method == "POST" and request.headers.get("x-rotstift-project", desk.stamp) != desk.stamp:
-            return refusal(request, 409, Message("Another project has been opened since. Reload this page."))
+        stamp = desk.stamp(visit.rater)
+        if request.method == "POST" and request.headers.get("x-rotstift-project", stamp) != stamp:
+            return refusal(request, 409, Message("Another project or link has been opened since. Reload this page."))
         if visit.opened is None and access is not Access.LOCAL and request.method != "POST":
             return go("/start")
         if visit.opened and not slow:

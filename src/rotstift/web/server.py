@@ -1,6 +1,7 @@
 """The application, and the sockets that it listens on."""
 
 import ipaddress
+import mimetypes
 import os
 import socket
 import threading
@@ -25,6 +26,10 @@ from rotstift.web.guard import Guard
 from rotstift.web.rendering import link, refusal
 
 LOOPBACK = "127.0.0.1"
+
+# On Windows these come from the registry, where other programs leave types under which no browser runs a script.
+for _suffix, _type in ((".js", "text/javascript"), (".css", "text/css"), (".svg", "image/svg+xml")):
+    mimetypes.add_type(_type, _suffix)
 
 
 def create_app(

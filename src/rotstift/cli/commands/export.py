@@ -26,7 +26,7 @@ def command(path: Path, output: Path, layout: str, german_excel: bool, language:
     The project keeps a snapshot of what was sent. Grades that have moved since the last export are listed in a second
     file beside the output.
     """
-    from rotstift.project import Project, exports, privacy
+    from rotstift.project import Project, exports, moves, privacy
 
     with Project(path, shared=True) as project:
         if layout == "pseudonyms":
@@ -41,5 +41,5 @@ def command(path: Path, output: Path, layout: str, german_excel: bool, language:
     click.echo(f"Wrote {output}.", err=True)
     if receipt.moves:
         moved = output.with_name(f"{output.stem}.moved-{receipt.snapshot}.csv")
-        exports.write_moves(receipt.moves, moved, german_excel=german_excel)
+        moves.write(receipt.moves, moved, german_excel=german_excel)
         click.echo(f"Grades that moved since the last export: {len(receipt.moves)}. They are in {moved}.", err=True)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from rotstift.cli.reading import read_files, reading_options
 from rotstift.cli.serving import serve_page, serving_options, take_settings
@@ -29,51 +30,53 @@ _CHANGES_SHOWN = 50
 def command(files: tuple[Path, ...], use_scores: bool, reuse: Path | None, **options: Any) -> None:
     """Grade in the browser.
 
-    FILES are exports, a folder of them, or a project. The project is named after the first file and lies in the
-    current folder. The same command continues it later, and a later export adds the latecomers. Without FILES, a start
-    page takes one.
+    FILES are exports, a folder of them, or a project. The project is named after the file or its folder, and lies in
+    the current folder. The same command continues it later, and a later export adds the latecomers. Without FILES, a
+    start page takes one.
     """
     from rotstift.project import Project, transfer
     from rotstift.project.store import SUFFIX
 
-    settings, reading = take_settings(options), {name: options.pop(name) for name in _READING}
-    path: Path | None = options["path"]
-    given = files
-    if path is None and files and (files[0].suffix == SUFFIX or is_database(files[0])):
-        path, files = files[0], files[1:]
-    elif files:
-        path = path or Path(files[0].resolve().stem + SUFFIX)
-        if not path.exists():
-            sitting = read_files(files, **reading)
-            Project.create(path, sitting, scores_from=files[0].name * use_scores, **settings).close()
-            files = ()
-    elif path is None or not path.exists():
+    source = click.get_current_context().get_parameter_source
+    settings = take_settings(options)
+    reading = {name: options[name] for name in _READING if source(name) is ParameterSource.COMMANDLINE}
+    named: Path | None = options["path"]
+    if named is None and files and (files[0].suffix == SUFFIX or is_database(files[0])):
+        named, files = files[0], files[1:]
+    if not files and (reading or use_scores):
+        raise click.UsageError("The options for reading need a file. Edit a project's items on its page Items.")
+    if not files and (named is None or (options["path"] and not named.exists())):
         serve_page(None, options, settings)
         return
+    # One of several files may be named after a learner.
+    origin = (files[0].resolve().parent if files[1:] else files[0].resolve()) if files else Path()
+    path, scores_from = named or Path(origin.stem + SUFFIX), origin.name if use_scores else ""
+    if files and not path.exists():
+        Project.create(path, read_files(files, **reading), scores_from=scores_from, **settings).close()
+        files = ()
     with Project(path) as project:
         project.configure(**settings)
         if files:
-            _add(project, files, reading, use_scores, named=options["path"] is not None or path in given)
+            _add(project, files, reading, scores_from, named=named is not None)
         if reuse:
             click.echo(str(transfer.seed(project, reuse).summary()), err=True)
         serve_page(project, options, settings)
 
 
 def _add(
-    project: "Project", files: tuple[Path, ...], reading: dict[str, Any], use_scores: bool, *, named: bool
+    project: "Project", files: tuple[Path, ...], reading: dict[str, Any], scores_from: str, *, named: bool
 ) -> None:
     from rotstift.project import importing
     from rotstift.report.page import printable, shortened
 
-    redefine = reading["items"] is not None or reading["scale"] is not None
-    sitting = read_files(files, **reading)
+    sitting = read_files(files, **importing.last_reading(project.store) | reading)
     # Platforms give every export of a test the same file name, also next term's.
-    if not named and importing.preview(project.store, sitting).people == len(sitting.people):
+    if not named and importing.preview(project.store, sitting).absent > len(project.people) / 5:
         raise click.ClickException(
-            f"{project.path} exists already, and has none of the people in this file. "
-            f"Give --project with a new name, or --project {project.path} to add them to it."
+            f"{project.path} exists already, and many of its people are not in this file. "
+            f"Give --project with a new name, or --project {project.path} to add the file to it."
         )
-    changes = project.add(sitting, scores_from=files[0].name * use_scores, redefine=redefine)
+    changes = project.add(sitting, scores_from=scores_from, redefine="items" in reading or "scale" in reading)
     click.echo(str(changes.summary()), err=True)
     for student, item, before, after in changes.changed[:_CHANGES_SHOWN]:
         click.echo(printable(f"  {student}, item {item}: “{shortened(before)}” is now “{shortened(after)}”"), err=True)

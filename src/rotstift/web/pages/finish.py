@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from rotstift.errors import InputError
 from rotstift.messages import Message
-from rotstift.project import audits, exports, privacy, validity
+from rotstift.project import audits, exports, moves, privacy, validity
 from rotstift.project.queues import Queue
 from rotstift.project.sheet import Sheet
 from rotstift.project.store import SUFFIX
@@ -26,12 +26,14 @@ def finish(visit: Visit) -> Response:
     snapshots = exports.snapshots(project)
     return visit.render(
         "finish.html",
-        ungraded=sum(sheet.values.count(None) for sheet in project.included),
+        ungraded=sum(sheet.ungraded for sheet in project.included),
         unfinished=sum(not sheet.status.done for sheet in project.included),
-        disputed=sum(len(sheet.having("disputed")) for sheet in project.included),
+        disputed=project.count("disputed"),
+        outdated=project.count("outdated"),
+        own_outdated=sorted({row.person for sheet in project.included for row in sheet.outdated_splits}),
         layouts=EXPORTS,
         snapshots=snapshots,
-        moves=visit.page(exports.pending_moves(project), 20),
+        moves=visit.page(moves.pending(project), 20),
         claims=audits.claims(project),
     )
 
@@ -85,9 +87,9 @@ def export(visit: Visit) -> Response:
 
 
 @routes.post("/export/moves", Access.OWNER)
-def moves(visit: Visit) -> Response:
-    moved = exports.moves_in(visit.project, visit.whole("snapshot"))
-    return download(f"{visit.project.settings.title}-moved.xlsx", lambda path: exports.write_moves(moved, path))
+def moved_grades(visit: Visit) -> Response:
+    moved = moves.sent_in(visit.project, visit.whole("snapshot"))
+    return download(f"{visit.project.settings.title}-moved.xlsx", lambda path: moves.write(moved, path))
 
 
 @routes.post("/export/pseudonyms", Access.OWNER, slow=True)

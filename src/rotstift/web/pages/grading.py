@@ -144,12 +144,17 @@ def undo(visit: Visit) -> Response:
     # The page names what it offers to undo, so that a request sent twice takes back one decision.
     if not last or visit.text("batch", last[0].batch) != last[0].batch:
         raise InputError("This page is out of date, so nothing was undone. Reload it.")
-    first = project.undo(visit.rater)[0]
+    first = last[0]
+    answer, blind = project.find(first.text), {Act.AUDIT: Queue.AUDIT, Act.SECOND: Queue.SECOND}.get(first.act)
+    if answer and not blind:
+        visit.sheet(answer.item)
+    project.undo(visit.rater)
     visit.tell(Message("Your last decision was taken back."))
-    answer = project.find(first.text)
-    if first.act is Act.PULL_OUT or first.response or answer is None:
+    if first.response:
+        return go("/learner", person=project.store.value("SELECT person FROM responses WHERE id = ?", first.response))
+    if first.act is Act.PULL_OUT or answer is None:
         return go("/grade", **place.fields(), answer=visit.text("answer"))
-    if blind := {Act.AUDIT: Queue.AUDIT, Act.SECOND: Queue.SECOND}.get(first.act):
+    if blind:
         return go("/grade", queue=blind, answer=answer.id)
     stays = place.queue not in BLIND and place.item in (None, answer.item)
     return go("/grade", **(place.fields() if stays else {"item": answer.item}), answer=answer.id)

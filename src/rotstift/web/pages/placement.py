@@ -45,7 +45,7 @@ def placement(visit: Visit) -> Response:
         most=most,
         bars=_bars(placed.totals, settings.cuts, placed.totals.min(initial=0), placed.totals.max(initial=most)),
         counts=np.bincount(placed.levels, minlength=len(settings.levels)).tolist(),
-        ungraded=sum(sheet.values.count(None) for sheet in project.included),
+        ungraded=sum(sheet.ungraded for sheet in project.included),
         has_queue=bool(levels.queue(1)),
         at_risk=visit.page(at_risk, 15),
         rows=max(LEVEL_ROWS, len(settings.levels) + 1),

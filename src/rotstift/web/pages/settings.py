@@ -61,7 +61,7 @@ def _edited(visit: Visit, sheet: Sheet) -> Item:
 
 def _tell_saved(visit: Visit) -> None:
     visit.tell(Message("Saved."))
-    if outdated := sum(len(sheet.having("outdated")) for sheet in visit.project.included):
+    if outdated := visit.project.outdated:
         visit.tell(
             Message(
                 "All decisions are kept. Those made under another scale or rubric need another look: {n}.", n=outdated

@@ -1,15 +1,17 @@
 """From a file to an open project: dropping it, checking what was read, and reopening."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from starlette.responses import Response
 
-from rotstift.errors import InputError
-from rotstift.files import is_database, projects_folder, replacing
+from rotstift.errors import InputError, ProjectError
+from rotstift.files import digest, is_database, projects_folder, replacing
 from rotstift.imitation import RUBRIC_NAMES
 from rotstift.messages import Message
 from rotstift.project import Project, importing
+from rotstift.project.store import Store
 from rotstift.records import Kind
 from rotstift.tables import SUFFIXES
 from rotstift.web import labels, recent
@@ -47,21 +49,32 @@ def upload(visit: Visit) -> Response:
     if visit.opened is None and is_database(received.paths[0]):
         with received:
             return _open_copy(visit, received.paths[0])
-    received.read()
+    received.read(**importing.last_reading(visit.opened.store) if visit.opened else {})
     visit.desk.set_upload(received)
     return go("/import")
 
 
 def _open_copy(visit: Visit, file: Path) -> Response:
+    """Dropping the same file again continues the copy that was made of it."""
     Project(file, shared=True).close()
-    path = recent.free_path(file.stem)
-    with replacing(path) as scratch:
-        shutil.copyfile(file, scratch)
+    dropped = digest(file)
+    path = next((path for path in recent.projects() if _made_from(path, dropped)), None)
+    if path is None:
+        path = recent.free_path(file.stem)
+        with replacing(path) as scratch:
+            shutil.copyfile(file, scratch)
     project = Project(path)
+    importing.remember_inputs(project.store, [dropped])
     visit.desk.open(project)
     note = Message("You are working on a copy, {file}. Next time, choose it from the recent projects.", file=path)
     visit.desk.notices[project.settings.package_for or visit.rater].append(note)
     return go("/")
+
+
+def _made_from(project: Path, dropped: str) -> bool:
+    with suppress(ProjectError), Store(project) as store:
+        return importing.is_input(store, dropped)
+    return False
 
 
 @routes.get("/import", Access.LOCAL)
@@ -112,7 +125,9 @@ def confirm(visit: Visit) -> Response:
     received, desk = _pending(visit), visit.desk
     if received.sitting is None:
         raise InputError("Choose a file first.")
-    scores_from = received.paths[0].name if visit.text("scores") else ""
+    # One of several files may be named after a learner.
+    name = Message("Several files").text(visit.language) if received.paths[1:] else received.paths[0].name
+    scores_from = name if visit.text("scores") else ""
     if visit.opened:
         changes = visit.project.add(received.sitting, scores_from=scores_from, redefine=received.items is not None)
         desk.set_upload(None)
@@ -121,7 +136,7 @@ def confirm(visit: Visit) -> Response:
     chosen = {name: value for name in ("language", "rubric") if (value := visit.text(name))}
     shipped_rubric(chosen.get("rubric", RUBRIC_NAMES[0]))
     project = Project.create(
-        desk.new_project or recent.free_path(received.paths[0].stem),
+        desk.new_project or recent.free_path(Path(name).stem),
         received.sitting,
         scores_from=scores_from,
         owner=visit.text("owner").strip() or Message("Owner").text(visit.language),

@@ -10,17 +10,18 @@ function setBusy(value) {
   document.body.setAttribute("aria-busy", value);
 }
 
-async function show(response, { keepScroll = false } = {}) {
+async function show(response, { quietly = false } = {}) {
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   if (page.body.dataset.project !== document.body.dataset.project) return location.assign(response.url);
   const samePage = new URL(response.url).pathname === location.pathname;
   const main = page.querySelector("main");
   const focused = document.activeElement.getAttribute("href");
+  if (quietly) main.prepend(...document.querySelectorAll("main > .notice[data-speak]"));
   document.querySelector("main").replaceWith(main);
   document.title = page.title;
-  if (!keepScroll) document.querySelector("header").replaceWith(page.querySelector("header"));
+  if (!quietly) document.querySelector("header").replaceWith(page.querySelector("header"));
   history[samePage ? "replaceState" : "pushState"](null, "", response.url);
-  if (keepScroll) {
+  if (quietly) {
     if (focused) main.querySelector(`[href="${CSS.escape(focused)}"]`)?.focus();
   } else {
     main.focus({ preventScroll: true });
@@ -73,7 +74,7 @@ addEventListener("popstate", () => location.reload());
 async function watchPreparation() {
   if (!busy && document.querySelector("main[data-refresh]")) {
     const response = await fetch(location.href, { headers }).catch(() => null);
-    if (response?.ok && !busy && document.querySelector("main[data-refresh]")) await show(response, { keepScroll: true });
+    if (response?.ok && !busy && document.querySelector("main[data-refresh]")) await show(response, { quietly: true });
   }
   setTimeout(watchPreparation, 700);
 }
