@@ -23,6 +23,10 @@ def test_translations_keep_their_values():
     assert [english for english, german in GERMAN.items() if fields(english) != fields(german)] == []
 
 
+def test_numbers_take_the_readers_notation():
+    assert [Message("{a} {b}", a=0.5, b=2.0).text(language) for language in ("en", "de")] == ["0.5 2", "0,5 2"]
+
+
 def test_values_are_translated_too_but_users_text_is_not():
     error = InputError("Item {item}: {problem}", item="Overview", problem=Message("Saved."))
     assert (str(error), error.message.text("de")) == ("Item Overview: Saved.", "Aufgabe Overview: Gespeichert.")

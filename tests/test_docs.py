@@ -9,7 +9,6 @@ import pytest
 from sittings import WITHOUT_MODELS, read_csv
 
 from rotstift.cli import demo, main
-from rotstift.imitation import load_rubric
 from rotstift.project import Project
 from rotstift.tables import read_sitting, write_table
 
@@ -34,14 +33,17 @@ def files(tmp_path, monkeypatch):
     stimuli = {row["item"]: row["stimulus"] for row in read_csv(demo.ITEMS) if row["stimulus"]}
     rows = [[*row.values(), stimuli[row["item"]]] for row in read_csv(demo.RESPONSES) if row["item"] in stimuli]
     Path("experiment-folder").mkdir()
-    for name in ("responses.csv", "rated.csv", "experiment-folder/all.csv"):
+    for name in ("responses.csv", "experiment-folder/all.csv"):
         write_table(name, ["student", "item", "response", "score", "stimulus"], rows)
     write_table("stimuli.csv", ["item", "stimulus"], stimuli.items())
     write_table("transcripts.csv", ["stimulus", "response"], [["El tren llega tarde", "el tren [tos] llega tarde"]])
     write_table("scores.csv", ["teacher", "auto"], [[0, 0], [1, 1], [2, 1]])
     everyone = ([*row.values(), f"{row['student'][-2:]}@example.org"] for row in read_csv(demo.RESPONSES))
     write_table("export.csv", ["student", "item", "response", "score", "email"], everyone)
-    Path("ours.toml").write_text(load_rubric("weit").text, encoding="utf-8")
+    # Raters who do not mind a misspelling, so that there is something to adapt to.
+    misspelt = ("Hamburk", "Hamborg", "Hammburg", "Hampurg", "Hamburch", "Haamburg", "Hamburgh", "Hamburck")
+    lenient = [[word, n, f"Zug {n} nach {word}", 4, f"Zug {n} nach Hamburg"] for word in misspelt for n in "ABCDE"]
+    write_table("rated.csv", ["student", "item", "response", "score", "stimulus"], lenient)
     shutil.copy(demo.ITEMS, "questions.csv")
     for name in ("export", "sitting"):
         graded = read_sitting("export.csv", items="questions.csv")

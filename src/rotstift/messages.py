@@ -29,9 +29,7 @@ class Message:
         self.values = values
 
     def text(self, language: str = "en") -> str:
-        values = {
-            name: value.text(language) if isinstance(value, Message) else value for name, value in self.values.items()
-        }
+        values = {name: _written(value, language) for name, value in self.values.items()}
         return catalogue(language).gettext(self.template).format(**values)
 
     def __str__(self) -> str:
@@ -45,3 +43,9 @@ class Message:
 
     def __hash__(self) -> int:
         return hash(self.template)
+
+
+def _written(value: object, language: str) -> object:
+    if isinstance(value, float):
+        return f"{value:.15g}".replace(".", "," if language == "de" else ".")
+    return value.text(language) if isinstance(value, Message) else value

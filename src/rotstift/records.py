@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -12,6 +12,8 @@ from rotstift.errors import InputError
 MAX_GRADES = 101
 # A longer response is kept whole, but no method judges it: it goes to a person.
 MAX_AUTOMATIC_CHARACTERS = 2000
+
+Progress = Callable[[int, int], None]  # called with (done, total) during long work
 
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d+)?|[.,]\d+)")
 _WHOLE_RANGE = re.compile(r"(-?\d{1,9})\s*(?:-|–|\.\.)\s*(\d{1,9})")

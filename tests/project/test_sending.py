@@ -4,6 +4,7 @@ import pytest
 from sittings import PLACE, answer, grade_until_done, grades, places, read_csv, sitting, true_grade
 
 from rotstift.errors import InputError, OutputError
+from rotstift.models import sentence_encoder
 from rotstift.project import Act, Project, appeals, export, exports, moves, privacy, queues, transfer
 from rotstift.project.levels import place_learners
 from rotstift.project.queues import Queue
@@ -80,6 +81,16 @@ def test_erased_learner_leaves_no_byte_and_takes_no_one_elses_grade(create, tmp_
     assert not backup.exists()
     assert grades(project) == {("id-882", "place"): Grade(0.5, Source.RATER, rater="Owner")}
     assert project.store.value("SELECT count(*) FROM sent_grades") == 1
+
+
+def test_erased_answer_leaves_no_embedding_and_the_others_keep_theirs(create, monkeypatch):
+    project = create(places("Xanten Fahrad", "ein Fahrrad"), embeddings=True)
+    project.prepare()
+    assert found_in(project.path, "xanten") == ["xanten"]
+    privacy.erase(project, 1)
+    monkeypatch.setattr(type(sentence_encoder()), "encode", lambda *_: pytest.fail("embedded again"))
+    project.prepare()
+    assert found_in(project.path, "xanten", "Xanten", "ein fahrrad") == ["ein fahrrad"]
 
 
 def test_pseudonymised_copy_has_the_grades_and_no_names(create, tmp_path):

@@ -1,11 +1,13 @@
 """A progress bar for long work."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+
+from rotstift.records import Progress
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(label: str) -> Iterator[Progress]:
     """Yield a function of (done, total). The bar goes to standard error, and only once the work has taken a second."""
     from tqdm import tqdm
 

@@ -11,10 +11,19 @@ from numpy.typing import NDArray
 
 from rotstift.imitation import ImitationScore
 from rotstift.models import sentence_encoder
-from rotstift.models.hub import Progress
 from rotstift.project.store import Store, fingerprint
+from rotstift.records import Progress
 
 _STORED = np.dtype("<f2")
+
+
+def withdraw_vectors(store: Store, item: int) -> None:
+    """Move an item's vectors from the file to memory. Those that are asked for again go back.
+
+    The method rewrites texts before it embeds them, so only it can tell which belonged to an erased answer.
+    """
+    store.write("INSERT INTO withdrawn_vectors SELECT * FROM vectors WHERE item = ?", item)
+    store.write("DELETE FROM vectors WHERE item = ?", item)
 
 
 class VectorCache:
@@ -27,15 +36,18 @@ class VectorCache:
         self._fresh: dict[str, bytes] = {}
 
     def encode(self, texts: Sequence[str], progress: Progress | None = None) -> NDArray[np.float32]:
-        known = dict(
-            self._store.rows("SELECT text, vector FROM vectors WHERE item = ? AND model = ?", self._item, self.name)
-        )
-        if missing := [text for text in dict.fromkeys(texts) if text not in known]:
+        known, withdrawn = self._read("vectors"), self._read("withdrawn_vectors")
+        self._fresh |= {text: withdrawn[text] for text in texts if text in withdrawn and text not in known}
+        if missing := [text for text in dict.fromkeys(texts) if text not in known and text not in self._fresh]:
             vectors = sentence_encoder().encode(missing, progress).astype(_STORED)
             self._fresh |= {text: vector.tobytes() for text, vector in zip(missing, vectors, strict=True)}
         # Fresh vectors take the stored precision too, so that reopening changes no grade.
         known |= self._fresh
         return np.array([np.frombuffer(known[text], _STORED) for text in texts], dtype=np.float32)
+
+    def _read(self, table: str) -> dict[str, bytes]:
+        query = f"SELECT text, vector FROM {table} WHERE item = ? AND model = ?"
+        return dict(self._store.rows(query, self._item, self.name))
 
     def save(self) -> None:
         if self._fresh:

@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 
 from rotstift.answers import Grader
 from rotstift.imitation import ImitationScore, score_imitations
-from rotstift.models.hub import Progress
 from rotstift.project.caches import ScoreCache, VectorCache
 from rotstift.project.settings import Settings
 from rotstift.project.store import Store
-from rotstift.records import Item, Kind, Scale, Source
+from rotstift.records import Item, Kind, Progress, Scale, Source
 
 Floats = NDArray[np.floating]
 

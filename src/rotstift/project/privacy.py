@@ -8,9 +8,9 @@ from pathlib import Path
 
 from rotstift.errors import InputError, OutputError
 from rotstift.files import replacing
-from rotstift.language.text import answer_key
 from rotstift.project import audit_log
 from rotstift.project.audit_log import Outcome
+from rotstift.project.caches import withdraw_vectors
 from rotstift.project.project import Project
 from rotstift.project.raters import Role
 from rotstift.project.settings import write_settings
@@ -58,10 +58,7 @@ def _erase_texts(store: Store, sheet: Sheet, gone: set[int]) -> None:
                 text,
             )
         store.write("DELETE FROM texts WHERE id = ?", text)
-    keys = {answer_key(sheet.texts[text].text, fold_sharp_s=True) for text in gone}
-    cached = store.rows("SELECT rowid, text FROM vectors WHERE item = ?", sheet.number)
-    stale = ((row,) for row, text in cached if answer_key(text, fold_sharp_s=True) in keys)
-    store.write_many("DELETE FROM vectors WHERE rowid = ?", stale)
+    withdraw_vectors(store, sheet.number)
 
 
 @contextmanager

@@ -12,7 +12,6 @@ from filelock import FileLock, Timeout
 
 from rotstift.errors import InputError, ProjectError
 from rotstift.files import replacing
-from rotstift.models.hub import Progress
 from rotstift.project import audit_log, decisions, importing
 from rotstift.project.decisions import MAX_COMMENT_CHARACTERS, UNGRADED_ACTS, Act, Decision
 from rotstift.project.inference import set_up
@@ -21,7 +20,7 @@ from rotstift.project.score_column import scores_as_decisions
 from rotstift.project.settings import Settings, check_item, item_to_json, read_settings, write_settings
 from rotstift.project.sheet import Answer, Sheet
 from rotstift.project.store import Store, now
-from rotstift.records import Item, Person, format_number
+from rotstift.records import Item, Person, Progress
 
 if TYPE_CHECKING:
     from rotstift.tables import Sitting
@@ -237,9 +236,8 @@ class Project:
         if act in UNGRADED_ACTS:
             grade = None
         elif grade not in sheet.scale.grades:
-            shown = "" if grade is None else format_number(grade)
             raise InputError(
-                "The grade {grade} is not on the scale. Use one of {scale}.", grade=shown, scale=sheet.scale
+                "The grade {grade} is not on the scale. Use one of {scale}.", grade=grade, scale=sheet.scale
             )
         if len(comment) > MAX_COMMENT_CHARACTERS:
             raise InputError("A comment may have {most} characters. Shorten it.", most=MAX_COMMENT_CHARACTERS)

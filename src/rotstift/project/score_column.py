@@ -8,7 +8,6 @@ from rotstift.project import decisions
 from rotstift.project.decisions import Act, Decision
 from rotstift.project.raters import Rater
 from rotstift.project.sheet import Sheet
-from rotstift.records import format_number
 
 
 def scores_as_decisions(
@@ -25,7 +24,7 @@ def scores_as_decisions(
             "Correct the score, or choose another scale or rubric.",
             file=rater.name,
             item=sheet.item.id,
-            score=format_number(off[0]),
+            score=off[0],
             scale=sheet.scale,
         )
     shared: dict[int, float | None] = {}

@@ -51,6 +51,7 @@ class Store:
         self._connection.executescript(
             "PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;"
             "PRAGMA secure_delete = ON; PRAGMA trusted_schema = OFF; PRAGMA temp_store = MEMORY;"
+            "CREATE TEMP TABLE withdrawn_vectors (item, model, text, vector);"
         )
         if not new and self.value("PRAGMA application_id") != APPLICATION_ID:
             raise self._not_a_project()

@@ -82,13 +82,13 @@ def _decided(sheet: Sheet, answer: Answer) -> float | None:
 def _settings(project: Project) -> Iterator[tuple[Message, str]]:
     settings = project.settings
     if not all(sheet.is_imitation for sheet in project.included):
-        yield Message("method for short answers"), settings.method
+        yield Message("Method for short answers"), settings.method
         if settings.method == "adaptive" and settings.embeddings:
-            yield Message("sentence model"), sentence_encoder().name
-        yield Message("seed"), str(settings.seed)
+            yield Message("Sentence model"), sentence_encoder().name
+        yield Message("Seed"), str(settings.seed)
     if any(sheet.is_imitation for sheet in project.included):
-        yield Message("imitation scorer"), settings.scorer
-        yield Message("rubric"), settings.rubric
+        yield Message("Imitation scorer"), settings.scorer
+        yield Message("Rubric"), settings.rubric
 
 
 def rated_imitations(project: Project) -> list[Rated]:

@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from rotstift.errors import InputError
 from rotstift.messages import Message
-from rotstift.project import audits, exports, moves, privacy, validity
+from rotstift.project import audits, exports, moves, privacy, queues, validity
 from rotstift.project.queues import Queue
 from rotstift.project.sheet import Sheet
 from rotstift.project.store import SUFFIX
@@ -31,6 +31,7 @@ def finish(visit: Visit) -> Response:
         disputed=project.count("disputed"),
         outdated=project.count("outdated"),
         own_outdated=sorted({row.person for sheet in project.included for row in sheet.outdated_splits}),
+        near_a_cut=bool(queues.waiting(project, Queue.PLACEMENT, visit.rater)),
         layouts=EXPORTS,
         snapshots=snapshots,
         moves=visit.page(moves.pending(project), 20),
