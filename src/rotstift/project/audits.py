@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from rotstift.errors import ProjectError
 from rotstift.project import audit_log
 from rotstift.project.audit_log import Audit, Design, Outcome
-from rotstift.project.decisions import Act, in_force
+from rotstift.project.decisions import COLUMNS, Act, Decision, in_force
 from rotstift.project.project import Project
 from rotstift.project.raters import OWNER
 from rotstift.project.sheet import Answer, Sheet
@@ -79,13 +79,15 @@ def running(project: Project) -> Audit | None:
 def pending(project: Project) -> list[Answer]:
     """The answers of the running audit that still need a grade."""
     audit = running(project)
-    return [answer for answer, grade in _findings(project, audit).values() if answer and grade is None] if audit else []
+    if audit is None:
+        return []
+    found = _findings(project, audit)
+    return [answer for text, answer in project.audited.items() if text not in found]
 
 
 def drew(project: Project, answer: Answer) -> bool:
     """Whether the answer is in the sample of the latest audit."""
-    by_text = project.sheets[answer.item].by_text
-    return any(by_text.get(text) == answer for audit in project.audits[-1:] for text in audit.design.sample)
+    return answer.id in project.audited
 
 
 def record(project: Project, answer: Answer, grade: float | None, rater: str = OWNER, comment: str = "") -> None:
@@ -106,7 +108,8 @@ def conclude(project: Project) -> None:
         return
     design, findings = audit.design, _findings(project, audit)
     frozen = {text: grade for text, grade, _ in design.frozen}
-    wrong = [findings[text][0] for text in design.sample if findings[text][1] != frozen[text]]
+    drawn = ((text, project.find(text)) for text in design.sample)
+    wrong = [answer for text, answer in drawn if answer is None or findings[answer.id] != frozen[text]]
     bound = audit_bound(design.total, design.unchecked, len(design.sample), len(wrong), design.attempt)
     faulty = {answer.item for answer in wrong if answer} if bound < design.target else set()
     decided = {item: len(project.sheets[item].having("single")) for item in sorted(faulty)}
@@ -153,11 +156,8 @@ def _unchecked(sheet: Sheet) -> Iterable[tuple[Answer, int]]:
             yield answer, count
 
 
-def _findings(project: Project, audit: Audit) -> dict[int, tuple[Answer | None, float | None]]:
-    findings = {}
-    for text in dict.fromkeys(audit.design.sample):
-        answer = project.find(text)
-        history = project.sheets[answer.item].histories.get(answer.index, ()) if answer else ()
-        grades = [decision.grade for decision in in_force(history) if decision.audit == audit.id]
-        findings[text] = answer, grades[0] if grades else None
-    return findings
+def _findings(project: Project, audit: Audit) -> dict[int, float | None]:
+    """The first grade that each answer got in this audit, by the answer's id."""
+    query = f"SELECT {COLUMNS} FROM decisions WHERE audit = ? ORDER BY position"
+    log = in_force(list(map(Decision.from_row, project.store.rows(query, audit.id))))
+    return {answer.id: made.grade for made in reversed(log) if (answer := project.find(made.text))}

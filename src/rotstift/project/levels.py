@@ -69,5 +69,5 @@ def _item(sheet: Sheet, people: NDArray[np.intp]) -> PlacementItem:
             if split := sheet.splits.get(row.id):
                 answers[at] = certain.get(split.grade or 0, first + width)
     probabilities = np.vstack([sheet.probabilities, np.eye(width), np.full(width, 1 / width)])
-    grades = np.array([*sheet.values, *sheet.scale, None], dtype=float)
+    grades = np.concatenate([sheet.points, sheet.scale.grades, [np.nan]])
     return PlacementItem(sheet.item.weight, sheet.scale, probabilities, grades, people, answers)

@@ -82,11 +82,18 @@ class Project:
             if (old := self.sheets.get(number)) and old.prepared and old.inputs == sheet.inputs:
                 sheet.attach(old.prepared)
         self.settings, self.sheets, self.audits = settings, sheets, audits
-        vars(self).pop("people", None)
+        for name in ("people", "audited"):
+            vars(self).pop(name, None)
 
     @cached_property
     def people(self) -> dict[int, Person]:
         return importing.read_people(self.store)
+
+    @cached_property
+    def audited(self) -> dict[int, Answer]:
+        """The answers in the latest audit's sample, by their ids, in the order of drawing."""
+        found = (self.find(text) for audit in self.audits[-1:] for text in audit.design.sample)
+        return {answer.id: answer for answer in found if answer}
 
     @property
     def included(self) -> list[Sheet]:

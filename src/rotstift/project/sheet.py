@@ -155,7 +155,7 @@ class Sheet:
                 self._apply_shared(answer.index, decision)
         if self.prepared:
             self.prepared.teach(self._lessons)
-        for name in ("values", "confidences", "probabilities", "status", "contradictions"):
+        for name in ("values", "points", "confidences", "probabilities", "status", "contradictions"):
             vars(self).pop(name, None)
 
     def _apply_split(self, response: int, decision: Decision) -> None:
@@ -214,6 +214,11 @@ class Sheet:
         for index, value in self._ruled():
             values[index] = value
         return values
+
+    @cached_property
+    def points(self) -> Floats:
+        """`values` as an array, with NaN for no grade."""
+        return np.array(self.values, dtype=float)
 
     @cached_property
     def confidences(self) -> Floats:

@@ -1,5 +1,6 @@
 """The application, and the sockets that it listens on."""
 
+import gc
 import ipaddress
 import mimetypes
 import os
@@ -17,6 +18,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
+from threadpoolctl import threadpool_limits
 
 from rotstift.errors import InputError
 from rotstift.messages import Message
@@ -57,6 +59,7 @@ class Listener:
     """The pages on one socket: on loopback, or with a `host` and its `certificate` and key, on the network."""
 
     def __init__(self, desk: Desk, port: int = 0, host: str = "", certificate: tuple[Path, Path] | None = None) -> None:
+        _favour_quick_replies()
         self._socket = _listen(_interface(host) if certificate else LOOPBACK, port)
         port = self._socket.getsockname()[1]
         app = create_app(desk, port, [host], network=True) if certificate else create_app(desk, port)
@@ -92,6 +95,13 @@ class Listener:
         if wait:
             self.wait()
             self._socket.close()
+
+
+def _favour_quick_replies() -> None:
+    # A decision's matrices are small, and their threads would spin on the core that the browser needs.
+    threadpool_limits(1, "blas")
+    # A full collection walks through every response of the sitting, which takes longer than a key press may.
+    gc.set_threshold(100_000, 20, 100)
 
 
 def _interface(host: str) -> str:

@@ -56,6 +56,9 @@ TRAITS = {
 }
 
 _WORD_PAIRS = [[(0, gap) for gap in range(1, 6)]]
+_REMEMBERED_ROWS = 64
+# A matrix product rounds a row by its place in the batch. With a fixed seat, a row is the same in any company.
+_SEATS = 8
 
 
 class Kernel:
@@ -80,10 +83,27 @@ class Kernel:
         top = np.eye(task.levels)[-1] - 1 / task.levels
         pull = (ORDER * ramp / (ramp @ ramp) + (1 - ORDER) * top) / 2
         self.mean: Floats = np.outer(values @ [TRAITS[name].lean for name in traits], pull)
+        self._remembered_for: Emphasis | None = None
+        self._remembered: dict[int, Floats] = {}  # the most recently used last
 
     def emphasis(self, rows: Indices, levels: Indices) -> Emphasis:
         """The n-grams that told these answers' grades apart."""
         return self._ngrams.telling(rows, levels)
+
+    def remembered_rows(self, rows: Indices, emphasis: Emphasis | None) -> tuple[Floats, Floats]:
+        """As `rows`, for the candidates of one decision, which are nearly those of the last."""
+        if emphasis is not self._remembered_for:
+            self._remembered_for, self._remembered = emphasis, {}
+        wanted, known = rows.tolist(), self._remembered
+        while seats := {row % _SEATS: row for row in wanted if row not in known}:
+            covariance, likeness = self.rows(np.array([seats.get(seat, 0) for seat in range(_SEATS)]), emphasis)
+            known |= {row: np.stack([covariance[seat], likeness[seat]]) for seat, row in seats.items()}
+        for row in wanted:
+            known[row] = known.pop(row)
+        found = np.stack([known[row] for row in wanted], axis=1)
+        for row in list(known)[:-_REMEMBERED_ROWS]:
+            del known[row]
+        return found[0], found[1]
 
     def rows(self, rows: Indices, emphasis: Emphasis | None) -> tuple[Floats, Floats]:
         """These texts' covariance with every text, and their plain likeness to it, from 0 to 1."""

@@ -74,7 +74,8 @@ class Posterior:
 
     def covariance(self, rows: Indices, size: int | None = None) -> tuple[Floats, Floats]:
         """These texts' covariance with every text given the first `size` observations (or all), and their likeness."""
-        covariance, likeness = self._kernel.rows(rows, self._emphasis)
+        prior = self._kernel.remembered_rows if size is None else self._kernel.rows
+        covariance, likeness = prior(rows, self._emphasis)
         whitened = self._whitened[: self.fit.size if size is None else size]
         return covariance - whitened[:, rows].T @ whitened, likeness
 

@@ -1,6 +1,7 @@
 """The grading page: one answer from a queue, and the decision on it."""
 
 from dataclasses import dataclass
+from itertools import chain, filterfalse
 
 from starlette.responses import Response
 
@@ -68,7 +69,7 @@ def show(visit: Visit) -> Response:
     if visit.text("answer"):
         return _answer_page(visit, place, *_allowed(visit, place, visit.whole("answer")), waiting)
     if waiting is not None:
-        sheet, answer = None, min(waiting, key=held.__contains__, default=None)
+        sheet, answer = None, next(chain(filterfalse(held.__contains__, waiting), waiting), None)
     elif place.item is not None:
         sheet = visit.sheet(place.item)
         visit.desk.preparation.wanted = sheet.number
@@ -98,7 +99,9 @@ def _answer_page(visit: Visit, place: Place, sheet: Sheet, answer: Answer, waiti
         suggested=sheet.values[answer.index] if confident and not blind and not verdict.opinions else None,
         comment=commented.comment if commented else "",
         seen=len(sheet.histories.get(answer.index, ())),
-        followers=visit.page([] if blind else sheet.followers(answer), FOLLOWERS_PER_PAGE),
+        followers=visit.page(
+            [] if blind or place.queue is Queue.PLACEMENT else sheet.followers(answer), FOLLOWERS_PER_PAGE
+        ),
         waiting=None if waiting is None or place.queue is Queue.PLACEMENT else len(waiting),
         undoable=visit.project.last_batch(visit.rater),
     )
