@@ -7,13 +7,12 @@ from itertools import combinations, groupby, pairwise
 from rotstift.imitation.alignment import Action, Step
 from rotstift.imitation.matching import SLIPS, Relation
 from rotstift.imitation.stimulus import Stimulus
-from rotstift.imitation.vocabulary import STRUCTURAL, VERBS, Entry, Standing, compound_head
+from rotstift.imitation.vocabulary import FRAME, STRUCTURAL, VERBS, Entry, Standing, compound_head
 from rotstift.imitation.words import Word
 from rotstift.language.profile import WordClass
 
 _INFLECTED = (Relation.FORM, Relation.MALFORMED)
 _REPLACED = (Relation.LOOKALIKE, Relation.PART, Relation.OTHER)
-_FRAME = (WordClass.DETERMINER, WordClass.PREPOSITION)
 
 # More words than this, given up for a replacement, are left out rather than put another way.
 _MOST_ABSORBED = 2
@@ -74,7 +73,7 @@ def _edit(stimulus: Stimulus, words: Sequence[Word], place: int, step: Step) -> 
     word_class = found.classes[0]
     if WordClass.NOUN in found.classes and step.below and words[step.below].text[0].isupper():
         word_class = WordClass.NOUN
-    inside = step.above < len(stimulus.keys) and word_class in _FRAME
+    inside = step.above < len(stimulus.keys) and word_class in FRAME
     phrase = stimulus.phrases[step.above] if inside else None
     return Edit(place, step, word_class, None, found, phrase, stimulus.clauses[max(step.above - 1, 0)])
 
@@ -125,7 +124,7 @@ def _one_phrase(a: Edit, b: Edit) -> bool:
     """Within a noun phrase, the small words and the endings all depend on each other."""
     if a.phrase is None or a.phrase != b.phrase:
         return False
-    dependent = [edit.inflected or edit.word_class in _FRAME for edit in (a, b)]
+    dependent = [edit.inflected or edit.word_class in FRAME for edit in (a, b)]
     return all(dependent) or (dependent[0] and b.replaced and b.word_class is WordClass.NOUN)
 
 

@@ -6,6 +6,7 @@ The first word says what happened and decides the rubric's categories. `weights.
 from collections.abc import Sequence
 
 from rotstift.imitation.alignment import Action, Step
+from rotstift.imitation.cases import has_wrong_case
 from rotstift.imitation.changes import Edit
 from rotstift.imitation.matching import Relation
 from rotstift.imitation.results import Category
@@ -27,6 +28,7 @@ _CATEGORIES = {
 _FATAL = ("form malformed", "replaced unknown_word", "added unknown_word", "added repetition")
 _CLASHES = ("form determiner_clashes", "form adjective_ending")
 _DECLINED = (WordClass.DETERMINER, WordClass.PRONOUN)
+_TAKES_OBJECT = (WordClass.PREPOSITION, WordClass.CONJUNCTION)
 _NON_FINITE = frozenset({"participle", "zu", "gerund", "infinitive"})
 
 
@@ -35,6 +37,13 @@ def categories(kind: str) -> tuple[Category, Category]:
 
 
 def change_kind(edits: Sequence[Edit], stimulus: Stimulus) -> str:
+    kind = _kind_by_words(edits, stimulus)
+    if kind in _FATAL or kind in _CLASHES or not has_wrong_case(edits, stimulus):
+        return kind
+    return "form determiner_clashes" if len(edits) == 1 else "form several_endings"
+
+
+def _kind_by_words(edits: Sequence[Edit], stimulus: Stimulus) -> str:
     if contraction := _contraction_kind(edits, stimulus.profile):
         return contraction
     kinds = [_edit_kind(edit, stimulus) for edit in edits]
@@ -100,6 +109,8 @@ def _edit_kind(edit: Edit, stimulus: Stimulus) -> str:
         before = max(edit.step.above - 1, 0)
         if found.key in stimulus.keys[before : edit.step.above + 1] and not stimulus.punctuation[before]:
             return "added repetition"
+        if found.key in stimulus.profile.optional_conjunctions and _opens_clause(edit.step.above, stimulus):
+            return "added optional"
         return "added unknown_word" if unknown else f"added {edit.word_class}"
     relation = edit.step.match.relation
     if relation is Relation.MALFORMED:
@@ -113,7 +124,28 @@ def _edit_kind(edit: Edit, stimulus: Stimulus) -> str:
     return _replacement_kind(edit, expected, found, stimulus.profile)
 
 
+def _opens_clause(index: int, stimulus: Stimulus) -> bool:
+    """Whether a subject pronoun follows a content word, as in `think he is`."""
+    if not 0 < index < len(stimulus.keys) - 1 or stimulus.punctuation[index - 1]:
+        return False
+    cells = stimulus.entries[index].cells(WordClass.PRONOUN, stimulus.profile)
+    return stimulus.classes[index - 1] in CONTENT and bool(cells) and all(cell.startswith("nom") for cell in cells)
+
+
+def _is_optional(index: int, stimulus: Stimulus) -> bool:
+    """`that` may go where a subject of its own follows: `know that he`, but not `dog that barks` or `like that car`."""
+    if stimulus.keys[index] not in stimulus.profile.optional_conjunctions or index == 0:
+        return False
+    if any(stimulus.punctuation[index - 1 : index + 2]) or stimulus.classes[index - 1] in _TAKES_OBJECT:
+        return False
+    following = stimulus.classes[index + 1 :]
+    # The shortest clause is a pronoun and a verb, or a determiner, a noun and a verb.
+    return WordClass.PRONOUN in following[:-1][:1] or WordClass.DETERMINER in following[:-2][:1]
+
+
 def _omission_kind(edit: Edit, stimulus: Stimulus) -> str:
+    if _is_optional(edit.step.above, stimulus):
+        return "omitted optional"
     if edit.word_class is WordClass.MODIFIER and edit.phrase is not None:
         return "omitted attribute"
     if edit.word_class is WordClass.PRONOUN and stimulus.entries[edit.step.above].cells(

@@ -11,7 +11,7 @@ from rapidfuzz.distance import OSA
 from rotstift.errors import InputError
 from rotstift.imitation.matching import Match, match
 from rotstift.imitation.rubric import Rubric
-from rotstift.imitation.vocabulary import CONTENT, VERBS, Entry, Standing, look_up
+from rotstift.imitation.vocabulary import CONTENT, FRAME, VERBS, Entry, Standing, look_up
 from rotstift.imitation.words import Word, plain_key, remark_ends, remark_keys, split_words
 from rotstift.language.profile import Profile, WordClass, profile
 
@@ -19,7 +19,6 @@ MAX_STIMULUS_CHARACTERS = 1000
 _MAX_READINGS = 20_000
 _PUNCTUATION = re.compile(r"[,;:.!?]")
 _FULL_STOPS = (".", "!", "?")
-_OPENS_PHRASE = (WordClass.PREPOSITION, WordClass.DETERMINER)
 
 
 class Reading(NamedTuple):
@@ -70,6 +69,10 @@ class Stimulus:
             weights = {index: found.weight for index, found in possible.items()}
             reading = self._readings[key] = Reading(entry, possible, weights)
         return reading
+
+    def keys_of(self, words: Sequence[Word]) -> list[str]:
+        """Typed words as they are compared, with their umlauts restored."""
+        return [self.read(word.key).entry.key for word in words]
 
     def _respell(self, key: str) -> str:
         """Give back the ä, ö, ü and ß that the learner wrote as two letters, and a number written as a digit."""
@@ -137,9 +140,7 @@ class Stimulus:
     def _phrase_end(self, classes: Sequence[WordClass], start: int) -> int | None:
         """The noun of the phrase that begins here: preposition, determiner, adverbs and adjectives, noun."""
         marked = self.profile.capitalised_nouns
-        if classes[start] not in _OPENS_PHRASE and not (
-            marked and classes[start] in (WordClass.MODIFIER, WordClass.NOUN)
-        ):
+        if classes[start] not in FRAME and not (marked and classes[start] in (WordClass.MODIFIER, WordClass.NOUN)):
             return None
         index = start + (classes[start] is WordClass.PREPOSITION)
         last = None

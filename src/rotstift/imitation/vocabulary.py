@@ -16,6 +16,8 @@ _LONGEST_COMPOUND = 40
 
 VERBS = frozenset({WordClass.VERB, WordClass.AUXILIARY, WordClass.MODAL})
 CONTENT = frozenset({WordClass.NOUN, WordClass.VERB, WordClass.MODIFIER})
+# The small words that open a noun phrase.
+FRAME = frozenset({WordClass.PREPOSITION, WordClass.DETERMINER})
 STRUCTURAL = frozenset(WordClass) - CONTENT - {WordClass.ADVERB}
 
 

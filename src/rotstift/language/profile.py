@@ -62,6 +62,10 @@ class Profile:
     contractions: Mapping[str, tuple[str, ...]]
     verb_endings: tuple[tuple[re.Pattern[str], frozenset[str]], ...]
     listed: Mapping[str, tuple[ListedWord, ...]]
+    # The cases that a preposition takes, and the endings of which a noun needs one in a cell. Empty without cases.
+    governs: Mapping[str, frozenset[str]]
+    case_endings: Mapping[str, tuple[str, ...]]
+    optional_conjunctions: frozenset[str]
 
     def syllables(self, word: str) -> int:
         """Vowel nuclei; a digit is spoken in about two."""
@@ -102,6 +106,11 @@ def profile(code: str) -> Profile:
         contractions={word: tuple(parts.split()) for word, parts in data["contractions"].items()},
         verb_endings=tuple((re.compile(end), frozenset(cells.split())) for end, cells in data["verb_endings"].items()),
         listed=_listed_words(data),
+        governs={
+            word: frozenset(cases.split()) for cases, words in data.get("governs", {}).items() for word in words.split()
+        },
+        case_endings={cell: tuple(endings.split()) for cell, endings in data.get("case_endings", {}).items()},
+        optional_conjunctions=frozenset(data.get("optional_conjunctions", "").split()),
     )
 
 
