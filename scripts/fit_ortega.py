@@ -11,17 +11,16 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
-from sklearn.metrics import cohen_kappa_score
 from sklearn.model_selection import GroupKFold
 
 from rotstift.imitation import oral
 from rotstift.imitation.oral.evidence import Attempt, read_attempt, with_meaning
 from rotstift.imitation.oral.levels import Weights, level_chances
-from rotstift.imitation.oral.rules import LEVELS
-from rotstift.imitation.rubric import load_rubric
+from rotstift.imitation.rubric import MEANING_LEVELS, load_rubric
 from rotstift.models import sentence_encoder
+from rotstift.stats.agreement import qwk
 
-STEPS = LEVELS - 1
+STEPS = MEANING_LEVELS - 1
 # A feature has one weight for all steps, and a more heavily penalised one of its own for each.
 SHARED_PENALTY, OWN_PENALTY = 2.0, 4.0
 # The written transcripts are clearer cases than real ones, and would make the scorer too sure.
@@ -68,7 +67,7 @@ def fit(attempts: Sequence[Attempt], scores: np.ndarray) -> Weights:
 
 
 def cross_validated(attempts: Sequence[Attempt], scores: np.ndarray, groups: list[str]) -> np.ndarray:
-    chances = np.empty((len(attempts), LEVELS))
+    chances = np.empty((len(attempts), MEANING_LEVELS))
     for train, test in GroupKFold(10).split(scores, groups=groups):
         weights = fit([attempts[index] for index in train], scores[train])
         chances[test] = [level_chances(attempts[index], weights) for index in test]
@@ -80,7 +79,7 @@ def describe(chances: np.ndarray, scores: np.ndarray) -> str:
     right = predicted == scores
     reviewed = right.copy()
     reviewed[np.argsort(confidence)[: len(scores) // 10]] = True
-    kappa = cohen_kappa_score(scores, predicted, labels=range(LEVELS), weights="quadratic")
+    kappa = qwk(scores, predicted, range(MEANING_LEVELS))
     return (
         f"accuracy {right.mean():.3f}  QWK {kappa:.3f}  mean confidence {confidence.mean():.3f}  "
         f"after reviewing a tenth {reviewed.mean():.3f}"

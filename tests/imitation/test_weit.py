@@ -3,7 +3,7 @@
 import pytest
 
 from rotstift import score_imitations
-from rotstift.imitation import Category, load_rubric, parse_rubric
+from rotstift.imitation import Category, ImitationScore, load_rubric, parse_rubric
 
 PRAKTIKUM = "Bei einem Praktikum lernt man viel."
 ZUG = "Der Zug kommt heute später."
@@ -121,6 +121,56 @@ def test_a_contraction_is_one_correct_change(sentences):
 def test_a_changed_tense_is_one_change_however_many_words_it_touches():
     assert categories(scored("Wir haben einen Film gesehen.", "Wir sahen einen Film.")) == ["grammatical_change"]
     assert scored("Der Gast, der spät kam, ist müde.", "Der Gast, der spät gekommen ist, ist müde.").score == 3
+
+
+@pytest.mark.parametrize(
+    ("frame", "old", "wrong", "right"),
+    [
+        (
+            "Obwohl es stark geregnet hat, sind wir {} spazieren gegangen.",
+            "mit den Kindern",
+            "mit die Kinder|mit die Eltern|mit einen Kindern|mit meinen Kinder|bei die Kinder|mit das Kind",
+            "mit dem Kind|mit unseren Kindern|mit der Tante",
+        ),
+        ("Sie spielt gern {}.", "mit dem Kind", "mit den Kinder|mit die Kinder", "mit den Kindern|mit einem Kind"),
+        ("Er spricht oft {}.", "mit der Frau", "mit ein Frau|mit die Frauen", "mit den Frauen|mit einer Frau"),
+        ("Wir kaufen Futter {}.", "für den Hund", "für dem Hunde|für der Katze", "für die Hunde|für die Katze"),
+        ("Morgen gehen wir {}.", "zum Arzt", "zu die Ärzte", "zu den Ärzten|zu einem Arzt"),
+        ("Wir helfen {} oft.", "den Kindern", "die Kinder|das Kind", "dem Kind|diesen Kindern"),
+        ("Wir essen heute {}.", "mit einigen Gästen", "mit einige Gäste", "mit ein paar Gästen"),
+        ("Das Ende {} war gut.", "des Films", "den Filmen", "der Filme|dieses Films"),
+    ],
+)
+def test_a_changed_phrase_must_keep_its_case(frame, old, wrong, right):
+    expected = dict.fromkeys(wrong.split("|"), 2) | dict.fromkeys(right.split("|"), 3)
+    assert {new: scored(frame.format(old), frame.format(new)).score for new in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("stimulus", "response", "category"),
+    [
+        ("I think that he is at home.", "I think he is at home.", "omitted_word"),
+        ("She said that the train was late.", "She said the train was late.", "omitted_word"),
+        ("The book that we read was long.", "The book we read was long.", "omitted_word"),
+        ("I think he is at home.", "I think that he is at home.", "added_word"),
+        ("We have a dog that barks at night.", "We have a dog barks at night.", "missing_structure"),
+        ("My sister wants that red car.", "My sister wants red car.", "missing_structure"),
+        ("We all liked that a lot.", "We all liked a lot.", "missing_structure"),
+        ("We left because he was tired.", "We left because that he was tired.", "extra_structure"),
+    ],
+)
+def test_that_is_optional_only_before_a_subject(stimulus, response, category):
+    assert categories(score_imitations([(stimulus, response)], language="en", scorer="rules")[0]) == [category]
+
+
+def test_numbers_in_reasons_take_the_readers_notation():
+    text = load_rubric("weit").text.replace("[0, 1, 2, 3, 4]", "[0, 1, 2, 2.5, 3, 4]")
+    halves = parse_rubric(text.replace("spelling = 3", "spelling = 2.5"), "halves")
+    points = parse_rubric(load_rubric("points").text.replace("spelling = 1", "spelling = 0.5"), "points")
+    for rubric, number, count in ((points, "0.5", 1), (halves, "2.5", 2)):
+        result = scored(SHORT, SHORT.replace("Onkel", "Oncel"), rubric)
+        assert result.reasons().count(number) == count
+        assert ImitationScore.from_json(result.to_json()).reasons("de").count(number.replace(".", ",")) == count
 
 
 def test_a_clause_without_its_conjunction_is_one_change():

@@ -1,7 +1,7 @@
 """The experiments of Horbach et al. (2014): their Tables 1 and 2, Figures 2 to 4, and cluster quality."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from rotstift.experiments.counting import counter
 from rotstift.experiments.curves import Curve, rounded
 from rotstift.experiments.names import ORDERS
 from rotstift.experiments.sweep import CONDITIONS, THRESHOLDS, centroid_grades, random_grades, sweep, threshold_curves
+from rotstift.records import Progress
 from rotstift.stats.arrays import Floats, Indices
 from rotstift.stats.clustering import b_cubed, chance_of_misgraded, inverse_purity, purity
 
@@ -124,7 +125,7 @@ class ClusteringExperiment:
 
 
 def run_clustering(
-    corpus: Corpus, orders: int = ORDERS, seed: int = 0, progress: Callable[[int, int], None] | None = None
+    corpus: Corpus, orders: int = ORDERS, seed: int = 0, progress: Progress | None = None
 ) -> ClusteringExperiment:
     """Cluster every question in the four conditions, at eleven thresholds, in so many random orders."""
     if orders < 1:

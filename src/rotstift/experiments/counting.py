@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 
+from rotstift.records import Progress
+
 Advance = Callable[[float], None]
 
 
-def counter(total: int, progress: Callable[[int, int], None] | None) -> Advance:
+def counter(total: int, progress: Progress | None) -> Advance:
     """A function that takes how many more answers are done, and reports the sum."""
     done = 0.0
 

@@ -1,6 +1,6 @@
 """Effort against accuracy: a simulated rater, who knows the file's grades, answers whatever each method asks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from rotstift.experiments.curves import Curve, rounded
 from rotstift.experiments.names import DEFAULT_METHODS, METHODS
 from rotstift.experiments.sweep import CONDITIONS, THRESHOLDS, Condition, centroid_grades, sweep, threshold_curves
 from rotstift.experiments.uncertainty import UncertaintySampler
+from rotstift.records import Progress
 from rotstift.stats.arrays import Floats
 
 # Five orders give an effort within a point of that of twenty, on each of our corpora.
@@ -86,7 +87,7 @@ def simulate_effort(
     corpus: Corpus,
     methods: Sequence[str] = DEFAULT_METHODS,
     settings: EffortSettings = EffortSettings(),
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> EffortSimulation:
     """Run each method on each question until every answer is graded."""
     methods = list(dict.fromkeys(methods))

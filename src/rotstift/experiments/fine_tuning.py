@@ -14,9 +14,10 @@ from safetensors import SafetensorError
 
 from rotstift.errors import InputError, OutputError
 from rotstift.experiments.settings import TrainingSettings
+from rotstift.experiments.split import pairs_of
 from rotstift.imitation.baselines.classifier import Classifier, Tokens
 from rotstift.imitation.baselines.extra import require
-from rotstift.records import Response, Scale
+from rotstift.records import Progress, Response, Scale
 
 RECORD_FILE = "training.json"
 
@@ -65,7 +66,7 @@ def fine_tune(
     scale: Scale,
     folder: Path,
     settings: TrainingSettings,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
     on_epoch: Callable[[Epoch], None] | None = None,
 ) -> Training:
     """Train until the validation loss stops falling, and save the best epoch's model in a new or empty folder."""
@@ -98,12 +99,12 @@ class _Trainer:
         responses: Sequence[Response],
         weights: Sequence[float],
         settings: TrainingSettings,
-        progress: Callable[[int, int], None] | None,
+        progress: Progress | None,
     ) -> None:
         self.torch = require("torch")
         self.classifier, self.settings, self.progress = classifier, settings, progress
         self.device = classifier.network.device
-        self.tokens = classifier.tokenise([(response.stimulus, response.text) for response in responses])
+        self.tokens = classifier.tokenise(pairs_of(responses))
         self.labels = self.torch.tensor(_labels(responses, classifier.scale), device=self.device)
         self.weights = self.torch.tensor(weights, device=self.device)
         self.optimiser = self.torch.optim.Adam(
@@ -145,7 +146,7 @@ def _labels(responses: Sequence[Response], scale: Scale) -> list[int]:
 
 def _validate(classifier: Classifier, responses: Sequence[Response]) -> tuple[float, float]:
     """Loss and accuracy."""
-    probabilities = classifier.probabilities([(response.stimulus, response.text) for response in responses])
+    probabilities = classifier.probabilities(pairs_of(responses))
     labels = _labels(responses, classifier.scale)
     loss = -np.log(probabilities[np.arange(len(labels)), labels]).mean()
     return float(loss), float(np.mean(probabilities.argmax(axis=1) == labels))

@@ -10,29 +10,26 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rotstift.errors import InputError
 from rotstift.experiments.curves import rounded
 from rotstift.experiments.familiar import development_corpora
 from rotstift.experiments.fine_tuning import Training
 from rotstift.experiments.names import SCORERS
 from rotstift.experiments.settings import TrainingSettings
-from rotstift.experiments.split import Split, paper_split, scored_imitations
+from rotstift.experiments.split import Split, pairs_of, paper_split, scored_imitations
 from rotstift.experiments.training import model_for
 from rotstift.imitation import ImitationScore, Rubric, load_rubric, score_imitations
 from rotstift.imitation.baselines import paper_rules
 from rotstift.imitation.fitting import fit_weights
 from rotstift.imitation.scorers import judge_for
 from rotstift.imitation.scorers import score as score_with_weights
-from rotstift.imitation.scoring import check_language
+from rotstift.imitation.scoring import check_language, check_scorer
 from rotstift.messages import Message
-from rotstift.records import Response
+from rotstift.records import Progress, Response
 from rotstift.stats import agreement
 from rotstift.stats.arrays import Floats, Indices
 
 TEST_SETS = ("known", "unknown", "combined")
 MEASURES = ("precision", "recall", "f1")
-
-Progress = Callable[[int, int], None] | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,7 +162,7 @@ def run_imitation(
             if name.startswith("neural"):
                 own = replace(settings, weighted=name == "neural")
                 folder = model_for(split, rubric.scale, own, Path(models or scratch), advance)
-                scores = score_imitations(_pairs(split.test), rubric, language, "neural", model=folder)
+                scores = score_imitations(pairs_of(split.test), rubric, language, "neural", model=folder)
                 runs[name] = ScorerRun(_values(scores), training=Training.read(folder))
             elif name.startswith("paper-rules"):
                 runs[name] = _run_paper_rules(name, split, rubric, language, advance)
@@ -178,8 +175,7 @@ def _chosen(scorers: Sequence[str] | None, rubric: Rubric, language: str) -> lis
     if not scorers:
         return [name for name in SCORERS if not name.startswith("paper-rules") or paper_rules.suits(rubric, language)]
     for name in scorers:
-        if name not in SCORERS:
-            raise InputError("“{name}” is not a scorer. Choose one of: {names}.", name=name, names=", ".join(SCORERS))
+        check_scorer(name, SCORERS)
     return list(dict.fromkeys(scorers))
 
 
@@ -187,24 +183,20 @@ def _run_ours(name: str, split: Split, rubric: Rubric, language: str, refit: boo
     corpora = development_corpora(response.stimulus for response in split.test)
     # Only German responses scored by the shipped WEIT rubric can be fitted to.
     if not (corpora and refit and rubric is load_rubric("weit") and language == "de"):
-        return ScorerRun(_values(score_imitations(_pairs(split.test), rubric, language, name)), corpora)
+        return ScorerRun(_values(score_imitations(pairs_of(split.test), rubric, language, name)), corpora)
     judge = judge_for(rubric, language) if name == "hybrid" else None
-    weights = fit_weights(_pairs(split.training), _gold(split.training).tolist(), use_model=judge is not None)
-    scores = score_with_weights(_pairs(split.test), rubric, language, judge, weights=weights)
+    weights = fit_weights(pairs_of(split.training), _gold(split.training).tolist(), use_model=judge is not None)
+    scores = score_with_weights(pairs_of(split.test), rubric, language, judge, weights=weights)
     return ScorerRun(_values(scores), corpora, refitted=True)
 
 
-def _run_paper_rules(name: str, split: Split, rubric: Rubric, language: str, progress: Progress) -> ScorerRun:
+def _run_paper_rules(name: str, split: Split, rubric: Rubric, language: str, progress: Progress | None) -> ScorerRun:
     threshold = paper_rules.SIMILARITY
     if name == "paper-rules-tuned":
         gold = _gold(split.training).tolist()
-        threshold = paper_rules.tune_threshold(_pairs(split.training), gold, rubric, language, progress)
-    scores = paper_rules.score(_pairs(split.test), rubric, language, threshold=threshold)
+        threshold = paper_rules.tune_threshold(pairs_of(split.training), gold, rubric, language, progress)
+    scores = paper_rules.score(pairs_of(split.test), rubric, language, threshold=threshold)
     return ScorerRun(_values(scores), threshold=threshold)
-
-
-def _pairs(responses: Sequence[Response]) -> list[tuple[str, str]]:
-    return [(response.stimulus, response.text) for response in responses]
 
 
 def _gold(responses: Sequence[Response]) -> Floats:

@@ -7,11 +7,12 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from rotstift.errors import InputError
+from rotstift.imitation.results import Pair
 from rotstift.imitation.rubric import Rubric
 from rotstift.imitation.stimulus import read_stimulus
 from rotstift.language.text import answer_key, normalise
 from rotstift.messages import Message
-from rotstift.records import MAX_AUTOMATIC_CHARACTERS, Response, format_number
+from rotstift.records import MAX_AUTOMATIC_CHARACTERS, Response
 
 # The paper took 125 of 3,900 responses for validation, as many for the known items, and 2 of 20 items as unknown.
 HELD_OUT_SHARE = 125 / 3900
@@ -40,6 +41,10 @@ class Split:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
 
+def pairs_of(responses: Sequence[Response]) -> list[Pair]:
+    return [(response.stimulus, response.text) for response in responses]
+
+
 def scored_imitations(responses: Sequence[Response], rubric: Rubric) -> tuple[list[Response], tuple[Message, ...]]:
     """The responses that have a stimulus and a score on the rubric's scale, and what was left out."""
     imitations = [response for response in responses if response.stimulus]
@@ -55,7 +60,7 @@ def scored_imitations(responses: Sequence[Response], rubric: Rubric) -> tuple[li
             raise InputError(
                 "The score {score} of “{student}” for the item “{item}” is not on the scale {scale} of the rubric "
                 "{rubric}. Correct the score, or name the right rubric.",
-                score=format_number(response.score),
+                score=response.score,
                 student=response.student,
                 item=response.item,
                 scale=rubric.scale,

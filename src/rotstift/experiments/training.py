@@ -11,7 +11,7 @@ from rotstift.experiments.settings import TrainingSettings
 from rotstift.experiments.split import Split, hold_out, scored_imitations
 from rotstift.imitation import Rubric, load_rubric
 from rotstift.language.text import normalise
-from rotstift.records import Response, Scale
+from rotstift.records import Progress, Response, Scale
 
 
 def train(
@@ -19,7 +19,7 @@ def train(
     folder: str | Path,
     rubric: str | Path | Rubric = "weit",
     settings: TrainingSettings = TrainingSettings(),  # noqa: B008 (frozen)
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
     on_epoch: Callable[[Epoch], None] | None = None,
 ) -> Training:
     """Train on the scored responses, but for a validation sample as in the paper. The rubric gives the scale."""
@@ -34,7 +34,7 @@ def model_for(
     scale: Scale,
     settings: TrainingSettings,
     store: Path,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Path:
     """A model trained on the split. One in `store` is used again only if its data and settings are the same."""
     folder = store / model_name(split, scale, settings)

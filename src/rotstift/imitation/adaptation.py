@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from rotstift.errors import InputError
 from rotstift.imitation.analysis import analyse
 from rotstift.imitation.odds import shipped_weights
-from rotstift.imitation.results import Category, ImitationScore
+from rotstift.imitation.results import Category, ImitationScore, Pair
 from rotstift.imitation.rubric import Rubric, load_rubric
-from rotstift.imitation.scorers import Examined, Pair, Progress, examine, judge_for, weigh
+from rotstift.imitation.scorers import Examined, examine, judge_for, weigh
 from rotstift.imitation.scoring import OWN_SCORERS, check_language, score_imitations
 from rotstift.imitation.settings import Setting, alternatives, with_settings
-from rotstift.records import MAX_AUTOMATIC_CHARACTERS, format_number
+from rotstift.records import MAX_AUTOMATIC_CHARACTERS, Progress
 from rotstift.stats.agreement import qwk
 
 LEAST_RATED = 20
@@ -116,7 +116,7 @@ def _checked(
     for score in set(scores) - set(rubric.scale.grades):
         raise InputError(
             "The raters' score {score} is not on the rubric's scale, {scale}. Correct it, or choose another rubric.",
-            score=format_number(score) if isinstance(score, float) else score,
+            score=score,
             scale=str(rubric.scale),
         )
     kept = [index for index, (_, response) in enumerate(pairs) if len(response) <= MAX_AUTOMATIC_CHARACTERS]

@@ -89,7 +89,7 @@ def analyse(stimulus_text: str, response: str, rubric: Rubric, language: str) ->
     ]
     for places in reorderings(steps):
         _add_reordering(changes, Change(order_kind(steps, places, stimulus), tuple(places)))
-    measures = measure(stimulus.keys, [stimulus.read(word.key).entry.key for word in typed], language)
+    measures = measure(stimulus, typed)
     count = sum(chance >= 0.5 for chance in repeated)
     return Analysis(stimulus, response, words, steps, findings, changes, loss, count, too_little, measures)
 

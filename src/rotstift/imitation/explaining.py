@@ -8,13 +8,16 @@ from rotstift.imitation.analysis import Analysis, Places
 from rotstift.imitation.grading import grade_of
 from rotstift.imitation.results import Category, Column, Deviation, Span
 from rotstift.imitation.rubric import Rubric
+from rotstift.imitation.stimulus import Stimulus
 from rotstift.messages import Message
-from rotstift.records import format_number
 
 _ABOVE = (Action.PAIRED, Action.OMITTED, Action.MOVED_FROM)
 _BELOW = (Action.PAIRED, Action.ADDED, Action.MOVED_TO)
 _NOWHERE = (0, 0)
-_number = lru_cache(maxsize=256)(format_number)
+
+NOTHING_REPEATED = Message("Nothing is repeated.")
+REPEATED_EXACTLY = Message("The sentence is repeated exactly.")
+TOLERATED = Message("These deviations are tolerated.")
 
 _FAULTS = {
     Category.TYPO: Message("typo"),
@@ -65,11 +68,9 @@ def deviations(analysis: Analysis, reading: Sequence[Category | None], too_littl
     found = [_located(analysis, *item) for item in sorted(located)]
     if any(finding.detail == "typos" for finding in analysis.findings):
         fault = Message("More than {most} typos count as one spelling error", most=rubric.typos.tolerated)
-        found.append(general_deviation(Category.SPELLING, fault, rubric))
+        found.append(general_deviation(Category.SPELLING, fault, rubric.levels[Category.SPELLING]))
     if too_little and rubric.levels:
-        count = len(analysis.stimulus.keys)
-        fault = Message("Words repeated: {repeated} of {count}", repeated=analysis.repeated, count=count)
-        found.append(general_deviation(Category.TOO_LITTLE, fault, rubric))
+        found.append(too_little_deviation(analysis.repeated, analysis.stimulus))
     elif reading[-1]:
         reversed_meaning = analysis.loss["reversed"]
         fault = (
@@ -77,7 +78,7 @@ def deviations(analysis: Analysis, reading: Sequence[Category | None], too_littl
             if reversed_meaning
             else Message("Much of the meaning or structure is lost")
         )
-        found.append(general_deviation(Category.MUCH_LOST, fault, rubric))
+        found.append(general_deviation(Category.MUCH_LOST, fault, rubric.levels[Category.MUCH_LOST]))
     return tuple(found)
 
 
@@ -115,13 +116,23 @@ def located_deviation(
     )
 
 
-def general_deviation(category: Category, fault: Message, rubric: Rubric) -> Deviation:
-    return Deviation(category, rubric.levels[category], _NOWHERE, _NOWHERE, "", "", _weighed(fault, category, rubric))
+def general_deviation(category: Category, fault: Message, level: float) -> Deviation:
+    """A remark on the whole response."""
+    return Deviation(category, level, _NOWHERE, _NOWHERE, "", "", at_level(fault, level))
+
+
+def too_little_deviation(repeated: int, stimulus: Stimulus) -> Deviation:
+    level = stimulus.rubric.levels[Category.TOO_LITTLE]
+    return general_deviation(Category.TOO_LITTLE, words_repeated(repeated, stimulus), level)
+
+
+def words_repeated(repeated: int, stimulus: Stimulus) -> Message:
+    return Message("Words repeated: {repeated} of {count}", repeated=repeated, count=len(stimulus.keys))
 
 
 def _weighed(what: Message, category: Category, rubric: Rubric) -> Message:
     if rubric.method == "points":
-        return Message("{deviation}, costs {cost}", deviation=what, cost=_number(rubric.costs[category]))
+        return Message("{deviation}, costs {cost}", deviation=what, cost=rubric.costs[category])
     return at_level(what, rubric.levels[category])
 
 
@@ -134,7 +145,7 @@ def describe_difference(expected: str, found: str, fault: Message) -> Message:
 
 
 def at_level(what: Message, level: float) -> Message:
-    return Message("{deviation}, level {level}", deviation=what, level=_number(level))
+    return Message("{deviation}, level {level}", deviation=what, level=level)
 
 
 def deciding_rule(rubric: Rubric, has_words: bool, found: Sequence[Deviation], score: float) -> Message:
@@ -145,24 +156,18 @@ def deciding_rule(rubric: Rubric, has_words: bool, found: Sequence[Deviation], s
 @lru_cache(maxsize=1 << 10)
 def _rule(rubric: Rubric, has_words: bool, lowest: float | None, too_little: bool, score: float) -> Message:
     if not has_words:
-        return Message("Nothing is repeated.")
+        return NOTHING_REPEATED
     if lowest is None:
-        return Message("The sentence is repeated exactly.")
+        return REPEATED_EXACTLY
     if rubric.method == "points":
         return Message("The cost of each deviation is taken off the highest grade.")
     if too_little:
-        return Message(
-            "Less than {percent}% of the words are repeated.", percent=format_number(100 * rubric.loss.least_repeated)
-        )
+        return Message("Less than {percent}% of the words are repeated.", percent=100 * rubric.loss.least_repeated)
     if score == rubric.scale.highest:
-        return Message("These deviations are tolerated.")
+        return TOLERATED
     if score == lowest:
-        return Message("The lowest level present, {level}, is the score.", level=format_number(lowest))
-    return Message(
-        "Several deviations add up: level {level} becomes {score}.",
-        level=format_number(lowest),
-        score=format_number(score),
-    )
+        return Message("The lowest level present, {level}, is the score.", level=lowest)
+    return Message("Several deviations add up: level {level} becomes {score}.", level=lowest, score=score)
 
 
 def columns(analysis: Analysis) -> tuple[Column, ...]:

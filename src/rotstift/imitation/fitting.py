@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from rotstift.imitation.analysis import Analysis, analyse
 from rotstift.imitation.grading import verdict
 from rotstift.imitation.odds import Evidence, Weights, chances, questions, shipped_weights
+from rotstift.imitation.results import Pair
 from rotstift.imitation.rubric import load_rubric
-from rotstift.imitation.scorers import Judge, Pair, examine
+from rotstift.imitation.scorers import Judge, examine
 
 # How far a weight is expected to lie from its starting value, in log-odds.
 _PRIOR_SD = 0.7

@@ -6,6 +6,8 @@ from functools import lru_cache
 from rapidfuzz.distance import Levenshtein
 
 from rotstift.imitation.results import Measures
+from rotstift.imitation.stimulus import Stimulus
+from rotstift.imitation.words import Word
 from rotstift.language.lexicon import lemma
 
 
@@ -24,12 +26,13 @@ def _unmatched(expected: Sequence[str], found: Sequence[str]) -> tuple[list[str]
     return missing, spare
 
 
-def measure(expected: Sequence[str], found: Sequence[str], language: str) -> Measures:
-    """Compare two lists of word keys. A word counts as correct wherever it stands, but only once."""
+def measure(stimulus: Stimulus, typed: Sequence[Word]) -> Measures:
+    """A word counts as correct wherever it stands, but only once."""
+    expected, found = stimulus.keys, stimulus.keys_of(typed)
     missing, spare = _unmatched(expected, found)
     same_lemma = 0
     if missing and spare:
-        wanted, offered = ([_lemma_key(key, language) for key in keys] for keys in (missing, spare))
+        wanted, offered = ([_lemma_key(key, stimulus.profile.code) for key in keys] for keys in (missing, spare))
         same_lemma = len(wanted) - len(_unmatched(wanted, offered)[0])
     count = max(len(expected), 1)
     same = len(expected) - len(missing)

@@ -44,7 +44,7 @@ def _complete_last(words: list[Word], raw: str, stimulus: Stimulus) -> list[Word
     marks = tuple(mark.lower() for mark in stimulus.rubric.preparation.ignore if mark)
     if not raw[last.span[1] :].lower().startswith(marks):
         return words
-    typed = {stimulus.read(word.key).entry.key for word in earlier}
+    typed = stimulus.keys_of(earlier)
     begun = [
         key
         for key, plain in zip(stimulus.keys, stimulus.plain_keys, strict=True)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from rotstift.messages import Message
 
+Pair = tuple[str, str]  # a stimulus and a response
 Span = tuple[int, int]
 # A stimulus word above the response word that stands for it. Spans count characters of the raw texts.
 Column = tuple[Span | None, Span | None]

@@ -1,23 +1,23 @@
-"""Rubric files: their settings, and reading them with errors that name the place."""
+"""Rubrics: their settings, and which of them a file must give."""
 
-import dataclasses
 import tomllib
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from rotstift.errors import InputError
 from rotstift.imitation.results import Category
+from rotstift.imitation.sections import MAX_NUMBER, Section, between
 from rotstift.language.keyboards import KEYBOARD_NAMES
 from rotstift.messages import Message
 from rotstift.records import MAX_GRADES, Scale
 
 RUBRIC_NAMES = ("weit", "ortega", "binary", "points")
 MAX_RUBRIC_CHARACTERS = 100_000
-_MAX_NUMBER = 1_000_000
+MEANING_LEVELS = 5
 _SHARED_SECTIONS = ("text", "typos", "counting")
 _SECTIONS = {
     "levels": (*_SHARED_SECTIONS, "levels", "loss", "accumulation", "leniency"),
@@ -26,13 +26,6 @@ _SECTIONS = {
 }
 # These describe the response as a whole, so a rubric that counts single deviations has no use for them.
 WHOLE_RESPONSE = (Category.SEVERAL_OMITTED, Category.MUCH_LOST, Category.TOO_LITTLE)
-
-Settings = TypeVar("Settings")
-
-
-def between(default: float, lowest: float, highest: float) -> Any:
-    """A numeric setting with its bounds."""
-    return field(default=default, metadata={"bounds": (lowest, highest)})
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +79,34 @@ class Leniency:
     loss: float = between(0.0, -10, 10)
 
 
+@dataclass(frozen=True, slots=True)
+class MeaningRules:
+    brackets: tuple[str, ...] = ("[]", "()", "<>", "{}")
+    repairs: bool = True
+    fillers: tuple[str, ...] = ()
+    contrasts: tuple[str, ...] = ()
+    leniency: float = between(0.0, -10, 10)
+
+    def contrast(self, old: Set[str], new: Set[str]) -> bool | None:
+        """Whether two words, each given by its spellings and lemmas, are different members of one list of contrasts.
+
+        None unless a list has both.
+        """
+        for members in _members(self.contrasts):
+            first, second = ({members[name] for name in names if name in members} for names in (old, new))
+            if first and second:
+                return first != second
+        return None
+
+
+@lru_cache(maxsize=16)
+def _members(contrasts: tuple[str, ...]) -> list[dict[str, int]]:
+    return [
+        {spelling: number for number, member in enumerate(words.lower().split()) for spelling in member.split("/")}
+        for words in contrasts
+    ]
+
+
 @dataclass(frozen=True, eq=False)
 class Rubric:
     """`text` is the TOML that it was read from. Only the settings of its `method` are filled from the file."""
@@ -103,7 +124,7 @@ class Rubric:
     leniency: Leniency
     levels: Mapping[Category, float]
     costs: Mapping[Category, float]
-    meaning: Any
+    meaning: MeaningRules
 
 
 def load_rubric(rubric: "str | Path | Rubric") -> Rubric:
@@ -153,7 +174,7 @@ def parse_rubric(text: str, name: str) -> Rubric:
         leniency=top.section("leniency").read(Leniency),
         levels=_levels(top.section("levels"), scale) if method == "levels" else {},
         costs=_costs(top.section("costs")) if method == "points" else {},
-        meaning=_meaning(top.section("meaning"), scale) if method == "meaning" else None,
+        meaning=_meaning(top.section("meaning"), scale) if method == "meaning" else MeaningRules(),
     )
 
 
@@ -172,108 +193,28 @@ def _parse_toml(text: str, name: str) -> dict[str, Any]:
         ) from error
 
 
-def _scale(top: "Section") -> Scale:
+def _scale(top: Section) -> Scale:
     grades = top.value("scale", tuple[float, ...])
     if not 2 <= len(set(grades)) == len(grades) <= MAX_GRADES:
         raise top.fault("scale", Message("a list of 2 to {most} different numbers", most=MAX_GRADES))
     return Scale.of(grades)
 
 
-def _levels(section: "Section", scale: Scale) -> dict[Category, float]:
+def _levels(section: Section, scale: Scale) -> dict[Category, float]:
     section.allow(tuple(Category))
     return {category: section.grade(category, section.value(category, float), scale) for category in Category}
 
 
-def _costs(section: "Section") -> dict[Category, float]:
+def _costs(section: Section) -> dict[Category, float]:
     counted = [category for category in Category if category not in WHOLE_RESPONSE]
     section.allow(counted)
-    return {category: section.value(category, float, (0, _MAX_NUMBER)) for category in counted}
+    return {category: section.value(category, float, (0, MAX_NUMBER)) for category in counted}
 
 
-def _meaning(section: "Section", scale: Scale) -> Any:
-    from rotstift.imitation import oral
-
-    return oral.read_rules(section, scale)
-
-
-@dataclass(frozen=True, slots=True)
-class Section:
-    """One table of a rubric file. Its methods return checked values, or raise an error that names the setting."""
-
-    file: str
-    title: str
-    table: Mapping[str, Any]
-
-    def section(self, key: str) -> "Section":
-        table = self.table.get(key, {})
-        if not isinstance(table, dict):
-            raise self.fault(key, Message("a section that begins with [{title}]", title=key))
-        return Section(self.file, key, table)
-
-    def read(self, kind: type[Settings]) -> Settings:
-        """Fill a dataclass. A setting that the file leaves out keeps its default."""
-        fields = {setting.name: setting for setting in dataclasses.fields(kind)}  # type: ignore[arg-type]
-        self.allow(fields)
-        return kind(**{key: self._setting(fields[key]) for key in self.table})
-
-    def _setting(self, setting: "dataclasses.Field[Any]") -> Any:
-        if "choices" in setting.metadata:
-            return self.choice(setting.name, setting.metadata["choices"])
-        return self.value(setting.name, setting.type, setting.metadata.get("bounds"))
-
-    def allow(self, keys: Collection[str]) -> None:
-        for key in self.table:
-            if key not in keys:
-                raise InputError(
-                    "{file}: {setting} is not a setting. Check its spelling; the settings here are: {known}.",
-                    file=self.file,
-                    setting=self._place(key[:80]),
-                    known=", ".join(keys),
-                )
-
-    def value(self, key: str, kind: Any, bounds: tuple[float, float] | None = None) -> Any:
-        """`kind` is bool, int, float, str, tuple[str, ...] or tuple[float, ...]."""
-        value = self.table.get(key)
-        if not _fits(value, kind):
-            raise self.fault(key, _KIND_NAMES[kind])
-        if bounds and not bounds[0] <= value <= bounds[1]:  # type: ignore[operator]
-            raise self.fault(key, Message("a number from {lowest} to {highest}", lowest=bounds[0], highest=bounds[1]))
-        return tuple(value) if isinstance(value, list) else value
-
-    def choice(self, key: str, choices: Collection[str]) -> str:
-        value = self.table.get(key)
-        if not isinstance(value, str) or value not in choices:
-            raise self.fault(key, Message("one of {choices}", choices=", ".join(f'"{c}"' for c in choices)))
-        return value
-
-    def grade(self, key: str, value: float, scale: Scale) -> float:
-        if value not in scale.grades:
-            raise self.fault(key, Message("on the scale {scale}", scale=str(scale)))
-        return scale.grades[scale.grades.index(value)]
-
-    def fault(self, key: str, wanted: Message) -> InputError:
-        values = {"file": self.file, "setting": self._place(key), "wanted": wanted}
-        if key not in self.table:
-            return InputError("{file}: {setting} is missing. Add it; it must be {wanted}.", **values)
-        return InputError("{file}: {setting} must be {wanted}. Correct it in the file.", **values)
-
-    def _place(self, key: str) -> str:
-        return f"[{self.title}] {key}" if self.title else key
-
-
-_KIND_NAMES: dict[Any, Message] = {
-    bool: Message("true or false"),
-    int: Message("a whole number"),
-    float: Message("a number"),
-    str: Message("text in quotation marks"),
-    tuple[str, ...]: Message("a list of texts in square brackets"),
-    tuple[float, ...]: Message("a list of numbers in square brackets"),
-}
-
-
-def _fits(value: object, kind: Any) -> bool:
-    if kind in (tuple[str, ...], tuple[float, ...]):
-        return isinstance(value, list) and all(_fits(member, kind.__args__[0]) for member in value)
-    if kind is float:
-        return isinstance(value, int | float) and type(value) is not bool and abs(value) <= _MAX_NUMBER
-    return type(value) is kind
+def _meaning(section: Section, scale: Scale) -> MeaningRules:
+    if len(scale.grades) != MEANING_LEVELS:
+        raise InputError("{file}: scoring by meaning has five levels. Give a scale of five grades.", file=section.file)
+    rules = section.read(MeaningRules)
+    if any(len(pair) != 2 for pair in rules.brackets):
+        raise section.fault("brackets", Message('a list of pairs of characters, such as "[]"'))
+    return rules

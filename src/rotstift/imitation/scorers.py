@@ -1,18 +1,16 @@
 """The scorers `rules` and `hybrid`. They differ only in whether a language model is asked about doubtful changes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from rotstift.imitation import explaining
 from rotstift.imitation.analysis import Analysis, analyse
 from rotstift.imitation.grading import Verdict, options, outcome, verdict
 from rotstift.imitation.odds import PER_CHANGE, Evidence, Weights, chances, log_odds, questions, shipped_weights
-from rotstift.imitation.results import ImitationScore
+from rotstift.imitation.results import ImitationScore, Pair
 from rotstift.imitation.rubric import Rubric
+from rotstift.records import Progress
 
-Pair = tuple[str, str]
-Progress = Callable[[int, int], None]
 SentencePair = tuple[tuple[str, ...], tuple[str, ...]]
-
 Examined = tuple[Analysis, Evidence]
 
 _BATCH = 500

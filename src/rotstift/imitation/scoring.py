@@ -1,53 +1,25 @@
 """The entrance: check the request, score each distinct response once, and hand it to the chosen scorer."""
 
-from collections.abc import Callable, Iterable, Sequence
-from importlib import import_module
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from rotstift.errors import InputError
 from rotstift.imitation import scorers
-from rotstift.imitation.results import ImitationScore
+from rotstift.imitation.results import ImitationScore, Pair
 from rotstift.imitation.rubric import Rubric, load_rubric
-from rotstift.imitation.scorers import Pair, Progress
 from rotstift.imitation.stimulus import checked_words
 from rotstift.language.lexicon import language_code
 from rotstift.language.profile import profile_codes
 from rotstift.messages import Message
-from rotstift.records import MAX_AUTOMATIC_CHARACTERS
+from rotstift.records import MAX_AUTOMATIC_CHARACTERS, Progress
 
-Model = str | Path | None
-Scorer = Callable[[Sequence[Pair], Rubric, str, Model, Progress | None], Sequence[ImitationScore]]
-
-
-def _own(use_models: bool) -> Scorer:
-    def score(
-        pairs: Sequence[Pair], rubric: Rubric, language: str, model: Model, progress: Progress | None
-    ) -> Sequence[ImitationScore]:
-        if model is not None:
-            raise InputError("Only the scorer “neural” takes a model. Choose that scorer, or leave out the model.")
-        if rubric.method == "meaning":
-            by_meaning: Sequence[ImitationScore] = import_module("rotstift.imitation.oral").score(
-                pairs, rubric, language, use_models, progress
-            )
-            return by_meaning
-        judge = scorers.judge_for(rubric, language) if use_models else None
-        return scorers.score(pairs, rubric, language, judge, progress)
-
-    return score
-
-
-def _baseline(module: str) -> Scorer:
-    return lambda *arguments: import_module(f"rotstift.imitation.baselines.{module}").score(*arguments)
-
-
-_SCORERS: dict[str, Scorer] = {
-    "hybrid": _own(use_models=True),
-    "rules": _own(use_models=False),
-    "paper-rules": _baseline("paper_rules"),
-    "neural": _baseline("neural"),
-}
-SCORER_NAMES = tuple(_SCORERS)
 OWN_SCORERS = ("hybrid", "rules")
+SCORER_NAMES = (*OWN_SCORERS, "paper-rules", "neural")
+
+
+def check_scorer(name: str, known: Collection[str] = SCORER_NAMES) -> None:
+    if name not in known:
+        raise InputError("“{name}” is not a scorer. Choose one of: {names}.", name=name, names=", ".join(known))
 
 
 def check_language(rubric: Rubric, language: str) -> str:
@@ -70,7 +42,7 @@ def score_imitations(
     language: str = "de",
     scorer: str = "hybrid",
     *,
-    model: Model = None,
+    model: str | Path | None = None,
     progress: Progress | None = None,
 ) -> list[ImitationScore]:
     """Score (stimulus, response) pairs by a rubric, given as a name, a path or a `Rubric`.
@@ -79,15 +51,41 @@ def score_imitations(
     """
     rubric = load_rubric(rubric)
     language = check_language(rubric, language)
-    if scorer not in _SCORERS:
-        raise InputError("“{name}” is not a scorer. Choose one of: {names}.", name=scorer, names=", ".join(_SCORERS))
+    check_scorer(scorer)
     given = [_checked_pair(pair, number) for number, pair in enumerate(pairs, start=1)]
     for stimulus in dict.fromkeys(stimulus for stimulus, _ in given):
         checked_words(stimulus, rubric)
     distinct = sorted({pair for pair in given if len(pair[1]) <= MAX_AUTOMATIC_CHARACTERS})
-    scores = dict(zip(distinct, _SCORERS[scorer](distinct, rubric, language, model, progress), strict=True))
+    scores = dict(zip(distinct, _score(distinct, rubric, language, scorer, model, progress), strict=True))
     unscored = _too_long(rubric)
     return [scores.get(pair, unscored) for pair in given]
+
+
+def _score(
+    pairs: Sequence[Pair],
+    rubric: Rubric,
+    language: str,
+    scorer: str,
+    model: str | Path | None,
+    progress: Progress | None,
+) -> list[ImitationScore]:
+    """A scorer is imported only once it is chosen, since most need heavy libraries."""
+    if scorer == "neural":
+        from rotstift.imitation.baselines import neural
+
+        return neural.score(pairs, rubric, language, model, progress)
+    if model is not None:
+        raise InputError("Only the scorer “neural” takes a model. Choose that scorer, or leave out the model.")
+    if scorer == "paper-rules":
+        from rotstift.imitation.baselines import paper_rules
+
+        return paper_rules.score(pairs, rubric, language, progress)
+    use_models = scorer == "hybrid"
+    if rubric.method == "meaning":
+        from rotstift.imitation import oral
+
+        return oral.score(pairs, rubric, language, use_models, progress)
+    return scorers.score(pairs, rubric, language, scorers.judge_for(rubric, language) if use_models else None, progress)
 
 
 def _checked_pair(pair: Sequence[object], number: int) -> Pair:

@@ -1,8 +1,7 @@
 """Pretrained models behind Protocols. They run on the CPU without torch, and load only when they are first used."""
 
-from rotstift.models.cache import converted_folder
 from rotstift.models.catalogue import MASKED_MODELS, MODELS, WORKING_MODELS
-from rotstift.models.hub import Progress, is_present, model_folder
+from rotstift.models.hub import is_present, model_folder
 from rotstift.models.masked import MaskedModel, masked_model
 from rotstift.models.sentences import Encoder, sentence_encoder
 
@@ -11,7 +10,6 @@ __all__ = [
     "MODELS",
     "Encoder",
     "MaskedModel",
-    "fetch_all",
     "masked_model",
     "missing_models",
     "model_folder",
@@ -22,9 +20,3 @@ __all__ = [
 def missing_models() -> list[str]:
     """The models that would have to be downloaded. This makes no request."""
     return [model.name for model in WORKING_MODELS if not is_present(model)]
-
-
-def fetch_all(progress: Progress | None = None) -> None:
-    """Download and prepare every model. `progress` gets the bytes of the one that is being downloaded."""
-    for model in WORKING_MODELS:
-        converted_folder(model, progress)

@@ -8,13 +8,13 @@ from pathlib import Path
 from rotstift.errors import ModelError
 from rotstift.files import CACHE_VARIABLE, cache_folder
 from rotstift.models.catalogue import Pretrained
-from rotstift.models.hub import WAYS_OUT, Progress, model_folder
+from rotstift.models.hub import WAYS_OUT, model_folder
 
 FORMAT = 1
 
 
-def converted_folder(model: Pretrained, progress: Progress | None = None) -> Path:
-    source = model_folder(model.name, progress)
+def converted_folder(model: Pretrained) -> Path:
+    source = model_folder(model.name)
     folder = _place(model)
     try:
         if not folder.is_dir():

@@ -3,7 +3,6 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +10,9 @@ from rotstift.errors import ModelError
 from rotstift.files import replacing
 from rotstift.messages import Message
 from rotstift.models.catalogue import MODELS, WORKING_MODELS, Pretrained
+from rotstift.records import Progress
 
 FOLDER_VARIABLE = "ROTSTIFT_MODELS"
-Progress = Callable[[int, int], None]
 
 WAYS_OUT = Message(
     "To work without models, grade short answers by their wording alone (--no-embeddings; in Python, "

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from rotstift.errors import ModelError
 from rotstift.models.cache import converted_folder, damaged, discard
 from rotstift.models.catalogue import Pretrained
-from rotstift.models.hub import Progress, model_folder
+from rotstift.models.hub import model_folder
+from rotstift.records import Progress
 
 Vectors = NDArray[np.float32]
 MAX_TOKENS = 128

@@ -8,8 +8,8 @@ import numpy as np
 
 from rotstift.models.cache import FORMAT
 from rotstift.models.catalogue import SENTENCE_MODEL
-from rotstift.models.hub import Progress
 from rotstift.models.network import Network, Vectors
+from rotstift.records import Progress
 
 _DIMENSIONS = 384
 

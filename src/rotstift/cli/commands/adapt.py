@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rotstift.cli.commands.rubric import check_new_rubric_file, write_rubric
-from rotstift.cli.commands.score import imitation_languages, language_option, rubric_option
+from rotstift.cli.imitation import imitation_languages, language_option, rubric_option
 from rotstift.cli.progress import progress_bar
 from rotstift.cli.reading import read_files, reading_options
 from rotstift.errors import InputError

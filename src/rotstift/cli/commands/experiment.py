@@ -6,11 +6,13 @@ from typing import Any
 
 import click
 
+from rotstift.cli.imitation import language_option, rubric_option
 from rotstift.cli.progress import progress_bar
 from rotstift.cli.reading import input_files, read_files, reading_options
 from rotstift.cli.reporting import report_options, reporter
 from rotstift.cli.training import take_settings, training_options
 from rotstift.experiments.names import SCORERS
+from rotstift.records import Progress
 
 
 @click.command()
@@ -23,8 +25,8 @@ from rotstift.experiments.names import SCORERS
     type=click.Choice(list(SCORERS)),
     help="A scorer to test. May be repeated. The default is all that suit the rubric and the language.",
 )
-@click.option("--rubric", default="weit", show_default=True, help="A rubric's name, or a rubric file.")
-@click.option("--language", help="The test's language. The default is the file's, or de.")
+@rubric_option
+@language_option
 @click.option("--unknown", multiple=True, metavar="ITEM", help="An item to hold out as unknown. May be repeated.")
 @click.option(
     "--models",
@@ -61,7 +63,7 @@ def command(
     if len(named) > 1:
         raise click.UsageError(f"The items are in several languages: {', '.join(sorted(named))}. Give a file for each.")
     with ExitStack() as stack:
-        bars: dict[str, Any] = {}
+        bars: dict[str, Progress] = {}
 
         def progress(scorer: str, done: int, total: int) -> None:
             if scorer not in bars:

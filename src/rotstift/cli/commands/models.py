@@ -1,3 +1,5 @@
+"""`rotstift models`: fetch, copy or check the models."""
+
 from pathlib import Path
 
 import click

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from rotstift.cli.imitation import imitation_languages, language_option, rubric_option
 from rotstift.cli.progress import progress_bar
 from rotstift.cli.reading import input_files, read_files, reading_options
-from rotstift.errors import InputError
 from rotstift.files import check_output
 from rotstift.records import Grade, Results, Source
 from rotstift.tables import TABLE_SUFFIXES, Sitting, check_suffix, csv_text, export, write_table
-from rotstift.tables.summary import quoted
 from rotstift.tables.writing import Cell
 
 if TYPE_CHECKING:
@@ -23,13 +22,6 @@ if TYPE_CHECKING:
 
 _DOUBTFUL = 0.8
 _NO_STIMULUS = "Not scored: the item has no stimulus."
-
-rubric_option = click.option(
-    "--rubric", default="weit", show_default=True, help="weit, ortega, binary, points, or the path of a rubric file."
-)
-language_option = click.option(
-    "--language", metavar="CODE", help="de, es or en.  [default: the file's language column, else de]"
-)
 
 
 @click.command()
@@ -93,24 +85,6 @@ def command(
             click.echo(str(note), err=True)
     for line in _summary(list(scores.values()), out):
         click.echo(line, err=True)
-
-
-def imitation_languages(sitting: Sitting, rubric: "Rubric", language: str | None) -> dict[str, str]:
-    """The language of each item that has a stimulus. The other items are reported."""
-    from rotstift.imitation import check_language
-
-    languages = {
-        item.id: check_language(rubric, language or item.language or "de") for item in sitting.items if item.stimulus
-    }
-    if not languages:
-        raise InputError(
-            "No item has a stimulus. Add a column “stimulus”, or give --items a table with the columns item and "
-            "stimulus. The items are: {items}.",
-            items=quoted(item.id for item in sitting.items),
-        )
-    if others := [item.id for item in sitting.items if not item.stimulus]:
-        click.echo(f"Not scored, because they have no stimulus: the items {quoted(others)}.", err=True)
-    return languages
 
 
 def _score(

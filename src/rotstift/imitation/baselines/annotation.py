@@ -1,11 +1,12 @@
 """The linguistic annotation of the paper's rule scorer, by spaCy."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
 from rotstift.errors import ModelError
 from rotstift.imitation.baselines.extra import require
+from rotstift.records import Progress
 
 SPACY_MODEL = "de_core_news_sm"
 _BATCH = 256
@@ -25,9 +26,7 @@ class Token(NamedTuple):
     number: str
 
 
-def annotate(
-    sentences: Iterable[Sentence], progress: Callable[[int, int], None] | None = None
-) -> dict[Sentence, list[Token]]:
+def annotate(sentences: Iterable[Sentence], progress: Progress | None = None) -> dict[Sentence, list[Token]]:
     """Each distinct sentence is annotated once, in batches."""
     pipeline, distinct = _pipeline(), list(dict.fromkeys(sentences))
     documents = (require("spacy.tokens").Doc(pipeline.vocab, words=list(sentence)) for sentence in distinct)

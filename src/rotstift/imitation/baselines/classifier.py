@@ -1,7 +1,7 @@
 """A transformer that reads a stimulus and a response as one sentence pair and gives a probability to each score."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,10 +12,11 @@ from safetensors import SafetensorError
 
 from rotstift.errors import ModelError
 from rotstift.imitation.baselines.extra import require
+from rotstift.imitation.results import Pair
 from rotstift.language.text import normalise
 from rotstift.models import MODELS, model_folder
 from rotstift.models.hub import FOLDER_VARIABLE
-from rotstift.records import Scale, format_number, parse_number
+from rotstift.records import Progress, Scale, format_number, parse_number
 
 MAX_TOKENS = 256
 SCORING_BATCH = 64
@@ -52,7 +53,7 @@ class Classifier:
         self.network.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
 
-    def tokenise(self, pairs: Sequence[tuple[str, str]]) -> list[Tokens]:
+    def tokenise(self, pairs: Sequence[Pair]) -> list[Tokens]:
         if not pairs:
             return []
         stimuli, responses = ([normalise(text) for text in texts] for texts in zip(*pairs, strict=True))
@@ -63,9 +64,7 @@ class Classifier:
         padded = self.tokenizer.pad(list(batch), return_tensors="pt")
         return self.network(**padded.to(self.network.device)).logits.float()
 
-    def probabilities(
-        self, pairs: Sequence[tuple[str, str]], progress: Callable[[int, int], None] | None = None
-    ) -> NDArray[np.float64]:
+    def probabilities(self, pairs: Sequence[Pair], progress: Progress | None = None) -> NDArray[np.float64]:
         """Pairs × grades. Pairs of like length share a batch, so that little of the work goes into padding."""
         tokens = self.tokenise(pairs)
         order = np.argsort([len(pair["input_ids"]) for pair in tokens], kind="stable")

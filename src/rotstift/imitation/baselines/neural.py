@@ -1,22 +1,23 @@
 """The scorer `neural`: the fine-tuned transformer of Chifligarov et al. (2025, section 4.1)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from rotstift.errors import InputError, ModelError
 from rotstift.imitation.baselines.classifier import Classifier
 from rotstift.imitation.baselines.prepared import prepare
-from rotstift.imitation.results import ImitationScore
+from rotstift.imitation.results import ImitationScore, Pair
 from rotstift.imitation.rubric import Rubric
 from rotstift.messages import Message
+from rotstift.records import Progress
 
 
 def score(
-    pairs: Sequence[tuple[str, str]],
+    pairs: Sequence[Pair],
     rubric: Rubric,
     language: str,
     model: str | Path | None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> list[ImitationScore]:
     """The rubric gives only the scale: the model has learnt its own from the scores that it was trained on."""
     if model is None:

@@ -1,29 +1,25 @@
 """The scorer `paper-rules`: the pipeline of Chifligarov et al. (2025, section 4.2)."""
 
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rotstift.errors import InputError
 from rotstift.imitation.baselines.annotation import Sentence, annotate
 from rotstift.imitation.baselines.categories import Comparison, Fault
 from rotstift.imitation.baselines.prepared import prepare
-from rotstift.imitation.explaining import cover, deciding_rule, general_deviation, located_deviation
+from rotstift.imitation.explaining import cover, deciding_rule, located_deviation, too_little_deviation
 from rotstift.imitation.grading import grade_of
-from rotstift.imitation.results import Category, Deviation, ImitationScore
+from rotstift.imitation.results import Category, Deviation, ImitationScore, Pair
 from rotstift.imitation.rubric import Rubric
 from rotstift.imitation.words import Word
-from rotstift.messages import Message
 from rotstift.models import sentence_encoder
+from rotstift.records import Progress
 
 SIMILARITY = 0.987
 DEPENDENCY_LOSS = 0.3
 # The rules have no measure of doubt, so a score's confidence is its precision in the paper's Table 5.
 _PRECISION = {0: 0.86, 1: 0.52, 2: 0.26, 3: 0.80, 4: 0.98}
 _ACCURACY = 0.68
-
-Pairs = Sequence[tuple[str, str]]
-Progress = Callable[[int, int], None] | None
 
 
 class Case(NamedTuple):
@@ -36,9 +32,8 @@ class Case(NamedTuple):
         comparison = self.comparison
         rubric = comparison.pair.stimulus.rubric
         if _too_little(comparison):
-            count = len(comparison.target)
-            why = Message("Words repeated: {repeated} of {count}", repeated=comparison.repeated(), count=count)
-            categories, deviations = [Category.TOO_LITTLE], [general_deviation(Category.TOO_LITTLE, why, rubric)]
+            categories = [Category.TOO_LITTLE]
+            deviations = [too_little_deviation(comparison.repeated(), comparison.pair.stimulus)]
         else:
             faults = [*comparison.word_faults(), *self._omissions(threshold)]
             categories = _counted([fault.category for fault in faults], rubric)
@@ -57,21 +52,22 @@ class Case(NamedTuple):
 
 
 def score(
-    pairs: Pairs,
+    pairs: Sequence[Pair],
     rubric: Rubric,
     language: str = "de",
-    model: str | Path | None = None,
-    progress: Progress = None,
+    progress: Progress | None = None,
     threshold: float = SIMILARITY,
 ) -> list[ImitationScore]:
     """Below a sentence similarity of `threshold`, the meaning of a long stimulus counts as altered."""
-    if model is not None:
-        raise InputError("Only the scorer “neural” takes a model. Choose that scorer, or leave out the model.")
     return [case.score(threshold) for case in examine(pairs, rubric, language, progress)]
 
 
 def tune_threshold(
-    pairs: Pairs, scores: Sequence[float], rubric: Rubric, language: str = "de", progress: Progress = None
+    pairs: Sequence[Pair],
+    scores: Sequence[float],
+    rubric: Rubric,
+    language: str = "de",
+    progress: Progress | None = None,
 ) -> float:
     """The similarity threshold that gets most of these scores right; of equally good ones, that nearest the paper's."""
     cases = zip(examine(pairs, rubric, language, progress), scores, strict=True)
@@ -91,7 +87,7 @@ def suits(rubric: Rubric, language: str) -> bool:
     return language == "de" and rubric.method == "levels"
 
 
-def examine(pairs: Pairs, rubric: Rubric, language: str, progress: Progress = None) -> list[Case]:
+def examine(pairs: Sequence[Pair], rubric: Rubric, language: str, progress: Progress | None = None) -> list[Case]:
     """Everything up to the similarity threshold. Sentences are embedded only where the score can depend on it."""
     if not suits(rubric, language):
         raise InputError(
@@ -156,7 +152,7 @@ def _deviation(fault: Fault, comparison: Comparison) -> Deviation:
     # A side without a word is marked after the partner of the nearest word before.
     after_above = max((a + 1 for a, b in partners.items() if fault.below and b < fault.below[0]), default=0)
     after_below = max((b + 1 for a, b in partners.items() if fault.above and a < fault.above[0]), default=0)
-    upper = cover([word.span for word in stimulus.words], fault.above, after_above)
+    upper = cover(stimulus.spans, fault.above, after_above)
     lower = cover([word.span for word in pair.words], fault.below, after_below)
     expected = " ".join(stimulus.words[above].text for above in fault.above)
     found = pair.response[slice(*lower)]

@@ -22,6 +22,5 @@ class PreparedPair(NamedTuple):
 
 def prepare(stimulus_text: str, response: str, rubric: Rubric, language: str) -> PreparedPair:
     stimulus = read_stimulus(stimulus_text, rubric, language)
-    prepared = prepare_response(response, stimulus)
-    keys, typed = ([stimulus.read(word.key).entry.key for word in words] for words in (prepared.words, prepared.typed))
-    return PreparedPair(stimulus, response, prepared.words, keys, measure(stimulus.keys, typed, language))
+    words, typed = prepare_response(response, stimulus)
+    return PreparedPair(stimulus, response, words, stimulus.keys_of(words), measure(stimulus, typed))

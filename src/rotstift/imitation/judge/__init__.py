@@ -1,12 +1,13 @@
 """Is a correct sentence still grammatical, and still meaningful, after one change?"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rotstift.imitation.judge.probe import shipped_probe
 from rotstift.imitation.judge.reading import as_sentences, read_change
 from rotstift.imitation.odds import logistic
 from rotstift.models import MASKED_MODELS, MaskedModel
+from rotstift.records import Progress
 
 __all__ = ["JUDGED_LANGUAGES", "Verdict", "judge_changes"]
 
@@ -24,7 +25,7 @@ class Verdict(NamedTuple):
 def judge_changes(
     pairs: Sequence[tuple[Sequence[str], Sequence[str]]],
     model: MaskedModel,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> list[Verdict]:
     """Each pair is a correct sentence and its changed form, as words and punctuation marks, correctly spelt.
 

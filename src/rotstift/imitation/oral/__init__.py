@@ -1,26 +1,24 @@
 """Scoring transcripts of oral tests by meaning, on the five levels of Ortega et al. (2002)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from rotstift.imitation import explaining
 from rotstift.imitation.oral import reasons
 from rotstift.imitation.oral.evidence import Attempt, read_attempt, with_meaning
 from rotstift.imitation.oral.levels import Weights, level_chances, shipped_weights
-from rotstift.imitation.oral.rules import read_rules
-from rotstift.imitation.results import ImitationScore
+from rotstift.imitation.results import ImitationScore, Pair
 from rotstift.imitation.rubric import Rubric
-
-__all__ = ["decide", "read_rules", "score"]
+from rotstift.records import Progress
 
 _BATCH = 1000
 
 
 def score(
-    pairs: Sequence[tuple[str, str]],
+    pairs: Sequence[Pair],
     rubric: Rubric,
     language: str,
     use_models: bool,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> list[ImitationScore]:
     weights = shipped_weights("hybrid" if use_models else "rules")
     scores: list[ImitationScore] = []

@@ -12,9 +12,8 @@ from rotstift.imitation.alignment import Action
 from rotstift.imitation.analysis import Analysis, analyse
 from rotstift.imitation.changes import Edit, find_edits, reorderings
 from rotstift.imitation.matching import Relation
-from rotstift.imitation.oral.rules import MeaningRules
 from rotstift.imitation.oral.transcript import final_attempt, unstressed
-from rotstift.imitation.rubric import Rubric
+from rotstift.imitation.rubric import MeaningRules, Rubric
 from rotstift.imitation.stimulus import read_stimulus
 from rotstift.imitation.vocabulary import CONTENT, Standing
 from rotstift.language.profile import Profile, WordClass
@@ -141,7 +140,7 @@ def _reverses(edit: Edit, negated: bool, analysis: Analysis) -> bool:
 def _nouns_exchanged(analysis: Analysis) -> bool:
     """Whether two nouns have taken each other's roles, as when the cat chases the dog."""
     stimulus = analysis.stimulus
-    said = [stimulus.read(word.key).entry.key for word in analysis.words]
+    said = stimulus.keys_of(analysis.words)
     if len(said) != len(stimulus.keys):
         return False
     differing = [at for at, key in enumerate(stimulus.keys) if said[at] != key]

@@ -7,7 +7,7 @@ from importlib.resources import files
 
 from rotstift.imitation.odds import logistic
 from rotstift.imitation.oral.evidence import Attempt
-from rotstift.imitation.oral.rules import LEVELS
+from rotstift.imitation.rubric import MEANING_LEVELS
 
 # Per feature, what it takes off the log-odds of each step; "start" holds those log-odds before any is taken off.
 Weights = Mapping[str, Sequence[float]]
@@ -25,9 +25,9 @@ def shipped_weights(scorer: str) -> Weights:
 
 def level_chances(attempt: Attempt, weights: Weights) -> list[float]:
     if not attempt.differences:
-        return [0.0] * (LEVELS - 2) + [_EXACT_DOUBT, 1 - _EXACT_DOUBT]
+        return [0.0] * (MEANING_LEVELS - 2) + [_EXACT_DOUBT, 1 - _EXACT_DOUBT]
     if not attempt.analysis.words:
-        return [1.0] + [0.0] * (LEVELS - 1)
+        return [1.0] + [0.0] * (MEANING_LEVELS - 1)
     leniency = attempt.analysis.stimulus.rubric.meaning.leniency
     chances, reached = [], 1.0
     for step, start in enumerate(weights["start"]):

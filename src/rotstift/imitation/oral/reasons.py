@@ -2,7 +2,15 @@
 
 from collections.abc import Sequence
 
-from rotstift.imitation.explaining import at_level, describe_difference
+from rotstift.imitation.explaining import (
+    NOTHING_REPEATED,
+    REPEATED_EXACTLY,
+    TOLERATED,
+    at_level,
+    describe_difference,
+    general_deviation,
+    words_repeated,
+)
 from rotstift.imitation.oral.evidence import Attempt, Difference, Kind
 from rotstift.imitation.results import Category, Column, Deviation, Span
 from rotstift.messages import Message
@@ -24,15 +32,15 @@ _RULES = (
     Message("About half of the sentence is repeated, or less: much of its meaning is missing."),
     Message("Most of the sentence is repeated, but the changes affect its meaning."),
     Message("The meaning is kept, with changes of wording or form."),
-    Message("These deviations are tolerated."),
+    TOLERATED,
 )
 _MEANING_KEPT, _MEANING_AFFECTED = 3, 2
 
 
 def deciding_rule(attempt: Attempt, level: int) -> Message:
     if not attempt.analysis.words:
-        return Message("Nothing is repeated.")
-    return _RULES[level] if attempt.differences else Message("The sentence is repeated exactly.")
+        return NOTHING_REPEATED
+    return _RULES[level] if attempt.differences else REPEATED_EXACTLY
 
 
 def deviations(attempt: Attempt, level: int, columns: Sequence[Column]) -> tuple[Deviation, ...]:
@@ -44,13 +52,12 @@ def deviations(attempt: Attempt, level: int, columns: Sequence[Column]) -> tuple
     found = [_located(attempt, d, grades[own], columns) for d, own in zip(differences, levels, strict=True)]
     if level < min(levels, default=level + bool(attempt.differences)):
         category = Category.MUCH_LOST if level else Category.TOO_LITTLE
-        count = len(analysis.stimulus.keys)
         fault = (
             Message("Together, the changes affect the meaning")
             if level == _MEANING_AFFECTED
-            else Message("Words repeated: {repeated} of {count}", repeated=analysis.repeated, count=count)
+            else words_repeated(analysis.repeated, analysis.stimulus)
         )
-        found.append(Deviation(category, grades[level], (0, 0), (0, 0), "", "", at_level(fault, grades[level])))
+        found.append(general_deviation(category, fault, grades[level]))
     return tuple(found)
 
 

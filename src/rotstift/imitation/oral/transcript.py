@@ -9,7 +9,6 @@ import regex
 from rapidfuzz.distance import LCSseq
 
 from rotstift.imitation.matching import SLIPS, Relation
-from rotstift.imitation.oral.rules import MeaningRules
 from rotstift.imitation.stimulus import Stimulus
 from rotstift.imitation.words import Word, split_words
 
@@ -28,7 +27,7 @@ _MOST_WORDS = 150
 
 def final_attempt(transcript: str, stimulus: Stimulus) -> str:
     """The transcript, as long as before, without notes, hesitations and abandoned starts."""
-    rules: MeaningRules = stimulus.rubric.meaning
+    rules = stimulus.rubric.meaning
     text = transcript
     for pattern in (*_bracketed(rules.brackets), _UNINTELLIGIBLE_END, _CHAT_CODE):
         # Inner brackets go first, and lay bare the outer ones.
@@ -36,7 +35,6 @@ def final_attempt(transcript: str, stimulus: Stimulus) -> str:
         while count:
             text, count = pattern.subn(lambda found: PAUSE.ljust(len(found[0])), text)
     text = _BROKEN_OFF.sub(lambda found: _unless_whole(found, stimulus), text)
-    words = []
     for word in split_words(text, stimulus.rubric.preparation):
         if _is_filler(word.key, stimulus):
             text = _overwrite(text, word, PAUSE)
