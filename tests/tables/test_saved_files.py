@@ -2,6 +2,7 @@
 
 import csv
 import datetime as dt
+import os
 import zipfile
 from contextlib import suppress
 
@@ -46,6 +47,14 @@ def test_tables_that_are_no_prose_keep_their_letters(tmp_path, encoding, text):
     assert read_table(save(tmp_path / "a.csv", rows, encoding=encoding, delimiter=";")).rows == list(
         map(tuple, rows[1:])
     )
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 50])
+@pytest.mark.parametrize("letters", ["ä", "ßß", "€", "é1"])
+def test_a_windows_file_of_almost_nothing_but_digits(tmp_path, letters, count):
+    rows = [(letters, "0,5", "0,5"), (letters, "1", "0"), *[(letters, "0", "0")] * count][:count]
+    path = save(tmp_path / "a.csv", [["item", "score", "auto"], *rows], encoding="cp1252", delimiter=";")
+    assert read_table(path).rows == rows
 
 
 @pytest.mark.parametrize(
@@ -167,6 +176,16 @@ def test_other_files_are_named_for_what_they_are(tmp_path, data, message):
     (tmp_path / "a.csv").write_bytes(data)
     with pytest.raises(InputError, match=message):
         read_sitting(tmp_path / "a.csv")
+
+
+def test_damage_at_which_the_xls_library_panics_gives_only_our_error(tmp_path, capfd):
+    data = bytearray((SAMPLES / "long.xls").read_bytes())
+    data[1719] = 0x7F
+    (tmp_path / "a.xls").write_bytes(data)
+    with pytest.raises(InputError, match="damaged"):
+        read_sitting(tmp_path / "a.xls")
+    os.write(2, b"later output")
+    assert capfd.readouterr().err == "later output"
 
 
 def check_result_or_our_error(folder, data):

@@ -1,7 +1,10 @@
 """XLSX, XLS and ODS workbooks as rows of text."""
 
+import os
 from collections.abc import Iterator, Sequence
 from io import BytesIO
+from pathlib import Path
+from threading import Lock
 from zipfile import ZipFile
 
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
@@ -12,12 +15,17 @@ from rotstift.tables.packages import Survey, survey
 from rotstift.tables.sheets import WORKBOOK_MARK, Sheet
 from rotstift.tables.shown import shown
 
+_STANDARD_ERROR = 2
+# The descriptor is the whole process's, and the server may read two files at once.
+_SILENCING = Lock()
+
 
 def read_workbook(file: str, data: bytes) -> list[Sheet]:
     """The visible sheets, then the hidden ones."""
     try:
-        surveys = survey(file, ZipFile(BytesIO(data))) if data.startswith(b"PK") else {}
-        book = CalamineWorkbook.from_filelike(BytesIO(data))
+        zipped = data.startswith(b"PK")
+        surveys = survey(file, ZipFile(BytesIO(data))) if zipped else {}
+        book = CalamineWorkbook.from_filelike(BytesIO(data)) if zipped else _open_xls(data)
         ours = book.workbook_properties.description == WORKBOOK_MARK
         sheets = []
         for about in sorted(book.sheets_metadata, key=lambda about: about.visible != SheetVisibleEnum.Visible):
@@ -34,6 +42,18 @@ def read_workbook(file: str, data: bytes) -> list[Sheet]:
     except BaseException as error:  # damage surfaces as anything, even as a Rust panic, which is no Exception
         raise InputError("{file} is damaged or is not a workbook. Export it again.", file=file) from error
     return sheets
+
+
+def _open_xls(data: bytes) -> CalamineWorkbook:
+    """XLS has no checksums to catch damage early, and Rust prints a panic before Python can catch it."""
+    with _SILENCING, Path(os.devnull).open("wb") as nowhere:
+        original = os.dup(_STANDARD_ERROR)
+        os.dup2(nowhere.fileno(), _STANDARD_ERROR)
+        try:
+            return CalamineWorkbook.from_filelike(BytesIO(data))
+        finally:
+            os.dup2(original, _STANDARD_ERROR)
+            os.close(original)
 
 
 def _rows(sheet: CalamineSheet, known: Survey) -> Iterator[list[str]]:
