@@ -1,8 +1,10 @@
 import shutil
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import sync_playwright
 
-from rotstift.messages import Message
+from rotstift.messages import INTERFACE_LANGUAGES, Message
 from rotstift.records import Scale
 from rotstift.report.page import Cell, Number, Table
 from rotstift.report.validity import Ratings, evaluate, render_validity
@@ -60,21 +62,43 @@ def test_the_same_results_give_the_same_page(validity, html):
     assert render_validity(validity) == html
 
 
-def test_in_a_browser_the_page_is_accessible_and_stands_alone(html, tmp_path):
-    from axe_playwright_python.sync_playwright import Axe
-    from playwright.sync_api import sync_playwright
+@pytest.fixture
+def page():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
 
+
+def test_in_a_browser_the_page_is_accessible_and_stands_alone(page, html, tmp_path):
     path = tmp_path / "report.html"
     path.write_text(html, encoding="utf-8")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.set_viewport_size({"width": 360, "height": 700})
-        requests = []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(path.as_uri())
-        assert requests == [path.as_uri()]
-        assert page.locator("script, img").count() == 0
-        assert page.locator(".subtitle").inner_text() == MARKUP
-        assert page.locator("figure svg").count() == 5
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
-        assert Axe().run(page).generate_snapshot() == ""
+    page.set_viewport_size({"width": 360, "height": 700})
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(path.as_uri())
+    assert requests == [path.as_uri()]
+    assert page.locator("script, img").count() == 0
+    assert page.locator(".subtitle").inner_text() == MARKUP
+    assert page.locator("figure svg").count() == 5
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert Axe().run(page).generate_snapshot() == ""
+
+
+@pytest.mark.parametrize("language", INTERFACE_LANGUAGES)
+def test_on_a_tablet_and_on_paper_no_table_is_cut_off_and_the_headlines_are_level(page, language):
+    human = [number % 3 for number in range(600)]
+    ratings = Ratings(
+        machine=[0 if number % 5 == 0 else score for number, score in enumerate(human)],
+        human={"Frau Meier": human, "Herr Li": human[::-1], "Bo": human},
+        items=["Wohnort", "Uhrzeit"] * 300,
+        groups=["Türkisch"] * 300 + ["Polnisch"] * 300,
+        scales={"Wohnort": Scale.of([0, 0.5, 1, 2]), "Uhrzeit": Scale.of(range(5))},
+    )
+    page.set_content(render_validity(evaluate(ratings), language))
+    overflow = "tables => tables.map(table => table.scrollWidth - table.clientWidth)"
+    tops = "figures => figures.map(figure => figure.getBoundingClientRect().top)"
+    # A4 is 673 pixels wide between its margins.
+    for media, width in (("screen", 768), ("screen", 800), ("screen", 1024), ("print", 673)):
+        page.emulate_media(media=media)
+        page.set_viewport_size({"width": width, "height": 700})
+        assert set(page.locator(".table").evaluate_all(overflow)) == {0}, (media, width)
+        assert len(set(page.locator(".headlines dd").evaluate_all(tops))) == 1, (media, width)
