@@ -73,6 +73,11 @@ def test_german_excel(tmp_path):
         read_sitting(tmp_path / "out.csv")
 
 
+def test_german_excel_gets_a_decimal_comma_in_every_number_and_no_further_column():
+    rows = [[0.5, 12.5, 1.33, 1250.0, "1.5"]]
+    assert csv_text(list("abcde"), rows, german_excel=True) == "a;b;c;d;e\n0,5;12,5;1,33;1250;1.5\n"
+
+
 def test_a_workbook_has_text_and_numbers_but_no_formula(tmp_path):
     export(RESULTS, tmp_path / "out.xlsx")
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active

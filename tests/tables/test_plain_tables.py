@@ -154,6 +154,14 @@ def test_read_table(tmp_path):
     assert list(table.numbers) == [3, 4]
 
 
+def test_a_sentence_typed_several_times_scores_once_and_is_written_out_as_typed(cli, tmp_path):
+    stimulus = "Der Zug kommt heute später."
+    typed = f"{stimulus} {stimulus} Der Zug;timeout"
+    path = save(tmp_path / "a.csv", [["stimulus", "response"], [stimulus, typed]])
+    cli("score", path, "--scorer", "rules", "-o", tmp_path / "out.csv")
+    assert [(response.text, response.score) for response in read_responses(tmp_path / "out.csv")] == [(typed, 4)]
+
+
 def test_inspect(cli, tmp_path):
     result = cli("inspect", SAMPLES / "canvas.csv", "--attempts", "first", "--scale", "0-2")
     assert "People: 6. Items: 3. Answers: 18" in result.stdout
