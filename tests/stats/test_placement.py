@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import binom, nbinom
 
 from rotstift.records import Scale
-from rotstift.stats.placement import PlacementItem, level_risks, levels, place, placement_queue
+from rotstift.stats.placement import PlacementItem, levels, place
 
 RIGHT_OR_WRONG = Scale.of([0, 1])
 
@@ -74,26 +74,26 @@ def test_a_total_equal_to_a_cut_reaches_the_level():
 def test_the_queue_holds_exactly_the_answers_that_can_move_someone():
     safe = item([1, 0], [1, 0], people=[0, 1, 2], answers=[0, 1, 1], weight=5)
     doubtful = item([0.5, 0.6, 0.9], [1, 1, 1], people=[0, 1, 2], answers=[0, 1, 2])
-    queue = placement_queue([safe, doubtful], [1])
+    queue = place([safe, doubtful], [1]).queue()
     assert [(check.item, check.answer) for check in queue] == [(1, 1), (1, 2)]
-    assert level_risks([safe, doubtful], [1]) == pytest.approx([0, 0.4, 0.1], abs=1e-5)
+    assert place([safe, doubtful], [1]).risks == pytest.approx([0, 0.4, 0.1], abs=1e-5)
 
 
 def test_an_answer_that_many_gave_comes_first():
     shared = item([0.6, 0.8], [1, 1], people=[0, 1, 2, 3], answers=[0, 1, 1, 1])
-    assert placement_queue([shared], [1], limit=1) == [(0, 1, pytest.approx(0.6, abs=1e-5))]
+    assert place([shared], [1]).queue(limit=1) == [(0, 1, pytest.approx(0.6, abs=1e-5))]
 
 
 def test_an_unknown_grade_is_a_risk_unless_the_level_is_safe_without_it():
     known = item([1, 0], [1, 0], people=[0, 1], answers=[0, 1])
     unknown = item([0.5], [None], people=[0, 1], answers=[0, 0])
-    assert level_risks([known, unknown], [1]) == pytest.approx([0, 0.5], abs=1e-5)
+    assert place([known, unknown], [1]).risks == pytest.approx([0, 0.5], abs=1e-5)
 
 
 def test_awkward_weights_never_put_a_nearly_certain_learner_at_risk():
     weights = [1.37, 0.913, 2.0001, 0.0007]
     items = [item([0.999], [1], [0], [0], weight) for weight in weights]
-    assert level_risks(items, [sum(weights)])[0] == pytest.approx(0.004, abs=0.0011)
+    assert place(items, [sum(weights)]).risks[0] == pytest.approx(0.004, abs=0.0011)
 
 
 @pytest.mark.parametrize(
@@ -119,7 +119,7 @@ def test_where_the_queue_ends_the_promise_holds(people, sharing):
     chance = next(chance for chance in chances if place(one_item_for(people, chance, sharing), [1]).done)
     assert binom.cdf(people // 100 // sharing, people // sharing, chance) >= 0.93
     assert binom.cdf(people // 100 // sharing, people // sharing, 3 * chance) < 0.9
-    assert placement_queue(one_item_for(people, chance, sharing), [1]) == []
+    assert place(one_item_for(people, chance, sharing), [1]).queue() == []
 
 
 def test_a_shared_answer_misplaces_people_together():

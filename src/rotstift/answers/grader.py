@@ -1,6 +1,6 @@
 """The rater's loop for one question: ask, record, infer, stop."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,7 +17,8 @@ from rotstift.errors import InputError
 from rotstift.language.lexicon import language_code
 from rotstift.language.text import answer_key
 from rotstift.models import Encoder, sentence_encoder
-from rotstift.records import Scale
+from rotstift.records import Progress, Scale
+from rotstift.stats.audit import check_target
 
 METHODS = ("adaptive", "paper")
 DEFAULT_BUDGET = 0.4
@@ -65,7 +66,7 @@ class Grader:
         budget: float | None = None,
         key: bool = True,
         question_material: bool = False,
-        progress: Callable[[int, int], None] | None = None,
+        progress: Progress | None = None,
     ) -> None:
         _check_settings(method, seed, threshold, budget)
         self.scale = Scale.of(scale)
@@ -150,8 +151,7 @@ class Grader:
 
     def decisions_left(self, target: float = 0.95) -> int:
         """A rough estimate of the decisions until `done`."""
-        if not 0 < target <= 1:
-            raise InputError("The target must be a share above 0 and at most 1, such as 0.95.")
+        check_target(target)
         state, short = self._state, self._answers_short(target)
         if self.method.learns:
             short = stopping.with_learning(short, int(np.sum(state.open & ~state.required)))

@@ -1,4 +1,4 @@
-"""How the commands that run an experiment hand over its results."""
+"""How commands hand over a report."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -26,21 +26,29 @@ def report_options(command: Command) -> Command:
     )(command)
 
 
+def check_report(path: Path, inputs: Sequence[Path]) -> None:
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise click.BadParameter("The report is a web page. End its name with .html.", param_hint="--output")
+    check_output(path, inputs)
+
+
+def write_report(path: Path, html: str, inputs: Sequence[Path]) -> None:
+    with replacing(path, inputs) as scratch:
+        scratch.write_text(html, encoding="utf-8")
+
+
 def reporter(
     output: Path | None, as_json: bool, inputs: Sequence[Path], kind: str
 ) -> Callable[["Document", dict[str, Any]], None]:
     """Refuse a bad output before the long work, and return what delivers the report and the figures after it."""
     path = output or (None if as_json else Path(f"{inputs[0].resolve().stem}-{kind}.html"))
     if path:
-        if path.suffix.lower() not in (".html", ".htm"):
-            raise click.BadParameter("The report is a web page. End its name with .html.", param_hint="--output")
-        check_output(path, inputs)
+        check_report(path, inputs)
 
     def deliver(report: "Document", figures: dict[str, Any]) -> None:
         click.echo(json.dumps(figures, allow_nan=False) if as_json else report.text())
         if path:
-            with replacing(path, inputs) as scratch:
-                scratch.write_text(report.html(), encoding="utf-8")
+            write_report(path, report.html(), inputs)
             click.echo(f"\nThe report, with its plots, is in {path}", err=True)
 
     return deliver

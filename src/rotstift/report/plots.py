@@ -60,8 +60,9 @@ class Plot:
         """`name` keeps the ids of this plot apart from those of others on the page."""
         import matplotlib.style
         from matplotlib.figure import Figure
+        from matplotlib.rcsetup import cycler
 
-        cycle = matplotlib.rcsetup.cycler(color=COLOURS, linestyle=_LINES)
+        cycle = cycler(color=COLOURS, linestyle=_LINES)
         style = _STYLE | {"axes.prop_cycle": cycle, "svg.hashsalt": name}
         with _DRAWING, matplotlib.style.context(["default", style]), warnings.catch_warnings():
             # The browser sets the text, in fonts of its own.

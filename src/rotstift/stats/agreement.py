@@ -30,15 +30,17 @@ class Tally:
     counts: Floats
 
     @classmethod
-    def of(cls, gold: ArrayLike, predicted: ArrayLike, steps: ArrayLike | None = None) -> "Tally":
-        """`steps` says how many grades of the scale lie between the two; the default is the points between them."""
-        return cls.with_cells(gold, predicted, steps)[0]
+    def of(cls, gold: ArrayLike, predicted: ArrayLike) -> "Tally":
+        return cls.with_cells(gold, predicted)[0]
 
     @classmethod
     def with_cells(
         cls, gold: ArrayLike, predicted: ArrayLike, steps: ArrayLike | None = None
     ) -> tuple["Tally", Indices]:
-        """Also gives the cell of the tally into which each pair fell."""
+        """Also gives the cell of the tally into which each pair fell.
+
+        `steps` says how many grades of the scale lie between the two; the default is the points between them.
+        """
         first, second = np.asarray(gold, dtype=float).round(9), np.asarray(predicted, dtype=float).round(9)
         apart = np.asarray(np.ceil(abs(first - second) - _TOLERANCE) if steps is None else steps, dtype=np.intp)
         kinds = codes(codes(first) * len(first) + codes(second)) * (apart.max(initial=0) + 1) + apart

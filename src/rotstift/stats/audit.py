@@ -32,6 +32,11 @@ class AuditPlan:
     everything: bool = False
 
 
+def check_target(target: float) -> None:
+    if not 0 < target <= 1:
+        raise InputError("The target must be a share above 0 and at most 1, such as 0.95.")
+
+
 def error_budget(attempt: int, confidence: float = 0.95) -> float:
     """The chance of a false claim that one attempt may spend. Each takes half of what is left, so the sum holds."""
     if attempt < 1 or not 0 < confidence < 1:
@@ -53,8 +58,7 @@ def plan_audit(
 ) -> AuditPlan:
     """A small sample that is likely to prove `target`, if `expected_errors` of the unchecked responses are wrong."""
     _check_counts(unchecked, total)
-    if not 0 < target <= 1:
-        raise InputError("The target must be a share above 0 and at most 1, such as 0.95.")
+    check_target(target)
     budget = error_budget(attempt, confidence)
     # By the same division as the bound, so that rounding cannot make a passed audit miss its target.
     tolerated = total - bisect_left(range(total), True, key=lambda right: right / total >= target)
@@ -65,18 +69,16 @@ def plan_audit(
     if assumed > tolerated:
         return everything
 
-    def size_for(allowed: int) -> int:
-        return bisect_left(
-            range(unchecked), True, key=lambda n: _at_most(allowed, unchecked, tolerated + 1, n) < budget
-        )
+    def allowing(errors: int) -> AuditPlan:
+        size = bisect_left(range(unchecked), True, key=lambda n: _at_most(errors, unchecked, tolerated + 1, n) < budget)
+        return AuditPlan(size, errors)
 
-    def chance(allowed: int) -> float:
-        return _at_most(allowed, unchecked, assumed, size_for(allowed))
+    def likely_to_pass(errors: int) -> bool:
+        return chance_to_pass(allowing(errors), unchecked, assumed) >= POWER
 
-    allowed = bisect_left(range(assumed), True, key=lambda errors: chance(errors) >= POWER)
-    size = size_for(allowed)
+    plan = allowing(bisect_left(range(assumed), True, key=likely_to_pass))
     # A sample can fail and has then to be drawn again, whereas checking everything settles the matter.
-    return AuditPlan(size, allowed) if size < POWER * unchecked else everything
+    return plan if plan.size < POWER * unchecked else everything
 
 
 def chance_to_pass(plan: AuditPlan, unchecked: int, wrong: int) -> float:

@@ -83,14 +83,6 @@ def levels(totals: ArrayLike, cuts: ArrayLike) -> Indices:
     return np.searchsorted(np.sort(bounds), points, side="right")
 
 
-def level_risks(items: Sequence[PlacementItem], cuts: Sequence[float]) -> Floats:
-    return place(items, cuts).risks
-
-
-def placement_queue(items: Sequence[PlacementItem], cuts: Sequence[float], limit: int | None = None) -> list[Check]:
-    return place(items, cuts).queue(limit)
-
-
 def place(items: Sequence[PlacementItem], cuts: Sequence[float], tolerance: float = TOLERANCE) -> Placement:
     """Levels, risks and the queue in one pass. An unknown grade adds nothing to a total, but counts in its risk."""
     count = max((int(np.max(item.people, initial=-1)) + 1 for item in items if np.size(item.people)), default=0)

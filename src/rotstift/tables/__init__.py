@@ -2,14 +2,7 @@
 
 from rotstift.tables.attempts import ATTEMPT_RULES
 from rotstift.tables.exports import EXPORTS, export
-from rotstift.tables.limits import (
-    MAX_CELL_CHARACTERS,
-    MAX_CELLS,
-    MAX_FILE_BYTES,
-    MAX_RESPONSES,
-    MAX_ROWS,
-    MAX_UNPACKED_BYTES,
-)
+from rotstift.tables.limits import MAX_FILE_BYTES
 from rotstift.tables.roles import ROLES, ColumnsNeeded
 from rotstift.tables.sheets import SUFFIXES
 from rotstift.tables.sitting import Sitting, lookalike_ids, read_responses, read_sitting
@@ -20,12 +13,7 @@ from rotstift.tables.writing import TABLE_SUFFIXES, check_suffix, csv_text, writ
 __all__ = [
     "ATTEMPT_RULES",
     "EXPORTS",
-    "MAX_CELLS",
-    "MAX_CELL_CHARACTERS",
     "MAX_FILE_BYTES",
-    "MAX_RESPONSES",
-    "MAX_ROWS",
-    "MAX_UNPACKED_BYTES",
     "ROLES",
     "SUFFIXES",
     "TABLE_SUFFIXES",

@@ -8,8 +8,7 @@ from itertools import pairwise
 from rotstift.records import Item, parse_number
 from rotstift.tables.cells import without_html
 from rotstift.tables.draft import Draft
-from rotstift.tables.forms import find_column
-from rotstift.tables.roles import Columns, find_roles, header_key
+from rotstift.tables.roles import Columns, find_column, find_roles, has_columns, header_key
 from rotstift.tables.table import Table
 from rotstift.tables.wide import Layout, Slot, item_id, read_wide
 
@@ -53,7 +52,7 @@ def _in_english(table: Table, end: int) -> Sequence[str]:
     """The headers before the first question. Translated ones are known by their place around the submission time."""
     headers = table.headers[:end]
     times = [at for at in range(end) if any(re.search(r"\d:\d\d", cell) for cell in table.cells(at)[:5])]
-    if not times or find_column(headers, "submitted|sectionid") is not None:
+    if not times or has_columns(headers, "submitted|sectionid"):
         return headers
     people = ["name", "id", "sis_id"][: max(times[-1] - 3, 0)]
     return [*people, *[""] * (times[-1] - len(people)), "submitted", "attempt"][:end]

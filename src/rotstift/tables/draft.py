@@ -56,6 +56,11 @@ class Draft:
             self.unnamed += 1
         return f"#{self.unnamed}"
 
+    def note_scores(self, table: Table, items: Iterable[str | None], scores: Iterable[float | None]) -> None:
+        for item, score, number in zip(items, scores, table.numbers, strict=True):
+            if item is not None and score is not None and (item, score) not in self.scores:
+                self.scores[item, score] = table.file, number
+
     def leave_rows(self, file: str, numbers: Collection[int], reason: Message) -> None:
         if numbers:
             self._rows.setdefault(reason, {}).setdefault(file, []).extend(numbers)

@@ -10,9 +10,17 @@ from rotstift.language.text import words
 from rotstift.messages import Message
 from rotstift.tables.cells import without_html
 from rotstift.tables.draft import Draft
-from rotstift.tables.forms import find_column
 from rotstift.tables.long import read_long
-from rotstift.tables.roles import PERSON_ROLES, ROLES, Columns, ColumnsNeeded, find_roles, header_key
+from rotstift.tables.roles import (
+    PERSON_ROLES,
+    ROLES,
+    Columns,
+    ColumnsNeeded,
+    find_column,
+    find_roles,
+    has_columns,
+    header_key,
+)
 from rotstift.tables.sheets import NoAnswers
 from rotstift.tables.table import Table
 
@@ -38,15 +46,7 @@ class Log:
     item: str = ""  # what names a trial's item when the researcher has no column for it
 
     def matches(self, headers: Sequence[str]) -> bool:
-        return all(find_column(headers, pattern) is not None for pattern in self.signature)
-
-
-def _cells(table: Table, pattern: str) -> list[str]:
-    return [cell.strip() for cell in table.cells(find_column(table.headers, pattern))]
-
-
-def _where(table: Table, keep: Iterable[object]) -> Table:
-    return table.only([at for at, kept in enumerate(keep) if kept])
+        return has_columns(headers, *self.signature)
 
 
 def _psychopy_answers(table: Table, response: int) -> Table:
@@ -55,22 +55,22 @@ def _psychopy_answers(table: Table, response: int) -> Table:
     loops = [frozenset(at for at in counters if row[at].strip()) for row in table.rows]
     # Someone who typed nothing at all still gets their blanks.
     asking = {loop for loop, row in zip(loops, table.rows, strict=True) if row[response].strip()} or set(loops)
-    return _where(
-        table, (row[response].strip() or (loop and loop in asking) for loop, row in zip(loops, table.rows, strict=True))
+    return table.where(
+        row[response].strip() or (loop and loop in asking) for loop, row in zip(loops, table.rows, strict=True)
     )
 
 
 def _gorilla_answers(table: Table, response: int) -> Table:
     """Text entries; a trial that ran out of time without one is a blank answer."""
-    kinds = [kind.lower() for kind in _cells(table, "responsetype|zonetype")]
+    kinds = [kind.lower() for kind in table.matching("responsetype|zonetype")]
     typed = [kind == "response" or kind.startswith("response_text") for kind in kinds]
     entries = [
         is_typed and "text" in name.lower()
-        for is_typed, name in zip(typed, _cells(table, "componentname"), strict=True)
+        for is_typed, name in zip(typed, table.matching("componentname"), strict=True)
     ]
     typed = entries if any(entries) else typed
     parts = ("participantprivateid", "participantpublicid", "treenodekey", "trialnumber", "display")
-    trials = list(zip(*(_cells(table, part) for part in parts), strict=True))
+    trials = list(zip(*map(table.matching, parts), strict=True))
     answered = {trial for trial, is_typed in zip(trials, typed, strict=True) if is_typed}
     displays = {trial[-1] for trial in answered} - {""}
     silent = {
@@ -81,12 +81,12 @@ def _gorilla_answers(table: Table, response: int) -> Table:
     rows = list(table.rows)
     for at in silent.values():
         rows[at], typed[at] = (*rows[at][:response], "", *rows[at][response + 1 :]), True
-    return _where(replace(table, rows=rows), typed)
+    return replace(table, rows=rows).where(typed)
 
 
 def _pcibex_answers(table: Table, response: int) -> Table:
-    kinds = zip(_cells(table, "pennelementtype"), _cells(table, "parameter"), strict=True)
-    return _where(table, (kind == ("TextInput", "Final") for kind in kinds))
+    kinds = zip(table.matching("pennelementtype"), table.matching("parameter"), strict=True)
+    return table.where(kind == ("TextInput", "Final") for kind in kinds)
 
 
 PSYCHOPY = Log(
@@ -149,15 +149,17 @@ def read_log(log: Log, table: Table, columns: Columns, draft: Draft) -> None:
     texts = [row[box] for _, row, box in typed]
     roles = answers.with_named(_researchers_roles(log, answers, boxes, texts), columns, ROLES)
     given = {role: answers.cells(at) for role, at in roles.items()} | {"response": texts}
-    names = (*(given.get(role, []) for role in ("item", "stimulus", "question")), _cells(answers, log.item))
+    names = (*(given.get(role, []) for role in ("item", "stimulus", "question")), answers.matching(log.item))
     if not (items := next(filter(any, names), None)):
         raise ColumnsNeeded(
             "{file} does not say which item each answer belongs to. Name that column, from: {headers}.",
             headers=table.headers,
             file=table.file,
         )
-    runs = [" ".join(parts).strip() for parts in zip(*(_cells(answers, part) for part in log.run), strict=True)]
-    fields = _cells(answers, log.field) if log.field else [table.headers[box].rpartition(".")[0] for _, _, box in typed]
+    runs = [" ".join(parts).strip() for parts in zip(*map(answers.matching, log.run), strict=True)]
+    fields = (
+        answers.matching(log.field) if log.field else [table.headers[box].rpartition(".")[0] for _, _, box in typed]
+    )
     trials = Trials(answers.numbers, given | {"item": items}, runs or [PurePath(table.file).stem] * len(typed), fields)
     read_trials(table, trials, draft)
     draft.leave_unused(table, {*boxes, *roles.values()})
@@ -213,7 +215,7 @@ def read_trials(log: Table, trials: Trials, draft: Draft) -> None:
         for item, field in zip(given["item"], trials.fields, strict=True)
     ]
     table = Table(log.file, tuple(given), list(zip(*given.values(), strict=True)), trials.numbers)
-    table = _where(table, map(str.strip, given["item"]))
+    table = table.where(map(str.strip, given["item"]))
     draft.leave_rows(log.file, set(log.numbers) - set(trials.numbers), Message("not a typed answer."))
     draft.leave_rows(log.file, set(trials.numbers) - set(table.numbers), Message("typed outside the trials."))
     read_long(table, {role: at for at, role in enumerate(given)}, draft)

@@ -8,7 +8,7 @@ from rotstift.messages import Message
 from rotstift.records import Item
 from rotstift.tables.cells import moment
 from rotstift.tables.draft import Draft, numbered
-from rotstift.tables.roles import PERSON_ROLES, Columns, find_roles, header_key
+from rotstift.tables.roles import PERSON_ROLES, Columns, find_column, find_roles, has_columns, header_key
 from rotstift.tables.sheets import Row
 from rotstift.tables.table import Table, one_line
 from rotstift.tables.wide import Layout, Slot, item_id, read_wide
@@ -37,7 +37,7 @@ class Form:
     masks: bool = False
 
     def matches(self, headers: Sequence[str]) -> bool:
-        return all(find_column(headers, pattern) is not None for pattern in self.signature)
+        return has_columns(headers, *self.signature)
 
 
 FORMS = (
@@ -118,11 +118,6 @@ PLAIN = Form(
 )
 
 _NUMBERED_ANSWER = re.compile(r"(response|answer|antwort)[\W_]*\d+", re.IGNORECASE)
-
-
-def find_column(headers: Sequence[str], pattern: str) -> int | None:
-    matches = (at for at, header in enumerate(headers) if pattern and re.fullmatch(pattern, header_key(header)))
-    return next(matches, None)
 
 
 def read_form(form: Form, table: Table, columns: Columns, draft: Draft) -> None:

@@ -9,8 +9,7 @@ from rotstift.messages import Message
 from rotstift.records import Item, Person
 from rotstift.tables.cells import without_html
 from rotstift.tables.draft import Attempt, Draft, numbered, person_from
-from rotstift.tables.forms import find_column
-from rotstift.tables.roles import DETAILS, find_roles
+from rotstift.tables.roles import DETAILS, find_roles, has_columns
 from rotstift.tables.sheets import Row, Sheet
 from rotstift.tables.summary import quoted
 from rotstift.tables.table import header_position, one_line
@@ -31,7 +30,7 @@ class _Block:
 
 
 def is_overview(headers: Sequence[str]) -> bool:
-    return find_column(headers, "testergebnisinpunkten|testresultsinpoints") is not None
+    return has_columns(headers, "testergebnisinpunkten|testresultsinpoints")
 
 
 def is_ilias(sheets: Sequence[Sheet]) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 from rotstift.errors import InputError
 from rotstift.language.text import answer_key
 from rotstift.messages import Message
-from rotstift.records import MAX_GRADES, Item, Kind, Scale, format_number, parse_number
+from rotstift.records import MAX_GRADES, Item, Kind, Scale, parse_number
 from rotstift.tables.draft import Draft
 from rotstift.tables.roles import ColumnsNeeded
 from rotstift.tables.summary import quoted
@@ -99,7 +99,7 @@ def settle_scales(draft: Draft, default: Scale | None) -> None:
     for (name, score), (file, row) in draft.scores.items():
         scale = draft.items[name].scale or default
         if scale and score not in scale:
-            raise off_scale(file, row, format_number(score), scale)
+            raise off_scale(file, row, score, scale)
         seen[name].add(score)
     everywhere = {0.0}.union(*seen.values())
     for name, item in draft.items.items():

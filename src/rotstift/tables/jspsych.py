@@ -11,8 +11,7 @@ from rotstift.records import parse_number
 from rotstift.tables.cells import without_html
 from rotstift.tables.draft import Draft
 from rotstift.tables.experiments import LEAST_ECHO, Trials, echo, no_typed_answers, read_trials
-from rotstift.tables.forms import find_column
-from rotstift.tables.roles import ROLES, Columns, find_roles, header_key
+from rotstift.tables.roles import ROLES, Columns, find_column, find_roles, has_columns, header_key
 from rotstift.tables.sheets import json_text
 from rotstift.tables.table import Table
 
@@ -28,12 +27,12 @@ class _Answer:
 
 
 def is_jspsych(headers: Sequence[str]) -> bool:
-    return all(find_column(headers, name) is not None for name in ("trialtype", "trialindex", "timeelapsed|rt"))
+    return has_columns(headers, "trialtype", "trialindex", "timeelapsed|rt")
 
 
 def read_jspsych(table: Table, columns: Columns, draft: Draft) -> None:
     response = next(iter(table.named(columns, "response")), find_column(table.headers, "responses?"))
-    indices = [parse_number(cell) or 0 for cell in table.cells(find_column(table.headers, "trialindex"))]
+    indices = [parse_number(cell) or 0 for cell in table.matching("trialindex")]
     runs = list(accumulate((later < earlier for earlier, later in pairwise(indices)), initial=1))
     answers = list(_answers(table, response, runs))
     if response is None or not answers:
@@ -56,12 +55,12 @@ def read_jspsych(table: Table, columns: Columns, draft: Draft) -> None:
 
 
 def _answers(table: Table, response: int | None, runs: Sequence[int]) -> Iterator[_Answer]:
-    kinds, cells = table.cells(find_column(table.headers, "trialtype")), table.cells(response)
+    kinds, cells = table.matching("trialtype"), table.cells(response)
     screens: list[int] = []
     for at, (kind, cell) in enumerate(zip(kinds, cells, strict=True)):
         if at and runs[at] != runs[at - 1]:
             screens = []
-        if kind.strip() not in ("survey-text", "survey-html-form"):
+        if kind not in ("survey-text", "survey-html-form"):
             screens.append(at)
             continue
         try:

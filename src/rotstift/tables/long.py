@@ -25,9 +25,7 @@ def read_long(table: Table, roles: Mapping[str, int], draft: Draft) -> None:
     items = _items(table, roles, key, draft)
     texts = [text if text.strip() else "" for text in table.cells(roles["response"])]
     draft.entries += zip(_students(table, roles, draft), items, texts, scores, strict=True)
-    for item, score, number in zip(items, scores, table.numbers, strict=True):
-        if score is not None and (item, score) not in draft.scores:
-            draft.scores[item, score] = table.file, number
+    draft.note_scores(table, items, scores)
 
 
 def _with_items(table: Table, response: int, key: int | None, draft: Draft) -> Table:
@@ -42,7 +40,7 @@ def _with_items(table: Table, response: int, key: int | None, draft: Draft) -> T
             name=table.headers[key],
         )
     draft.leave_rows(table.file, [table.numbers[at] for at in missing], Message("no item and no answer."))
-    return table.only([at for at in range(len(table)) if at not in missing])
+    return table.where(map(str.strip, table.cells(key)))
 
 
 def _students(table: Table, roles: Mapping[str, int], draft: Draft) -> list[str]:

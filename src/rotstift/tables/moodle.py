@@ -8,8 +8,7 @@ from functools import cache
 from rotstift.records import Item
 from rotstift.tables.cells import unmask, without_entities
 from rotstift.tables.draft import Draft, numbered
-from rotstift.tables.forms import find_column
-from rotstift.tables.roles import DETAILS, Columns, find_roles
+from rotstift.tables.roles import DETAILS, Columns, find_column, find_roles, has_columns
 from rotstift.tables.sheets import NoAnswers
 from rotstift.tables.table import Table, one_line
 from rotstift.tables.wide import Layout, Slot, item_id, read_wide
@@ -23,8 +22,7 @@ _UNFINISHED = re.compile(r"-?|in progress|overdue|never submitted|not started|in
 
 def is_moodle(headers: Sequence[str]) -> bool:
     stems = [match["stem"] for match in map(_NUMBERED.fullmatch, headers) if match and "/" not in match[0]]
-    timed = find_column(headers, _COMPLETED) is not None
-    stated = find_column(headers, _STATE) is not None
+    timed, stated = has_columns(headers, _COMPLETED), has_columns(headers, _STATE)
     if any(map(_GRADE.fullmatch, headers[6:])) and timed and any(map(_MARK_OF_QUESTION.fullmatch, headers)):
         return True
     if "first_name" in find_roles(headers) and (timed or stated) and "response" in find_roles(stems):

@@ -75,7 +75,7 @@ def _without_strays(table: Table, reader: Reader, draft: Draft) -> Table:
     frames = [at for at in {0, *range(len(table))[-3:]} if table.rows and _is_frame(table, at, reader)]
     draft.leave_rows(table.file, [table.numbers[at] for at in frames], Message("a line above or below the answers."))
     strays = {*repeats, *frames}
-    return table.only([at for at in range(len(table)) if at not in strays]) if strays else table
+    return table.where(at not in strays for at in range(len(table))) if strays else table
 
 
 def _is_frame(table: Table, at: int, reader: Reader) -> bool:

@@ -62,6 +62,16 @@ def header_key(header: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", header).lower())
 
 
+def find_column(headers: Sequence[str], pattern: str) -> int | None:
+    """The first column whose `header_key` is matched by the pattern. An empty pattern finds none."""
+    matches = (at for at, header in enumerate(headers) if pattern and re.fullmatch(pattern, header_key(header)))
+    return next(matches, None)
+
+
+def has_columns(headers: Sequence[str], *patterns: str) -> bool:
+    return all(find_column(headers, pattern) is not None for pattern in patterns)
+
+
 @lru_cache(maxsize=4096)
 def _role_and_rank(header: str) -> tuple[str, int] | None:
     key = header_key(header)

@@ -1,7 +1,7 @@
 """A sheet with its header found: columns by name or by role."""
 
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
 from os import PathLike
@@ -9,10 +9,10 @@ from pathlib import Path
 from statistics import median_low
 
 from rotstift.errors import InputError
-from rotstift.records import Scale, parse_number
+from rotstift.records import Scale, format_number, parse_number
 from rotstift.tables import limits
 from rotstift.tables.cells import is_masked, unmask
-from rotstift.tables.roles import PERSON_ROLES, ROLES, Columns, ColumnsNeeded, find_roles, header_key
+from rotstift.tables.roles import PERSON_ROLES, ROLES, Columns, ColumnsNeeded, find_column, find_roles, header_key
 from rotstift.tables.sheets import NoAnswers, Row, Sheet, read_sheets
 
 FilePath = str | PathLike[str]
@@ -74,7 +74,11 @@ class Table:
     def column(self, name: str) -> list[str]:
         return self.cells(self.index(name))
 
-    def grades(self, column: str | int, scale: Scale | None = None) -> list[float | None]:
+    def matching(self, pattern: str) -> list[str]:
+        """The stripped cells of the column that `find_column` finds; empty cells without one."""
+        return [cell.strip() for cell in self.cells(find_column(self.headers, pattern))]
+
+    def grades(self, column: str | int) -> list[float | None]:
         """A column of numbers, with a decimal point or comma. An empty cell, `-` and `NA` are None."""
         at = self.index(column) if isinstance(column, str) else column
         cells = self.cells(at)
@@ -88,8 +92,6 @@ class Table:
                     text=cell[:60],
                     name=self.headers[at],
                 )
-            if scale and grade is not None and grade not in scale:
-                raise off_scale(self.file, self.numbers[cells.index(cell)], cell, scale)
         return [grades[cell] for cell in cells]
 
     def roles(self, columns: Columns | None = None) -> dict[str, int]:
@@ -112,6 +114,9 @@ class Table:
 
     def only(self, positions: Sequence[int]) -> "Table":
         return replace(self, rows=[self.rows[at] for at in positions], numbers=[self.numbers[at] for at in positions])
+
+    def where(self, keep: Iterable[object]) -> "Table":
+        return self.only([at for at, kept in enumerate(keep) if kept])
 
     def unmasked(self) -> "Table":
         """Without the apostrophes that a writer put before text such as `=1+1`."""
@@ -144,12 +149,12 @@ def no_rows(file: str) -> NoAnswers:
     return NoAnswers("{file} has a header but no answers below it. Export the answers again.", file=file)
 
 
-def off_scale(file: str, row: int, score: str, scale: Scale) -> InputError:
+def off_scale(file: str, row: int, score: float, scale: Scale) -> InputError:
     return InputError(
         "{file}, row {row}: the score {score} is not on the scale {scale}. Correct the score, or give another scale.",
         file=file,
         row=row,
-        score=score,
+        score=format_number(score),
         scale=str(scale),
     )
 

@@ -107,9 +107,7 @@ def _answers(
     cells = table.cells(slot.column)
     texts = {cell: text if (text := slot.text(cell)).strip() else "" for cell in set(cells)}
     scores = [None] * len(table) if slot.score is None else table.grades(slot.score)
-    for item, score, number in zip(items, scores, table.numbers, strict=True):
-        if item and score is not None:
-            draft.scores.setdefault((item.id, score), (table.file, number))
+    draft.note_scores(table, (item.id if item else None for item in items), scores)
     return [
         (item.id, texts[cell], score) if item else None for item, cell, score in zip(items, cells, scores, strict=True)
     ]

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rotstift.cli.progress import progress_bar
-from rotstift.files import check_output, is_database, replacing
+from rotstift.cli.reporting import check_report, write_report
+from rotstift.files import is_database
 from rotstift.messages import INTERFACE_LANGUAGES
 from rotstift.records import Scale
+from rotstift.tables import read_table
 
 if TYPE_CHECKING:
     from rotstift.report.ratings import Ratings
@@ -44,13 +46,10 @@ def command(file: Path, output: Path | None, as_json: bool, report_language: str
     from rotstift.report.validity import evaluate, render_validity
 
     if output:
-        if output.suffix.lower() not in (".html", ".htm"):
-            raise click.UsageError("The report is a web page. Give -o a name that ends in .html.")
-        check_output(output, [file])
+        check_report(output, [file])
     validity = evaluate(_from_project(file, options) if is_database(file) else _from_table(file, options))
     if output:
-        with replacing(output, [file]) as scratch:
-            scratch.write_text(render_validity(validity, report_language), encoding="utf-8")
+        write_report(output, render_validity(validity, report_language), [file])
     click.echo(validity.to_json(report_language) if as_json else validity.summary(report_language))
     if output:
         click.echo(f"Wrote {output}", err=True)
@@ -70,7 +69,6 @@ def _from_project(file: Path, options: dict[str, Any]) -> "Ratings":
 def _from_table(file: Path, options: dict[str, Any]) -> "Ratings":
     from rotstift.language.text import normalise
     from rotstift.report.validity.reading import Choices, read_ratings, with_deviations
-    from rotstift.tables import read_table
 
     table = read_table(file)
     if not options["gold"] or not options["predicted"]:

@@ -7,14 +7,13 @@ from itertools import combinations
 import numpy as np
 
 from rotstift.records import Scale, format_number
-from rotstift.report.validity.metrics import NO_PAIRS, NO_SECOND, Figure, Figures
+from rotstift.report.validity.metrics import AGREEMENT, NO_PAIRS, NO_SECOND, Figure, Figures
 from rotstift.report.validity.sample import Sample, scale_name
 from rotstift.stats.agreement import PerScore, Tally, positions
 from rotstift.stats.arrays import Floats, Indices, ratio
 from rotstift.stats.reliability import TrueScoreFit, error_variance, fleiss_kappa
 from rotstift.stats.resampling import interval, resample
 
-AGREEMENT = ("accuracy", "adjacent", "kappa", "qwk", "correlation", "smd")
 # On a longer scale, scores that nobody gave are not listed.
 LONGEST_FULL_SCALE = 11
 

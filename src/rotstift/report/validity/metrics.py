@@ -56,7 +56,7 @@ LIMITS = {
     "dsm": Limit(within=0.10),
 }
 
-_AGREEMENT = {
+AGREEMENT = {
     "accuracy": Metric(Message("Exact agreement"), percent=True, digits=1),
     "adjacent": Metric(Message("Adjacent agreement"), percent=True, digits=1),
     "kappa": Metric(Message("Cohen’s kappa"), _ALL_EQUAL),
@@ -65,8 +65,8 @@ _AGREEMENT = {
     "smd": Metric(Message("SMD"), _HUMAN_CONSTANT),
 }
 METRICS = {
-    **_AGREEMENT,
-    **{f"rater_{key}": metric for key, metric in _AGREEMENT.items()},
+    **AGREEMENT,
+    **{f"rater_{key}": metric for key, metric in AGREEMENT.items()},
     "rmse": Metric(Message("RMSE")),
     "r2": Metric(Message("R²"), _HUMAN_CONSTANT),
     "mean": Metric(Message("Mean")),

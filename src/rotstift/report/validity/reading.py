@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from rotstift.errors import InputError
 from rotstift.language.text import answer_key, normalise
 from rotstift.messages import Message
-from rotstift.records import Scale, format_number
+from rotstift.records import Progress, Scale
 from rotstift.report.ratings import Ratings, Scores
 from rotstift.report.validity.sample import infer_scale
 from rotstift.tables import Table
@@ -82,7 +82,7 @@ def with_deviations(
     rubric: str | None = None,
     language: str | None = None,
     scorer: str | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Ratings:
     """Add each response's deviations, if the table has stimuli. Unless a setting asks for them, a failure is a note."""
     roles = table.roles()
@@ -175,7 +175,7 @@ def _check_scales(table: Table, columns: Mapping[int, Scores], scales: Sequence[
     for at, scores in columns.items():
         for number, score, scale in zip(table.numbers, scores, scales, strict=True):
             if scale and score is not None and score not in scale.grades:
-                raise off_scale(table.file, number, format_number(score), scale)
+                raise off_scale(table.file, number, score, scale)
         try:
             infer_scale(score for score in set(scores) if score is not None)
         except InputError as error:

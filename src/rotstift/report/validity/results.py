@@ -8,10 +8,10 @@ import numpy as np
 from rotstift.messages import Message
 from rotstift.report.page import Number, Numerals, translate
 from rotstift.report.ratings import Ratings
-from rotstift.report.validity.agreement import AGREEMENT, Comparison, RaterAgreement, ScaleAgreement, by_scale
+from rotstift.report.validity.agreement import Comparison, RaterAgreement, ScaleAgreement, by_scale
 from rotstift.report.validity.deviations import Deviations
 from rotstift.report.validity.methods import Methods
-from rotstift.report.validity.metrics import Figures
+from rotstift.report.validity.metrics import AGREEMENT, Figures
 from rotstift.report.validity.overview import summary
 from rotstift.report.validity.parts import Groups, ItemAnalysis, Totals, item_agreement, item_analyses
 from rotstift.report.validity.sample import Sample, scale_name
