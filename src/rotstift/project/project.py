@@ -56,8 +56,11 @@ class Project:
             with Store(scratch, new=True) as store:
                 write_settings(store, chosen)
                 Raters(store).add(owner, Role.OWNER)
-            with cls(scratch, shared=True) as project:
-                project.add(sitting, scores_from=scores_from)
+                with store.transaction():
+                    importing.add(store, sitting, chosen, redefine=False)
+            if scores_from:
+                with cls(scratch, shared=True) as project:
+                    project.add(sitting, scores_from=scores_from)
         return cls(path)
 
     def close(self) -> None:
