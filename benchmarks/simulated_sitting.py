@@ -3,7 +3,7 @@
 import argparse
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from rotstift import Grader, read_sitting, score_imitations
 from rotstift.language.text import answer_key
 from rotstift.models import sentence_encoder
-from rotstift.records import Item, Response, Scale
+from rotstift.records import Item, Progress, Response, Scale
 from rotstift.report.page import Number, Table
 
 
@@ -21,7 +21,7 @@ class StoredEncoder:
     def __init__(self, folder: Path | None) -> None:
         self.name, self._folder, self._known = sentence_encoder().name, folder, {}
 
-    def encode(self, texts: Sequence[str], progress: Callable[[int, int], None] | None = None) -> np.ndarray:
+    def encode(self, texts: Sequence[str], progress: Progress | None = None) -> np.ndarray:
         if missing := sorted(set(texts) - self._known.keys()):
             key = hashlib.sha256(repr((self.name, missing)).encode()).hexdigest()
             path = self._folder and self._folder / f"{key}.npy"

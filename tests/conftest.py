@@ -1,8 +1,11 @@
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from rotstift.cli import main
 
@@ -40,3 +43,13 @@ def cli():
 def own_home(tmp_path_factory, monkeypatch):
     """No test touches the user's projects or their list of recent ones."""
     monkeypatch.setenv("ROTSTIFT_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with sync_playwright() as playwright:
+        found = map(shutil.which, (os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"))
+        path = next(filter(None, found), playwright.chromium.executable_path)
+        if not Path(path).exists():
+            pytest.skip("No Chromium: install it, run `playwright install chromium`, or name it in CHROMIUM")
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])

@@ -45,7 +45,11 @@ class Message:
         return hash(self.template)
 
 
+def decimal_sign(number: str, language: str) -> str:
+    return number.replace(".", ",") if language == "de" else number
+
+
 def _written(value: object, language: str) -> object:
     if isinstance(value, float):
-        return f"{value:.15g}".replace(".", "," if language == "de" else ".")
+        return decimal_sign(f"{value:.15g}", language)
     return value.text(language) if isinstance(value, Message) else value

@@ -1,8 +1,5 @@
-import shutil
-
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import sync_playwright
 
 from rotstift.messages import INTERFACE_LANGUAGES, Message
 from rotstift.records import Scale
@@ -63,9 +60,8 @@ def test_the_same_results_give_the_same_page(validity, html):
 
 
 @pytest.fixture
-def page():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+def page(chromium):
+    return chromium.new_page()
 
 
 def test_in_a_browser_the_page_is_accessible_and_stands_alone(page, html, tmp_path):

@@ -1,10 +1,6 @@
-import os
-import shutil
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 from sittings import demo_project
 from starlette.testclient import TestClient
 from tabs import Tab
@@ -37,16 +33,6 @@ def client(desk):
 @pytest.fixture
 def owner(desk, client):
     return client(desk.secret)
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    with sync_playwright() as playwright:
-        found = map(shutil.which, (os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"))
-        path = next(filter(None, found), playwright.chromium.executable_path)
-        if not Path(path).exists():
-            pytest.skip("No Chromium: install it, run `playwright install chromium`, or name it in CHROMIUM")
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
 
 
 @pytest.fixture

@@ -7,11 +7,11 @@ import numpy as np
 
 from rotstift.experiments.clustering import EFFORT_BANDS, EXAMPLE, ClusteringExperiment, mean_of
 from rotstift.experiments.sweep import CONDITIONS, THRESHOLDS
-from rotstift.messages import Message
+from rotstift.messages import Message, decimal_sign
 from rotstift.report.document import Document
 from rotstift.report.effort import CURVE_HEADERS, corpus_paragraphs, curve_figures, curves_plot, percent
 from rotstift.report.page import Block, Cell, Number, Section, Table, Text
-from rotstift.report.plots import BLUE, RED, Plot, decimal_sign
+from rotstift.report.plots import BLUE, RED, Plot
 from rotstift.stats.arrays import Floats
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
-from rotstift.messages import Message
-from rotstift.report.plots import Plot, decimal_sign
+from rotstift.messages import Message, decimal_sign
+from rotstift.report.plots import Plot
 
 if TYPE_CHECKING:
     from jinja2 import Template

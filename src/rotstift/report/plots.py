@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rotstift.messages import Message
+from rotstift.messages import Message, decimal_sign
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -79,10 +79,6 @@ class Plot:
         return re.sub(
             r"<svg[^>]*?( width=[^>]*? viewBox=\"[^\"]*\")[^>]*>", r'<svg aria-hidden="true"\1>', svg, count=1
         )
-
-
-def decimal_sign(number: str, language: str) -> str:
-    return number.replace(".", ",") if language == "de" else number
 
 
 def _localise_ticks(axes: "Axes", language: str) -> None:

@@ -12,7 +12,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import jinja2
 
 from rotstift.files import replacing
-from rotstift.messages import Message
+from rotstift.messages import Message, decimal_sign
 from rotstift.records import Grade, Item, Person, Results, Source, format_number
 from rotstift.tables.draft import numbered
 
@@ -84,7 +84,7 @@ def _entry(item: Item, text: str, grade: Grade, score: "ImitationScore | None", 
 
 def _points(points: float, most: float | None, language: str) -> str:
     text = format_number(points) if most is None else f"{format_number(points)} / {format_number(most)}"
-    return text.replace(".", ",") if language == "de" else text
+    return decimal_sign(text, language)
 
 
 def _file_stem(person: Person) -> str:

@@ -11,10 +11,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
-from rotstift.messages import INTERFACE_LANGUAGES, Message
+from rotstift.messages import INTERFACE_LANGUAGES, Message, decimal_sign
 from rotstift.records import format_number
 from rotstift.report.page import Number, translate
-from rotstift.report.plots import decimal_sign
 from rotstift.web import labels, marking
 
 

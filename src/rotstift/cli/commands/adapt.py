@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option("-o", "--out", type=click.Path(path_type=Path), help="A new file for the adapted rubric, if it helps.")
+@click.option(
+    "-o", "--output", "out", type=click.Path(path_type=Path), help="A new file for the adapted rubric, if it helps."
+)
 @rubric_option
 @language_option
 @click.option("--scorer", type=click.Choice(["hybrid", "rules"]), default="hybrid", show_default=True)

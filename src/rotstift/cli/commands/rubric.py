@@ -10,7 +10,9 @@ from rotstift.files import check_output, replacing
 
 @click.command()
 @click.argument("name", default="weit")
-@click.option("-o", "--out", type=click.Path(dir_okay=False, path_type=Path), help="A new file to write it to.")
+@click.option(
+    "-o", "--output", "out", type=click.Path(dir_okay=False, path_type=Path), help="A new file to write it to."
+)
 def command(name: str, out: Path | None) -> None:
     """Copy an imitation rubric, to edit it.
 

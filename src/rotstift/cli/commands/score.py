@@ -26,7 +26,9 @@ _NO_STIMULUS = "Not scored: the item has no stimulus."
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option("-o", "--out", type=click.Path(path_type=Path), help="A .csv or .xlsx file. Without it, CSV is printed.")
+@click.option(
+    "-o", "--output", "out", type=click.Path(path_type=Path), help="A .csv or .xlsx file. Without it, CSV is printed."
+)
 @rubric_option
 @language_option
 @click.option(

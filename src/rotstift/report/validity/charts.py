@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rotstift.messages import Message
+from rotstift.messages import Message, decimal_sign
 from rotstift.report.page import shortened
-from rotstift.report.plots import BLUE, GREY, RED, Plot, decimal_sign
+from rotstift.report.plots import BLUE, GREY, RED, Plot
 from rotstift.report.validity.metrics import LIMITS, Figures
 from rotstift.report.validity.parts import Totals
 

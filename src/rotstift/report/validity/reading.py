@@ -167,7 +167,9 @@ def _scales(table: Table, items: Sequence[str] | None, column: int | None, choic
                     raise InputError("This item has another scale further up. Give each item one scale.")
             except InputError as error:
                 row = table.numbers[stated.index((item, text))]
-                raise InputError("{file}, row {row}: {fault}", file=table.file, row=row, fault=error.message) from error
+                raise InputError(
+                    "{file}, row {row}: {problem}", file=table.file, row=row, problem=error.message
+                ) from error
     return scales | dict(choices.scales)
 
 
