@@ -136,6 +136,7 @@ class PerScore:
             gold,
             gold - gold % size + column,
             labels=np.arange(len(rows)),
+            average=None,
             sample_weight=rows[gold, column],
             zero_division=np.nan,
         )

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
 from rotstift.answers.adaptive.kernel import Kernel
 from rotstift.answers.method import Decision, Floats, Indices
@@ -104,7 +103,8 @@ class Posterior:
         noise = np.where(rows >= self._answers, REFERENCE_NOISE, np.where(groups, GROUP_NOISE, NOISE))
         covariance, likeness = self.covariance(rows, fit.size)
         factor = np.linalg.cholesky(covariance[:, rows] + np.diag(noise))
-        inverse = solve_triangular(factor, np.eye(len(rows)), lower=True, check_finite=False)
+        # Not SciPy's triangular solver: its own pool of BLAS threads would fight with NumPy's for the cores.
+        inverse = np.tril(np.linalg.inv(factor))
         whitened = self._whitened[fit.size : fit.size + len(rows)]
         whitened[:] = inverse.astype(np.float32) @ covariance
         grades = np.eye(fit.mean.shape[1])[levels]
