@@ -72,6 +72,8 @@ class Placement:
         gains = np.concatenate(self.gains)
         starts = np.cumsum([0, *map(len, self.gains)])
         useful = np.flatnonzero(gains)
+        if limit and limit < len(useful):  # sorting them all would take a tenth of a key press
+            useful = useful[gains[useful] >= np.partition(gains[useful], -limit)[-limit]]
         best = useful[np.argsort(-gains[useful], kind="stable")[:limit]]
         items = np.searchsorted(starts, best, side="right") - 1
         return list(map(Check, items.tolist(), (best - starts[items]).tolist(), gains[best].tolist()))
