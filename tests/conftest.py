@@ -1,4 +1,5 @@
 import os
+import random
 import shutil
 from pathlib import Path
 
@@ -53,3 +54,9 @@ def chromium():
         if not Path(path).exists():
             pytest.skip("No Chromium: install it, run `playwright install chromium`, or name it in CHROMIUM")
         yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+
+
+@pytest.fixture(autouse=True)
+def foreseeable_samples(monkeypatch):
+    """The product draws its blind samples unseeded, which would make a test differ from run to run."""
+    monkeypatch.setattr(random, "SystemRandom", lambda: random.Random(0))
