@@ -1,14 +1,13 @@
 """The options that every command which reads answers shares."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
+from rotstift.cli.options import together
 from rotstift.tables import ATTEMPT_RULES, ROLES, ColumnsNeeded, Sitting, read_sitting
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def _columns(context: click.Context, parameter: click.Parameter, pairs: Sequence[str]) -> dict[str, list[str]]:
@@ -21,7 +20,8 @@ def _columns(context: click.Context, parameter: click.Parameter, pairs: Sequence
     return columns
 
 
-_OPTIONS = (
+# Gives a command the keyword arguments items, columns, attempts and scale, to hand on to `read_files`.
+reading_options = together(
     click.option(
         "--items",
         type=click.Path(dir_okay=False, path_type=Path),
@@ -46,13 +46,6 @@ _OPTIONS = (
         "--scale", metavar="GRADES", help='The grades of items that have no scale, such as "0; 0.5; 1" or 0-4.'
     ),
 )
-
-
-def reading_options(command: Command) -> Command:
-    """Give a command the keyword arguments items, columns, attempts and scale, to hand on to `read_files`."""
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
 
 
 def read_files(files: Sequence[Path], *, summary_to_stdout: bool = False, **options: Any) -> Sitting:

@@ -7,23 +7,24 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rotstift.cli.reading import Command
+from rotstift.cli.options import together
 from rotstift.files import check_output, replacing
 
 if TYPE_CHECKING:
     from rotstift.report.document import Document
 
 
-def report_options(command: Command) -> Command:
-    """Give a command the keyword arguments output and as_json."""
-    command = click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")(command)
-    return click.option(
+# Gives a command the keyword arguments output and as_json.
+report_options = together(
+    click.option(
         "-o",
         "--output",
         type=click.Path(dir_okay=False, path_type=Path),
         help="The HTML report. The default is named after the file and goes into the current folder; "
         "with --json, none is written unless it is named.",
-    )(command)
+    ),
+    click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON."),
+)
 
 
 def check_report(path: Path, inputs: Sequence[Path]) -> None:

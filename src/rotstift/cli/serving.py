@@ -1,16 +1,16 @@
 """What `grade` and `demo` share: the options for a project's settings and for its page."""
 
-from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
+
+from rotstift.cli.options import together
 
 if TYPE_CHECKING:
     from rotstift.project import Project
 
-Command = TypeVar("Command", bound=Callable[..., Any])
 SETTINGS = ("language", "target", "method", "embeddings", "threshold", "budget", "seed", "scorer", "rubric")
 
 
@@ -28,7 +28,7 @@ class _Share(click.ParamType[float]):
 
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_OPTIONS = (
+serving_options = together(
     click.option("--project", "path", type=click.Path(dir_okay=False, path_type=Path), help="The project file."),
     click.option("--port", type=click.IntRange(0, 65535), default=0, help="The page's port; by default a free one."),
     click.option("--no-browser", is_flag=True, help="Only print the page's address."),
@@ -46,12 +46,6 @@ _OPTIONS = (
     click.option("--certificate", type=_FILE, help="For --share, in PEM. Without it, Rotstift makes one."),
     click.option("--key", type=_FILE, help="The certificate's key, in PEM."),
 )
-
-
-def serving_options(command: Command) -> Command:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
 
 
 def take_settings(options: dict[str, Any]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from rotstift.cli.reading import Command
+from rotstift.cli.options import Decorator, together
 from rotstift.experiments.settings import TrainingSettings
 
 _HELP = {
@@ -20,13 +20,13 @@ _HELP = {
 }
 
 
-def training_options(command: Command) -> Command:
-    """Give a command a keyword argument for each setting, with the paper's as defaults."""
-    for name, text in reversed(_HELP.items()):
-        default = getattr(TrainingSettings(), name)
-        flag = f"--{name.replace('_', '-')}"
-        command = click.option(flag, default=default, is_flag=default is False, show_default=True, help=text)(command)
-    return command
+def _option(name: str) -> Decorator:
+    default, flag = getattr(TrainingSettings(), name), f"--{name.replace('_', '-')}"
+    return click.option(flag, default=default, is_flag=default is False, show_default=True, help=_HELP[name])
+
+
+# Gives a command a keyword argument for each setting, with the paper's as defaults.
+training_options = together(*map(_option, _HELP))
 
 
 def take_settings(options: dict[str, Any]) -> TrainingSettings:
