@@ -1,13 +1,9 @@
 """Where our own files go, and writing a file so that it is either whole or untouched."""
 
-import hashlib
 import os
-import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-
-import platformdirs
 
 from rotstift.errors import OutputError
 
@@ -18,13 +14,18 @@ HOME_VARIABLE = "ROTSTIFT_HOME"
 
 def cache_folder() -> Path:
     """For converted models and lexicon indexes. It never holds learner data, and may be deleted."""
-    folder = os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_path("rotstift", appauthor=False)
-    return Path(folder).expanduser()
+    return _folder(CACHE_VARIABLE, "user_cache_dir")
 
 
 def data_folder() -> Path:
     """For the list of recent projects and the certificates that we make."""
-    return Path(os.environ.get(HOME_VARIABLE) or platformdirs.user_data_path("rotstift", appauthor=False)).expanduser()
+    return _folder(HOME_VARIABLE, "user_data_dir")
+
+
+def _folder(variable: str, kind: str) -> Path:
+    from platformdirs import PlatformDirs
+
+    return Path(os.environ.get(variable) or getattr(PlatformDirs("rotstift", appauthor=False), kind)).expanduser()
 
 
 def projects_folder() -> Path:
@@ -41,6 +42,8 @@ def is_database(path: Path) -> bool:
 
 
 def digest(path: Path) -> str:
+    import hashlib
+
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -58,7 +61,7 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
 @contextmanager
 def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
     """Yield a scratch path beside `path`, which takes its place only when the block succeeds."""
-    scratch = path.with_name(f".{path.stem[:40]}-{secrets.token_hex(4)}{path.suffix}")
+    scratch = path.with_name(f".{path.stem[:40]}-{os.urandom(4).hex()}{path.suffix}")
     try:
         check_output(path, inputs)
         yield scratch

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from rotstift.messages import Message
 from rotstift.records import Item, Person
@@ -14,8 +15,7 @@ from rotstift.tables.table import Table, one_line
 Entry = tuple[str, str, str, float | None]
 
 
-@dataclass(frozen=True, slots=True)
-class Attempt:
+class Attempt(NamedTuple):
     """One person's row. Rows that share an `account` are one person's attempts; any other is a person of its own."""
 
     file: str

@@ -2,9 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from rotstift.errors import OutputError
 from rotstift.messages import Message
@@ -22,8 +21,7 @@ Rows = tuple[Sequence[str], Iterable[Sequence[Cell]]]
 _TOTAL_HEADERS = ("total", "ungraded", "graded_so_far")
 
 
-@dataclass(frozen=True, slots=True)
-class Export:
+class Export(NamedTuple):
     description: Message
     suffixes: tuple[str, ...] = TABLE_SUFFIXES
 

@@ -3,50 +3,54 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import NamedTuple
 
 from rotstift.messages import Message
-from rotstift.records import Item
-from rotstift.tables import ilias
-from rotstift.tables.canvas import is_canvas, read_canvas
 from rotstift.tables.draft import Draft
-from rotstift.tables.experiments import GORILLA, PCIBEX, PSYCHOPY, read_log
-from rotstift.tables.forms import FORMS, PLAIN, read_form
-from rotstift.tables.jspsych import is_jspsych, read_jspsych
 from rotstift.tables.long import read_long
-from rotstift.tables.moodle import is_moodle, read_moodle
-from rotstift.tables.pcibex import is_pcibex, pcibex_table
 from rotstift.tables.roles import PERSON_ROLES, Columns, ColumnsNeeded, find_roles
-from rotstift.tables.sheets import NoAnswers, Sheet, read_sheets
+from rotstift.tables.sheets import Sheet, read_sheets
+from rotstift.tables.signatures import (
+    Signature,
+    having,
+    is_canvas,
+    is_ilias_overview,
+    is_moodle,
+    our_wide_columns,
+    unless_long,
+)
 from rotstift.tables.table import HEADER_SEARCH_ROWS, Table, header_position, no_rows, one_line
-from rotstift.tables.wide import Layout, Slot, read_wide
+
+Read = Callable[[Table, Columns, Draft], None]
 
 _ASKS = re.compile(r".*\?|(q|f|item|question|frage|aufgabe|response|answer|antwort)[\W_]*\d+", re.IGNORECASE)
 _TOTALS = re.compile(r"(totals?|sum|summe|gesamt|(overall )?average|mean|mittelwert|(gesamt)?durchschnitt)[\W\d]*")
 _REMARK = re.compile(r"(exported|exportiert|generated|erstellt)\b|# ")
-_OUR_WIDE_COLUMNS = (" [response]", " [score]", " [source]")
 
 
-@dataclass(frozen=True, slots=True)
-class Reader:
+class Reader(NamedTuple):
     name: Message
-    matches: Callable[[Sequence[str]], bool]  # whether a row is this reader's header
-    read: Callable[[Table, Columns, Draft], None]
+    matches: Signature
+    read: Read
 
 
 def read_file(path: Path, columns: Columns, draft: Draft) -> None:
     sheets = read_sheets(path)
     draft.attempts.append([])
-    if is_pcibex(sheets[0]):
-        read_log(PCIBEX, pcibex_table(sheets[0]), columns, draft)
-        draft.platforms.append(PCIBEX.name)
-    elif ilias.is_ilias(sheets):
-        ilias.read_ilias(sheets, draft)
-        draft.platforms.append(Message("ILIAS"))
-    else:
-        _read_sheets(sheets, columns, draft)
+    if any("# Columns below this comment" in cell for row in sheets[0].rows[:50] for cell in row[:3]):
+        from rotstift.tables.platforms.pcibex import read_pcibex
+
+        draft.platforms.append(Message("PCIbex"))
+        return read_pcibex(sheets[0], columns, draft)
+    if len(sheets) > 1:
+        from rotstift.tables.platforms.ilias import is_ilias, read_ilias
+
+        if is_ilias(sheets):
+            draft.platforms.append(Message("ILIAS"))
+            return read_ilias(sheets, draft)
+    return _read_sheets(sheets, columns, draft)
 
 
 def _read_sheets(sheets: Sequence[Sheet], columns: Columns, draft: Draft) -> None:
@@ -107,9 +111,10 @@ def _recognised(sheet: Sheet, columns: Columns) -> tuple[int, Reader]:
         if len(table.named(columns, "response")) > 1:
             return likeliest, _WIDE
         asks = any(map(_ASKS.fullmatch, table.headers))
-        if _is_long(roles) or ("response" in roles and (not asks or table.named(columns, "response"))):
+        itemised = roles.keys() & {"item", "question", "stimulus"}
+        if "response" in roles and (itemised or not asks or table.named(columns, "response")):
             return likeliest, _LONG
-        if not roles.keys() & {"item", "question", "stimulus"} and (asks or roles.keys() & PERSON_ROLES):
+        if not itemised and (asks or roles.keys() & PERSON_ROLES):
             return likeliest, _WIDE
     return likeliest, _UNKNOWN
 
@@ -134,28 +139,6 @@ def _counts_rows(table: Table, roles: dict[str, int]) -> bool:
     return len(set(people)) < len(answers) == len(table) == len(set(table.cells(roles["student"])))
 
 
-def _read_our_wide(table: Table, columns: Columns, draft: Draft) -> None:
-    """An empty source tells an item that was not asked from a blank answer."""
-    table = table.unmasked()
-    slots = []
-    for at in _our_wide_columns(table.headers):
-        item = Item(table.headers[at].removesuffix(_OUR_WIDE_COLUMNS[0]))
-        slots.append(Slot(at, [item if row[at] or row[at + 2] else None for row in table.rows], score=at + 1))
-    read_wide(table, Layout(slots, table.with_named(find_roles(table.headers), columns)), draft)
-
-
-def _our_wide_columns(headers: Sequence[str]) -> list[int]:
-    return [at for at in range(len(headers) - 2) if all(map(str.endswith, headers[at : at + 3], _OUR_WIDE_COLUMNS))]
-
-
-def _refuse_points(table: Table, columns: Columns, draft: Draft) -> None:
-    raise NoAnswers("{file} holds ILIAS' points but no answers. Export the results for Excel instead.", file=table.file)
-
-
-def _refuse_totals(table: Table, columns: Columns, draft: Draft) -> None:
-    raise NoAnswers("{file} holds totals but no answers. Use the long or the wide export instead.", file=table.file)
-
-
 def _ask_for_columns(table: Table, columns: Columns, draft: Draft) -> None:
     table.roles(columns)
     raise ColumnsNeeded(
@@ -165,26 +148,32 @@ def _ask_for_columns(table: Table, columns: Columns, draft: Draft) -> None:
     )
 
 
-def _unless_long(matches: Callable[[Sequence[str]], bool]) -> Callable[[Sequence[str]], bool]:
-    """A time stamp beside an item and a response does not make a form."""
-    return lambda headers: matches(headers) and not _is_long(find_roles(headers))
+def _later(reader: str) -> Read:
+    """A reader in `platforms`, imported when a file needs it."""
+    return lambda *arguments: resolve_name(f"rotstift.tables.platforms.{reader}")(*arguments)
 
 
-def _is_long(roles: dict[str, int]) -> bool:
-    return "response" in roles and bool(roles.keys() & {"item", "question", "stimulus"})
+def _form(name: Message, form: str, *signature: str) -> Reader:
+    return Reader(name, unless_long(having(*signature)), _later(f"forms:{form}.read"))
 
 
 _PLATFORMS = (
-    Reader(Message("Rotstift's wide export"), lambda headers: bool(_our_wide_columns(headers)), _read_our_wide),
-    Reader(Message("Rotstift's totals"), _unless_long(lambda headers: "graded_so_far" in headers), _refuse_totals),
-    Reader(Message("ILIAS"), ilias.is_overview, _refuse_points),
-    Reader(Message("Canvas"), is_canvas, read_canvas),
-    Reader(Message("Moodle"), _unless_long(is_moodle), read_moodle),
-    Reader(Message("jsPsych"), is_jspsych, read_jspsych),
-    *(Reader(log.name, log.matches, partial(read_log, log)) for log in (GORILLA, PSYCHOPY, PCIBEX)),
-    *(Reader(form.name, _unless_long(form.matches), partial(read_form, form)) for form in FORMS),
+    Reader(Message("Rotstift's wide export"), lambda row: bool(our_wide_columns(row)), _later("own:read_our_wide")),
+    Reader(Message("Rotstift's totals"), unless_long(having("gradedsofar")), _later("own:refuse_totals")),
+    Reader(Message("ILIAS"), is_ilias_overview, _later("ilias:refuse_points")),
+    Reader(Message("Canvas"), is_canvas, _later("canvas:read_canvas")),
+    Reader(Message("Moodle"), unless_long(is_moodle), _later("moodle:read_moodle")),
+    Reader(Message("jsPsych"), having("trialtype", "trialindex", "timeelapsed|rt"), _later("jspsych:read_jspsych")),
+    Reader(Message("Gorilla"), having("eventindex", "response", "responsetype|zonetype"), _later("logs:GORILLA.read")),
+    Reader(Message("PsychoPy"), having("psychopyversion|.+this(trialn|repn)"), _later("logs:PSYCHOPY.read")),
+    Reader(Message("PCIbex"), having("pennelementtype", "parameter", "value"), _later("logs:PCIBEX.read")),
+    _form(Message("Qualtrics"), "QUALTRICS", "startdate", "enddate", "responseid|finished"),
+    _form(Message("SoSci Survey"), "SOSCI", "case", "questnnr|mode", "started|lastdata"),
+    _form(Message("LimeSurvey"), "LIMESURVEY", "lastpage|letzteseite", "startlanguage|startsprache"),
+    _form(Message("Microsoft Forms"), "MICROSOFT", "starttime|startzeit", "completiontime|fertigstellungszeit"),
+    _form(Message("Google Forms"), "GOOGLE", "timestamp|zeitstempel"),
 )
 _LONG = Reader(Message("a table with a row per answer"), any, _read_long)
-_WIDE = Reader(PLAIN.name, any, partial(read_form, PLAIN))
+_WIDE = Reader(Message("a table with a row per person"), any, _later("forms:PLAIN.read"))
 _UNKNOWN = Reader(Message("an unknown table"), any, _ask_for_columns)
 _READERS = (*_PLATFORMS, _LONG, _WIDE, _UNKNOWN)

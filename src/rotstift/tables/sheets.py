@@ -2,14 +2,12 @@
 
 import csv
 import io
-import json
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from rotstift.errors import InputError
 from rotstift.files import SQLITE_HEADER
@@ -33,8 +31,7 @@ class NoAnswers(InputError):
     """Nothing to read. Among several files, such a file is reported and the others are read."""
 
 
-@dataclass(frozen=True, slots=True)
-class Sheet:
+class Sheet(NamedTuple):
     """The rows that hold anything, with the numbers that a spreadsheet shows beside them."""
 
     file: str
@@ -108,7 +105,9 @@ def _lines(text: str) -> Iterator[str]:
 
 def _text_rows(file: str, text: str) -> Iterable[Sequence[str]]:
     if _JSON.match(text):
-        return _json_rows(file, text)
+        from rotstift.tables.json_records import json_rows
+
+        return json_rows(file, text)
     limits.check_extent(file, text.count("\n"))
     if _RAW_PCIBEX.search(text[:10_000]):
         return (line.split(",") for line in text.split("\n"))  # PCIbex quotes nothing
@@ -160,21 +159,3 @@ def _csv_rows(file: str, text: str, delimiter: str) -> Iterator[list[str]]:
             file=file,
             row=number + 1,
         ) from error
-
-
-def _json_rows(file: str, text: str) -> list[Sequence[str]]:
-    """A list of objects, as jsPsych saves it, or such a list inside another, as Moodle does."""
-    try:
-        parts = json.loads(text, parse_int=str, parse_float=str)
-        records = [record for part in parts for record in (part if isinstance(part, list) else [part])]
-        headers = list(dict.fromkeys(key for record in records for key, _ in record.items()))
-    except (ValueError, AttributeError, RecursionError) as error:
-        raise InputError("{file} is not a JSON list of records. Export it again, as CSV.", file=file) from error
-    limits.check_extent(file, len(records), len(records) * len(headers))
-    return [list(map(json_text, row)) for row in (headers, *(map(record.get, headers) for record in records))]
-
-
-def json_text(value: Any) -> str:
-    """A JSON value as a cell. Half a surrogate pair, which JSON allows, could never be written out again."""
-    text = "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return text.encode("utf-8", "replace").decode("utf-8").replace("\r\n", "\n")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from rotstift.messages import Message
 
@@ -9,8 +10,7 @@ MAX_LISTED = 25
 MAX_LEFT_OUT = 100
 
 
-@dataclass(frozen=True, slots=True)
-class LeftOut:
+class LeftOut(NamedTuple):
     what: Message
     reason: Message
 

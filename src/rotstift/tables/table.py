@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 from operator import itemgetter
 from os import PathLike
 from pathlib import Path
-from statistics import median_low
 
 from rotstift.errors import InputError
 from rotstift.records import Scale, format_number, parse_number
 from rotstift.tables import limits
-from rotstift.tables.cells import is_masked, unmask
+from rotstift.tables.masks import is_masked, unmask
 from rotstift.tables.roles import PERSON_ROLES, ROLES, Columns, ColumnsNeeded, find_column, find_roles, header_key
 from rotstift.tables.sheets import NoAnswers, Row, Sheet, read_sheets
 
@@ -174,7 +173,8 @@ def header_position(rows: Sequence[Row]) -> int:
     """Titles are narrower than the table, so the header is the first full row or a row above it."""
     start = rows[: 2 * HEADER_SEARCH_ROWS]
     extents = [max(at for at, cell in enumerate(row) if cell.strip()) for row in start]
-    usual = median_low(extents[len(extents) // 2 :])
+    lower = sorted(extents[len(extents) // 2 :])
+    usual = lower[(len(lower) - 1) // 2]
     full = [
         extent >= usual and (not usual or sum(map(bool, row)) > 1) for extent, row in zip(extents, start, strict=True)
     ]

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 from rotstift.messages import Message
 from rotstift.records import Item, Person, parse_number
-from rotstift.tables.cells import moment
 from rotstift.tables.draft import Attempt, Draft, person_from
 from rotstift.tables.limits import check_responses
 from rotstift.tables.sheets import Row
 from rotstift.tables.table import Table, one_line
+from rotstift.tables.times import moment
 
 _LONGEST_ID = 100
 _NOBODY = frozenset({"-", "anonymous", "anonym"})

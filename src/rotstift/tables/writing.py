@@ -6,13 +6,12 @@ from functools import lru_cache
 from io import StringIO
 from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, TextIO
 
 from rotstift.errors import OutputError
 from rotstift.files import replacing
 from rotstift.records import format_number
-from rotstift.tables.cells import mask
+from rotstift.tables.masks import mask
 from rotstift.tables.sheets import WORKBOOK_MARK
 from rotstift.tables.table import FilePath
 
@@ -72,6 +71,8 @@ def _write_csv(file: TextIO, rows: Iterable[Sequence[Cell]], german: bool, line_
 
 
 def _write_xlsx(path: Path, name: str, headers: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+    from tempfile import TemporaryDirectory
+
     import xlsxwriter
 
     # Rows wait in a scratch folder of our own, so that no learner's text stays behind after a failure.

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from rotstift.messages import Message
 from rotstift.records import Item
-from rotstift.tables.cells import moment
 from rotstift.tables.draft import Draft, numbered
-from rotstift.tables.roles import PERSON_ROLES, Columns, find_column, find_roles, has_columns, header_key
+from rotstift.tables.roles import PERSON_ROLES, Columns, find_column, find_roles, header_key
 from rotstift.tables.sheets import Row
 from rotstift.tables.table import Table, one_line
+from rotstift.tables.times import moment
 from rotstift.tables.wide import Layout, Slot, item_id, read_wide
 
 
@@ -21,8 +21,6 @@ class Form:
     Headers are given as patterns over `header_key`, but for `companions`, which sees the header as it is.
     """
 
-    name: Message
-    signature: Sequence[str]  # each must match a header
     metadata: str = ""
     companions: str = ""  # columns that belong to a question, such as its points
     person: Mapping[str, str] = field(default_factory=dict)  # person roles under the platform's own headers
@@ -36,93 +34,75 @@ class Form:
     quiz: bool = False  # points and feedback follow a question, under headers that repeat it
     masks: bool = False
 
-    def matches(self, headers: Sequence[str]) -> bool:
-        return has_columns(headers, *self.signature)
+    def read(self, table: Table, columns: Columns, draft: Draft) -> None:
+        table, labels, kinds = _below_labels(self, table.unmasked() if self.masks else table)
+        read_wide(table, _layout(self, table, labels, kinds, columns), draft)
 
 
-FORMS = (
-    Form(
-        Message("Qualtrics"),
-        signature=("startdate", "enddate", "responseid|finished"),
-        metadata=(
-            "startdate|status|ipaddress|progress|durationinseconds|recordeddate|location(latitude|longitude|accuracy)"
-            "|distributionchannel|userlanguage|responseset|q(recaptcha|relevantid|ballotbox|url|totalduration).*|sc\\d+"
-        ),
-        companions=r".*_(First Click|Last Click|Page Submit|Click Count|DO(_.*)?)",
-        person={"idnumber": "external(data)?reference"},
-        account="email",
-        serial="responseid",
-        time="enddate",
-        unfinished=("finished", "0|false|falsch"),
-        trial_run=("distributionchannel", "preview"),
-        labelled="startdate",
+QUALTRICS = Form(
+    metadata=(
+        "startdate|status|ipaddress|progress|durationinseconds|recordeddate|location(latitude|longitude|accuracy)"
+        "|distributionchannel|userlanguage|responseset|q(recaptcha|relevantid|ballotbox|url|totalduration).*|sc\\d+"
     ),
-    Form(
-        Message("SoSci Survey"),
-        signature=("case", "questnnr|mode", "started|lastdata"),
-        metadata="questnnr|started|time(\\d+|sum|rsi)|mailsent|qviewer|lastpage|maxpage|missing|missrel|degtime|status|language",
-        person={"student": "serial", "name": "ref"},
-        account="student",
-        serial="case",
-        time="lastdata",
-        unfinished=("finished", "0|f|false"),
-        trial_run=("mode", "debug"),
-        labelled="case",
-        missing="-9",
+    companions=r".*_(First Click|Last Click|Page Submit|Click Count|DO(_.*)?)",
+    person={"idnumber": "external(data)?reference"},
+    account="email",
+    serial="responseid",
+    time="enddate",
+    unfinished=("finished", "0|false|falsch"),
+    trial_run=("distributionchannel", "preview"),
+    labelled="startdate",
+)
+SOSCI = Form(
+    metadata="questnnr|started|time(\\d+|sum|rsi)|mailsent|qviewer|lastpage|maxpage|missing|missrel|degtime|status|language",
+    person={"student": "serial", "name": "ref"},
+    account="student",
+    serial="case",
+    time="lastdata",
+    unfinished=("finished", "0|f|false"),
+    trial_run=("mode", "debug"),
+    labelled="case",
+    missing="-9",
+)
+LIMESURVEY = Form(
+    metadata=(
+        "lastpage|letzteseite|startlanguage|startsprache|seed|zufalls\\w*startwert|startdate|datestarted|datumgestartet"
+        "|datestamp|datelastaction|datumletzteaktivität|ipaddr(ess)?|ipadresse|refurl|referrerurl|weiterleitungsurl"
+        "|interviewtime|totaltime|gesamtzeit"
     ),
-    Form(
-        Message("LimeSurvey"),
-        signature=("lastpage|letzteseite", "startlanguage|startsprache"),
-        metadata=(
-            "lastpage|letzteseite|startlanguage|startsprache|seed|zufalls\\w*startwert|startdate|datestarted|datumgestartet"
-            "|datestamp|datelastaction|datumletzteaktivität|ipaddr(ess)?|ipadresse|refurl|referrerurl|weiterleitungsurl"
-            "|interviewtime|totaltime|gesamtzeit"
-        ),
-        companions=r"\w+Time\d*|(Group time|Question time|Gruppenzeit|Fragenzeit):.*",
-        person={"student": "token|accesscode|zugangs(code|schlüssel)"},
-        account="student",
-        serial="id|responseid|antwortid",
-        time="submitdate|datesubmitted|datumabgeschickt",
-        unfinished=("submitdate|datesubmitted|datumabgeschickt", ""),
-        masks=True,
+    companions=r"\w+Time\d*|(Group time|Question time|Gruppenzeit|Fragenzeit):.*",
+    person={"student": "token|accesscode|zugangs(code|schlüssel)"},
+    account="student",
+    serial="id|responseid|antwortid",
+    time="submitdate|datesubmitted|datumabgeschickt",
+    unfinished=("submitdate|datesubmitted|datumabgeschickt", ""),
+    masks=True,
+)
+MICROSOFT = Form(
+    metadata=(
+        "starttime|startzeit|totalpoints|gesamtpunkt\\w*|quizfeedback|prüfungsfeedback|lastmodifiedtime"
+        "|zeitpunktderletztenänderung|gradepostedtime|language|sprache"
     ),
-    Form(
-        Message("Microsoft Forms"),
-        signature=("starttime|startzeit", "completiontime|fertigstellungszeit"),
-        metadata=(
-            "starttime|startzeit|totalpoints|gesamtpunkt\\w*|quizfeedback|prüfungsfeedback|lastmodifiedtime"
-            "|zeitpunktderletztenänderung|gradepostedtime|language|sprache"
-        ),
-        account="email",
-        companions=r"(Points|Feedback) - .*",
-        serial="id",
-        time="completiontime|fertigstellungszeit",
-        quiz=True,
-    ),
-    Form(
-        Message("Google Forms"),
-        signature=("timestamp|zeitstempel",),
-        metadata="(total)?score|(gesamt)?punkt(zahl|e)",
-        person={"email": "username|nutzername"},
-        account="email",
-        companions=r".* \[(Score|Feedback)]",
-        time="timestamp|zeitstempel",
-        quiz=True,
-    ),
+    account="email",
+    companions=r"(Points|Feedback) - .*",
+    serial="id",
+    time="completiontime|fertigstellungszeit",
+    quiz=True,
+)
+GOOGLE = Form(
+    metadata="(total)?score|(gesamt)?punkt(zahl|e)",
+    person={"email": "username|nutzername"},
+    account="email",
+    companions=r".* \[(Score|Feedback)]",
+    time="timestamp|zeitstempel",
+    quiz=True,
 )
 PLAIN = Form(
-    Message("a table with a row per person"),
-    signature=(),
     metadata="date|datum|group|gruppe|class|klasse|course|kurs|total|summe|gesamt|score|punkte|grade|note|language|sprache|nr|no",
     masks=True,
 )
 
 _NUMBERED_ANSWER = re.compile(r"(response|answer|antwort)[\W_]*\d+", re.IGNORECASE)
-
-
-def read_form(form: Form, table: Table, columns: Columns, draft: Draft) -> None:
-    table, labels, kinds = _below_labels(form, table.unmasked() if form.masks else table)
-    read_wide(table, _layout(form, table, labels, kinds, columns), draft)
 
 
 def _layout(form: Form, table: Table, labels: Row, kinds: Row, columns: Columns) -> Layout:

@@ -3,6 +3,9 @@
 import re
 
 from rotstift.tables import limits
+from rotstift.tables.draft import Draft
+from rotstift.tables.platforms.logs import PCIBEX
+from rotstift.tables.roles import Columns
 from rotstift.tables.sheets import Sheet
 from rotstift.tables.table import Table
 
@@ -11,11 +14,11 @@ _COLUMN = re.compile(r"#\s*(?:Col\. )?(\d{1,3})[.:] (.*?)\.?")
 _ESCAPE = re.compile(r"%(2C|[01][0-9A-F])")
 
 
-def is_pcibex(sheet: Sheet) -> bool:
-    return any("# Columns below this comment" in cell for row in sheet.rows[:50] for cell in row[:3])
+def read_pcibex(sheet: Sheet, columns: Columns, draft: Draft) -> None:
+    PCIBEX.read(_table(sheet), columns, draft)
 
 
-def pcibex_table(sheet: Sheet) -> Table:
+def _table(sheet: Sheet) -> Table:
     """One table with every column that any row has."""
     names: list[str] = []
     records, numbers = [], []

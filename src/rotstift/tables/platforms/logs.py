@@ -8,9 +8,9 @@ from pathlib import PurePath
 
 from rotstift.language.text import words
 from rotstift.messages import Message
-from rotstift.tables.cells import without_html
 from rotstift.tables.draft import Draft
 from rotstift.tables.long import read_long
+from rotstift.tables.markup import without_html
 from rotstift.tables.roles import (
     PERSON_ROLES,
     ROLES,
@@ -18,7 +18,6 @@ from rotstift.tables.roles import (
     ColumnsNeeded,
     find_column,
     find_roles,
-    has_columns,
     header_key,
 )
 from rotstift.tables.sheets import NoAnswers
@@ -34,8 +33,6 @@ _MEDIA_FILE = re.compile(r"\S+\.(mp3|wav|ogg|m4a|mp4|webm|png|jpe?g|gif|svg)", r
 class Log:
     """Headers are patterns over `header_key`. Columns that are not the software's own are the researcher's."""
 
-    name: Message
-    signature: Sequence[str]
     own: str
     # From the table and its response column, the rows that hold answers.
     answers: Callable[[Table, int], Table]
@@ -45,8 +42,8 @@ class Log:
     run: Sequence[str] = ()  # together they name a run that has no id; without them, the file is one run
     item: str = ""  # what names a trial's item when the researcher has no column for it
 
-    def matches(self, headers: Sequence[str]) -> bool:
-        return has_columns(headers, *self.signature)
+    def read(self, table: Table, columns: Columns, draft: Draft) -> None:
+        _read_log(self, table, columns, draft)
 
 
 def _psychopy_answers(table: Table, response: int) -> Table:
@@ -90,16 +87,12 @@ def _pcibex_answers(table: Table, response: int) -> Table:
 
 
 PSYCHOPY = Log(
-    Message("PsychoPy"),
-    signature=(r"psychopyversion|.+this(trialn|repn)",),
     own=r"date|session|expname|expstart|psychopyversion|os|framerate|.*(this(repn|trialn|n|index|rowt)|ran|started|stopped|keys|rt)",
     answers=_psychopy_answers,
     response=r".+\.text",
     item=".+thisindex",
 )
 GORILLA = Log(
-    Message("Gorilla"),
-    signature=("eventindex", "response", "responsetype|zonetype"),
     own=(
         r"eventindex|(utc|local|experiment|participant|task|tree|screen|zone|response|reaction|component|object).*"
         r"|trialnumber|spreadsheet(row|name)?|display|timedout|scheduleid|repeatkey|attempt|(in)?correct"
@@ -111,8 +104,6 @@ GORILLA = Log(
     item="spreadsheetrow",
 )
 PCIBEX = Log(
-    Message("PCIbex"),
-    signature=("pennelementtype", "parameter", "value"),
     own=(
         r"resultsreceptiontime|timeresultswerereceived|md5.*|controllername|ordernumberofitem|itemnumber|label|type"
         r"|(inner)?elementnumber|(latinsquare)?group|pennelement.*|parameter|value|eventtime|comments"
@@ -135,7 +126,7 @@ class Trials:
     fields: Sequence[str]  # the name of the text box
 
 
-def read_log(log: Log, table: Table, columns: Columns, draft: Draft) -> None:
+def _read_log(log: Log, table: Table, columns: Columns, draft: Draft) -> None:
     boxes = table.named(columns, "response") or [
         at for at, header in enumerate(table.headers) if re.fullmatch(log.response, header.lower())
     ]

@@ -3,37 +3,23 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 
-from rotstift.records import Item, parse_number
-from rotstift.tables.cells import without_html
+from rotstift.records import Item
 from rotstift.tables.draft import Draft
-from rotstift.tables.roles import Columns, find_column, find_roles, has_columns, header_key
+from rotstift.tables.markup import without_html
+from rotstift.tables.roles import Columns, find_column, find_roles, has_columns
+from rotstift.tables.signatures import canvas_classic_columns, canvas_new_columns
 from rotstift.tables.table import Table
 from rotstift.tables.wide import Layout, Slot, item_id, read_wide
 
-_CLASSIC_QUESTION = re.compile(r"\d+:(?!\d\d\b)")
 _CLOSED_TYPES = re.compile(r"choice|true.?false|multi.?answer|matching|ordering|categorization|hot.?spot|file.?upload")
 
 
-def is_canvas(headers: Sequence[str]) -> bool:
-    return bool(_classic_columns(headers) or _new_columns(headers))
-
-
-def _classic_columns(headers: Sequence[str]) -> list[int]:
-    """A question is followed by the points possible. One such pair is proof; for the others, either half will do."""
-    signs = [(bool(_CLASSIC_QUESTION.match(one)), parse_number(two) is not None) for one, two in pairwise(headers)]
-    return [at for at, pair in enumerate(signs) if any(pair)] if (True, True) in signs else []
-
-
-def _new_columns(headers: Sequence[str]) -> list[int]:
-    keys = list(map(header_key, headers))
-    return [at for at in range(2, len(keys)) if keys[at - 2 : at] == ["itemid", "itemtype"]]
-
-
 def read_canvas(table: Table, columns: Columns, draft: Draft) -> None:
-    classic = _classic_columns(table.headers)
-    slots = [_classic_slot(table, at) for at in classic] or [_new_slot(table, at) for at in _new_columns(table.headers)]
+    classic = canvas_classic_columns(table.headers)
+    slots = [_classic_slot(table, at) for at in classic] or [
+        _new_slot(table, at) for at in canvas_new_columns(table.headers)
+    ]
     headers = _in_english(table, slots[0].column) if classic else table.headers[: slots[0].column]
     chosen = table.named(columns, "response")
     layout = Layout(

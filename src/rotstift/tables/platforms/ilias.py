@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, replace
 
 from rotstift.messages import Message
 from rotstift.records import Item, Person
-from rotstift.tables.cells import without_html
 from rotstift.tables.draft import Attempt, Draft, numbered, person_from
-from rotstift.tables.roles import DETAILS, find_roles, has_columns
-from rotstift.tables.sheets import Row, Sheet
+from rotstift.tables.markup import without_html
+from rotstift.tables.roles import DETAILS, Columns, find_roles
+from rotstift.tables.sheets import NoAnswers, Row, Sheet
+from rotstift.tables.signatures import is_ilias_overview
 from rotstift.tables.summary import quoted
-from rotstift.tables.table import header_position, one_line
+from rotstift.tables.table import Table, header_position, one_line
 
 # As in “Ergebnisse von Testdurchlauf 1 für Müller, Anna”, in any language.
 _TITLE = re.compile(r"(?P<start>[^\d:]{10,60}) (?P<attempt>\d{1,4}) \S+ (?P<name>.+)")
@@ -29,19 +30,17 @@ class _Block:
     rows: list[tuple[int, Row]] = field(default_factory=list)
 
 
-def is_overview(headers: Sequence[str]) -> bool:
-    return has_columns(headers, "testergebnisinpunkten|testresultsinpoints")
-
-
 def is_ilias(sheets: Sequence[Sheet]) -> bool:
     first = _overview_position(sheets)
     titles = [title for sheet in sheets[first + 1 :] if (title := _first_title(sheet))]
     names = _overview(sheets[first]) if titles else {}
-    return bool(titles) and (any(map(is_overview, sheets[first].rows[:10])) or any(t["name"] in names for t in titles))
+    return bool(titles) and (
+        any(map(is_ilias_overview, sheets[first].rows[:10])) or any(t["name"] in names for t in titles)
+    )
 
 
 def _overview_position(sheets: Sequence[Sheet]) -> int:
-    return next((at for at, sheet in enumerate(sheets[:5]) if any(map(is_overview, sheet.rows[:10]))), 0)
+    return next((at for at, sheet in enumerate(sheets[:5]) if any(map(is_ilias_overview, sheet.rows[:10]))), 0)
 
 
 def _first_title(sheet: Sheet) -> re.Match[str] | None:
@@ -75,6 +74,10 @@ def read_ilias(sheets: Sequence[Sheet], draft: Draft) -> None:
     if absent := [name for name, its in listed.items() if len(its) > namesakes[name]]:
         draft.leave(quoted(absent), Message("listed on the first sheet, but without answers."))
     draft.leave_sheets(file, [sheet.name for sheet, its in found if not its])
+
+
+def refuse_points(table: Table, columns: Columns, draft: Draft) -> None:
+    raise NoAnswers("{file} holds ILIAS' points but no answers. Export the results for Excel instead.", file=table.file)
 
 
 def _overview(sheet: Sheet) -> dict[str, list[Person]]:

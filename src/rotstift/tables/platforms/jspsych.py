@@ -8,11 +8,11 @@ from itertools import accumulate, pairwise
 from pathlib import PurePath
 
 from rotstift.records import parse_number
-from rotstift.tables.cells import without_html
 from rotstift.tables.draft import Draft
-from rotstift.tables.experiments import LEAST_ECHO, Trials, echo, no_typed_answers, read_trials
-from rotstift.tables.roles import ROLES, Columns, find_column, find_roles, has_columns, header_key
-from rotstift.tables.sheets import json_text
+from rotstift.tables.json_records import json_text
+from rotstift.tables.markup import without_html
+from rotstift.tables.platforms.logs import LEAST_ECHO, Trials, echo, no_typed_answers, read_trials
+from rotstift.tables.roles import ROLES, Columns, find_column, find_roles, header_key
 from rotstift.tables.table import Table
 
 _OWN = re.compile(r"rt|stimulus|responses?|trial(type|index)|pluginversion|timeelapsed|internalnodeid|success|score")
@@ -24,10 +24,6 @@ class _Answer:
     key: str
     text: str
     screens: Sequence[int]  # the rows since the last answer, latest first
-
-
-def is_jspsych(headers: Sequence[str]) -> bool:
-    return has_columns(headers, "trialtype", "trialindex", "timeelapsed|rt")
 
 
 def read_jspsych(table: Table, columns: Columns, draft: Draft) -> None:

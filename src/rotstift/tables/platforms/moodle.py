@@ -2,50 +2,30 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
 
 from rotstift.records import Item
-from rotstift.tables.cells import unmask, without_entities
 from rotstift.tables.draft import Draft, numbered
-from rotstift.tables.roles import DETAILS, Columns, find_column, find_roles, has_columns
+from rotstift.tables.markup import without_entities
+from rotstift.tables.masks import unmask
+from rotstift.tables.roles import DETAILS, Columns, find_column, find_roles
 from rotstift.tables.sheets import NoAnswers
+from rotstift.tables.signatures import MOODLE_COMPLETED, MOODLE_STATE, NUMBERED, has_moodle_marks, moodle_completed
 from rotstift.tables.table import Table, one_line
 from rotstift.tables.wide import Layout, Slot, item_id, read_wide
 
-_NUMBERED = re.compile(r"(?P<stem>\D{1,40}?) ?(?P<number>\d{1,4})")
-_GRADE = re.compile(r"\D+/\d+([.,]\d+)?")
-_MARK_OF_QUESTION = re.compile(r"\w\. ?\d+ ?/\d+([.,]\d+)?")
-_STATE, _COMPLETED = "state|status", "completed|beendet"
 _UNFINISHED = re.compile(r"-?|in progress|overdue|never submitted|not started|in bearbeitung|nie abgegeben|überfällig")
 
 
-def is_moodle(headers: Sequence[str]) -> bool:
-    stems = [match["stem"] for match in map(_NUMBERED.fullmatch, headers) if match and "/" not in match[0]]
-    timed, stated = has_columns(headers, _COMPLETED), has_columns(headers, _STATE)
-    if any(map(_GRADE.fullmatch, headers[6:])) and timed and any(map(_MARK_OF_QUESTION.fullmatch, headers)):
-        return True
-    if "first_name" in find_roles(headers) and (timed or stated) and "response" in find_roles(stems):
-        return True
-    return bool(stems) and _completed_by_position(headers) is not None
-
-
-def _completed_by_position(headers: Sequence[str]) -> int | None:
-    """Two names, the state, three times, the grade as in `Grade/10.00`, and then the questions."""
-    grades = (at for at in range(6, len(headers)) if _GRADE.fullmatch(headers[at]))
-    grade = next(grades, len(headers))
-    following = headers[grade + 1 : grade + 3]
-    return grade - 2 if any(header.endswith("1") and _NUMBERED.fullmatch(header) for header in following) else None
-
-
 def read_moodle(table: Table, columns: Columns, draft: Draft) -> None:
-    if any(map(_MARK_OF_QUESTION.fullmatch, table.headers)):
+    if has_moodle_marks(table.headers):
         raise NoAnswers(
             "{file} is Moodle's Grades report, which holds no answers. Download the Responses report instead.",
             file=table.file,
         )
-    state, completed = find_column(table.headers, _STATE), find_column(table.headers, _COMPLETED)
-    completed = _completed_by_position(table.headers) if completed is None else completed
+    state, completed = find_column(table.headers, MOODLE_STATE), find_column(table.headers, MOODLE_COMPLETED)
+    completed = moodle_completed(table.headers) if completed is None else completed
     questions = _question_columns(table)
     items = _items(table, questions)
     chosen = table.named(columns, "response")
@@ -82,7 +62,7 @@ def _person(table: Table) -> dict[str, int]:
         }
     addresses = (
         at
-        for at in range(first + 2, (_completed_by_position(table.headers) or 0) - 2)
+        for at in range(first + 2, (moodle_completed(table.headers) or 0) - 2)
         if any("@" in cell for cell in table.cells(at))
     )
     if "email" not in found and (address := next(addresses, None)) and address not in found.values():
@@ -94,9 +74,9 @@ def _question_columns(table: Table) -> dict[str, dict[str, int]]:
     """By question number, the columns of its question, response and reference, which stand in that order."""
     stems: dict[str, dict[str, int]] = defaultdict(dict)
     for at, header in enumerate(table.headers):
-        if (match := _NUMBERED.fullmatch(header)) and "/" not in header:
+        if (match := re.fullmatch(NUMBERED, header)) and "/" not in header:
             stems[match["stem"]][match["number"]] = at
-    first = _completed_by_position(table.headers) or 0
+    first = moodle_completed(table.headers) or 0
     names = [stem for stem, numbers in stems.items() if find_roles([stem]) or numbers.get("1", -1) > first]
     known = find_roles(names)
     if "response" not in known and len(known) == len(names):

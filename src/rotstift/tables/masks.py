@@ -1,0 +1,22 @@
+"""The apostrophe that keeps a spreadsheet from taking text for a formula."""
+
+import re
+from collections.abc import Collection
+
+_FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r\n])")
+_HARMLESS = re.compile(r"-|[-+][\d.,]+")
+
+
+def mask(text: str) -> str:
+    """An apostrophe keeps a spreadsheet from running text. Text that looks masked gets another, to be reversible."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def unmask(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def is_masked(column: Collection[str]) -> bool:
+    """A writer that masks does so throughout: beside a bare `=1+1`, the apostrophe in `'=2` was typed."""
+    formulas = [text for text in filter(_FORMULA.match, column) if not _HARMLESS.fullmatch(text)]
+    return bool(formulas) and all(text.startswith("'") for text in formulas)
