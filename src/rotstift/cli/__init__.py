@@ -1,9 +1,9 @@
 """The command line. Each module of `commands` is one command, and imports its heavy libraries only when it runs."""
 
 import io
-import pkgutil
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import click
@@ -14,7 +14,7 @@ from rotstift.errors import RotstiftError
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+        return sorted(file.stem for file in Path(commands.__file__).parent.glob("[a-z]*.py"))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):

@@ -4,7 +4,7 @@ import math
 import tomllib
 from collections.abc import Mapping, Sequence
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
 
 from rotstift.imitation.analysis import Analysis
@@ -27,7 +27,7 @@ class Question(NamedTuple):
 @cache
 def shipped_weights(name: str = "weights") -> Weights:
     """The fitted weights, or with the name `priors` those that fitting starts from."""
-    return tomllib.loads(files(__package__).joinpath(f"{name}.toml").read_text(encoding="utf-8"))
+    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
 
 
 def questions(analysis: Analysis, evidence: Evidence) -> list[Question]:

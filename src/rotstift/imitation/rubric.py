@@ -4,7 +4,6 @@ import tomllib
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -149,7 +148,7 @@ def load_rubric(rubric: "str | Path | Rubric") -> Rubric:
 
 @cache
 def _shipped(name: str) -> Rubric:
-    return parse_rubric(files(__package__).joinpath("rubrics", f"{name}.toml").read_text(encoding="utf-8"), name)
+    return parse_rubric((Path(__file__).parent / "rubrics" / f"{name}.toml").read_text(encoding="utf-8"), name)
 
 
 def parse_rubric(text: str, name: str) -> Rubric:

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
 
 
 def language_code(language: str) -> str:
@@ -35,15 +37,21 @@ def zipf(word: str, language: str) -> float:
 
 @cache
 def _word_list(package: str, language: str) -> Callable[[str], str | float | None]:
-    from importlib.metadata import version
-
     from rotstift.language.stored import stored
 
     code = language_code(language)
     if not (code.isascii() and code.isalpha()):
         return lambda word: None
     load = _lemma_list if package == "simplemma" else _frequency_list
-    return stored(f"{package}-{version(package)}-{code}", lambda: load(code))
+    return stored(f"{_release(package)}-{code}", lambda: load(code))
+
+
+@cache
+def _release(package: str) -> str:
+    """Name and version, from the installer's record beside the package. `importlib.metadata` is slow to import."""
+    spec = find_spec(package)
+    records = Path(spec.origin).parent.parent.glob(f"{package}-*-info") if spec and spec.origin else ()
+    return max((record.stem for record in records), default=package)
 
 
 def _lemma_list(code: str) -> Mapping[str, str]:

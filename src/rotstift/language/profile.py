@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
-_FOLDER = files(__package__).joinpath("profiles")
+_FOLDER = Path(__file__).with_name("profiles")
 
 
 class WordClass(StrEnum):

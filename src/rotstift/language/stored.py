@@ -36,14 +36,15 @@ def _write(path: Path, words: Mapping[str, Any]) -> None:
 
 def _reader(path: Path) -> Callable[[str], Any]:
     database = sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro&immutable=1", uri=True, check_same_thread=False)
-    lock = Lock()
+    cursor, lock = database.cursor(), Lock()
 
     def look_up(word: str) -> Any:
-        # Half a surrogate pair cannot be sent to SQLite, and is in no list.
-        with lock, suppress(UnicodeEncodeError):
-            for (value,) in database.execute("SELECT value FROM words WHERE word = ?", (word,)).fetchall():
-                return value
-        return None
+        try:
+            with lock:
+                rows = cursor.execute("SELECT value FROM words WHERE word = ?", (word,)).fetchall()
+        except UnicodeEncodeError:  # Half a surrogate pair cannot be sent to SQLite, and is in no list.
+            return None
+        return rows[0][0] if rows else None
 
     try:
         database.execute(f"PRAGMA mmap_size = {path.stat().st_size}")

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,4 +50,4 @@ def parse_probe(text: str) -> Probe:
 
 @cache
 def shipped_probe(language: str) -> Probe:
-    return parse_probe(files(__package__).joinpath(f"{language}.json").read_text(encoding="utf-8"))
+    return parse_probe(Path(__file__).with_name(f"{language}.json").read_text(encoding="utf-8"))

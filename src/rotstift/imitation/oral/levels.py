@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Mapping, Sequence
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 from rotstift.imitation.odds import logistic
 from rotstift.imitation.oral.evidence import Attempt
@@ -18,7 +18,7 @@ _EXACT_DOUBT = 0.003
 
 @cache
 def shipped_weights(scorer: str) -> Weights:
-    text = files(__package__).joinpath("weights.toml").read_text(encoding="utf-8")
+    text = Path(__file__).with_name("weights.toml").read_text(encoding="utf-8")
     weights: Weights = tomllib.loads(text)[scorer]
     return weights
 
