@@ -7,6 +7,8 @@ from pathlib import Path
 
 from rotstift.errors import OutputError
 
+FilePath = str | os.PathLike[str]
+
 SQLITE_HEADER = b"SQLite format 3\0"
 CACHE_VARIABLE = "ROTSTIFT_CACHE"
 HOME_VARIABLE = "ROTSTIFT_HOME"

@@ -1,6 +1,7 @@
 """What goes out, and that it comes back the same."""
 
 import csv
+import io
 import zipfile
 from dataclasses import replace
 
@@ -216,3 +217,34 @@ def test_a_typed_apostrophe_stays_in_a_file_that_masks_nothing(tmp_path):
 
 def test_printed_tables_are_masked_too():
     assert csv_text(["a", "b", "c"], [["=1", 0.5, None]], german_excel=True) == "a;b;c\n'=1;0,5;\n"
+
+
+def test_rows_past_the_limit_of_a_sheet_go_on_to_the_next(tmp_path, monkeypatch):
+    monkeypatch.setattr("rotstift.tables.xlsx.SHEET_ROWS", 4)
+    notes = export(RESULTS, tmp_path / "out.xlsx")
+    assert "goes on over 2 sheets" in str(notes[-1])
+    book = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    assert [[cell.value for cell in sheet["A"]] for sheet in book] == [
+        ["student", "0042", "0042", "42"],
+        ["student", "42"],
+    ]
+    assert read_table(tmp_path / "out.xlsx").column("response") == [response.text for response in RESULTS.responses]
+    assert len(read_sitting(tmp_path / "out.xlsx").responses) == 4
+    assert write_table(tmp_path / "full.xlsx", ["a"], [["x"]] * 3) == []
+
+
+def test_another_reader_finds_the_same_cells_in_a_workbook(tmp_path):
+    row = [" a\n<b> & ", "%s #1", None, -0.25, float("nan"), *map(str, range(800))]
+    write_table(tmp_path / "out.xlsx", [f"c{n}" for n in range(len(row))], [row])
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert [cell.value for cell in sheet[2]] == [*row[:4], None, *row[5:]]
+    assert (sheet["A1"].font.b, sheet["A2"].number_format, sheet.freeze_panes) == (True, "@", "A2")
+    with pytest.raises(OutputError, match="16384 columns"):
+        write_table(tmp_path / "wide.xlsx", ["a"] * 16_385, [])
+
+
+@given(st.lists(st.lists(st.text('a,;"\r\n\t '), min_size=1, max_size=3), min_size=1, max_size=3), st.booleans())
+def test_pythons_reader_finds_the_same_cells_in_a_csv_file(rows, german):
+    text = csv_text(rows[0], rows[1:], german_excel=german)
+    read = csv.reader(io.StringIO(text, newline=""), delimiter=";" if german else ",", strict=True)
+    assert [[cell.removeprefix("'") for cell in row] for row in read] == rows

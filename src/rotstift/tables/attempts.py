@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 from rotstift.messages import Message
+from rotstift.records import Person
 from rotstift.tables.draft import Attempt, Draft, numbered
 from rotstift.tables.summary import quoted
 
@@ -15,7 +15,7 @@ def settle_attempts(draft: Draft, rule: str) -> None:
     """Turn the draft's attempts into people and responses. Files that share no item are parts of a test."""
     parts: list[tuple[set[str], list[Attempt]]] = []
     for attempts in filter(None, draft.attempts):
-        items = {item for attempt in attempts for item, _, _ in attempt.answers}
+        items = set[str]().union(*(attempt.answers.items for attempt in attempts))
         if part := next((part for part in parts if part[0] & items), None):
             part[0].update(items)
             part[1].extend(attempts)
@@ -23,6 +23,7 @@ def settle_attempts(draft: Draft, rule: str) -> None:
             parts.append((items, attempts))
     for _, attempts in parts:
         _settle(attempts, rule, draft)
+    draft.attempts.clear()
 
 
 def _settle(attempts: Sequence[Attempt], rule: str, draft: Draft) -> None:
@@ -35,8 +36,8 @@ def _settle(attempts: Sequence[Attempt], rule: str, draft: Draft) -> None:
     ids = dict(zip(map(id, chosen), numbered(names), strict=True))
     for attempt in attempts:
         if student := ids.get(id(attempt)):
-            draft.people.setdefault(student, replace(attempt.person, id=student))
-            draft.entries += [(student, *answer) for answer in attempt.answers]
+            draft.people.setdefault(student, Person(student, attempt.person.name, attempt.person.details))
+            draft.add([student] * len(attempt.answers.items), attempt.answers)
     if repeated := [name for name, student in zip(names, ids.values(), strict=True) if name != student]:
         draft.notes.append(
             Message(
@@ -57,6 +58,8 @@ def _in_order(attempts: Sequence[Attempt]) -> list[Attempt]:
 
 
 def _counting(attempts: Sequence[Attempt], rule: str, draft: Draft) -> Sequence[Attempt]:
+    if len(attempts) == 1:
+        return attempts
     if all(attempt.attempt is not None for attempt in attempts):
         attempts = sorted(attempts, key=lambda attempt: attempt.attempt or 0)
     if rule == "all":

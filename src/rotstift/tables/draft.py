@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import NamedTuple
 
 from rotstift.messages import Message
@@ -11,8 +12,13 @@ from rotstift.tables.roles import DETAILS
 from rotstift.tables.summary import MAX_LEFT_OUT, MAX_LISTED, LeftOut, listed, quoted, ranges
 from rotstift.tables.table import Table, one_line
 
-# Student, item, text and score. Plain tuples, since there may be a million.
-Entry = tuple[str, str, str, float | None]
+
+class Answers(NamedTuple):
+    """Parallel columns, since there may be a million answers."""
+
+    items: Sequence[str]
+    texts: Sequence[str]
+    scores: Sequence[float | None]
 
 
 class Attempt(NamedTuple):
@@ -21,7 +27,7 @@ class Attempt(NamedTuple):
     file: str
     row: int
     person: Person
-    answers: Sequence[tuple[str, str, float | None]]
+    answers: Answers
     account: tuple[str, ...] = ()
     finished: bool = True
     time: tuple[int, ...] | None = None
@@ -32,7 +38,11 @@ class Attempt(NamedTuple):
 class Draft:
     people: dict[str, Person] = field(default_factory=dict)
     items: dict[str, Item] = field(default_factory=dict)
-    entries: list[Entry] = field(default_factory=list)
+    # The responses, as parallel columns.
+    students: list[str] = field(default_factory=list)
+    asked: list[str] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
+    grades: list[float | None] = field(default_factory=list)
     attempts: list[list[Attempt]] = field(default_factory=list)  # a list for each file
     platforms: list[Message] = field(default_factory=list)
     notes: list[Message] = field(default_factory=list)
@@ -49,6 +59,12 @@ class Draft:
     _columns: dict[Message, list[str]] = field(default_factory=dict)
     _others: list[LeftOut] = field(default_factory=list)
 
+    def add(self, students: Iterable[str], answers: Answers) -> None:
+        self.students += students
+        self.asked += answers.items
+        self.texts += answers.texts
+        self.grades += answers.scores
+
     def nameless(self) -> str:
         """The id of the next person who is only a row."""
         self.unnamed += 1
@@ -56,10 +72,12 @@ class Draft:
             self.unnamed += 1
         return f"#{self.unnamed}"
 
-    def note_scores(self, table: Table, items: Iterable[str | None], scores: Iterable[float | None]) -> None:
-        for item, score, number in zip(items, scores, table.numbers, strict=True):
-            if item is not None and score is not None and (item, score) not in self.scores:
-                self.scores[item, score] = table.file, number
+    def note_scores(self, table: Table, items: Sequence[str], scores: Sequence[float | None]) -> None:
+        # Read backwards, the first row of each score is the last to be entered.
+        rows = dict(zip(zip(reversed(items), reversed(scores), strict=True), reversed(table.numbers), strict=True))
+        for (item, score), number in sorted(rows.items(), key=itemgetter(1)):
+            if item and score is not None:
+                self.scores.setdefault((item, score), (table.file, number))
 
     def leave_rows(self, file: str, numbers: Collection[int], reason: Message) -> None:
         if numbers:
@@ -108,6 +126,14 @@ def person_from(cells: Mapping[str, str]) -> Person:
     name = f"{first} {last or name}".strip() if first and (last or first not in name.split()) else name or last
     details = {role: cells[role] for role in DETAILS if cells.get(role)}
     return Person(cells.get("student") or next(iter(details.values()), name), name, details)
+
+
+def repeaters(students: Iterable[str], items: Iterable[str]) -> list[str]:
+    """Who answered an item more than once, from the student and the item of each response."""
+    answered = defaultdict(list)
+    for student, item in zip(students, items, strict=True):
+        answered[student].append(item)
+    return [student for student, its in answered.items() if len(set(its)) < len(its)]
 
 
 def numbered(names: Iterable[str]) -> list[str]:

@@ -2,15 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from rotstift.errors import OutputError
+from rotstift.files import FilePath
 from rotstift.messages import Message
 from rotstift.records import Grade, Response, Results, Total
+from rotstift.tables.draft import repeaters
 from rotstift.tables.roles import DETAILS
+from rotstift.tables.signatures import OUR_WIDE_COLUMNS
 from rotstift.tables.summary import quoted
-from rotstift.tables.table import FilePath
 from rotstift.tables.writing import TABLE_SUFFIXES, Cell, check_suffix, write_table
 
 if TYPE_CHECKING:
@@ -67,7 +70,7 @@ def export(
         write_table(path, *_moodle(results, language, notes), inputs=inputs)
     else:
         table = _tidy(results, scores or {}) if layout == "tidy" else _PLAIN[layout](results)
-        write_table(path, *table, german_excel=german_excel, inputs=inputs)
+        notes += write_table(path, *table, german_excel=german_excel, inputs=inputs)
     return notes
 
 
@@ -89,6 +92,13 @@ def _total_cells(total: Total | None) -> list[Cell]:
     return [None, total.ungraded, total.points] if total.ungraded else [total.points, 0, None]
 
 
+def positions_by_person(results: Results) -> dict[str, list[int]]:
+    positions = defaultdict(list)
+    for at, response in enumerate(results.responses):
+        positions[response.student].append(at)
+    return positions
+
+
 def _graded(results: Results) -> Iterator[tuple[Response, Grade]]:
     return zip(results.responses, results.grades, strict=True)
 
@@ -99,12 +109,10 @@ def _long(results: Results) -> Rows:
     items = {item.id: [getattr(item, name) for name in about_items] for item in results.items}
     headers = ["student", "item", "response", "score", "source", "confidence", "rater", "comment"]
     rows = (
-        [
-            *(response.student, response.item, response.text),
-            *(grade.value, grade.source.value, grade.confidence and round(grade.confidence, 3)),
-            *(grade.rater, grade.comment, *people[response.student], *items[response.item]),
-        ]
-        for response, grade in _graded(results)
+        [r.student, r.item, r.text, g.value, g.source, g.confidence and round(g.confidence, 3), g.rater, g.comment]
+        + people[r.student]
+        + items[r.item]
+        for r, g in _graded(results)
     )
     return [*headers, *about_people, *about_items], rows
 
@@ -112,24 +120,25 @@ def _long(results: Results) -> Rows:
 def _wide(results: Results) -> Rows:
     """An item that someone answered several times gets as many sets of columns."""
     about_people, people = _about_people(results)
-    cells: dict[str, dict[tuple[str, int], list[Cell]]] = defaultdict(dict)
-    seen: Counter[tuple[str, str]] = Counter()
+    own = positions_by_person(results)
+    asked = {student: tuple([results.responses[at].item for at in its]) for student, its in own.items()}
     most: Counter[str] = Counter()
-    for response, grade in _graded(results):
-        turn = seen[response.student, response.item]
-        cells[response.student][response.item, turn] = [response.text, grade.value, grade.source.value]
-        seen[response.student, response.item] += 1
-        most[response.item] = max(most[response.item], turn + 1)
-    slots = [(item.id, turn) for item in results.items for turn in range(most[item.id])]
-    headers = [f"{item} [{part}]" for item, _ in slots for part in ("response", "score", "source")]
-    rows = (
-        [
-            *(student, *known),
-            *(cell for slot in slots for cell in cells[student].get(slot, (None, None, None))),
-        ]
-        for student, known in people.items()
-    )
-    return ["student", *about_people, *headers], rows
+    for items in set(asked.values()):
+        most |= Counter(items)
+    columns = [item.id for item in results.items for _ in range(most[item.id])]
+    first = {item: 3 * at for at, item in reversed(list(enumerate(columns)))}
+
+    def row(student: str) -> list[Cell]:
+        cells: list[Cell] = [None] * (3 * len(columns))
+        for at in own.get(student, ()):
+            response, grade = results.responses[at], results.grades[at]
+            column = first[response.item]
+            while cells[column] is not None:
+                column += 3
+            cells[column : column + 3] = response.text, grade.value, grade.source
+        return [student, *people[student], *cells]
+
+    return ["student", *about_people, *(item + part for item in columns for part in OUR_WIDE_COLUMNS)], map(row, people)
 
 
 def _totals(results: Results) -> Rows:
@@ -148,8 +157,7 @@ def _moodle(results: Results, language: str, notes: list[Message]) -> Rows:
             "Moodle matches people by email address, ID number or username, and nobody here has one. "
             "Import a file with one of these columns, or export the totals instead."
         )
-    answers = Counter((response.student, response.item) for response in results.responses)
-    repeating = {student for (student, _), count in answers.items() if count > 1}
+    repeating = set(repeaters(*(map(attrgetter(name), results.responses) for name in ("student", "item"))))
     matched = {
         person.id: person.details[role] for person in results.people if keys[role][person.details.get(role, "")] == 1
     }
@@ -194,8 +202,8 @@ def _tidy(results: Results, scores: "Mapping[int, ImitationScore]") -> Rows:
     def rows() -> Iterator[Sequence[Cell]]:
         for index, (response, grade) in enumerate(_graded(results)):
             item = items[response.item]
-            row: list[Cell] = [response.student, item.id, item.kind.value, item.question, item.stimulus, response.text]
-            row += [grade.value, item.weight, grade.source.value, grade.confidence, grade.rater]
+            row: list[Cell] = [response.student, item.id, item.kind, item.question, item.stimulus, response.text]
+            row += [grade.value, item.weight, grade.source, grade.confidence, grade.rater]
             if (score := scores.get(index)) and score.score is not None:
                 counts = Counter(deviation.category for deviation in score.deviations)
                 explanations = " | ".join(str(deviation.explanation) for deviation in score.deviations)

@@ -2,19 +2,20 @@
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import jinja2
 
 from rotstift.files import replacing
 from rotstift.messages import Message, decimal_sign
-from rotstift.records import Grade, Item, Person, Results, Source, format_number
+from rotstift.records import Item, Person, Results, Source, Total, format_number
 from rotstift.tables.draft import numbered
+from rotstift.tables.exports import positions_by_person
 
 if TYPE_CHECKING:
     from rotstift.imitation import ImitationScore
@@ -40,51 +41,50 @@ def write_feedback(
     results: Results, path: Path, language: str, scores: "Mapping[int, ImitationScore]", inputs: Iterable[Path]
 ) -> None:
     source = files("rotstift.tables").joinpath("templates", "feedback.html").read_text(encoding="utf-8")
-    page = jinja2.Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    template = jinja2.Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     labels = {name: label.text(language) for name, label in _LABELS.items()}
+    macros: Any = template.make_module({"language": language, "labels": labels})
     items, totals = {item.id: item for item in results.items}, results.totals()
-    indices = defaultdict(list)
-    for index, response in enumerate(results.responses):
-        indices[response.student].append(index)
+    positions = positions_by_person(results)
     people = [person for person in results.people if person.id in totals]
-    with replacing(path, inputs) as scratch, ZipFile(scratch, "w", ZIP_DEFLATED) as archive:
+
+    # The same few grades of the same items stand on thousands of sheets.
+    @cache
+    def head(name: str, value: float | None, source: Source) -> Any:
+        item = items[name]
+        heading = item.question or Message("Item {item}", item=item.id).text(language)
+        points = "" if value is None else _points(value * item.weight, [item], language)
+        return macros.head(heading, points, _SOURCES[source].text(language), item.stimulus)
+
+    def entry(at: int) -> tuple[str, str, list[str], str]:
+        response, grade, score = results.responses[at], results.grades[at], scores.get(at)
+        # Where a rater overruled the scorer, its reasons no longer explain the grade.
+        deviations = score.deviations if score and response.text and score.score == grade.value else ()
+        reasons = [deviation.explanation.text(language) for deviation in deviations]
+        return head(response.item, grade.value, grade.source), response.text, reasons, grade.comment
+
+    with replacing(path, inputs) as scratch, ZipFile(scratch, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for person, name in zip(people, numbered(map(_file_stem, people)), strict=True):
-            asked = [items[results.responses[index].item] for index in indices[person.id]]
-            entries = [
-                _entry(item, results.responses[index].text, results.grades[index], scores.get(index), language)
-                for item, index in zip(asked, indices[person.id], strict=True)
-            ]
-            most = sum(item.scale.highest * item.weight for item in asked if item.scale)
-            points = _points(totals[person.id].points, most if all(item.scale for item in asked) else None, language)
-            total = Message("Total: {points}", points=points)
-            if level := (results.levels or {}).get(person.id):
-                total = Message("Total: {points}. Level: {level}", points=points, level=level)
-            if ungraded := totals[person.id].ungraded:
-                total = Message("No total yet. Answers still to be graded: {count}", count=ungraded)
-            html = page.render(
-                language=language, labels=labels, person=person, total=total.text(language), entries=entries
-            )
-            archive.writestr(f"{name}.html", html)
+            asked = [items[results.responses[at].item] for at in positions[person.id]]
+            total = _total(totals[person.id], asked, (results.levels or {}).get(person.id), language)
+            page = macros.page(person, total, map(entry, positions[person.id]))
+            archive.writestr(f"{name}.html", page.encode("utf-8", "replace"))
 
 
-def _entry(item: Item, text: str, grade: Grade, score: "ImitationScore | None", language: str) -> dict[str, object]:
-    most = item.scale.highest * item.weight if item.scale else None
-    # Where a rater overruled the scorer, its reasons no longer explain the grade.
-    deviations = score.deviations if score and text and score.score == grade.value else ()
-    return {
-        "heading": item.question or Message("Item {item}", item=item.id).text(language),
-        "stimulus": item.stimulus,
-        "text": text,
-        "points": "" if grade.value is None else _points(grade.value * item.weight, most, language),
-        "source": _SOURCES[grade.source].text(language),
-        "deviations": [deviation.explanation.text(language) for deviation in deviations],
-        "comment": grade.comment,
-    }
+def _total(total: Total, asked: Sequence[Item], level: str | None, language: str) -> str:
+    if total.ungraded:
+        return Message("No total yet. Answers still to be graded: {count}", count=total.ungraded).text(language)
+    points = _points(total.points, asked, language)
+    if level:
+        return Message("Total: {points}. Level: {level}", points=points, level=level).text(language)
+    return Message("Total: {points}", points=points).text(language)
 
 
-def _points(points: float, most: float | None, language: str) -> str:
-    text = format_number(points) if most is None else f"{format_number(points)} / {format_number(most)}"
-    return decimal_sign(text, language)
+def _points(points: float, items: Sequence[Item], language: str) -> str:
+    """As in `3 / 4`, where the items' scales say how many points there are to get."""
+    most = [item.scale.highest * item.weight for item in items if item.scale is not None]
+    shown = [points, sum(most)] if len(most) == len(items) else [points]
+    return decimal_sign(" / ".join(map(format_number, shown)), language)
 
 
 def _file_stem(person: Person) -> str:

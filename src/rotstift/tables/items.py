@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any
 
 from rotstift.errors import InputError
-from rotstift.language.text import answer_key
 from rotstift.messages import Message
 from rotstift.records import MAX_GRADES, Item, Kind, Scale, parse_number
 from rotstift.tables.draft import Draft
@@ -118,11 +117,17 @@ def _scale_through(grades: Collection[float]) -> Scale | None:
 def guess_choices(draft: Draft) -> None:
     """Many people typing freely never agree on a few spellings, with no stray among them."""
     counts: dict[str, Counter[str]] = {name: Counter() for name in draft.untyped if not draft.items[name].references}
-    for _, name, text, _ in draft.entries if counts else ():
+    for name, text in zip(draft.asked, draft.texts, strict=True):
+        if not counts:
+            break
         if text and name in counts:
             counts[name][text] += 1
+            if len(counts[name]) >= _CHOICES.stop:
+                del counts[name]
     for name, texts in counts.items():
-        keys = set(map(answer_key, texts)) if len(texts) < _CHOICES.stop else set()
+        from rotstift.language.text import answer_key
+
+        keys = set(map(answer_key, texts))
         few = len(keys) == len(texts) and (len(keys) in _CHOICES or keys in _TRUE_OR_FALSE)
         if few and texts.total() >= _FEWEST_ANSWERS_TO_GUESS and min(texts.values()) > 1:
             draft.items[name] = replace(draft.items[name], included=False)

@@ -4,8 +4,10 @@ import csv
 import io
 import math
 import re
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +22,7 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".xlsx", ".xlsm", ".xls", ".ods")
 WORKBOOK_MARK = "Written by Rotstift"
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_BATCH_ROWS = 1000
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
 # Padded with separators, the comment has been through a spreadsheet, which quotes as usual.
@@ -42,16 +45,19 @@ class Sheet(NamedTuple):
 
     @classmethod
     def of(cls, file: str, rows: Iterable[Sequence[str]], name: str = "", *, verbatim: bool = False) -> "Sheet":
-        # Most cells repeat another. Sharing them saves most of a large table's memory.
-        shared: dict[str, str] = {}
-        kept, numbers = [], []
-        for number, row in enumerate(rows, 1):
-            if any(map(str.strip, row)):
-                kept.append(tuple(map(shared.setdefault, row, row)))
-                numbers.append(number)
-        if len(longest := max(shared, key=len, default="")) > limits.MAX_CELL_CHARACTERS:
-            raise limits.cell_too_long(file, next(n for n, row in zip(numbers, kept, strict=True) if longest in row))
-        return cls(file, kept, numbers, name, verbatim or not any(cell.startswith("'") for cell in shared))
+        kept: list[Row] = []
+        numbers = array("L")
+        masked, remaining = False, enumerate(rows, 1)
+        while batch := list(islice(remaining, _BATCH_ROWS)):
+            # Most cells repeat one nearby. Sharing them saves most of a large table's memory.
+            shared: dict[str, str] = {}
+            filled = [(number, row) for number, row in batch if any(map(str.strip, row))]
+            kept += [tuple(map(shared.setdefault, row, row)) for _, row in filled]
+            numbers.extend(map(itemgetter(0), filled))
+            masked = masked or "\n'" in "\n".join(["", *shared])
+            if len(longest := max(shared, key=len, default="")) > limits.MAX_CELL_CHARACTERS:
+                raise limits.cell_too_long(file, next(number for number, row in filled if longest in row))
+        return cls(file, kept, numbers, name, verbatim or not masked)
 
 
 def read_sheets(path: Path) -> list[Sheet]:
@@ -100,7 +106,8 @@ def _text(file: str, data: bytes) -> str:
 
 
 def _lines(text: str) -> Iterator[str]:
-    return (line[0] for line in re.finditer(r".*\n|.+", text))
+    """In pieces, since `StringIO` takes four bytes for each character."""
+    return chain.from_iterable(io.StringIO(piece[0]) for piece in re.finditer(r"(?s).{1,100000}[^\n]*\n?", text))
 
 
 def _text_rows(file: str, text: str) -> Iterable[Sequence[str]]:
@@ -128,7 +135,7 @@ def _delimiter(start: str) -> str:
 
 def _fit(start: str, delimiter: str) -> tuple[bool, int, int]:
     """For the likeliest header: whether it has familiar names, how many rows agree with it, and its width."""
-    records = csv.reader(io.StringIO(start), delimiter=delimiter)
+    records = csv.reader(_lines(start), delimiter=delimiter)
     rows = list(islice((row for row in records if any(row) and not row[0].startswith("# ")), 100))
     fits = [
         (

@@ -1,25 +1,26 @@
 """From files to a sitting: its people, items and responses, and a summary of how they were read."""
 
+import gc
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from rotstift.errors import InputError
-from rotstift.files import digest
+from rotstift.files import FilePath, digest
 from rotstift.messages import Message
 from rotstift.records import Item, Person, Response, Scale
 from rotstift.tables.attempts import ATTEMPT_RULES, settle_attempts
-from rotstift.tables.draft import Draft
+from rotstift.tables.draft import Draft, repeaters
 from rotstift.tables.items import apply_items_table, guess_choices, settle_scales
 from rotstift.tables.recognise import read_file
 from rotstift.tables.roles import Columns
 from rotstift.tables.sheets import SUFFIXES, NoAnswers
 from rotstift.tables.summary import Summary, listed, quoted
-from rotstift.tables.table import FilePath, read_table
+from rotstift.tables.table import read_table
 
 _ROUNDED_BY_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d\d")
 
@@ -42,6 +43,19 @@ def read_responses(*paths: FilePath, **options: Any) -> Sequence[Response]:
     return read_sitting(*paths, **options).responses
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Reading makes millions of objects and no cycles. Searching them for garbage would take a third of its time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_without_collecting()
 def read_sitting(
     *paths: FilePath,
     items: FilePath | None = None,
@@ -69,7 +83,8 @@ def read_sitting(
             draft.leave(Message("the file {file}", file=file.name), error.message)
     settle_attempts(draft, attempts)
     where = listed([Path(path).name for path in paths])
-    if not draft.entries:
+    draft.texts = ["" if text.isspace() else text for text in draft.texts]
+    if not draft.texts:
         raise NoAnswers("No answers were found in {files}. Choose an export that holds the answers.", files=where)
     if items is not None:
         apply_items_table(draft, read_table(items))
@@ -132,21 +147,21 @@ def _check_people(draft: Draft, where: Message) -> None:
                 ids=quoted(alike),
             )
         )
-    counts = Counter(map(itemgetter(0, 1), draft.entries))
-    if len(counts) < len(draft.entries):
-        repeating = quoted(student for (student, _), count in counts.items() if count > 1)
+    if repeating := repeaters(draft.students, draft.asked):
         draft.notes.append(
-            Message("These people answered an item more than once, and every answer is kept: {names}.", names=repeating)
+            Message(
+                "These people answered an item more than once, and every answer is kept: {names}.",
+                names=quoted(repeating),
+            )
         )
 
 
 def _finished(draft: Draft) -> Sitting:
     items = draft.items
-    responses = tuple(
-        Response(student, item, text, items[item].question, items[item].stimulus, score)
-        for student, item, text, score in draft.entries
-    )
-    answered = set(map(itemgetter(1), draft.entries))
+    questions = map({name: item.question for name, item in items.items()}.__getitem__, draft.asked)
+    stimuli = map({name: item.stimulus for name, item in items.items()}.__getitem__, draft.asked)
+    responses = tuple(map(Response, draft.students, draft.asked, draft.texts, questions, stimuli, draft.grades))
+    answered = set(draft.asked)
     platform, *others = dict.fromkeys(draft.platforms)
     for other in others:
         platform = Message("{first} and {second}", first=platform, second=other)
@@ -155,7 +170,7 @@ def _finished(draft: Draft) -> Sitting:
         people=len(draft.people),
         items=len(answered),
         answers=len(responses),
-        blanks=sum(not response.text for response in responses),
+        blanks=draft.texts.count(""),
         left_out=draft.left_out(),
         notes=tuple(dict.fromkeys(draft.notes)),
     )

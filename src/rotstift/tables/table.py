@@ -1,20 +1,18 @@
 """A sheet with its header found: columns by name or by role."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
-from os import PathLike
 from pathlib import Path
 
 from rotstift.errors import InputError
+from rotstift.files import FilePath
 from rotstift.records import Scale, format_number, parse_number
 from rotstift.tables import limits
 from rotstift.tables.masks import is_masked, unmask
 from rotstift.tables.roles import PERSON_ROLES, ROLES, Columns, ColumnsNeeded, find_column, find_roles, header_key
 from rotstift.tables.sheets import NoAnswers, Row, Sheet, read_sheets
-
-FilePath = str | PathLike[str]
 
 HEADER_SEARCH_ROWS = 30
 _NO_GRADE = frozenset({"", "-", "na", "n/a", "nan", "#n/a", "#nv"})
@@ -32,9 +30,8 @@ class Table:
     verbatim: bool = False
 
     @classmethod
-    def of(cls, sheet: Sheet, header: int | None = None, *, with_name: bool = False) -> "Table":
-        """The table below the sheet's row at position `header`, or below the likeliest header."""
-        at = header_position(sheet.rows) if header is None else header
+    def of(cls, sheet: Sheet, at: int, *, with_name: bool = False) -> "Table":
+        """The table below the sheet's row at this position."""
         file = f"{sheet.file}, {sheet.name}" if with_name else sheet.file
         headers = tuple(map(one_line, sheet.rows[at]))
         rows, numbers, width = sheet.rows[at + 1 :], sheet.numbers[at + 1 :], len(headers)
@@ -70,6 +67,15 @@ class Table:
         """A column by position; None gives empty cells."""
         return [""] * len(self) if column is None else list(map(itemgetter(column), self.rows))
 
+    def once_for_each(self, columns: Sequence[int], read: Callable[[int, Row], str]) -> list[str]:
+        """What `read` makes of each row. Of rows that agree in these columns, it sees only the first."""
+        known: dict[object, str] = {}
+        keys = map(itemgetter(*columns), self.rows) if columns else self.cells(None)
+        return [
+            known[key] if key in known else known.setdefault(key, read(self.numbers[at], self.rows[at]))
+            for at, key in enumerate(keys)
+        ]
+
     def column(self, name: str) -> list[str]:
         return self.cells(self.index(name))
 
@@ -91,7 +97,7 @@ class Table:
                     text=cell[:60],
                     name=self.headers[at],
                 )
-        return [grades[cell] for cell in cells]
+        return list(map(grades.__getitem__, cells))
 
     def roles(self, columns: Columns | None = None) -> dict[str, int]:
         """The column of each role: as the user names it, else as its header says."""
@@ -130,10 +136,12 @@ class Table:
 
 
 def read_table(path: FilePath) -> Table:
-    """Any CSV file or workbook as text. Of several sheets, the first with familiar headers is read."""
-    sheets = read_sheets(Path(path))
-    sheet = max(sheets, key=lambda sheet: len(find_roles(sheet.rows[header_position(sheet.rows)])) > 1)
-    table = Table.of(sheet)
+    """Any CSV file or workbook as text: the first sheet with familiar headers, and any other with the same."""
+    found = [(sheet, header_position(sheet.rows)) for sheet in read_sheets(Path(path))]
+    header = max((sheet.rows[at] for sheet, at in found), key=lambda header: len(find_roles(header)) > 1)
+    table, *others = [Table.of(sheet, at) for sheet, at in found if sheet.rows[at] == header]
+    for other in others:
+        table = replace(table, rows=[*table.rows, *other.rows], numbers=[*table.numbers, *other.numbers])
     if not table.rows:
         raise no_rows(table.file)
     return table.unmasked()

@@ -3,10 +3,11 @@
 import zlib
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 from rotstift.messages import Message
 from rotstift.records import Item, Person, parse_number
-from rotstift.tables.draft import Attempt, Draft, person_from
+from rotstift.tables.draft import Answers, Attempt, Draft, person_from
 from rotstift.tables.limits import check_responses
 from rotstift.tables.sheets import Row
 from rotstift.tables.table import Table, one_line
@@ -56,20 +57,25 @@ def read_wide(table: Table, layout: Layout, draft: Draft) -> None:
     if layout.newest_first:
         kept.reverse()
     rows = table.only(kept)
+    if not layout.slots:
+        return draft.leave_unused(table, layout.person.values())
     columns = [_answers(rows, slot, [slot.items[at] for at in kept], layout.untyped, draft) for slot in layout.slots]
-    for number, row, *answers in zip(rows.numbers, rows.rows, *columns, strict=True):
-        if not any(answers):
+    by_row = (zip(*part, strict=True) for part in zip(*columns, strict=True))
+    for number, row, items, texts, scores in zip(rows.numbers, rows.rows, *by_row, strict=True):
+        if not any(items):
             draft.leave_rows(table.file, [number], Message("no question was asked."))
             continue
+        answers = Answers(items, texts, scores)
+        if not all(items):
+            answers = Answers._make(list(compress(cells, items)) for cells in answers)
         person, account = _identity(row, layout)
         time = None if layout.time is None else moment(row[layout.time])
         count = None if layout.attempt is None else parse_number(row[layout.attempt])
-        given = list(filter(None, answers))
         draft.attempts[-1].append(
-            Attempt(table.file, number, person, given, account, layout.finished(row), time, count)
+            Attempt(table.file, number, person, answers, account, layout.finished(row), time, count)
         )
     used = (column for slot in layout.slots for column in (slot.column, slot.score))
-    draft.leave_unused(table, {*layout.person.values(), *layout.also_used, *used})
+    return draft.leave_unused(table, {*layout.person.values(), *layout.also_used, *used})
 
 
 def _identity(row: Row, layout: Layout) -> tuple[Person, tuple[str, ...]]:
@@ -95,19 +101,18 @@ def _real_rows(table: Table, layout: Layout, draft: Draft) -> list[int]:
     return kept
 
 
-def _answers(
-    table: Table, slot: Slot, items: Sequence[Item | None], untyped: bool, draft: Draft
-) -> list[tuple[str, str, float | None] | None]:
-    for name, asked in {item.id: item for item in items if item}.items():
-        draft.items.setdefault(name, asked)
-        for alias in (table.headers[slot.column], *slot.aliases):
-            draft.aliases[alias].add(name)
-        if untyped:
-            draft.untyped.add(name)
-    cells = table.cells(slot.column)
-    texts = {cell: text if (text := slot.text(cell)).strip() else "" for cell in set(cells)}
-    scores = [None] * len(table) if slot.score is None else table.grades(slot.score)
-    draft.note_scores(table, (item.id if item else None for item in items), scores)
-    return [
-        (item.id, texts[cell], score) if item else None for item, cell, score in zip(items, cells, scores, strict=True)
-    ]
+def _answers(table: Table, slot: Slot, items: Sequence[Item | None], untyped: bool, draft: Draft) -> Answers:
+    """One column's answers. The item is empty where a row was asked nothing."""
+    names = [item.id if item else "" for item in items]
+    for name, asked in dict(zip(names, items, strict=True)).items():
+        if asked:
+            draft.items.setdefault(name, asked)
+            for alias in (table.headers[slot.column], *slot.aliases):
+                draft.aliases[alias].add(name)
+            if untyped:
+                draft.untyped.add(name)
+    scores: list[float | None] = [None] * len(table)
+    if slot.score is not None:
+        scores = table.grades(slot.score)
+        draft.note_scores(table, names, scores)
+    return Answers(names, list(map(slot.text, table.cells(slot.column))), scores)

@@ -1,10 +1,11 @@
 """XLSX, XLS and ODS workbooks as rows of text."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
 from threading import Lock
+from typing import Any
 from zipfile import ZipFile
 
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
@@ -60,9 +61,12 @@ def _rows(sheet: CalamineSheet, known: Survey) -> Iterator[list[str]]:
     if sheet.start is None:
         return
     left = sheet.start[1]
-    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
     for row, cells in enumerate(rows):
         texts = [""] * left
+        if not known.formulas and set(map(type, cells)) == {str} and "\r" not in "".join(cells):
+            yield texts + cells
+            continue
         for column, cell in enumerate(cells, left):
             if known.formulas and (row, column) in known.formulas and (cell == "" or isinstance(cell, CellError)):
                 texts.append(known.formulas[row, column])  # a typed answer that was taken for a formula

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from rotstift.messages import Message
 from rotstift.records import Item, Person
-from rotstift.tables.draft import Attempt, Draft, numbered, person_from
+from rotstift.tables.draft import Answers, Attempt, Draft, numbered, person_from
 from rotstift.tables.markup import without_html
 from rotstift.tables.roles import DETAILS, Columns, find_roles
 from rotstift.tables.sheets import NoAnswers, Row, Sheet
@@ -61,7 +61,7 @@ def read_ilias(sheets: Sequence[Sheet], draft: Draft) -> None:
         seen[name] += 1
         account = (person.id,) if person.details else (file, str(position))
         for block in blocks:
-            if answers := _answers(block, draft):
+            if (answers := _answers(block, draft)).items:
                 draft.attempts[-1].append(
                     Attempt(f"{file}, {sheet.name}", block.number, person, answers, account, attempt=block.attempt)
                 )
@@ -146,11 +146,11 @@ def _questions(block: _Block) -> Iterator[tuple[str, str, str, str]]:
         yield title, kind, "\n".join(filter(None, (part[1] or part[2] for part in parts))), ""
 
 
-def _answers(block: _Block, draft: Draft) -> list[tuple[str, str, None]]:
+def _answers(block: _Block, draft: Draft) -> Answers:
     questions = list(_questions(block))
     titles = [one_line(title or kind) for title, kind, _, _ in questions]
-    answers = []
-    for name, title, (_, kind, answer, right) in zip(numbered(titles), titles, questions, strict=True):
+    names = numbered(titles)
+    for name, title, (_, kind, _, right) in zip(names, titles, questions, strict=True):
         if name not in draft.items:
             references = (without_html(right),) if right.strip() else ()
             draft.items[name] = Item(
@@ -165,6 +165,4 @@ def _answers(block: _Block, draft: Draft) -> list[tuple[str, str, None]]:
                     title=title,
                 )
             )
-        text = without_html(answer)
-        answers.append((name, text if text.strip() else "", None))
-    return answers
+    return Answers(names, [without_html(answer) for _, _, answer, _ in questions], [None] * len(names))

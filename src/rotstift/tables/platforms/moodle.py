@@ -49,7 +49,9 @@ def read_moodle(table: Table, columns: Columns, draft: Draft) -> None:
 
 
 def _text(cell: str) -> str:
-    return "" if cell.strip() == "-" else without_entities(unmask(cell))
+    if "&" in cell or "'" in cell:
+        return without_entities(unmask(cell))
+    return "" if cell.strip() == "-" else cell
 
 
 def _person(table: Table) -> dict[str, int]:
