@@ -10,7 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
+from rotstift.imitation import load_rubric
 from rotstift.imitation.fitting import Case, fit_cases, prepare_cases
+from rotstift.imitation.grading import Weigher
 from rotstift.imitation.odds import Weights
 from rotstift.imitation.scorers import decide
 from rotstift.tables import read_responses
@@ -28,7 +30,10 @@ HEADER = f"""\
 def cross_validate(cases: list[Case], sources: np.ndarray) -> None:
     stimuli = list(dict.fromkeys(case.analysis.stimulus.text for case in cases))
     folds = [stimuli.index(case.analysis.stimulus.text) % FOLDS for case in cases]
-    fitted = [fit_cases([c for c, own in zip(cases, folds, strict=True) if own != fold]) for fold in range(FOLDS)]
+    fitted = [
+        Weigher(fit_cases([c for c, own in zip(cases, folds, strict=True) if own != fold]), load_rubric("weit"))
+        for fold in range(FOLDS)
+    ]
     agreement = runpy.run_path(str(ROOT / "benchmarks" / "imitation_accuracy.py"))["agreement"]
     gold = np.array([case.score for case in cases])
     print("Cross-validated by item")

@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 
 from rotstift.errors import InputError
 from rotstift.imitation.analysis import analyse
-from rotstift.imitation.odds import shipped_weights
+from rotstift.imitation.grading import Weigher
+from rotstift.imitation.odds import Situation, shipped_weights, situation_of
 from rotstift.imitation.results import Category, ImitationScore, Pair
 from rotstift.imitation.rubric import Rubric, load_rubric
-from rotstift.imitation.scorers import Examined, examine, judge_for, weigh
+from rotstift.imitation.scorers import examine, judge_for
 from rotstift.imitation.scoring import OWN_SCORERS, check_language, score_imitations
 from rotstift.imitation.settings import Setting, alternatives, with_settings
 from rotstift.records import MAX_AUTOMATIC_CHARACTERS, Progress
@@ -137,7 +138,7 @@ class _Trials:
         self._distinct = sorted(set(map(tuple, pairs)))
         self._judge = judge_for(rubric, language) if scorer == "hybrid" else None
         self._scores: dict[frozenset[str], Scores] = {}
-        self._analysed: dict[Hashable, list[Examined]] = {}
+        self._analysed: dict[Hashable, list[Situation]] = {}
 
     def scores(self, settings: Sequence[Setting]) -> Scores:
         key = frozenset(map(str, settings))
@@ -148,11 +149,12 @@ class _Trials:
     def _score(self, rubric: Rubric) -> list[float | None]:
         if rubric.method == "meaning":
             return [result.score for result in score_imitations(self._pairs, rubric, self._language, self._scorer)]
-        places = (weigh(*case, shipped_weights(), rubric).place for case in self._cases(rubric))
+        weigher = Weigher(shipped_weights(), rubric)
+        places = (weigher.verdict(situation).place for situation in self._situations(rubric))
         place_of = dict(zip(self._distinct, places, strict=True))
         return [rubric.scale.grades[place_of[tuple(pair)]] for pair in self._pairs]
 
-    def _cases(self, rubric: Rubric) -> list[Examined]:
+    def _situations(self, rubric: Rubric) -> list[Situation]:
         key = rubric.preparation, rubric.typos, rubric.counting, rubric.loss
         if key not in self._analysed:
             if len(self._analysed) > 2:
@@ -160,7 +162,8 @@ class _Trials:
             # Which changes are worth the judge's time is decided by the given levels, whatever is being tried.
             reader = dataclasses.replace(rubric, levels=self._rubric.levels, leniency=self._rubric.leniency)
             analyses = [analyse(stimulus, response, reader, self._language) for stimulus, response in self._distinct]
-            self._analysed[key] = examine(analyses, self._judge, shipped_weights())
+            examined = examine(analyses, self._judge, Weigher(shipped_weights(), reader))
+            self._analysed[key] = [situation_of(*case) for case in examined]
         return self._analysed[key]
 
 

@@ -1,13 +1,13 @@
 """Step 2, aligning: in order wherever possible, then words that moved, then words that took another's place."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from enum import Enum, auto
-from functools import lru_cache
-from typing import NamedTuple
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum, auto
 
 from rotstift.imitation.matching import OTHER, SLIPS, Match, Relation
-from rotstift.imitation.stimulus import Reading, Stimulus
-from rotstift.imitation.vocabulary import CONTENT, STRUCTURAL, VERBS, Standing
+from rotstift.imitation.stimulus import NO_WORD, Reading, Stimulus
+from rotstift.imitation.vocabulary import CONTENT, STRUCTURAL, VERBS, Entry, Standing
 from rotstift.imitation.words import Word
 from rotstift.language.profile import WordClass
 
@@ -15,7 +15,7 @@ Pair = tuple[int, int]
 _SURE_ENOUGH_TO_MOVE = 0.55
 
 
-class Action(Enum):
+class Action(StrEnum):
     PAIRED = auto()
     OMITTED = auto()
     ADDED = auto()
@@ -23,7 +23,15 @@ class Action(Enum):
     MOVED_TO = auto()
 
 
-class Step(NamedTuple):
+# Python 3.11 is ten times as slow to read a member from its class, and these are read for every word.
+PAIRED, OMITTED, ADDED, MOVED_FROM, MOVED_TO = Action
+# The steps that show a word of the stimulus, and those that show one of the response.
+HAS_ABOVE = frozenset({PAIRED, OMITTED, MOVED_FROM})
+HAS_BELOW = frozenset({PAIRED, ADDED, MOVED_TO})
+
+
+@dataclass(slots=True, eq=False)
+class Step:
     """One column. `above` indexes the stimulus and `below` the response; an empty side has its next word's index.
 
     A moved word has two steps, where it was and where it is, and both hold its two indices.
@@ -35,52 +43,63 @@ class Step(NamedTuple):
     match: Match
 
 
-@lru_cache(maxsize=1 << 14)
-def _paired(above: int, below: int, match: Match) -> Step:
-    """Most steps are among a few hundred, and finding one again is quicker than making it."""
-    return Step(Action.PAIRED, above, below, match)
-
-
 def align(stimulus: Stimulus, words: Sequence[Word]) -> list[Step]:
     readings = [stimulus.read(word.key) for word in words]
-    weights = [
-        _after_comma(stimulus, reading) if "," in word.before else reading.weights
-        for word, reading in zip(words, readings, strict=True)
-    ]
-    anchors = _heaviest_chain(weights)
+    if (anchors := _favourites_in_order(readings)) is None:
+        anchors = _heaviest_chain(
+            [
+                _after_comma(stimulus, reading) if "," in word.before else reading.weights
+                for word, reading in zip(words, readings, strict=True)
+            ]
+        )
     if moves := _moves(stimulus, readings, anchors):
         anchors = [pair for pair in anchors if pair[1] not in moves and pair[0] not in moves.values()]
     steps: list[Step] = []
     above = below = 0
-    for next_above, next_below in (*anchors, (len(stimulus.keys), len(words))):
-        if above < next_above or below < next_below:
-            steps += _between(stimulus, readings, range(above, next_above), range(below, next_below), moves)
-        if next_below < len(words):
-            steps.append(_paired(next_above, next_below, readings[next_below].matches[next_above]))
-        above, below = next_above + 1, next_below + 1
+    for i, j in anchors:
+        if above < i or below < j:
+            steps += _between(stimulus, readings, range(above, i), range(below, j), moves)
+        steps.append(Step(PAIRED, i, j, readings[j].matches[i]))
+        above, below = i + 1, j + 1
+    if above < len(stimulus.keys) or below < len(words):
+        steps += _between(stimulus, readings, range(above, len(stimulus.keys)), range(below, len(words)), moves)
     return steps
 
 
-def _after_comma(stimulus: Stimulus, reading: Reading) -> Mapping[int, float]:
+def _favourites_in_order(readings: Sequence[Reading]) -> list[Pair] | None:
+    """Where each word can have its favourite, no chain is heavier, and none needs to be searched for."""
+    pairs = []
+    last = NO_WORD
+    for j, reading in enumerate(readings):
+        if (i := reading.favourite) != NO_WORD:
+            if i is None or i <= last:
+                return None
+            pairs.append((i, j))
+            last = i
+    return pairs
+
+
+def _after_comma(stimulus: Stimulus, reading: Reading) -> dict[int, float]:
     """Of two equal words, the one after the comma stands for the one after the comma."""
     return {i: weight + 0.03 * (stimulus.punctuation[i - 1] == ",") for i, weight in reading.weights.items()}
 
 
-def _heaviest_chain(weights: Sequence[Mapping[int, float]]) -> list[Pair]:
-    """The in-order pairs (i, j) with the greatest sum of `weights[j][i]`. Unbroken runs win a tie."""
-    width = max([max(row) for row in weights if row], default=-1) + 1
+def _heaviest_chain(weights: Sequence[dict[int, float]]) -> list[Pair]:
+    """The in-order pairs (i, j) with the greatest sum of `weights[j][i]`. Unbroken runs win a tie.
+
+    The keys of each row rise.
+    """
+    width = max(map(max, filter(None, weights)), default=-1) + 1
     # best[i]: the heaviest chain within the first i stimulus words, as (weight, i, j, the chain before).
     empty = (0.0, -1, -1, None)
     best: list[tuple[float, int, int, object]] = [empty] * (width + 1)
     for j, row in enumerate(weights):
-        for i in sorted(row, reverse=True) if len(row) > 1 else row:
+        for i, weight in reversed(row.items()):
             before = best[i]
-            total = before[0] + row[i] + (0.02 if before[1] == i - 1 and before[2] == j - 1 else 0)
-            link = (total, i, j, before)
-            for later in range(i + 1, width + 1):
-                if best[later][0] > total or (best[later][0] == total and later > i + 1):
-                    break
-                best[later] = link
+            total = before[0] + weight + (0.02 if before[1] == i - 1 and before[2] == j - 1 else 0)
+            if best[i + 1][0] <= total:
+                end = bisect_left(best, (total,), i + 2)
+                best[i + 1 : end] = [(total, i, j, before)] * (end - i - 1)
     pairs = []
     chain = best[width]
     while chain is not empty:
@@ -97,15 +116,15 @@ def _moves(stimulus: Stimulus, readings: Sequence[Reading], anchors: Sequence[Pa
     if len(firm) in (len(readings), len(stimulus.keys)):
         return {}
     taken, placed = {i for i, _ in firm}, {j for _, j in firm}
-    offers = sorted(
+    offers = [
         (-found.weight, abs(i - j), j, i)
         for j, reading in enumerate(readings)
         if j not in placed
         for i, found in reading.matches.items()
         if i not in taken and _can_move(found, stimulus.classes[i])
-    )
+    ]
     moves: dict[int, int] = {}
-    for _, _, j, i in offers:
+    for _, _, j, i in sorted(offers):
         if j not in moves and i not in taken:
             moves[j] = i
             taken.add(i)
@@ -128,43 +147,49 @@ def _is_chance(stimulus: Stimulus, i: int, j: int, moves: Mapping[int, int], anc
 
 def _between(
     stimulus: Stimulus, readings: Sequence[Reading], above: range, below: range, moves: Mapping[int, int]
-) -> Iterator[Step]:
+) -> list[Step]:
     """The steps for the words between two anchors."""
+    if not below and not moves:
+        return [Step(OMITTED, i, below.start, OTHER) for i in above]
     origins = {i: j for j, i in moves.items()}
     lost = [i for i in above if i not in origins]
     new = [j for j in below if j not in moves]
-    pairs = _replacements(lost, new, lambda i, j: _fit(stimulus.classes[i], readings[j], len(lost) == len(new) == 1))
+    steps = []
     i, j = above.start, below.start
-    for next_i, next_j in (*pairs, (above.stop, below.stop)):
+    for next_i, next_j in (*_replacements(stimulus, readings, lost, new), (above.stop, below.stop)):
         for index in range(i, next_i):
             if index in origins:
-                yield Step(Action.MOVED_FROM, index, origins[index], readings[origins[index]].matches[index])
+                steps.append(Step(MOVED_FROM, index, origins[index], readings[origins[index]].matches[index]))
             else:
-                yield Step(Action.OMITTED, index, j, OTHER)
+                steps.append(Step(OMITTED, index, j, OTHER))
         for index in range(j, next_j):
             if index in moves:
-                yield Step(Action.MOVED_TO, moves[index], index, readings[index].matches[moves[index]])
+                steps.append(Step(MOVED_TO, moves[index], index, readings[index].matches[moves[index]]))
             else:
-                yield Step(Action.ADDED, next_i, index, OTHER)
+                steps.append(Step(ADDED, next_i, index, OTHER))
         if next_i < above.stop:
-            yield Step(Action.PAIRED, next_i, next_j, readings[next_j].matches.get(next_i, OTHER))
+            steps.append(Step(PAIRED, next_i, next_j, readings[next_j].matches.get(next_i, OTHER)))
         i, j = next_i + 1, next_j + 1
+    return steps
 
 
-def _replacements(lost: Sequence[int], new: Sequence[int], fit: Callable[[int, int], float]) -> list[Pair]:
+def _replacements(
+    stimulus: Stimulus, readings: Sequence[Reading], lost: Sequence[int], new: Sequence[int]
+) -> list[Pair]:
     if not lost or not new:
         return []
-    weights = [{place: weight for place, i in enumerate(lost) if (weight := fit(i, j))} for j in new]
+    if len(lost) == len(new) == 1:
+        return [(lost[0], new[0])]
+    classes = [stimulus.classes[i] for i in lost]
+    weights = [{place: fit for place, own in enumerate(classes) if (fit := _fit(own, readings[j].entry))} for j in new]
     return [(lost[i], new[j]) for i, j in _heaviest_chain(weights)]
 
 
-def _fit(word_class: WordClass, reading: Reading, only_choice: bool) -> float:
+def _fit(word_class: WordClass, found: Entry) -> float:
     """How readily a word is taken to replace one of this class."""
-    classes = reading.entry.classes
-    if reading.entry.standing is Standing.UNKNOWN:
+    classes = found.classes
+    if found.standing is Standing.UNKNOWN:
         return 0.6 if word_class in CONTENT else 0.3
     if word_class in classes or (word_class in VERBS and classes[0] in VERBS):
         return 1.0
-    if (word_class in STRUCTURAL) == (classes[0] in STRUCTURAL):
-        return 0.5
-    return 0.2 if only_choice else 0.0
+    return 0.5 if (word_class in STRUCTURAL) == (classes[0] in STRUCTURAL) else 0.0

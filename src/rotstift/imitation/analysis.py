@@ -1,13 +1,12 @@
 """Steps 1 to 3 for one response: everything that can be said of it before any question of judgement is answered."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from rotstift.imitation.alignment import Action, Step, align
+from rotstift.imitation.alignment import ADDED, HAS_BELOW, Step, align
 from rotstift.imitation.changes import Edit, changed_sentence, find_edits, group_edits, reorderings
 from rotstift.imitation.kinds import change_kind, order_kind
-from rotstift.imitation.loss import chance_of_too_little, loss_features, repeated_words
+from rotstift.imitation.loss import Loss, chance_of_too_little, find_loss, repeated_words
 from rotstift.imitation.matching import Relation
 from rotstift.imitation.measures import measure
 from rotstift.imitation.response import prepare_response
@@ -19,7 +18,7 @@ from rotstift.language.profile import WordClass
 
 Places = tuple[int, ...]
 _NEAR = 2
-_NO_WORD_BELOW = (Action.OMITTED, Action.MOVED_FROM)
+_SLIP_CATEGORIES = {Relation.TYPO: Category.TYPO, Relation.SPELLING: Category.SPELLING}
 
 
 class Finding(NamedTuple):
@@ -28,6 +27,9 @@ class Finding(NamedTuple):
     category: Category
     parts: tuple[Places, ...]
     detail: str = ""
+
+
+TOO_MANY_TYPOS = Finding(Category.SPELLING, ())
 
 
 class Change(NamedTuple):
@@ -46,7 +48,7 @@ class Analysis(NamedTuple):
     steps: Sequence[Step]
     findings: Sequence[Finding]
     changes: Sequence[Change]
-    loss: dict[str, float]
+    loss: Loss | None
     repeated: int
     too_little: float
     measures: Measures
@@ -72,26 +74,29 @@ def analyse(stimulus_text: str, response: str, rubric: Rubric, language: str) ->
     stimulus = read_stimulus(stimulus_text, rubric, language)
     words, typed = prepare_response(response, stimulus)
     steps = align(stimulus, words)
-    edits = find_edits(stimulus, words, steps)
     findings = _slips(stimulus, words, steps)
     by_levels = rubric.method == "levels"
     repeated = repeated_words(steps, stimulus)
     too_little = chance_of_too_little(repeated, stimulus) if by_levels else float(not repeated)
-    omissions = _omissions(edits, stimulus) if by_levels and edits else None
-    settled = too_little == 1 or (omissions is not None and omissions.category is Category.MUCH_LOST)
-    loss = loss_features(edits, stimulus) if by_levels and edits and not settled else {}
-    if omissions:
-        findings.append(omissions)
-        edits = [edit for edit in edits if edit.found or edit.absorbed]
+    edits = find_edits(stimulus, words, steps)
+    loss = None
+    if by_levels and edits:
+        omissions = _omissions(edits, stimulus)
+        if too_little != 1 and not (omissions and omissions.category is Category.MUCH_LOST):
+            loss = find_loss(edits, stimulus)
+        if omissions:
+            findings.append(omissions)
+            edits = [edit for edit in edits if edit.found or edit.absorbed]
     changes = [
-        Change(change_kind(group, stimulus), tuple(edit.place for edit in group))
-        for group in group_edits(edits, by_phrase=rubric.counting.once_per_phrase)
+        Change(change_kind(group, stimulus), tuple([edit.place for edit in group]))
+        for group in (group_edits(edits, stimulus) if edits else ())
     ]
     for places in reorderings(steps):
         _add_reordering(changes, Change(order_kind(steps, places, stimulus), tuple(places)))
-    measures = measure(stimulus, typed)
-    count = sum(chance >= 0.5 for chance in repeated)
-    return Analysis(stimulus, response, words, steps, findings, changes, loss, count, too_little, measures)
+    count = len([chance for chance in repeated if chance >= 0.5])
+    return Analysis(
+        stimulus, response, words, steps, findings, changes, loss, count, too_little, measure(stimulus, typed)
+    )
 
 
 def _add_reordering(changes: list[Change], reordering: Change) -> None:
@@ -118,56 +123,61 @@ def _omissions(edits: Sequence[Edit], stimulus: Stimulus) -> Finding | None:
     much = stimulus.syllables <= rules.short_syllables and len(places) >= rules.much_omitted_short
     if not much and len(places) < rules.several_omitted:
         return None
-    runs = groupby(enumerate(places), key=lambda numbered: numbered[1] - numbered[0])
-    parts = tuple(tuple(place for _, place in run) for _, run in runs)
-    return Finding(Category.MUCH_LOST if much else Category.SEVERAL_OMITTED, parts, "omitted")
+    parts: list[Places] = []
+    for place in places:
+        parts.append((*parts.pop(), place) if parts and parts[-1][-1] == place - 1 else (place,))
+    return Finding(Category.MUCH_LOST if much else Category.SEVERAL_OMITTED, tuple(parts), "omitted")
 
 
 def _slips(stimulus: Stimulus, words: Sequence[Word], steps: Sequence[Step]) -> list[Finding]:
     """Typos, misspellings and capitals."""
-    rubric = stimulus.rubric
     findings = []
     capitals: list[Places] = []
-
     for place, step in enumerate(steps):
-        if step.action in _NO_WORD_BELOW:
+        if step.action not in HAS_BELOW:
             continue
         word = words[step.below]
-        if step.below and not word.before:
-            previous = next(p for p in range(place - 1, -1, -1) if steps[p].action not in _NO_WORD_BELOW)
+        if not word.before and step.below:
+            previous = next(p for p in range(place - 1, -1, -1) if steps[p].action in HAS_BELOW)
             category, detail = (Category.GRAMMATICAL_CHANGE, "") if word.note else (Category.TYPO, "space")
             findings.append(Finding(category, ((previous, place),), detail))
             if word.note:
                 continue
-        if step.action is Action.ADDED or word.text == stimulus.words[step.above].text:
+        if step.action is ADDED or word.text == stimulus.words[step.above].text:
             continue
-        findings += _word_slips(word, step, place)
+        if slip := _word_slip(word, step, place):
+            findings.append(slip)
         if _has_wrong_capital(word, step, stimulus):
             capitals.append((place,))
-    if rubric.counting.capitals_once and capitals:
-        findings.append(Finding(Category.CAPITALS, tuple(capitals)))
-    else:
-        findings += [Finding(Category.CAPITALS, (part,)) for part in capitals]
-    if rubric.method == "levels" and sum(f.category is Category.TYPO for f in findings) > rubric.typos.tolerated:
-        findings.append(Finding(Category.SPELLING, (), "typos"))
-    return findings
+    return _counted(findings, capitals, stimulus.rubric) if findings or capitals else findings
 
 
-def _word_slips(word: Word, step: Step, place: int) -> Iterator[Finding]:
+def _counted(findings: list[Finding], capitals: Sequence[Places], rubric: Rubric) -> list[Finding]:
+    """The rubric may count all wrong capitals as one deviation, and too many typos as a spelling error."""
+    if capitals:
+        groups = [tuple(capitals)] if rubric.counting.capitals_once else [(part,) for part in capitals]
+        findings = findings + [Finding(Category.CAPITALS, parts) for parts in groups]
+    typos = [finding.category for finding in findings].count(Category.TYPO)
+    too_many = rubric.method == "levels" and typos > rubric.typos.tolerated
+    return [*findings, TOO_MANY_TYPOS] if too_many else findings
+
+
+def _word_slip(word: Word, step: Step, place: int) -> Finding | None:
     if word.note == "fused":
-        yield Finding(Category.GRAMMATICAL_CHANGE, ((place,),))
-    elif " " in word.text or "\u00a0" in word.text:
-        yield Finding(Category.SPELLING, ((place,),), "split")
-    elif word.note == "cut":
-        yield Finding(Category.SPELLING, ((place,),), "cut")
-    elif step.match.relation is Relation.TYPO:
-        yield Finding(Category.TYPO, ((place,),))
-    elif step.match.relation is Relation.SPELLING:
-        yield Finding(Category.SPELLING, ((place,),))
+        return Finding(Category.GRAMMATICAL_CHANGE, ((place,),))
+    if " " in word.text or "\u00a0" in word.text:
+        return Finding(Category.SPELLING, ((place,),), "split")
+    if word.note == "cut":
+        return Finding(Category.SPELLING, ((place,),), "cut")
+    category = _SLIP_CATEGORIES.get(step.match.relation)
+    return Finding(category, ((place,),)) if category else None
 
 
 def _has_wrong_capital(word: Word, step: Step, stimulus: Stimulus) -> bool:
     expected = stimulus.words[step.above]
+    same_initial = word.text[0].isupper() == expected.text[0].isupper()
+    if same_initial and (word.text.isupper() == expected.text.isupper() or len(word.text) == 1):
+        return False
     if (
         step.below == 0
         or word.key[0].isdigit()
@@ -178,7 +188,5 @@ def _has_wrong_capital(word: Word, step: Step, stimulus: Stimulus) -> bool:
     another_form = step.match.relation is Relation.FORM
     if (stimulus.opens_sentence(step.above) or another_form) and stimulus.classes[step.above] is not WordClass.NOUN:
         return False
-    if word.text[0].isupper() == expected.text[0].isupper():
-        return word.text.isupper() != expected.text.isupper() and len(word.text) > 1
     # Phones put a capital after every full stop.
-    return not (word.text[0].isupper() and any(sign in word.before for sign in ".!?"))
+    return same_initial or not (word.text[0].isupper() and any(sign in word.before for sign in ".!?"))

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, groupby, pairwise
+from itertools import combinations, pairwise
+from operator import attrgetter
 
-from rotstift.imitation.alignment import Action, Step
+from rotstift.imitation.alignment import ADDED, HAS_ABOVE, MOVED_FROM, MOVED_TO, OMITTED, PAIRED, Step
 from rotstift.imitation.matching import SLIPS, Relation
 from rotstift.imitation.stimulus import Stimulus
 from rotstift.imitation.vocabulary import FRAME, STRUCTURAL, VERBS, Entry, Standing, compound_head
 from rotstift.imitation.words import Word
 from rotstift.language.profile import WordClass
 
-_INFLECTED = (Relation.FORM, Relation.MALFORMED)
-_REPLACED = (Relation.LOOKALIKE, Relation.PART, Relation.OTHER)
+_INFLECTED = frozenset({Relation.FORM, Relation.MALFORMED})
+_UNMATCHED = frozenset({Relation.LOOKALIKE, Relation.PART, Relation.OTHER})
+_PLACE = attrgetter("place")
 
 # More words than this, given up for a replacement, are left out rather than put another way.
 _MOST_ABSORBED = 2
@@ -20,7 +22,7 @@ _MOST_ABSORBED = 2
 _MOST_GROUPED = 30
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Edit:
     """A word that is omitted, added, or replaced by another word or form. `place` is its column."""
 
@@ -31,31 +33,28 @@ class Edit:
     found: Entry | None
     phrase: int | None
     clause: int
-    opens_sentence: bool = False
-    after_preposition: bool = False
+    inflected: bool = False
+    replaced: bool = False
     # Unmatched words side by side share a block.
     block: int | None = None
     absorbed: bool = False
 
-    @property
-    def inflected(self) -> bool:
-        return self.step.match.relation in _INFLECTED
-
-    @property
-    def replaced(self) -> bool:
-        return self.step.match.relation in _REPLACED and self.step.action is Action.PAIRED
-
 
 def find_edits(stimulus: Stimulus, words: Sequence[Word], steps: Sequence[Step]) -> list[Edit]:
-    edits = [
-        _edit(stimulus, words, place, step)
-        for place, step in enumerate(steps)
-        if step.match.relation not in SLIPS and step.action is not Action.MOVED_TO
-    ]
-    for _, run in groupby(enumerate(edits), key=lambda numbered: numbered[1].place - numbered[0]):
-        for unmatched, block in groupby((edit for _, edit in run), key=_is_unmatched):
-            if unmatched:
-                _mark_block(list(block), words)
+    edits = []
+    blocks: list[list[Edit]] = []
+    for place, step in enumerate(steps):
+        if step.match.relation in SLIPS or step.action is MOVED_TO:
+            continue
+        edits.append(edit := _edit(stimulus, words, place, step))
+        if step.match.relation in _UNMATCHED:
+            if not blocks or blocks[-1][-1].place != place - 1:
+                blocks.append([])
+            blocks[-1].append(edit)
+            edit.block = blocks[-1][0].place
+    for block in blocks:
+        if len(block) > 1:
+            _absorb_omissions(block, words)
     for before, edit in pairwise(edits):
         if before.found and before.found.key in stimulus.profile.contractions and edit.place == before.place + 1:
             edit.absorbed |= edit.found is None and edit.word_class is WordClass.DETERMINER
@@ -63,49 +62,43 @@ def find_edits(stimulus: Stimulus, words: Sequence[Word], steps: Sequence[Step])
 
 
 def _edit(stimulus: Stimulus, words: Sequence[Word], place: int, step: Step) -> Edit:
-    found = None if step.action is Action.OMITTED else stimulus.read(words[step.below].key).entry
-    if found is None or step.action is not Action.ADDED:
-        index = step.above
+    index, relation = step.above, step.match.relation
+    found = None if step.action is OMITTED else stimulus.read(words[step.below].key).entry
+    if found is None or step.action is not ADDED:
         word_class, phrase, clause = stimulus.classes[index], stimulus.phrases[index], stimulus.clauses[index]
-        governed = phrase is not None and stimulus.classes[phrase] is WordClass.PREPOSITION
-        expected, opens = stimulus.entries[index], stimulus.opens_sentence(index)
-        return Edit(place, step, word_class, expected, found, phrase, clause, opens, governed)
+        inflected, replaced = relation in _INFLECTED, relation in _UNMATCHED and step.action is PAIRED
+        return Edit(place, step, word_class, stimulus.entries[index], found, phrase, clause, inflected, replaced)
     word_class = found.classes[0]
     if WordClass.NOUN in found.classes and step.below and words[step.below].text[0].isupper():
         word_class = WordClass.NOUN
-    inside = step.above < len(stimulus.keys) and word_class in FRAME
-    phrase = stimulus.phrases[step.above] if inside else None
-    return Edit(place, step, word_class, None, found, phrase, stimulus.clauses[max(step.above - 1, 0)])
+    phrase = stimulus.phrases[index] if index < len(stimulus.keys) and word_class in FRAME else None
+    return Edit(place, step, word_class, None, found, phrase, stimulus.clauses[max(index - 1, 0)])
 
 
-def _is_unmatched(edit: Edit) -> bool:
-    return not edit.inflected and edit.step.match.relation is not Relation.RARE
-
-
-def _mark_block(block: Sequence[Edit], words: Sequence[Word]) -> None:
+def _absorb_omissions(block: Sequence[Edit], words: Sequence[Word]) -> None:
+    """A few omitted words beside a new one are put another way, not left out."""
     omitted = [edit for edit in block if edit.found is None]
-    for edit in block:
-        edit.block = block[0].place
-    put_another_way = any(
+    if not 0 < len(omitted) < len(block):
+        return
+    breaks_off = omitted[-1].step.below == len(words)
+    if len(omitted) <= _MOST_ABSORBED - breaks_off and any(
         edit.found and edit.found.standing and edit.step.match.relation is not Relation.LOOKALIKE for edit in block
-    )
-    breaks_off = bool(omitted) and omitted[-1].step.below == len(words)
-    if put_another_way and len(omitted) <= _MOST_ABSORBED - breaks_off:
+    ):
         for edit in omitted:
             edit.absorbed = not (edit.step.below < len(words) and words[edit.step.below].follows_gap)
 
 
-def group_edits(edits: Sequence[Edit], *, by_phrase: bool) -> list[list[Edit]]:
+def group_edits(edits: Sequence[Edit], stimulus: Stimulus) -> list[list[Edit]]:
     """Edits that are one change, however many words it touches."""
-    if len(edits) < 2 or len(edits) > _MOST_GROUPED:
-        return [[edit] for edit in edits]
-    group = list(range(len(edits)))
-    for first, second in combinations(range(len(edits)), 2):
-        a, b = edits[first], edits[second]
-        if _one_wording(a, b) or (by_phrase and (_one_phrase(a, b) or _one_predicate(a, b))):
-            old, new = group[second], group[first]
-            group = [new if number == old else number for number in group]
-    return [[edit for edit, own in zip(edits, group, strict=True) if own == number] for number in dict.fromkeys(group)]
+    groups = [[edit] for edit in edits]
+    if not 2 <= len(edits) <= _MOST_GROUPED:
+        return groups
+    by_phrase = stimulus.rubric.counting.once_per_phrase
+    for a, b in combinations(edits, 2):
+        if _one_wording(a, b) or (by_phrase and (_one_phrase(a, b) or _one_predicate(a, b, stimulus))):
+            joined = [edit for group in groups if a in group or b in group for edit in group]
+            groups = [sorted(joined, key=_PLACE), *(group for group in groups if group[0] not in joined)]
+    return sorted(groups, key=lambda group: group[0].place)
 
 
 def _one_wording(a: Edit, b: Edit) -> bool:
@@ -128,34 +121,32 @@ def _one_phrase(a: Edit, b: Edit) -> bool:
     return all(dependent) or (dependent[0] and b.replaced and b.word_class is WordClass.NOUN)
 
 
-def _one_predicate(a: Edit, b: Edit) -> bool:
+def _one_predicate(a: Edit, b: Edit, stimulus: Stimulus) -> bool:
     """The parts of one verb, or a verb that follows its changed subject."""
-    if a.clause != b.clause:
+    return a.clause == b.clause and (_serves(b, a, stimulus) or _serves(a, b, stimulus))
+
+
+def _serves(other: Edit, verb: Edit, stimulus: Stimulus) -> bool:
+    if not (verb.word_class in VERBS and verb.expected and verb.found):
         return False
-    return any(
-        verb.word_class in VERBS and verb.expected and verb.found and _serves(other, verb)
-        for verb, other in ((a, b), (b, a))
-    )
-
-
-def _serves(other: Edit, verb: Edit) -> bool:
     if other.word_class in (WordClass.AUXILIARY, WordClass.MODAL):
-        return verb.inflected and other.step.action is not Action.PAIRED
+        return verb.inflected and other.step.action is not PAIRED
     if other.word_class is WordClass.VERB and other.expected is None:
         return verb.word_class is not WordClass.VERB
-    if other.word_class is WordClass.PREPOSITION and other.phrase is None and other.step.action is not Action.PAIRED:
+    if other.word_class is WordClass.PREPOSITION and other.phrase is None and other.step.action is not PAIRED:
         return verb.word_class is WordClass.VERB and (
             verb.step.match.relation is Relation.PART or abs(other.place - verb.place) == 1
         )
-    if other.word_class is WordClass.PRONOUN and other.step.action is not Action.PAIRED:
+    if other.word_class is WordClass.PRONOUN and other.step.action is not PAIRED:
         # A command gains or loses its pronoun: `Warten Sie` for `Warte`.
-        return verb.inflected and verb.opens_sentence and other.place == verb.place + 1
-    return _is_new_subject(other) and verb.step.match.relation is Relation.FORM
+        return verb.inflected and stimulus.opens_sentence(verb.step.above) and other.place == verb.place + 1
+    return _is_new_subject(other, stimulus) and verb.step.match.relation is Relation.FORM
 
 
-def _is_new_subject(edit: Edit) -> bool:
+def _is_new_subject(edit: Edit, stimulus: Stimulus) -> bool:
     if edit.word_class is WordClass.NOUN:
-        return edit.step.match.relation is Relation.FORM and not edit.after_preposition
+        governed = edit.phrase is not None and stimulus.classes[edit.phrase] is WordClass.PREPOSITION
+        return edit.step.match.relation is Relation.FORM and not governed
     return edit.word_class is WordClass.PRONOUN and all(
         entry and any(cell.startswith("nom") for reading in entry.listed for cell in reading.cells)
         for entry in (edit.expected, edit.found)
@@ -166,7 +157,7 @@ def reorderings(steps: Sequence[Step]) -> list[list[int]]:
     """The columns of each change of order. Moves that cross or touch are one change."""
     ends: dict[int, list[int]] = {}
     for place, step in enumerate(steps):
-        if step.action in (Action.MOVED_FROM, Action.MOVED_TO):
+        if step.action is MOVED_FROM or step.action is MOVED_TO:
             ends.setdefault(step.above, []).append(place)
     groups: list[list[int]] = []
     for first, last in ends.values():
@@ -199,14 +190,14 @@ def _tokens(
     stimulus: Stimulus, words: Sequence[Word], steps: Sequence[Step], places: frozenset[int], reordering: bool
 ) -> Iterator[tuple[str, Step, bool]]:
     """Each column's word, and whether the column is one of the stimulus."""
-    arrivals = {steps[place].above for place in places if steps[place].action is Action.MOVED_TO}
+    arrivals = {steps[place].above for place in places if steps[place].action is MOVED_TO}
     for place, step in enumerate(steps):
-        own = step.action not in (Action.ADDED, Action.MOVED_TO)
+        own = step.action in HAS_ABOVE
         if place not in places:
             token = _as_in_stimulus(stimulus, step.above) if own else ""
         elif reordering:
             token = "" if own else _as_in_stimulus(stimulus, step.above)
-        elif step.action is Action.OMITTED or (own and step.above in arrivals):
+        elif step.action is OMITTED or (own and step.above in arrivals):
             token = ""
         elif step.match.relation in SLIPS:
             token = _as_in_stimulus(stimulus, step.above)
@@ -226,6 +217,6 @@ def _as_in_dictionary(stimulus: Stimulus, words: Sequence[Word], step: Step) -> 
     entry = stimulus.read(word.key).entry
     if entry.standing is Standing.UNKNOWN and compound_head(entry.key, stimulus.profile):
         return entry.key.capitalize()
-    in_nouns_place = step.action is not Action.ADDED and stimulus.classes[step.above] is WordClass.NOUN
+    in_nouns_place = step.action is not ADDED and stimulus.classes[step.above] is WordClass.NOUN
     capital = in_nouns_place or (step.below > 0 and word.text[0].isupper()) or len(entry.classes) == 1
     return entry.key.capitalize() if capital and WordClass.NOUN in entry.classes else entry.key

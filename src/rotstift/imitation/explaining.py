@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from rotstift.imitation.alignment import Action
-from rotstift.imitation.analysis import Analysis, Places
+from rotstift.imitation.alignment import ADDED, HAS_ABOVE, HAS_BELOW, OMITTED
+from rotstift.imitation.analysis import TOO_MANY_TYPOS, Analysis, Places
 from rotstift.imitation.grading import grade_of
 from rotstift.imitation.results import Category, Column, Deviation, Span
 from rotstift.imitation.rubric import Rubric
 from rotstift.imitation.stimulus import Stimulus
+from rotstift.imitation.words import Word
 from rotstift.messages import Message
 
-_ABOVE = (Action.PAIRED, Action.OMITTED, Action.MOVED_FROM)
-_BELOW = (Action.PAIRED, Action.ADDED, Action.MOVED_TO)
 _NOWHERE = (0, 0)
 
 NOTHING_REPEATED = Message("Nothing is repeated.")
@@ -61,18 +60,19 @@ _DETAILS = {
 
 def deviations(analysis: Analysis, reading: Sequence[Category | None], too_little: bool) -> tuple[Deviation, ...]:
     """`reading` gives the categories in the order of `grading.options`. Remarks on the whole response come last."""
-    rubric = analysis.stimulus.rubric
-    located = [(part, finding.category, finding.detail) for finding in analysis.findings for part in finding.parts]
-    chosen = reading[len(analysis.findings) :]
-    located += [(c.places, category, c.kind) for c, category in zip(analysis.changes, chosen, strict=False) if category]
-    found = [_located(analysis, *item) for item in sorted(located)]
-    if any(finding.detail == "typos" for finding in analysis.findings):
+    rubric, findings = analysis.stimulus.rubric, analysis.findings
+    located = [(part, category, detail) for category, parts, detail in findings for part in parts]
+    for (kind, places), chosen in zip(analysis.changes, reading[len(findings) :], strict=False):
+        if chosen:
+            located.append((places, chosen, kind))
+    found = [_located(analysis, places, category, detail) for places, category, detail in sorted(located)]
+    if TOO_MANY_TYPOS in findings:
         fault = Message("More than {most} typos count as one spelling error", most=rubric.typos.tolerated)
         found.append(general_deviation(Category.SPELLING, fault, rubric.levels[Category.SPELLING]))
     if too_little and rubric.levels:
         found.append(too_little_deviation(analysis.repeated, analysis.stimulus))
     elif reading[-1]:
-        reversed_meaning = analysis.loss["reversed"]
+        reversed_meaning = analysis.loss and analysis.loss.reversed
         fault = (
             Message("The meaning is reversed")
             if reversed_meaning
@@ -84,23 +84,22 @@ def deviations(analysis: Analysis, reading: Sequence[Category | None], too_littl
 
 def _located(analysis: Analysis, places: Places, category: Category, detail: str) -> Deviation:
     stimulus, words = analysis.stimulus, analysis.words
-    steps = analysis.steps[places[0] : places[-1] + 1]
-    if len(steps) == 1 and steps[0].action in (Action.MOVED_FROM, Action.MOVED_TO):
-        above, below = [steps[0].above], [steps[0].below]
+    first, last = analysis.steps[places[0]], analysis.steps[places[-1]]
+    if first is last and first.action is not OMITTED and first.action is not ADDED:
+        upper, lower = stimulus.words[first.above].span, words[first.below].span
     else:
-        above = [step.above for step in steps if step.action in _ABOVE]
-        below = [step.below for step in steps if step.action in _BELOW]
-    upper = cover(stimulus.spans, above, steps[0].above)
-    lower = cover([word.span for word in words], below, steps[0].below)
+        steps = analysis.steps[places[0] : places[-1] + 1]
+        upper = cover(stimulus.words, [step.above for step in steps if step.action in HAS_ABOVE], first.above)
+        lower = cover(words, [step.below for step in steps if step.action in HAS_BELOW], first.below)
     expected, found = stimulus.text[upper[0] : upper[1]], analysis.response[lower[0] : lower[1]]
     return located_deviation(category, detail, upper, lower, expected, found, stimulus.rubric)
 
 
-def cover(spans: Sequence[Span], indices: Sequence[int], following: int) -> Span:
+def cover(words: Sequence[Word], indices: Sequence[int], following: int) -> Span:
     """The span of these words; without any, the empty span where they would stand."""
     if indices:
-        return spans[indices[0]][0], spans[indices[-1]][1]
-    end = spans[following - 1][1] if following else 0
+        return words[indices[0]].span[0], words[indices[-1]].span[1]
+    end = words[following - 1].span[1] if following else 0
     return end, end
 
 
@@ -109,11 +108,17 @@ def cover(spans: Sequence[Span], indices: Sequence[int], following: int) -> Span
 def located_deviation(
     category: Category, detail: str, upper: Span, lower: Span, expected: str, found: str, rubric: Rubric
 ) -> Deviation:
-    fault = _DETAILS.get((category, detail), _FAULTS[category])
-    what = describe_difference(expected, found, fault)
-    return Deviation(
-        category, grade_of([category], rubric), upper, lower, expected, found, _weighed(what, category, rubric)
-    )
+    level, explanation = _explained(category, detail, expected, found, rubric)
+    return Deviation(category, level, upper, lower, expected, found, explanation)
+
+
+@lru_cache(maxsize=1 << 16)
+def _explained(category: Category, detail: str, expected: str, found: str, rubric: Rubric) -> tuple[float, Message]:
+    what = describe_difference(expected, found, _DETAILS.get((category, detail), _FAULTS[category]))
+    if rubric.method == "points":
+        cost = rubric.costs[category]
+        return grade_of([category], rubric), Message("{deviation}, costs {cost}", deviation=what, cost=cost)
+    return rubric.levels[category], at_level(what, rubric.levels[category])
 
 
 def general_deviation(category: Category, fault: Message, level: float) -> Deviation:
@@ -121,6 +126,7 @@ def general_deviation(category: Category, fault: Message, level: float) -> Devia
     return Deviation(category, level, _NOWHERE, _NOWHERE, "", "", at_level(fault, level))
 
 
+@lru_cache(maxsize=1 << 10)
 def too_little_deviation(repeated: int, stimulus: Stimulus) -> Deviation:
     level = stimulus.rubric.levels[Category.TOO_LITTLE]
     return general_deviation(Category.TOO_LITTLE, words_repeated(repeated, stimulus), level)
@@ -128,12 +134,6 @@ def too_little_deviation(repeated: int, stimulus: Stimulus) -> Deviation:
 
 def words_repeated(repeated: int, stimulus: Stimulus) -> Message:
     return Message("Words repeated: {repeated} of {count}", repeated=repeated, count=len(stimulus.keys))
-
-
-def _weighed(what: Message, category: Category, rubric: Rubric) -> Message:
-    if rubric.method == "points":
-        return Message("{deviation}, costs {cost}", deviation=what, cost=rubric.costs[category])
-    return at_level(what, rubric.levels[category])
 
 
 def describe_difference(expected: str, found: str, fault: Message) -> Message:
@@ -149,7 +149,7 @@ def at_level(what: Message, level: float) -> Message:
 
 
 def deciding_rule(rubric: Rubric, has_words: bool, found: Sequence[Deviation], score: float) -> Message:
-    lowest = min([deviation.level for deviation in found], default=None)
+    lowest = min([deviation.level for deviation in found]) if found else None
     return _rule(rubric, has_words, lowest, bool(found) and found[-1].category is Category.TOO_LITTLE, score)
 
 
@@ -175,8 +175,8 @@ def columns(analysis: Analysis) -> tuple[Column, ...]:
     return tuple(
         [
             _column(
-                above[step.above].span if step.action in _ABOVE else None,
-                below[step.below].span if step.action in _BELOW else None,
+                above[step.above].span if step.action in HAS_ABOVE else None,
+                below[step.below].span if step.action in HAS_BELOW else None,
             )
             for step in analysis.steps
         ]

@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rotstift.imitation.analysis import Analysis, analyse
-from rotstift.imitation.grading import verdict
-from rotstift.imitation.odds import Evidence, Weights, chances, questions, shipped_weights
+from rotstift.imitation.asking import Judge
+from rotstift.imitation.grading import Weigher, verdict
+from rotstift.imitation.odds import Evidence, Situation, Weights, chances, questions, shipped_weights, situation_of
 from rotstift.imitation.results import Pair
 from rotstift.imitation.rubric import load_rubric
-from rotstift.imitation.scorers import Judge, examine
+from rotstift.imitation.scorers import examine
 
 # How far a weight is expected to lie from its starting value, in log-odds.
 _PRIOR_SD = 0.7
@@ -33,8 +34,9 @@ class Case(NamedTuple):
 
 def prepare_cases(pairs: Sequence[Pair], scores: Sequence[float], *, use_model: bool) -> list[Case]:
     """German responses that were scored by the WEIT rubric."""
-    analyses = [analyse(stimulus, response, load_rubric("weit"), "de") for stimulus, response in pairs]
-    examined = examine(analyses, Judge("de") if use_model else None, shipped_weights("priors"))
+    rubric = load_rubric("weit")
+    analyses = [analyse(stimulus, response, rubric, "de") for stimulus, response in pairs]
+    examined = examine(analyses, Judge("de") if use_model else None, Weigher(shipped_weights("priors"), rubric))
     return [Case(*case, score, alone) for case, score, alone in zip(examined, scores, analyses, strict=True)]
 
 
@@ -53,9 +55,9 @@ def fit_cases(cases: Sequence[Case]) -> Weights:
     return _fit([case for case in cases if case.evidence], weights, ("judged_grammar", "judged_sense"))
 
 
-def _chance_of_score(case: Case, answers: Sequence[float], noise: float) -> float:
+def _chance_of_score(case: Case, situation: Situation, answers: Sequence[float], noise: float) -> float:
     rubric = case.analysis.stimulus.rubric
-    shares = verdict(case.analysis, answers, rubric, noise).probabilities
+    shares = verdict(situation, answers, rubric, noise).probabilities
     # The floor keeps a response that no answers can explain from outweighing the rest.
     return shares[rubric.scale.grades.index(case.score)] + 0.003
 
@@ -66,7 +68,8 @@ def _fit(cases: Sequence[Case], start: Weights, topics: Sequence[str]) -> dict[s
     names = [(topic, feature) for topic in topics for feature in start[topic]]
     places = {name: place for place, name in enumerate(names)}
     prior = np.array([start[topic][feature] for topic, feature in names])
-    asked = [questions(case.analysis, case.evidence) for case in cases]
+    situations = [situation_of(case.analysis, case.evidence) for case in cases]
+    asked = list(map(questions, situations))
     noise = start["noise"]["per_deviation"]
 
     def as_weights(vector: NDArray[np.float64]) -> dict[str, Mapping[str, float]]:
@@ -76,14 +79,14 @@ def _fit(cases: Sequence[Case], start: Weights, topics: Sequence[str]) -> dict[s
     def cost(vector: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         weights = as_weights(vector)
         total, gradient = float(((vector - prior) ** 2).sum()) / (2 * _PRIOR_SD**2), (vector - prior) / _PRIOR_SD**2
-        for case, own in zip(cases, asked, strict=True):
+        for case, situation, own in zip(cases, situations, asked, strict=True):
             answers = chances(own, weights, case.analysis.stimulus.rubric.leniency)
-            chance = _chance_of_score(case, answers, noise)
+            chance = _chance_of_score(case, situation, answers, noise)
             total -= np.log(chance)
             for index, (topic, features) in enumerate(own):
                 if topic in topics and features:
                     # The chance of the score is linear in each answer, so one more evaluation gives the slope.
-                    if_yes = _chance_of_score(case, [*answers[:index], 1.0, *answers[index + 1 :]], noise)
+                    if_yes = _chance_of_score(case, situation, [*answers[:index], 1.0, *answers[index + 1 :]], noise)
                     for name in features.keys() & start[topic].keys():
                         gradient[places[topic, name]] -= answers[index] * (if_yes / chance - 1) * features[name]
         return total, gradient

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
-from rotstift.imitation.analysis import Analysis
 from rotstift.imitation.kinds import categories
-from rotstift.imitation.odds import PER_CHANGE
+from rotstift.imitation.odds import PER_CHANGE, Situation, Weights, chances, change_questions, loss_question
 from rotstift.imitation.results import Category
 from rotstift.imitation.rubric import Rubric
 
@@ -14,6 +14,9 @@ from rotstift.imitation.rubric import Rubric
 Options = tuple[tuple[Category | None, float], ...]
 # All that the rubric needs to know of the deviations so far: their levels, lowest first, or the sum of their costs.
 Tally = tuple[float, ...]
+Categories = tuple[Category | None, ...]
+# For each tally: its chance, and the chance and the categories of the likeliest way to it.
+States = dict[Tally, tuple[float, float, Categories]]
 _MOST_TALLIES = 64
 _LEAST_DOUBT = 0.002
 
@@ -22,42 +25,45 @@ class Outcome(NamedTuple):
     """The chance of each grade of the scale, and by its place the likeliest categories that lead to it."""
 
     probabilities: tuple[float, ...]
-    readings: dict[int, tuple[Category | None, ...]]
+    readings: dict[int, Categories]
 
 
 class Verdict(NamedTuple):
     """`place` indexes the scale. `reading` gives each deviation's category, in the order of `options`."""
 
     place: int
-    probabilities: list[float]
-    reading: tuple[Category | None, ...]
+    probabilities: tuple[float, ...]
+    reading: Categories
     too_little: bool
 
 
-def options(analysis: Analysis, answers: Sequence[float]) -> tuple[Options, ...]:
+def options(situation: Situation, answers: Sequence[float]) -> tuple[Options, ...]:
     """In order: the findings, the changes, and whether much is lost. `answers` follows `odds.questions`."""
-    found: list[Options] = [((finding.category, 1.0),) for finding in analysis.findings]
-    for index, change in enumerate(analysis.changes):
-        slip, grammatical, meaningful = answers[PER_CHANGE * index : PER_CHANGE * (index + 1)]
-        right, wrong = categories(change.kind)
-        stands = (1 - slip) * grammatical
-        found.append(
-            (
-                (right, stands * meaningful),
-                (wrong, 1 - slip - stands),
-                (Category.NOT_MEANINGFUL, stands * (1 - meaningful)),
-                (Category.SPELLING, slip),
-            )
-        )
+    found: list[Options] = [((category, 1.0),) for category in situation.findings]
+    for index, doubt in enumerate(situation.doubts):
+        found.append(_change_options(doubt.kind, *answers[PER_CHANGE * index : PER_CHANGE * (index + 1)]))
     return (*found, ((None, 1 - answers[-1]), (Category.MUCH_LOST, answers[-1])))
+
+
+@lru_cache(maxsize=1 << 12)
+def _change_options(kind: str, slip: float, grammatical: float, meaningful: float) -> Options:
+    right, wrong = categories(kind)
+    stands = (1 - slip) * grammatical
+    every = (
+        (right, stands * meaningful),
+        (wrong, 1 - slip - stands),
+        (Category.NOT_MEANINGFUL, stands * (1 - meaningful)),
+        (Category.SPELLING, slip),
+    )
+    return tuple(option for option in every if option[1] > 0)
 
 
 @lru_cache(maxsize=1 << 12)
 def outcome(deviations: tuple[Options, ...], rubric: Rubric) -> Outcome:
     """Sum over every reading of the doubtful deviations, taken as independent."""
-    states: dict[Tally, tuple[float, float, tuple[Category | None, ...]]] = {(): (1.0, 1.0, ())}
+    states: States = {(): (1.0, 1.0, ())}
     for choices in deviations:
-        following: dict[Tally, tuple[float, float, tuple[Category | None, ...]]] = {}
+        following: States = {}
         for category, chance in choices:
             for tally, (total, best, reading) in states.items() if chance > 0 else ():
                 after = _add(tally, category, rubric)
@@ -68,14 +74,14 @@ def outcome(deviations: tuple[Options, ...], rubric: Rubric) -> Outcome:
         states = following
         if len(states) > _MOST_TALLIES:
             states = dict(sorted(states.items(), key=lambda state: -state[1][0])[:_MOST_TALLIES])
-    totals = dict.fromkeys(rubric.scale.grades, 0.0)
+    totals = [0.0] * len(rubric.scale.grades)
     readings = {}
     for tally, (total, _, reading) in sorted(states.items(), key=lambda state: state[1][1]):
-        grade = _grade(tally, rubric)
-        totals[grade] += total
-        readings[rubric.scale.grades.index(grade)] = reading
-    whole = sum(totals.values())
-    return Outcome(tuple(total / whole for total in totals.values()), readings)
+        place = _place(tally, rubric)
+        totals[place] += total
+        readings[place] = reading
+    whole = sum(totals)
+    return Outcome(tuple([total / whole for total in totals]), readings)
 
 
 def grade_of(found: Iterable[Category], rubric: Rubric) -> float:
@@ -83,7 +89,7 @@ def grade_of(found: Iterable[Category], rubric: Rubric) -> float:
     tally: Tally = ()
     for category in found:
         tally = _add(tally, category, rubric)
-    return _grade(tally, rubric)
+    return rubric.scale.grades[_place(tally, rubric)]
 
 
 @lru_cache(maxsize=1 << 14)
@@ -98,39 +104,61 @@ def _add(tally: Tally, category: Category | None, rubric: Rubric) -> Tally:
 
 
 @lru_cache(maxsize=1 << 12)
-def _grade(tally: Tally, rubric: Rubric) -> float:
+def _place(tally: Tally, rubric: Rubric) -> int:
     grades = rubric.scale.grades
     if rubric.method == "points":
-        return max(grade for grade in grades if grade <= max(grades[-1] - sum(tally), grades[0]) + 1e-9)
+        return max(
+            place for place, grade in enumerate(grades) if grade <= max(grades[-1] - sum(tally), grades[0]) + 1e-9
+        )
     score, carried = grades[-1], False
     for grade in reversed(grades):
         count = tally.count(grade) + carried
         score = grade if count else score
         carried = count >= rubric.accumulation.count and grade in rubric.accumulation.levels
-    return score
+    return grades.index(score)
 
 
-def verdict(analysis: Analysis, answers: Sequence[float], rubric: Rubric, noise: float) -> Verdict:
+def verdict(situation: Situation, answers: Sequence[float], rubric: Rubric, noise: float) -> Verdict:
     """The likeliest grade that the rubric can give a reason for.
 
     `noise` is the chance, for each deviation, that the response was misread and has a neighbouring grade.
     """
     grades = rubric.scale.grades
-    by_rubric = outcome(options(analysis, answers), rubric)
+    by_rubric = outcome(options(situation, answers), rubric)
     floor = grades.index(rubric.levels[Category.TOO_LITTLE]) if rubric.levels else 0
-    spread = noise * min(len(analysis.changes) + 0.5 * len(analysis.findings), 3) + _LEAST_DOUBT
+    spread = noise * min(len(situation.doubts) + 0.5 * len(situation.findings), 3) + _LEAST_DOUBT
     # A response with a word changed is no exact repetition, and the count of words is judged apart.
-    barred = (floor if rubric.levels else -1, len(grades) - 1 if analysis.changes else -1)
+    barred = (floor if rubric.levels else -1, len(grades) - 1 if situation.doubts else -1)
     shares = _blurred(by_rubric.probabilities, spread, barred)
     best = max(by_rubric.readings, key=shares.__getitem__)
     reading = by_rubric.readings[best]
-    if not analysis.too_little:
-        return Verdict(best, shares, reading, False)
-    too_little = min(analysis.too_little, 1 - _LEAST_DOUBT)
+    if not situation.too_little:
+        return Verdict(best, tuple(shares), reading, False)
+    too_little = min(situation.too_little, 1 - _LEAST_DOUBT)
     shares = [share * (1 - too_little) for share in shares]
     shares[floor] += too_little
     falls_short = too_little > 0.5 or shares[floor] > shares[best]
-    return Verdict(floor if falls_short else best, shares, reading, falls_short)
+    return Verdict(floor if falls_short else best, tuple(shares), reading, falls_short)
+
+
+class Weigher:
+    """Gives verdicts by one set of weights and one rubric, and works each out once."""
+
+    def __init__(self, weights: Weights, rubric: Rubric) -> None:
+        self.rubric = rubric
+        self._noise = weights["noise"]["per_deviation"]
+        remember = lru_cache(1 << 14)
+        self._of_change = remember(lambda doubt: chances(change_questions(doubt), weights, rubric.leniency))
+        self._of_loss = remember(lambda loss: chances([loss_question(loss)], weights, rubric.leniency))
+        self.verdict = remember(self._verdict)
+
+    def answers(self, situation: Situation) -> list[float]:
+        """To `odds.questions`."""
+        return [*chain.from_iterable(map(self._of_change, situation.doubts)), *self._of_loss(situation.loss)]
+
+    def _verdict(self, situation: Situation) -> Verdict:
+        place, shares, reading, too_little = verdict(situation, self.answers(situation), self.rubric, self._noise)
+        return Verdict(place, tuple([round(share * 10_000) / 10_000 for share in shares]), reading, too_little)
 
 
 def _blurred(shares: Sequence[float], spread: float, barred: tuple[int, int]) -> list[float]:

@@ -5,7 +5,7 @@ The first word says what happened and decides the rubric's categories. `weights.
 
 from collections.abc import Sequence
 
-from rotstift.imitation.alignment import Action, Step
+from rotstift.imitation.alignment import MOVED_FROM, MOVED_TO, PAIRED, Step
 from rotstift.imitation.cases import has_wrong_case
 from rotstift.imitation.changes import Edit
 from rotstift.imitation.matching import Relation
@@ -37,6 +37,14 @@ def categories(kind: str) -> tuple[Category, Category]:
 
 
 def change_kind(edits: Sequence[Edit], stimulus: Stimulus) -> str:
+    """Learners make the same changes, so each is named once, whatever else its responses hold."""
+    change = tuple([(edit.step.action, edit.step.above, edit.found, edit.word_class) for edit in edits])
+    if (kind := stimulus.kinds.get(change)) is None:
+        kind = stimulus.kinds[change] = _kind(edits, stimulus)
+    return kind
+
+
+def _kind(edits: Sequence[Edit], stimulus: Stimulus) -> str:
     kind = _kind_by_words(edits, stimulus)
     if kind in _FATAL or kind in _CLASHES or not has_wrong_case(edits, stimulus):
         return kind
@@ -63,7 +71,7 @@ def _kind_by_words(edits: Sequence[Edit], stimulus: Stimulus) -> str:
 def _phrase_kind(edits: Sequence[Edit], kinds: Sequence[str]) -> str:
     last = edits[-1]
     if last.word_class is WordClass.NOUN and not last.inflected:
-        if last.replaced and edits[0].step.action is Action.PAIRED and edits[0].word_class is not WordClass.PREPOSITION:
+        if last.replaced and edits[0].step.action is PAIRED and edits[0].word_class is not WordClass.PREPOSITION:
             return "replaced noun_with_agreement"
         return "replaced wording"
     if edits[0].word_class is WordClass.PREPOSITION or (
@@ -86,7 +94,7 @@ def _predicate_kind(edits: Sequence[Edit]) -> str:
 
 def _contraction_kind(edits: Sequence[Edit], profile: Profile) -> str | None:
     """Judge `beim` for `bei einem` as `bei dem` for `bei einem`."""
-    sides = [[entry.key for edit in edits if (entry := getattr(edit, side))] for side in ("expected", "found")]
+    sides = [edit.expected.key for edit in edits if edit.expected], [edit.found.key for edit in edits if edit.found]
     if not any(keys and keys[0] in profile.contractions for keys in sides):
         return None
     above, below = ([part for key in keys for part in profile.contractions.get(key, (key,))] for keys in sides)
@@ -177,7 +185,7 @@ def _form_kind(edit: Edit, expected: Entry, found: Entry, stimulus: Stimulus) ->
 
 def _verb_form_kind(edit: Edit, expected: Entry, found: Entry, stimulus: Stimulus) -> str:
     word_class, profile = edit.word_class, stimulus.profile
-    if edit.opens_sentence and word_class is WordClass.VERB and "?" not in stimulus.punctuation:
+    if stimulus.opens_sentence(edit.step.above) and word_class is WordClass.VERB and "?" not in stimulus.punctuation:
         return "form command"
     persons = (expected.cells(word_class, profile) & found.cells(word_class, profile)) - _NON_FINITE
     if not persons or not stimulus.is_finite(edit.step.above):
@@ -219,8 +227,8 @@ def _replacement_kind(edit: Edit, expected: Entry, found: Entry, profile: Profil
 
 def order_kind(steps: Sequence[Step], places: Sequence[int], stimulus: Stimulus) -> str:
     window = steps[places[0] : places[-1] + 1]
-    before = [step.above for step in window if step.action in (Action.PAIRED, Action.MOVED_FROM)]
-    after = [step.above for step in window if step.action in (Action.PAIRED, Action.MOVED_TO)]
+    before = [step.above for step in window if step.action in (PAIRED, MOVED_FROM)]
+    after = [step.above for step in window if step.action in (PAIRED, MOVED_TO)]
     classes = stimulus.classes
     if [classes[index] for index in before] == [classes[index] for index in after]:
         swapped = [classes[old] for old, new in zip(before, after, strict=True) if old != new]

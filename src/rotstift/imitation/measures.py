@@ -32,13 +32,18 @@ def measure(stimulus: Stimulus, typed: Sequence[Word]) -> Measures:
     missing, spare = _unmatched(expected, found)
     same_lemma = 0
     if missing and spare:
-        wanted, offered = ([_lemma_key(key, stimulus.profile.code) for key in keys] for keys in (missing, spare))
+        wanted = [_lemma_key(key, stimulus.profile.code) for key in missing]
+        offered = [_lemma_key(key, stimulus.profile.code) for key in spare]
         same_lemma = len(wanted) - len(_unmatched(wanted, offered)[0])
-    count = max(len(expected), 1)
-    same = len(expected) - len(missing)
+    distances = Levenshtein.distance(expected, found), Levenshtein.distance(stimulus.joined, " ".join(found))
+    return _measures(len(expected), *distances, len(expected) - len(missing), same_lemma)
+
+
+@lru_cache(maxsize=1 << 14)
+def _measures(count: int, words_edited: int, letters_edited: int, same: int, same_lemma: int) -> Measures:
     return Measures(
-        word_error_rate=round(Levenshtein.distance(expected, found) / count, 4),
-        edit_distance=Levenshtein.distance(" ".join(expected), " ".join(found)),
+        word_error_rate=round(words_edited / count, 4),
+        edit_distance=letters_edited,
         percent_words=round(100 * same / count, 2),
         percent_lemmas=round(100 * (same + same_lemma) / count, 2),
     )

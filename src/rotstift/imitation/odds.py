@@ -4,17 +4,39 @@ import math
 import tomllib
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from rotstift.imitation.analysis import Analysis
+from rotstift.imitation.loss import Loss
+from rotstift.imitation.results import Category
 from rotstift.imitation.rubric import Leniency
 
 Weights = Mapping[str, Mapping[str, float]]
-# A language model's log-odds that a change is grammatical, and that it is meaningful, by the change's index.
-Evidence = Mapping[int, tuple[float, float]]
+# A language model's log-odds that a change is grammatical, and that it is meaningful; and these by the change's index.
+Judgement = tuple[float, float]
+Evidence = Mapping[int, Judgement]
+Examined = tuple[Analysis, Evidence]
 PER_CHANGE = 3
 _MAY_BE_SLIPS = ("form malformed", "form malformed_noun", "replaced rare_lookalike", "replaced lookalike")
+
+
+class Doubt(NamedTuple):
+    """What is known of a change when the rubric's questions are put."""
+
+    kind: str
+    may_be_slip: bool
+    judgement: Judgement | None
+
+
+class Situation(NamedTuple):
+    """All that a grade depends on. Many responses share one, whatever their words and their stimulus."""
+
+    findings: tuple[Category, ...]
+    doubts: tuple[Doubt, ...]
+    loss: Loss | None
+    too_little: float
 
 
 class Question(NamedTuple):
@@ -30,19 +52,36 @@ def shipped_weights(name: str = "weights") -> Weights:
     return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def questions(analysis: Analysis, evidence: Evidence) -> list[Question]:
-    """For each change: is it a mere misspelling, is it grammatical, is it meaningful? Last: is much lost?"""
-    asked = []
-    for index, change in enumerate(analysis.changes):
-        kind = {change.kind: 1.0}
-        asked.append(Question("slip", kind if change.kind in _MAY_BE_SLIPS and len(change.places) == 1 else {}))
-        if index in evidence:
-            grammatical, meaningful = evidence[index]
-            asked.append(Question("judged_grammar", {**kind, "judge": grammatical}))
-            asked.append(Question("judged_sense", {**kind, "bias": 1.0, "judge": meaningful}))
-        else:
-            asked += [Question("grammar", kind), Question("sense", {**kind, "bias": 1.0})]
-    return [*asked, Question("loss", analysis.loss)]
+def situation_of(analysis: Analysis, evidence: Evidence) -> Situation:
+    doubts = [
+        Doubt(kind, kind in _MAY_BE_SLIPS and len(places) == 1, evidence.get(index))
+        for index, (kind, places) in enumerate(analysis.changes)
+    ]
+    findings = [finding.category for finding in analysis.findings]
+    return Situation(tuple(findings), tuple(doubts), analysis.loss, analysis.too_little)
+
+
+def questions(situation: Situation) -> list[Question]:
+    """Those about each change, and last: is much lost?"""
+    return [*chain.from_iterable(map(change_questions, situation.doubts)), loss_question(situation.loss)]
+
+
+def change_questions(doubt: Doubt) -> list[Question]:
+    """Is it a mere misspelling, is it grammatical, is it meaningful?"""
+    kind = {doubt.kind: 1.0}
+    slip = Question("slip", kind if doubt.may_be_slip else {})
+    if doubt.judgement is None:
+        return [slip, Question("grammar", kind), Question("sense", {**kind, "bias": 1.0})]
+    grammatical, meaningful = doubt.judgement
+    return [
+        slip,
+        Question("judged_grammar", {**kind, "judge": grammatical}),
+        Question("judged_sense", {**kind, "bias": 1.0, "judge": meaningful}),
+    ]
+
+
+def loss_question(loss: Loss | None) -> Question:
+    return Question("loss", {"bias": 1, **loss._asdict()} if loss else {})
 
 
 def chances(asked: Sequence[Question], weights: Weights, leniency: Leniency) -> list[float]:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import repeat
 
 from rapidfuzz.distance import OSA
 
@@ -19,21 +20,23 @@ _MOST_PARTS = 3
 _ENOUGH_OF_A_WORD = 0.4
 
 
-class Prepared(NamedTuple):
-    """`words` are spaced as in the stimulus: one that was run into the word before has nothing `before` it."""
+def prepare_response(raw: str, stimulus: Stimulus) -> tuple[list[Word], list[Word]]:
+    """The words that count: first spaced as in the stimulus, then as they were typed.
 
-    words: list[Word]
-    typed: list[Word]
-
-
-def prepare_response(raw: str, stimulus: Stimulus) -> Prepared:
+    Among the first, a word that was run into the one before has nothing `before` it.
+    """
     rules = stimulus.rubric.preparation
-    typed = _without_remarks(split_words(raw, rules), stimulus)
-    words = typed if all(word.key in stimulus.known for word in typed) else _respace(typed, raw, stimulus)
+    words = typed = split_words(raw, rules)
+    keys = [word.key for word in typed]
+    if not stimulus.remark_ends.isdisjoint(keys):
+        words = typed = _without_remarks(typed, stimulus)
+        keys = [word.key for word in typed]
+    if not stimulus.known.issuperset(keys) and any(map(_may_be_misspaced, keys, [*keys[1:], ""], repeat(stimulus))):
+        words = _respace(typed, raw, stimulus)
     if rules.first_attempt_only and (end := _second_attempt(words, stimulus)):
         cut = words[end].span[0]
-        return Prepared(words[:end], [word for word in typed if word.span[0] < cut])
-    return Prepared(_complete_last(words, raw, stimulus), typed)
+        return words[:end], [word for word in typed if word.span[0] < cut]
+    return _complete_last(words, raw, stimulus), typed
 
 
 def _complete_last(words: list[Word], raw: str, stimulus: Stimulus) -> list[Word]:
@@ -41,8 +44,8 @@ def _complete_last(words: list[Word], raw: str, stimulus: Stimulus) -> list[Word
     if not words or words[-1].key in stimulus.known:
         return words
     *earlier, last = words
-    marks = tuple(mark.lower() for mark in stimulus.rubric.preparation.ignore if mark)
-    if not raw[last.span[1] :].lower().startswith(marks):
+    rest = raw[last.span[1] :].lower()
+    if not any(mark and rest.startswith(mark.lower()) for mark in stimulus.rubric.preparation.ignore):
         return words
     typed = stimulus.keys_of(earlier)
     begun = [
@@ -53,7 +56,7 @@ def _complete_last(words: list[Word], raw: str, stimulus: Stimulus) -> list[Word
     if not begun or stimulus.read(last.key).entry.key in stimulus.known:
         return words if len(last.key) > 2 or begun else earlier
     return (
-        [*earlier, last._replace(key=begun[-1], note="cut")]
+        [*earlier, replace(last, key=begun[-1], note="cut")]
         if len(last.key) >= _ENOUGH_OF_A_WORD * len(begun[-1])
         else earlier
     )
@@ -61,36 +64,45 @@ def _complete_last(words: list[Word], raw: str, stimulus: Stimulus) -> list[Word
 
 def _without_remarks(words: list[Word], stimulus: Stimulus) -> list[Word]:
     """A remark ends the response or a sentence of it. Read from the end, so that several in a row all go."""
-    if stimulus.remark_ends.isdisjoint([word.key for word in words]):
-        return words
-    keys = [stimulus.plain(word.key) for word in words]
     kept: list[Word] = []
     end, closed = len(words), True
     while end:
-        starts = (
-            range(max(0, end - _LONGEST_REMARK), end) if closed and words[end - 1].key in stimulus.remark_ends else ()
-        )
-        start = next((start for start in starts if _is_remark(words, keys, start, end, stimulus)), None)
-        if start is None:
-            end -= 1
-            kept.append(words[end])
-            closed = words[end].before != " " and _SENTENCE_END.search(words[end].before) is not None
+        last = words[end - 1]
+        starts = range(max(0, end - _LONGEST_REMARK), end) if closed and last.key in stimulus.remark_ends else ()
+        for start in starts:
+            if _is_remark(words[start:end], start == 0, stimulus):
+                end = start
+                break
         else:
-            end = start
+            end -= 1
+            kept.append(last)
+            closed = last.before != " " and _SENTENCE_END.search(last.before) is not None
     return kept[::-1]
 
 
-def _is_remark(words: Sequence[Word], keys: Sequence[str], start: int, end: int, stimulus: Stimulus) -> bool:
-    if tuple(keys[start:end]) not in stimulus.remarks:
+def _is_remark(words: Sequence[Word], opens_response: bool, stimulus: Stimulus) -> bool:
+    keys, before = tuple([stimulus.plain(word.key) for word in words]), words[0].before
+    if keys not in stimulus.remarks:
         return False
-    if _SENTENCE_END.search(words[start].before) or "(" in words[start].before:
+    if _SENTENCE_END.search(before) or "(" in before:
         return True
     # Otherwise it may be the learner's own wording of the sentence: "… ist zu schwer", "… hat es vergessen".
-    if 2 * sum(key in stimulus.plain_keys for key in keys[start:end]) >= end - start:
+    if 2 * sum(key in stimulus.plain_keys for key in keys) >= len(keys):
         return False
-    first = stimulus.read(keys[start]).entry
-    continues = first.standing and (end - start == 1 or first.classes[0] is WordClass.PREPOSITION)
-    return start == 0 or bool(words[start].before.strip()) or not continues
+    first = stimulus.read(keys[0]).entry
+    continues = first.standing and (len(keys) == 1 or first.classes[0] is WordClass.PREPOSITION)
+    return opens_response or bool(before.strip()) or not continues
+
+
+@lru_cache(maxsize=1 << 16)
+def _may_be_misspaced(key: str, following: str, stimulus: Stimulus) -> bool:
+    """False only where `_respace` leaves this word as it is. That spares most responses the search."""
+    if following and (key + following in stimulus.beginnings or _are_long_halves(key, following, stimulus)):
+        return True
+    if key in stimulus.known:
+        return False
+    fused = key in stimulus.fusions or following in stimulus.profile.clitics
+    return fused or bool(_missing_spaces(key, stimulus))
 
 
 def _respace(typed: Sequence[Word], raw: str, stimulus: Stimulus) -> list[Word]:
@@ -99,6 +111,7 @@ def _respace(typed: Sequence[Word], raw: str, stimulus: Stimulus) -> list[Word]:
     index = 0
     while index < len(typed):
         word = typed[index]
+        length = word.span[1] - word.span[0]
         ahead = slice(index, index + _MOST_PARTS)
         parts = _parts_of_one(typed[ahead], stimulus) if True in foreign[ahead] else ()
         if stimulus.profile.clitics and foreign[index] and (fused := _fusion(typed[index : index + 2], stimulus)):
@@ -107,8 +120,8 @@ def _respace(typed: Sequence[Word], raw: str, stimulus: Stimulus) -> list[Word]:
         elif parts:
             span = word.span[0], parts[-1].span[1]
             words.append(Word(raw[slice(*span)], "".join(part.key for part in parts), span, word.before))
-        elif foreign[index] and (cuts := _missing_spaces(raw[slice(*word.span)], stimulus)):
-            for start, end in zip((0, *cuts), (*cuts, word.span[1] - word.span[0]), strict=True):
+        elif foreign[index] and len(word.key) == length and (cuts := _missing_spaces(word.key, stimulus)):
+            for start, end in zip((0, *cuts), (*cuts, length), strict=True):
                 span = word.span[0] + start, word.span[0] + end
                 words.append(Word(*text_and_key(raw[slice(*span)]), span, "" if start else word.before))
         else:
@@ -122,12 +135,12 @@ def _fusion(typed: Sequence[Word], stimulus: Stimulus) -> list[Word]:
     word, following = typed[0], typed[1].key if len(typed) > 1 else ""
     short = stimulus.profile.clitics.get(following)
     if short and word.key + short in stimulus.known and following not in stimulus.known:
-        return [word._replace(key=word.key + short, span=(word.span[0], typed[1].span[1]), note="fused")]
+        return [replace(word, key=word.key + short, span=(word.span[0], typed[1].span[1]), note="fused")]
     first, second = stimulus.fusions.get(word.key, ("", following))
     if second == following:
         return []
     cut = min(word.span[0] + len(first), word.span[1])
-    host = word._replace(text=word.text[: len(first)], key=first, span=(word.span[0], cut))
+    host = replace(word, text=word.text[: len(first)], key=first, span=(word.span[0], cut))
     return [host, Word(second, second, (cut, word.span[1]), "", "fused")]
 
 
@@ -139,21 +152,24 @@ def _parts_of_one(words: Sequence[Word], stimulus: Stimulus) -> Sequence[Word]:
             break
         joined += word.key
         foreign = foreign or word.key not in stimulus.known
-        long_halves = count == 2 and len(word.key) > 3 and len(joined) - len(word.key) > 3
-        if foreign and (joined in stimulus.spellings or (long_halves and _is_nearly_a_word(joined, stimulus))):
+        halves = count == 2 and _are_long_halves(words[0].key, word.key, stimulus)
+        if foreign and (halves or joined in stimulus.spellings):
             return words[:count]
     return ()
 
 
-def _is_nearly_a_word(joined: str, stimulus: Stimulus) -> bool:
-    return any(OSA.distance(joined, key) <= 1 for key in stimulus.spellings if len(key) >= len(joined) - 1)
+def _are_long_halves(first: str, second: str, stimulus: Stimulus) -> bool:
+    """Between them, long halves may have one wrong letter."""
+    if len(first) <= 3 or len(second) <= 3:
+        return False
+    joined = first + second
+    return len(joined) <= stimulus.longest + 1 and any(OSA.distance(joined, key) <= 1 for key in stimulus.spellings)
 
 
 @lru_cache(maxsize=1 << 14)
-def _missing_spaces(raw: str, stimulus: Stimulus) -> tuple[int, ...]:
+def _missing_spaces(key: str, stimulus: Stimulus) -> tuple[int, ...]:
     """Where to cut a word that is several neighbouring words of the stimulus, of which one may be faulty."""
-    key = text_and_key(raw)[1]
-    if len(raw) != len(key) or not (key.startswith(stimulus.spellings) or key.endswith(stimulus.spellings)):
+    if not (key.startswith(stimulus.spellings) or key.endswith(stimulus.spellings)):
         return ()
     reading = stimulus.read(key)
     if reading.entry.key in stimulus.known:
@@ -192,9 +208,10 @@ def _stands_for(key: str, index: int, stimulus: Stimulus) -> bool:
 def _second_attempt(words: Sequence[Word], stimulus: Stimulus) -> int | None:
     """Where the sentence begins again, after at least half of it."""
     count = len(stimulus.keys)
+    initial = stimulus.keys[0][0]
     for start in range((count + 1) // 2, len(words)):
         key = words[start].key
-        if key[0] != stimulus.keys[0][0] and key != words[0].key:
+        if key[0] != initial and key != words[0].key:
             continue
         again = [stimulus.read(word.key) for word in words[start : start + 2]]
         if len(again) == 2 and count > 1 and all(place in again[place].matches for place in (0, 1)):

@@ -1,7 +1,6 @@
 """What scoring a response gives: the score, how sure it is, and the deviations that explain it."""
 
 import json
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -62,8 +61,7 @@ _LABELS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Deviation:
+class Deviation(NamedTuple):
     """One difference from the stimulus. An omission has an empty response span, an addition an empty stimulus span."""
 
     category: Category
@@ -84,8 +82,7 @@ class Measures(NamedTuple):
     percent_lemmas: float
 
 
-@dataclass(frozen=True, slots=True)
-class ImitationScore:
+class ImitationScore(NamedTuple):
     """`probabilities` follows the rubric's scale. `score` and `measures` are None for a response too long to judge."""
 
     score: float | None
@@ -98,34 +95,23 @@ class ImitationScore:
 
     def reasons(self, language: str = "en") -> str:
         """The deviations and the rule that decided, as one line."""
-        explanations = (deviation.explanation for deviation in self.deviations)
-        return " | ".join(message.text(language) for message in (*explanations, self.rule))
+        texts = [deviation.explanation.text(language) for deviation in self.deviations]
+        return " | ".join([*texts, self.rule.text(language)])
 
     def to_json(self) -> str:
-        deviations = [
-            (d.category, d.level, d.stimulus_span, d.response_span, d.expected, d.found, d.explanation)
-            for d in self.deviations
-        ]
-        fields = (self.score, self.confidence, self.probabilities, deviations, self.rule, self.measures, self.columns)
-        return json.dumps(fields, default=_write_message, ensure_ascii=False, separators=(",", ":"))
+        """A list of the fields. Projects store it, so their order is fixed, here and in `Deviation` and `Measures`."""
+        return json.dumps(self, default=_write_message, ensure_ascii=False, separators=(",", ":"))
 
     @classmethod
     def from_json(cls, text: str) -> "ImitationScore":
-        score, confidence, probabilities, deviations, rule, measures, columns = json.loads(
-            text, object_hook=_read_message
-        )
-        return cls(
-            score,
-            confidence,
-            tuple(probabilities),
-            tuple(
-                Deviation(Category(category), level, tuple(above), tuple(below), *words)
-                for category, level, above, below, *words in deviations
-            ),
-            rule,
-            measures and Measures(*measures),
-            tuple((above and tuple(above), below and tuple(below)) for above, below in columns),
-        )
+        score, confidence, probabilities, deviations, rule, measures, columns = _read_json(text)
+        found = [
+            Deviation(Category(category), level, tuple(above), tuple(below), *words)
+            for category, level, above, below, *words in deviations
+        ]
+        spans = [(above and tuple(above), below and tuple(below)) for above, below in columns]
+        figures = measures and Measures(*measures)
+        return cls(score, confidence, tuple(probabilities), tuple(found), rule, figures, tuple(spans))
 
 
 def _write_message(message: Message) -> dict[str, object]:
@@ -134,3 +120,6 @@ def _write_message(message: Message) -> dict[str, object]:
 
 def _read_message(fields: dict[str, Any]) -> Message:
     return Message(fields.pop(""), **fields)
+
+
+_read_json = json.JSONDecoder(object_hook=_read_message).decode

@@ -1,152 +1,84 @@
 """The scorers `rules` and `hybrid`. They differ only in whether a language model is asked about doubtful changes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from rotstift.imitation import explaining
 from rotstift.imitation.analysis import Analysis, analyse
-from rotstift.imitation.grading import Verdict, options, outcome, verdict
-from rotstift.imitation.odds import PER_CHANGE, Evidence, Weights, chances, log_odds, questions, shipped_weights
+from rotstift.imitation.grading import Weigher
+from rotstift.imitation.odds import Evidence, Examined, Weights, shipped_weights, situation_of
 from rotstift.imitation.results import ImitationScore, Pair
 from rotstift.imitation.rubric import Rubric
 from rotstift.records import Progress
 
-SentencePair = tuple[tuple[str, ...], tuple[str, ...]]
-Examined = tuple[Analysis, Evidence]
+if TYPE_CHECKING:
+    from rotstift.imitation.asking import Judge
 
-_BATCH = 500
-_MOST_REMEMBERED = 100_000
-# The model is asked about a change when its answer is expected to move this much probability between grades.
-_WORTH_ASKING = 0.03
-_MOST_JUDGED_CHANGES = 6
-_SURELY_GRAMMATICAL = 2.0
+_SMALLEST_BATCH, _LARGEST_BATCH = 300, 2000
+_BATCHES_AT_ONCE = 3
 
 
-class Judge:
-    """Asks the language model about changes, in batches and once for each."""
-
-    def __init__(self, language: str) -> None:
-        self._language = language
-        self._known: dict[SentencePair, tuple[float, float]] = {}
-
-    def examine(self, analyses: Sequence[Analysis], weights: Weights) -> list[Examined]:
-        """Two changes become one where one is wrong alone but both together are right, as in `hat Hunger`."""
-        evidence = self._evidence([(analysis, list(_worth_asking(analysis, weights))) for analysis in analyses])
-        examined = list(zip(analyses, evidence, strict=True))
-        linked = {
-            place: analysis.with_changes_linked()
-            for place, (analysis, odds) in enumerate(examined)
-            if len(analysis.changes) == len(odds) == 2
-            and min(odds[0][0], odds[1][0]) < 0
-            and analysis.changes_are_near()
-        }
-        together = self._evidence([(analysis, [0]) for analysis in linked.values()])
-        for (place, analysis), odds in zip(linked.items(), together, strict=True):
-            if odds[0][0] > _SURELY_GRAMMATICAL:
-                examined[place] = analysis, odds
-        return examined
-
-    def _evidence(self, requests: Sequence[tuple[Analysis, Sequence[int]]]) -> list[Evidence]:
-        asked = [
-            {index: analysis.sentence_pair(analysis.changes[index]) for index in indices}
-            for analysis, indices in requests
-        ]
-        if len(self._known) > _MOST_REMEMBERED:
-            self._known.clear()
-        if new := list(dict.fromkeys(pair for pairs in asked for pair in pairs.values() if pair not in self._known)):
-            self._known.update(zip(new, self._ask(new), strict=True))
-        return [{index: self._known[pair] for index, pair in pairs.items()} for pairs in asked]
-
-    def _ask(self, pairs: Sequence[SentencePair]) -> list[tuple[float, float]]:
-        from rotstift.imitation.judge import judge_changes
-        from rotstift.models import masked_model
-
-        verdicts = judge_changes(pairs, masked_model(self._language))
-        return [(log_odds(verdict.grammatical), log_odds(verdict.meaningful)) for verdict in verdicts]
-
-
-def examine(analyses: Sequence[Analysis], judge: Judge | None, weights: Weights) -> list[Examined]:
-    return judge.examine(analyses, weights) if judge else [(analysis, {}) for analysis in analyses]
-
-
-def judge_for(rubric: Rubric, language: str) -> Judge | None:
+def judge_for(rubric: Rubric, language: str) -> "Judge | None":
     """None where no model knows the language, or where the rubric has no use for its answers."""
-    from rotstift.imitation.judge import JUDGED_LANGUAGES
+    from rotstift.imitation.asking import Judge
+    from rotstift.models import MASKED_MODELS
 
-    return (
-        Judge(language)
-        if language in JUDGED_LANGUAGES and len(set((rubric.levels or rubric.costs).values())) > 1
-        else None
-    )
+    useful = language in MASKED_MODELS and len(set((rubric.levels or rubric.costs).values())) > 1
+    return Judge(language) if useful else None
 
 
-def _worth_asking(analysis: Analysis, weights: Weights) -> Iterator[int]:
-    if not 0 < len(analysis.changes) <= _MOST_JUDGED_CHANGES or analysis.too_little > 1 - _WORTH_ASKING:
-        return
-    rubric = analysis.stimulus.rubric
-    answers = chances(questions(analysis, {}), weights, rubric.leniency)
-    for index in range(len(analysis.changes)):
-        first = PER_CHANGE * index + 1
-        passes = answers[first] * answers[first + 1]
-        right, wrong = (
-            outcome(options(analysis, [*answers[:first], yes, 1.0, *answers[first + 2 :]]), rubric).probabilities
-            for yes in (1.0, 0.0)
-        )
-        at_stake = sum(abs(a - b) for a, b in zip(right, wrong, strict=True)) / 2 * (1 - analysis.too_little)
-        if at_stake * min(passes, 1 - passes) >= _WORTH_ASKING:
-            yield index
+def examine(analyses: Sequence[Analysis], judge: "Judge | None", weigher: Weigher) -> list[Examined]:
+    return judge.examine(analyses, weigher) if judge else [(analysis, {}) for analysis in analyses]
 
 
-def weigh(analysis: Analysis, evidence: Evidence, weights: Weights, rubric: Rubric) -> Verdict:
-    answers = chances(questions(analysis, evidence), weights, rubric.leniency)
-    return verdict(analysis, answers, rubric, weights["noise"]["per_deviation"])
-
-
-def decide(analysis: Analysis, evidence: Evidence, weights: Weights) -> ImitationScore:
+def decide(analysis: Analysis, evidence: Evidence, weigher: Weigher) -> ImitationScore:
     """The likeliest grade, explained by the likeliest categories that the rubric turns into it."""
-    rubric = analysis.stimulus.rubric
-    place, probabilities, reading, too_little = weigh(analysis, evidence, weights, rubric)
-    shares = tuple([round(share * 10_000) / 10_000 for share in probabilities])
-    score = rubric.scale.grades[place]
+    place, shares, reading, too_little = weigher.verdict(situation_of(analysis, evidence))
+    score = weigher.rubric.scale.grades[place]
     found = explaining.deviations(analysis, reading, too_little)
-    return ImitationScore(
-        score=score,
-        confidence=shares[place],
-        probabilities=shares,
-        deviations=found,
-        rule=explaining.deciding_rule(rubric, analysis.too_little < 1 or analysis.repeated > 0, found, score),
-        measures=analysis.measures,
-        columns=explaining.columns(analysis),
-    )
-
-
-def _one_ahead(batches: Iterator[list[Analysis]]) -> Iterator[list[Analysis]]:
-    """Analyse the next batch while the model, which needs no interpreter, reads this one."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(1) as pool:
-        following = pool.submit(lambda: next(batches, []))
-        while batch := following.result():
-            following = pool.submit(lambda: next(batches, []))
-            yield batch
+    rule = explaining.deciding_rule(weigher.rubric, analysis.too_little < 1 or analysis.repeated > 0, found, score)
+    return ImitationScore(score, shares[place], shares, found, rule, analysis.measures, explaining.columns(analysis))
 
 
 def score(
     pairs: Sequence[Pair],
     rubric: Rubric,
     language: str,
-    judge: Judge | None = None,
+    judge: "Judge | None" = None,
     progress: Progress | None = None,
     weights: Weights | None = None,
 ) -> list[ImitationScore]:
     """Pairs with the same stimulus should stand together, so that it is analysed once."""
-    weights = weights or shipped_weights()
+    weigher = Weigher(weights or shipped_weights(), rubric)
+
+    def score_batch(batch: Sequence[Pair]) -> list[ImitationScore]:
+        analyses = [analyse(stimulus, response, rubric, language) for stimulus, response in batch]
+        return [decide(analysis, evidence, weigher) for analysis, evidence in examine(analyses, judge, weigher)]
+
     scores: list[ImitationScore] = []
-    batches: Iterator[list[Analysis]] = (
-        [analyse(stimulus, response, rubric, language) for stimulus, response in pairs[start : start + _BATCH]]
-        for start in range(0, len(pairs), _BATCH)
-    )
-    for analyses in _one_ahead(batches) if judge and len(pairs) > _BATCH else batches:
-        scores += [decide(*case, weights) for case in examine(analyses, judge, weights)]
+    for batch in (_overlapping if judge else map)(score_batch, _batches(pairs)):
+        scores += batch
         if progress:
             progress(len(scores), len(pairs))
     return scores
+
+
+def _batches(pairs: Sequence[Pair]) -> Iterator[Sequence[Pair]]:
+    """A batch ends with a stimulus where it can, or its neighbour would ask the model the same questions."""
+    start = 0
+    while start < len(pairs):
+        end = start + _SMALLEST_BATCH
+        while end < min(len(pairs), start + _LARGEST_BATCH) and pairs[end][0] == pairs[end - 1][0]:
+            end += 1
+        yield pairs[start:end]
+        start = end
+
+
+def _overlapping(
+    work: Callable[[Sequence[Pair]], list[ImitationScore]], batches: Iterator[Sequence[Pair]]
+) -> Iterator[list[ImitationScore]]:
+    """The model needs no interpreter, so one batch is analysed while it reads another."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(_BATCHES_AT_ONCE) as pool:
+        yield from pool.map(work, batches)

@@ -1,10 +1,10 @@
 """A stimulus, analysed once for all of its responses: word classes, phrases, clauses and length."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
@@ -16,17 +16,25 @@ from rotstift.imitation.words import Word, plain_key, remark_ends, remark_keys, 
 from rotstift.language.profile import Profile, WordClass, profile
 
 MAX_STIMULUS_CHARACTERS = 1000
+NO_WORD = -1
+# More than the aligner ever adds to a weight for the sake of neighbours and commas.
+_CLEAR_LEAD = 0.08
 _MAX_READINGS = 20_000
 _PUNCTUATION = re.compile(r"[,;:.!?]")
 _FULL_STOPS = (".", "!", "?")
 
 
-class Reading(NamedTuple):
-    """A typed word, and the stimulus words that it may stand for, by their index."""
+@dataclass(slots=True, eq=False)
+class Reading:
+    """A typed word, and the stimulus words that it may stand for, by their index.
+
+    `favourite` is the one that it fits clearly best: NO_WORD without any, and None among close rivals.
+    """
 
     entry: Entry
     matches: dict[int, Match]
     weights: dict[int, float]
+    favourite: int | None
 
 
 class Stimulus:
@@ -38,12 +46,12 @@ class Stimulus:
         self.profile = language
         self.words = checked_words(text, rubric)
         self.keys = [word.key for word in self.words]
-        self.spans = [word.span for word in self.words]
         self.entries = [look_up(key, language) for key in self.keys]
         following = [*(word.before for word in self.words[1:]), text[self.words[-1].span[1] :]]
         self.punctuation = ["".join(_PUNCTUATION.findall(signs)[:1]) for signs in following]
         self.classes, self.phrases = self._parse()
         self.clauses = self._clauses()
+        self.content_words = sum(word_class in CONTENT for word_class in self.classes)
         self.syllables = sum(map(language.syllables, self.keys))
         self.remarks = remark_keys(language, rubric.preparation, self.words)
         self.remark_ends = remark_ends(language, rubric.preparation)
@@ -51,24 +59,24 @@ class Stimulus:
         self.known = frozenset(self.keys)
         self.spellings = tuple({*self.keys, *self.plain_keys})
         self.fusions = {a + language.clitics[b]: (a, b) for a, b in pairwise(self.keys) if b in language.clitics}
-        self._readings: dict[str, Reading] = {}
+        self.beginnings = frozenset(key[:end] for key in self.spellings for end in range(1, len(key) + 1))
+        self.longest = max(map(len, self.spellings))
+        self.joined = " ".join(self.keys)
+        self.kinds: dict[Hashable, str] = {}  # of the changes seen so far
+        self.read = lru_cache(_MAX_READINGS)(self._read)
 
     def plain(self, key: str) -> str:
         return plain_key(key, self.profile, self.rubric.preparation)
 
-    def read(self, key: str) -> Reading:
-        if (reading := self._readings.get(key)) is None:
-            if len(self._readings) >= _MAX_READINGS:
-                self._readings.clear()
-            entry = look_up(self._respell(key), self.profile)
-            matches = (
-                match(expected, word_class, entry, self.profile, self.rubric)
-                for expected, word_class in zip(self.entries, self.classes, strict=True)
-            )
-            possible = {index: found for index, found in enumerate(matches) if found}
-            weights = {index: found.weight for index, found in possible.items()}
-            reading = self._readings[key] = Reading(entry, possible, weights)
-        return reading
+    def _read(self, key: str) -> Reading:
+        entry = look_up(self._respell(key), self.profile)
+        matches = {
+            index: found
+            for index, expected in enumerate(self.entries)
+            if (found := match(expected, self.classes[index], entry, self.profile, self.rubric))
+        }
+        weights = {index: found.weight for index, found in matches.items()}
+        return Reading(entry, matches, weights, _favourite(weights))
 
     def keys_of(self, words: Sequence[Word]) -> list[str]:
         """Typed words as they are compared, with their umlauts restored."""
@@ -185,6 +193,13 @@ class Stimulus:
             )
             clauses.append(clauses[-1] + bool(self.punctuation[index - 1] or joins_verbs))
         return clauses
+
+
+def _favourite(weights: Mapping[int, float]) -> int | None:
+    if not weights:
+        return NO_WORD
+    best, rival, *_ = sorted([*weights.values(), 0], reverse=True)
+    return max(weights, key=weights.__getitem__) if best - rival > _CLEAR_LEAD else None
 
 
 def checked_words(text: str, rubric: Rubric) -> list[Word]:

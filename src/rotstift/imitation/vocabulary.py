@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
+from itertools import product
 
 from rotstift.language.lexicon import is_word, lemmas, zipf
 from rotstift.language.profile import ListedWord, Profile, WordClass
@@ -37,6 +38,10 @@ class Entry:
     classes: tuple[WordClass, ...]
     families: frozenset[str]
     listed: tuple[ListedWord, ...]
+
+    @property
+    def names(self) -> frozenset[str]:
+        return self.families | {self.key}
 
     def cells(self, word_class: WordClass, profile: Profile) -> frozenset[str]:
         """The places in a paradigm that the word fits."""
@@ -93,6 +98,11 @@ def _standing(key: str, found: tuple[str, ...], language: str) -> Standing:
         frequency > 0 and any(zipf(lemma, language) >= _COMMON_LEMMA_ZIPF for lemma in found)
     )
     return Standing.COMMON if common else Standing.RARE
+
+
+@lru_cache(maxsize=1 << 14)
+def are_opposites(first: Entry, second: Entry, profile: Profile) -> bool:
+    return not profile.opposites.isdisjoint(map(frozenset, product(first.names, second.names)))
 
 
 @lru_cache(maxsize=1 << 14)

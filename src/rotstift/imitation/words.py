@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 import regex
 
@@ -19,7 +19,8 @@ _GAP_WORD = re.compile("x{2,}")
 _GAP_SIGN = re.compile(r"[*_…?]|\.\.|--|xx", re.IGNORECASE)
 
 
-class Word(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Word:
     """`key` is what is compared: lower case, without apostrophes. `before` is the raw text since the previous word."""
 
     text: str
@@ -34,26 +35,30 @@ class Word(NamedTuple):
         return self.before != " " and _GAP_SIGN.search(self.before) is not None
 
 
-@lru_cache(maxsize=1 << 16)
 def text_and_key(raw: str) -> tuple[str, str]:
-    text = raw if raw.isascii() and raw.isalpha() else normalise(raw)
+    text = normalise(raw)
     return text, unicodedata.normalize("NFC", text.lower().replace("'", ""))
 
 
 def split_words(raw: str, rules: TextRules) -> list[Word]:
     """Punctuation, gap marks and the texts that the rubric ignores are no words."""
-    for ignored in filter(None, rules.ignore):
-        if ignored.lower() in raw.lower():
+    for ignored in rules.ignore:
+        if ignored and ignored.lower() in raw.lower():
             raw = re.sub(re.escape(ignored), lambda found: " " * len(found[0]), raw, flags=re.IGNORECASE)
     words = []
-    end = 0
-    for found in _WORD.finditer(raw):
-        text, key = text_and_key(found[0])
-        if key and not (key[0] == "x" and rules.gap_marks and _GAP_WORD.fullmatch(key)):
-            span = found.span()
-            words.append(Word(text, key, span, raw[end : span[0]]))
-            end = span[1]
+    start = end = 0
+    for chunk in raw.split(" "):
+        for text, key, first, last in _words_between_spaces(chunk, rules.gap_marks):
+            words.append(Word(text, key, (start + first, start + last), raw[end : start + first]))
+            end = start + last
+        start += len(chunk) + 1
     return words
+
+
+@lru_cache(maxsize=1 << 16)
+def _words_between_spaces(chunk: str, gap_marks: bool) -> list[tuple[str, str, int, int]]:
+    words = [(*text_and_key(found[0]), *found.span()) for found in _WORD.finditer(chunk)]
+    return [word for word in words if word[1] and not (gap_marks and _GAP_WORD.fullmatch(word[1]))]
 
 
 @lru_cache(maxsize=1 << 16)

@@ -6,12 +6,11 @@ from typing import NamedTuple
 from rotstift.imitation.judge.probe import shipped_probe
 from rotstift.imitation.judge.reading import as_sentences, read_change
 from rotstift.imitation.odds import logistic
-from rotstift.models import MASKED_MODELS, MaskedModel
+from rotstift.models import MaskedModel
 from rotstift.records import Progress
 
-__all__ = ["JUDGED_LANGUAGES", "Verdict", "judge_changes"]
+__all__ = ["Verdict", "judge_changes"]
 
-JUDGED_LANGUAGES = tuple(MASKED_MODELS)
 _BATCH = 1000
 
 

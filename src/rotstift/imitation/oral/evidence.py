@@ -15,7 +15,7 @@ from rotstift.imitation.matching import Relation
 from rotstift.imitation.oral.transcript import final_attempt, unstressed
 from rotstift.imitation.rubric import MeaningRules, Rubric
 from rotstift.imitation.stimulus import read_stimulus
-from rotstift.imitation.vocabulary import CONTENT, Standing
+from rotstift.imitation.vocabulary import CONTENT, Standing, are_opposites
 from rotstift.language.profile import Profile, WordClass
 from rotstift.language.spelling import split_ending
 
@@ -130,11 +130,10 @@ def _reverses(edit: Edit, negated: bool, analysis: Analysis) -> bool:
     entries = [entry for entry in (edit.expected, edit.found) if entry]
     if negated and any(entry.key in profile.negations for entry in entries):
         return True
-    names = [{entry.key, *entry.families} for entry in entries]
-    if len(names) < 2:
+    if len(entries) < 2:
         return False
-    opposite = any({old, new} in profile.opposites for old in names[0] for new in names[1])
-    return opposite or bool(analysis.stimulus.rubric.meaning.contrast(*names))
+    old, new = entries
+    return are_opposites(old, new, profile) or bool(analysis.stimulus.rubric.meaning.contrast(old.names, new.names))
 
 
 def _nouns_exchanged(analysis: Analysis) -> bool:
