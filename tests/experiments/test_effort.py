@@ -2,12 +2,15 @@ import json
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
+from sklearn.linear_model import LogisticRegression
 
 from rotstift.errors import InputError
 from rotstift.experiments import effort
 from rotstift.experiments.corpus import graded_corpus
 from rotstift.experiments.curves import Curve
 from rotstift.experiments.effort import EffortSettings, simulate_effort
+from rotstift.experiments.uncertainty import logistic_regression
 from rotstift.records import Item, Kind, Response, Scale
 from rotstift.tables import read_sitting
 
@@ -58,6 +61,13 @@ def test_every_method_saves_work_where_answers_fall_into_groups(answers_file):
         assert method.curve.effort_for(0.95) < 0.45
         assert method.curve.accuracy_at(1) == 1
     assert [name for name, method in methods.items() if method.stop] == ["adaptive", "paper-40"]
+
+
+@pytest.mark.parametrize("grades", [2, 3])
+def test_the_baselines_regression_equals_scikit_learns(grades):
+    vectors, classes = csr_array(np.random.default_rng(0).random((30, 8))), np.arange(20) % grades
+    expected = LogisticRegression(C=10, tol=1e-8).fit(vectors[:20], classes).predict_proba(vectors)
+    assert logistic_regression(vectors[:20], classes, vectors) == pytest.approx(expected, abs=0.01)
 
 
 def test_progress_moves_within_a_question_and_ends_at_the_total():

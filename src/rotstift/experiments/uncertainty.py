@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from rotstift.answers.ngrams import character_ngrams, unit_rows
 from rotstift.language.text import answer_key
+from rotstift.stats.arrays import Floats, Indices
 
 # Rows have unit length and the examples are few, so the customary strength of 1 would flatten every prediction.
 _INVERSE_REGULARISATION = 10.0
@@ -26,8 +28,6 @@ class UncertaintySampler:
         return None if self._decided.all() else int(np.where(self._decided, np.inf, self._margins).argmin())
 
     def record(self, index: int, grade: float) -> None:
-        from sklearn.linear_model import LogisticRegression
-
         same = self._answer_of == self._answer_of[index]
         self._decided[same], self._grades[same] = True, grade
         seen, levels = np.unique(self._grades[self._decided], return_inverse=True)
@@ -36,10 +36,34 @@ class UncertaintySampler:
             return
         # Only n-grams of graded answers can get a weight.
         vectors = self._vectors[:, np.unique(self._vectors[self._decided].indices)]
-        model = LogisticRegression(C=_INVERSE_REGULARISATION).fit(vectors[self._decided], levels)
-        probabilities = model.predict_proba(vectors)
+        probabilities = logistic_regression(vectors[self._decided], levels, vectors)
         self._grades = np.where(self._decided, self._grades, seen[probabilities.argmax(axis=1)])
         self._margins = np.diff(np.sort(probabilities)[:, -2:])[:, 0]
 
     def grades(self) -> list[float | None]:
         return [None if np.isnan(grade) else grade for grade in self._grades.tolist()]
+
+
+def logistic_regression(examples: csr_array, classes: Indices, vectors: csr_array) -> Floats:
+    """The probability of each class for each of `vectors`. The tests compare it with scikit-learn's."""
+    from scipy.optimize import minimize
+    from scipy.special import log_softmax, softmax
+
+    targets = np.eye(classes.max() + 1)[classes]
+    shape, columns = (examples.shape[1] + 1, targets.shape[1]), examples.T.tocsr()
+    # Two classes have one weight per feature by custom. Here each of them carries half of it.
+    penalty = (2 if targets.shape[1] == 2 else 1) / _INVERSE_REGULARISATION
+
+    def loss(parameters: Floats) -> tuple[float, Floats]:
+        weights, intercepts = np.split(parameters.reshape(shape), [-1])
+        logs = log_softmax(examples @ weights + intercepts, axis=1)
+        errors = np.exp(logs) - targets
+        gradient = np.vstack([columns @ errors + penalty * weights, errors.sum(axis=0)])
+        return (penalty * (weights**2).sum() / 2 - (targets * logs).sum()) / len(classes), gradient.ravel() / len(
+            classes
+        )
+
+    fitted = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options={"gtol": 1e-4}).x.reshape(
+        shape
+    )
+    return np.asarray(softmax(vectors @ fitted[:-1] + fitted[-1], axis=1))

@@ -1,8 +1,7 @@
 """Agreement between two scorers. An undefined figure is NaN.
 
 The functions take two parallel sequences of grades. `Tally` holds the same pairs as counts, so that a thousand
-resamples are one matrix product. That, and weights that follow the points of a scale rather than the order of its
-labels, is why the kappas are not scikit-learn's; the tests compare the two.
+resamples are one matrix product. The tests compare the figures with scikit-learn's.
 """
 
 from collections.abc import Iterable
@@ -122,25 +121,9 @@ class PerScore:
     @classmethod
     def of(cls, tables: ArrayLike) -> "PerScore":
         """From a confusion matrix, or from a stack of them."""
-        from sklearn.metrics import precision_recall_fscore_support
-
         counts = np.asarray(tables, dtype=float)
-        shape, size = counts.shape[:-1], counts.shape[-1]
-        if not counts.any():
-            undefined = np.full(shape, np.nan)
-            return cls(undefined, undefined, undefined, np.zeros(shape))
-        # Each matrix of the stack gets labels of its own, so that one call serves them all.
-        rows = counts.reshape(-1, size)
-        gold, column = np.nonzero(rows)
-        figures = precision_recall_fscore_support(
-            gold,
-            gold - gold % size + column,
-            labels=np.arange(len(rows)),
-            average=None,
-            sample_weight=rows[gold, column],
-            zero_division=np.nan,
-        )
-        return cls(*(np.asarray(values, dtype=float).reshape(shape) for values in figures))
+        hits, gold, predicted = counts.diagonal(axis1=-2, axis2=-1), counts.sum(axis=-1), counts.sum(axis=-2)
+        return cls(ratio(hits, predicted), ratio(hits, gold), ratio(2 * hits, gold + predicted), gold)
 
 
 def positions(grades: ArrayLike, scale: Iterable[float]) -> Indices:

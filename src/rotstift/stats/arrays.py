@@ -21,6 +21,12 @@ def codes(labels: ArrayLike) -> Indices:
     return np.unique(labels, return_inverse=True)[1]
 
 
+def ranks(values: Floats) -> Floats:
+    """Equal values share the mean of their ranks. Importing `scipy.stats` for this would triple a report's time."""
+    _, groups, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray(counts.cumsum() - (counts + 1) / 2)[groups]
+
+
 def means(groups: Indices, values: ArrayLike, count: int = 0) -> Floats:
     """The mean of the values of each group; NaN for a group without any."""
     return ratio(np.bincount(groups, np.asarray(values, dtype=float), count), np.bincount(groups, minlength=count))

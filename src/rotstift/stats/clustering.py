@@ -20,7 +20,6 @@ class BCubed:
 
 def _overlaps(clusters: ArrayLike, gold: ArrayLike) -> Floats:
     """Answers per cluster (rows) and grade (columns)."""
-    # An experiment needs thousands of these, and scikit-learn's contingency_matrix spends its time on checks.
     rows, columns = codes(clusters), codes(gold)
     overlaps = np.zeros((rows.max(initial=-1) + 1, columns.max(initial=-1) + 1))
     np.add.at(overlaps, (rows, columns), 1)

@@ -40,15 +40,13 @@ def explained_by_group(values: Floats, groups: Indices, beyond: Floats | None = 
 
 
 def _adjusted_r2(values: Floats, strata: Indices, groups: Indices) -> float:
-    from scipy.linalg import lstsq
-
     # Fitting the mean of each combination, weighted by its size, gives the same coefficients as fitting every value.
     group_count = groups.max() + 1
     combinations, cells, sizes = np.unique(strata * group_count + groups, return_inverse=True, return_counts=True)
     stratum, group = np.divmod(combinations, group_count)
     design = np.hstack([np.eye(strata.max() + 1)[stratum], np.eye(group_count)[group]])
     weights = np.sqrt(sizes)
-    coefficients, _, rank, _ = lstsq(design * weights[:, None], means(cells, values) * weights, cond=1e-9)
+    coefficients, _, rank, _ = np.linalg.lstsq(design * weights[:, None], means(cells, values) * weights, rcond=1e-9)
     residuals = values - (design @ coefficients)[cells]
     unexplained = ratio(residuals @ residuals, len(values) - rank)
     return float(1 - ratio(unexplained, ratio(len(values) * values.var(), len(values) - 1)))

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from operator import itemgetter
 from typing import NamedTuple
 
 from rotstift.messages import Message
@@ -73,9 +72,7 @@ class Draft:
         return f"#{self.unnamed}"
 
     def note_scores(self, table: Table, items: Sequence[str], scores: Sequence[float | None]) -> None:
-        # Read backwards, the first row of each score is the last to be entered.
-        rows = dict(zip(zip(reversed(items), reversed(scores), strict=True), reversed(table.numbers), strict=True))
-        for (item, score), number in sorted(rows.items(), key=itemgetter(1)):
+        for (item, score), number in table.first_rows(items, scores).items():
             if item and score is not None:
                 self.scores.setdefault((item, score), (table.file, number))
 

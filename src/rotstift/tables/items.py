@@ -12,7 +12,7 @@ from rotstift.records import MAX_GRADES, Item, Kind, Scale, parse_number
 from rotstift.tables.draft import Draft
 from rotstift.tables.roles import ColumnsNeeded
 from rotstift.tables.summary import quoted
-from rotstift.tables.table import Table, off_scale, one_line
+from rotstift.tables.table import Table, in_row, off_scale, one_line
 
 ITEM_ROLES = ("question", "stimulus", "reference", "keywords", "scale", "weight", "language")
 
@@ -40,7 +40,7 @@ def described(item: Item, cells: Mapping[str, str], file: str, row: int) -> Item
         if "weight" in given:
             changes["weight"] = _weight(given["weight"])
     except InputError as error:
-        raise InputError("{file}, row {row}: {problem}", file=file, row=row, problem=error.message) from error
+        raise in_row(file, row, error) from error
     return replace(item, **changes)
 
 

@@ -1,13 +1,14 @@
 """A file as sheets of text cells, whichever way it was saved."""
 
 import csv
+import gc
 import io
 import math
 import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
-from operator import itemgetter
+from contextlib import contextmanager
+from itertools import chain, compress, count, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,17 +48,29 @@ class Sheet(NamedTuple):
     def of(cls, file: str, rows: Iterable[Sequence[str]], name: str = "", *, verbatim: bool = False) -> "Sheet":
         kept: list[Row] = []
         numbers = array("L")
-        masked, remaining = False, enumerate(rows, 1)
+        masked, remaining, every_number = False, iter(rows), count(1)
         while batch := list(islice(remaining, _BATCH_ROWS)):
+            filled = list(map(str.strip, map("".join, batch)))
+            numbers.extend(compress(list(islice(every_number, len(batch))), filled))
             # Most cells repeat one nearby. Sharing them saves most of a large table's memory.
             shared: dict[str, str] = {}
-            filled = [(number, row) for number, row in batch if any(map(str.strip, row))]
-            kept += [tuple(map(shared.setdefault, row, row)) for _, row in filled]
-            numbers.extend(map(itemgetter(0), filled))
+            kept += [tuple(map(shared.setdefault, row, row)) for row in compress(batch, filled)]
             masked = masked or "\n'" in "\n".join(["", *shared])
             if len(longest := max(shared, key=len, default="")) > limits.MAX_CELL_CHARACTERS:
-                raise limits.cell_too_long(file, next(number for number, row in filled if longest in row))
+                raise limits.cell_too_long(file, next(numbers[at] for at, row in enumerate(kept) if longest in row))
         return cls(file, kept, numbers, name, verbatim or not masked)
+
+
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """Reading makes millions of objects and no cycles. Searching them for garbage would take a third of its time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def read_sheets(path: Path) -> list[Sheet]:

@@ -1,10 +1,8 @@
 """From files to a sitting: its people, items and responses, and a summary of how they were read."""
 
-import gc
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -18,7 +16,7 @@ from rotstift.tables.draft import Draft, repeaters
 from rotstift.tables.items import apply_items_table, guess_choices, settle_scales
 from rotstift.tables.recognise import read_file
 from rotstift.tables.roles import Columns
-from rotstift.tables.sheets import SUFFIXES, NoAnswers
+from rotstift.tables.sheets import SUFFIXES, NoAnswers, without_collecting
 from rotstift.tables.summary import Summary, listed, quoted
 from rotstift.tables.table import read_table
 
@@ -43,19 +41,7 @@ def read_responses(*paths: FilePath, **options: Any) -> Sequence[Response]:
     return read_sitting(*paths, **options).responses
 
 
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Reading makes millions of objects and no cycles. Searching them for garbage would take a third of its time."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
-
-
-@_without_collecting()
+@without_collecting()
 def read_sitting(
     *paths: FilePath,
     items: FilePath | None = None,

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 from rotstift.errors import InputError
 from rotstift.files import FilePath
@@ -12,7 +13,7 @@ from rotstift.records import Scale, format_number, parse_number
 from rotstift.tables import limits
 from rotstift.tables.masks import is_masked, unmask
 from rotstift.tables.roles import PERSON_ROLES, ROLES, Columns, ColumnsNeeded, find_column, find_roles, header_key
-from rotstift.tables.sheets import NoAnswers, Row, Sheet, read_sheets
+from rotstift.tables.sheets import NoAnswers, Row, Sheet, read_sheets, without_collecting
 
 HEADER_SEARCH_ROWS = 30
 _NO_GRADE = frozenset({"", "-", "na", "n/a", "nan", "#n/a", "#nv"})
@@ -76,6 +77,13 @@ class Table:
             for at, key in enumerate(keys)
         ]
 
+    def first_rows(self, *columns: Sequence[Any]) -> dict[tuple[Any, ...], int]:
+        """Each combination of values in these columns, with the number of the first row that has it."""
+        rows: dict[tuple[Any, ...], int] = {}
+        for values, number in zip(zip(*columns, strict=True), self.numbers, strict=True):
+            rows.setdefault(values, number)
+        return rows
+
     def column(self, name: str) -> list[str]:
         return self.cells(self.index(name))
 
@@ -135,6 +143,7 @@ class Table:
         return replace(self, headers=headers, rows=list(zip(*columns, strict=True)))
 
 
+@without_collecting()
 def read_table(path: FilePath) -> Table:
     """Any CSV file or workbook as text: the first sheet with familiar headers, and any other with the same."""
     found = [(sheet, header_position(sheet.rows)) for sheet in read_sheets(Path(path))]
@@ -154,6 +163,10 @@ def one_line(text: str) -> str:
 
 def no_rows(file: str) -> NoAnswers:
     return NoAnswers("{file} has a header but no answers below it. Export the answers again.", file=file)
+
+
+def in_row(file: str, row: int, error: InputError) -> InputError:
+    return InputError("{file}, row {row}: {problem}", file=file, row=row, problem=error.message)
 
 
 def off_scale(file: str, row: int, score: float, scale: Scale) -> InputError:

@@ -35,7 +35,7 @@ class Methods:
 
     @classmethod
     def of(cls, sample: Sample, *, rated_twice: bool, grouped: bool, imitation: bool) -> "Methods":
-        libraries = ("rotstift", "numpy", "scipy", "scikit-learn")
+        libraries = ("rotstift", "numpy", "scipy")
         versions = {name: version(name) for name in libraries} | {"python": platform.python_version()}
         sentences = [
             Message(

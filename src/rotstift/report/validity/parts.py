@@ -8,7 +8,7 @@ from rotstift.messages import Message
 from rotstift.report.validity.agreement import Comparison
 from rotstift.report.validity.metrics import NO_PAIRS, NO_SCORES, Figure, Figures
 from rotstift.report.validity.sample import Labels, Sample
-from rotstift.stats.arrays import Floats, codes, means, ratio
+from rotstift.stats.arrays import Floats, codes, means, ranks, ratio
 from rotstift.stats.fairness import Norms, explained_by_group
 from rotstift.stats.reliability import Consistency
 
@@ -71,8 +71,6 @@ class Totals:
 
     @classmethod
     def of(cls, sample: Sample) -> "Totals":
-        from scipy.stats import pearsonr, spearmanr
-
         known = sample.ratings.students is not None
         rows = sample.compared[(sample.weights[sample.compared] > 0) & known]
         people = codes(sample.people.codes[rows])
@@ -85,8 +83,8 @@ class Totals:
         varied = len(human) >= 3 and np.ptp(human) > 0 and np.ptp(machine) > 0
         why = NO_PEOPLE if not known else None if len(rows) else NO_PAIRS
         figures = (
-            Figure.of(key, measure(human, machine).statistic if varied else np.nan, why=why)
-            for key, measure in (("totals_correlation", pearsonr), ("totals_rank_correlation", spearmanr))
+            Figure.of(key, np.corrcoef(values(human), values(machine))[0, 1] if varied else np.nan, why=why)
+            for key, values in (("totals_correlation", np.array), ("totals_rank_correlation", ranks))
         )
         return cls(Figures.of("", len(human), *figures), tuple(human.tolist()), tuple(machine.tolist()))
 

@@ -13,7 +13,7 @@ from rotstift.report.ratings import Ratings, Scores
 from rotstift.report.validity.sample import infer_scale
 from rotstift.tables import Table
 from rotstift.tables.roles import DETAILS, header_key
-from rotstift.tables.table import off_scale
+from rotstift.tables.table import in_row, off_scale
 
 # A column with more different values numbers the rows rather than the items.
 _MOST_GUESSED_ITEMS = 5000
@@ -52,7 +52,7 @@ def read_ratings(table: Table, choices: Choices) -> Ratings:
     items = _labels(table, item)
     scales = _scales(table, items, roles.get("scale"), choices)
     scores = {at: table.grades(at) for at in (predicted, *raters)}
-    _check_scales(table, scores, [scales.get(name, choices.scale) for name in items or [""] * len(table)])
+    _check_scales(table, scores, items or table.cells(None), replace(choices, scales=scales))
     named: dict[Message, Sequence[int | None]] = {
         Message("Human scores"): raters[:1],
         Message("Machine scores"): [predicted],
@@ -128,7 +128,7 @@ def _labels(table: Table, column: int | None, key: Callable[[str], str] = normal
         return None
     cells, spellings = table.cells(column), dict[str, str]()
     labels = {cell: spellings.setdefault(key(cell), normalise(cell)) for cell in dict.fromkeys(cells)}
-    return [labels[cell] for cell in cells]
+    return list(map(labels.__getitem__, cells))
 
 
 def _students(table: Table, column: int | None) -> list[str] | None:
@@ -157,8 +157,7 @@ def _scales(table: Table, items: Sequence[str] | None, column: int | None, choic
         raise InputError("{file} has no item “{name}”. Check the name before the = sign.", file=table.file, name=name)
     scales: dict[str, Scale] = {}
     if column is not None and choices.scale is None:
-        stated = list(zip(items or [""] * len(table), table.cells(column), strict=True))
-        for item, text in dict.fromkeys(stated):
+        for (item, text), row in table.first_rows(items or table.cells(None), table.cells(column)).items():
             if not text.strip() or item in choices.scales:
                 continue
             try:
@@ -166,16 +165,14 @@ def _scales(table: Table, items: Sequence[str] | None, column: int | None, choic
                 if scales.setdefault(item, scale) != scale:
                     raise InputError("This item has another scale further up. Give each item one scale.")
             except InputError as error:
-                row = table.numbers[stated.index((item, text))]
-                raise InputError(
-                    "{file}, row {row}: {problem}", file=table.file, row=row, problem=error.message
-                ) from error
+                raise in_row(table.file, row, error) from error
     return scales | dict(choices.scales)
 
 
-def _check_scales(table: Table, columns: Mapping[int, Scores], scales: Sequence[Scale | None]) -> None:
+def _check_scales(table: Table, columns: Mapping[int, Scores], items: Sequence[str], choices: Choices) -> None:
     for at, scores in columns.items():
-        for number, score, scale in zip(table.numbers, scores, scales, strict=True):
+        for (item, score), number in table.first_rows(items, scores).items():
+            scale = choices.scales.get(item, choices.scale)
             if scale and score is not None and score not in scale.grades:
                 raise off_scale(table.file, number, score, scale)
         try:

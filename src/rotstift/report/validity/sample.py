@@ -20,10 +20,9 @@ class Labels:
     codes: Indices
 
     @classmethod
-    def of(cls, labels: Iterable[str]) -> "Labels":
-        numbers: dict[str, int] = {}
-        codes = np.fromiter((numbers.setdefault(label, len(numbers)) for label in labels), dtype=np.intp)
-        return cls(tuple(numbers), codes)
+    def of(cls, labels: Sequence[str]) -> "Labels":
+        numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
+        return cls(tuple(numbers), np.fromiter(map(numbers.__getitem__, labels), dtype=np.intp))
 
     def split(self, rows: Indices) -> list[Indices]:
         """These responses by label."""
@@ -44,7 +43,7 @@ class Sample:
         self.human = np.array([_array(scores) for scores in ratings.human.values()]).reshape(len(self.raters), size).T
         self.gold = self.rating(0) if ratings.gold is None else _array(ratings.gold)
         self.final = None if ratings.final is None else _array(ratings.final)
-        self.people = Labels.of(map(str, range(size)) if ratings.students is None else ratings.students)
+        self.people = Labels(("",) * size, np.arange(size)) if ratings.students is None else Labels.of(ratings.students)
         self.items = Labels.of([""] * size if ratings.items is None else ratings.items)
         self.compared = np.flatnonzero(~np.isnan(self.gold + self.machine))
 
