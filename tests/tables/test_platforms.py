@@ -261,3 +261,53 @@ def test_only_answers_that_nobody_could_have_typed_count_as_multiple_choice(tmp_
     sitting = read_sitting(save(tmp_path / "g.csv", [["Zeitstempel", "Was?", "Wo?", "Wohin?"], *rows]))
     assert [item.included for item in sitting.items] == [False, True, True]
     assert "multiple choice" in said(sitting)
+
+
+def with_column(tmp_path, sample, header):
+    first, *rows = rows_of(sample)
+    return save(tmp_path / "f.csv", [[*first, header], *([*row, "B"] for row in rows)])
+
+
+@pytest.mark.parametrize("sample", ["google_forms_de.csv", "google_forms_en.csv"])
+@pytest.mark.parametrize("header", ["Notiz", "Gruppe", "Punkte Frage 2", "Teacher's notes", "Gesamtnote", "Total (%)"])
+def test_a_teachers_own_column_is_left_out_and_named(tmp_path, sample, header):
+    sitting = read_sitting(with_column(tmp_path, sample, header))
+    assert shape_of(sitting) == ANSWERS
+    assert f"“{header}”: not read as answers" in said(sitting)
+
+
+@pytest.mark.parametrize("header", ["Welche Gruppe?", "Notenständer", "Frage 4", "Beschreiben Sie Ihre Klasse"])
+def test_a_question_is_not_taken_for_a_teachers_column(tmp_path, header):
+    assert read_sitting(with_column(tmp_path, "google_forms_de.csv", header)).items[3].included
+
+
+def test_a_column_that_may_be_either_is_kept_ungraded_and_named(tmp_path):
+    quiz = with_column(tmp_path, "google_forms_en.csv", "Raum 12")
+    words = write(tmp_path / "w.csv", "Zeitstempel,Hund,Baum,Gruppe\n06.10.2025 10:13,dog,tree,group\n")
+    for sitting, name in ((read_sitting(quiz), "Raum 12"), (read_sitting(words), "Gruppe")):
+        assert [item.id for item in sitting.items if not item.included] == [name] == [sitting.responses[-1].item]
+        assert f"someone added, and are not graded unless you include them: “{name}”" in said(sitting)
+    assert all(item.included for item in read_sitting(words, columns={"response": ["Hund", "Gruppe"]}).items)
+
+
+def test_moodle_with_all_tries_gives_each_questions_last(tmp_path):
+    header, anna, bo, *_ = rows_of("moodle_en.csv")
+    first, last = [*anna[:3], "", *anna[4:7], "", "Bonn", "Bus", "-"], [*anna[:2], "", *anna[3:8], "Köln", "-", "-"]
+    sitting = read_sitting(save(tmp_path / "m.csv", [header, first, last, bo]))
+    assert triples(sitting)[:3] == [(anna[2], "1", "Köln"), (anna[2], "2", "Bus"), (anna[2], "3", "")]
+    assert len(sitting.people) == 2
+    assert "row 2 of m.csv: an earlier try" in said(sitting)
+    assert "did not finish" not in said(read_sitting(save(tmp_path / "first.csv", [header, first, bo])))
+
+
+def test_canvas_translated_without_sis_ids(tmp_path):
+    header, *rows = rows_of("canvas.csv")
+    header[:8] = ["Name", "Nr", "", "Abschnitt", "Abschnitts-Nr", "", "Abgegeben", "Versuch"]
+    sitting = read_sitting(save(tmp_path / "c.csv", [[*row[:2], *row[3:5], *row[6:]] for row in (header, *rows)]))
+    assert (shape_of(sitting), sitting.people[0].id) == (ANSWERS, "501")
+
+
+def test_pcibex_that_logs_only_presses_of_enter(tmp_path):
+    text = (SAMPLES / "pcibex.csv").read_text(encoding="utf-8")
+    lines = [line.replace(",Final,", ",EnterReturn,") for line in text.split("\n") if ",EnterReturn," not in line]
+    assert shape_of(read_sitting(write(tmp_path / "p.csv", "\n".join(lines)))) == IMITATIONS

@@ -51,6 +51,8 @@ class Draft:
     scores: dict[tuple[str, float], tuple[str, int]] = field(default_factory=dict)
     # Items of platforms that do not say which questions are multiple choice.
     untyped: set[str] = field(default_factory=set)
+    # Items that look like a column which a teacher added.
+    added: set[str] = field(default_factory=set)
     # For each name of an item, the texts that stand under it, numbered.
     versions: dict[str, dict[str, int]] = field(default_factory=dict)
     unnamed: int = 0

@@ -131,7 +131,18 @@ def guess_choices(draft: Draft) -> None:
         few = len(keys) == len(texts) and (len(keys) in _CHOICES or keys in _TRUE_OR_FALSE)
         if few and texts.total() >= _FEWEST_ANSWERS_TO_GUESS and min(texts.values()) > 1:
             draft.items[name] = replace(draft.items[name], included=False)
-    if closed := [item.id for item in draft.items.values() if not item.included]:
+
+
+def note_ungraded(draft: Draft) -> None:
+    ungraded = [item.id for item in draft.items.values() if not item.included]
+    if added := [name for name in ungraded if name in draft.added]:
+        draft.notes.append(
+            Message(
+                "These look like columns that someone added, and are not graded unless you include them: {items}.",
+                items=quoted(added),
+            )
+        )
+    if closed := [name for name in ungraded if name not in draft.added]:
         draft.notes.append(
             Message(
                 "These look like multiple choice and are not graded unless you include them: {items}.",

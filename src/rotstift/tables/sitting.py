@@ -13,7 +13,7 @@ from rotstift.messages import Message
 from rotstift.records import Item, Person, Response, Scale
 from rotstift.tables.attempts import ATTEMPT_RULES, settle_attempts
 from rotstift.tables.draft import Draft, repeaters
-from rotstift.tables.items import apply_items_table, guess_choices, settle_scales
+from rotstift.tables.items import apply_items_table, guess_choices, note_ungraded, settle_scales
 from rotstift.tables.recognise import read_file
 from rotstift.tables.roles import Columns
 from rotstift.tables.sheets import SUFFIXES, NoAnswers, without_collecting
@@ -82,6 +82,7 @@ def read_sitting(
         )
     settle_scales(draft, default)
     guess_choices(draft)
+    note_ungraded(draft)
     _check_people(draft, where)
     reading = {
         "attempts": attempts,

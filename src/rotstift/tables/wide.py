@@ -26,6 +26,7 @@ class Slot:
     text: Callable[[str], str] = str
     aliases: Sequence[str] = ()
     score: int | None = None
+    added: bool = False  # it looks like a teacher's own column
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +110,8 @@ def _answers(table: Table, slot: Slot, items: Sequence[Item | None], untyped: bo
             draft.items.setdefault(name, asked)
             for alias in (table.headers[slot.column], *slot.aliases):
                 draft.aliases[alias].add(name)
+            if slot.added:
+                draft.added.add(name)
             if untyped:
                 draft.untyped.add(name)
     scores: list[float | None] = [None] * len(table)

@@ -40,7 +40,8 @@ def _in_english(table: Table, end: int) -> Sequence[str]:
     times = [at for at in range(end) if any(re.search(r"\d:\d\d", cell) for cell in table.cells(at)[:5])]
     if not times or has_columns(headers, "submitted|sectionid"):
         return headers
-    people = ["name", "id", "sis_id"][: max(times[-1] - 3, 0)]
+    # Two columns of the section precede the time, or three where the file has SIS ids. A survey has no people.
+    people = [] if times[-1] < 4 else ["name", "id"] if times[-1] < 6 else ["name", "id", "sis_id"]
     return [*people, *[""] * (times[-1] - len(people)), "submitted", "attempt"][:end]
 
 

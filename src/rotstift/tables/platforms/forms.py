@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from rotstift.messages import Message
 from rotstift.records import Item
 from rotstift.tables.draft import Draft, numbered
+from rotstift.tables.platforms.added import added_columns
 from rotstift.tables.roles import PERSON_ROLES, Columns, find_column, find_roles, header_key
 from rotstift.tables.sheets import Row
 from rotstift.tables.table import Table, one_line
@@ -110,26 +111,21 @@ def _layout(form: Form, table: Table, labels: Row, kinds: Row, columns: Columns)
     patterns = (form.serial, form.time, form.unfinished[0], form.trial_run[0])
     serial, time, state, mode = (find_column(table.headers, pattern) for pattern in patterns)
     metadata = {serial, time, state, mode, *own.values(), *_metadata(form, table.headers)}
-    chosen = table.named(columns, "response")
-    candidates = [*own.items(), *_person_columns(table.headers, labels, {*metadata, *chosen})]
+    named = table.named(columns, "response")
+    candidates = [*own.items(), *_person_columns(table.headers, labels, {*metadata, *named})]
     # A form may have both the platform's column for a role and a question for it. The first that is filled in counts.
     candidates.sort(key=lambda candidate: not set(table.cells(candidate[1])) - {"", "anonymous"})
     person = table.with_named(dict(reversed(candidates)), columns)
     others = {*metadata, *person.values(), *(at for _, at in candidates)}
-    # Beside `Antwort 1`, the columns `Frage 1` and `Punkte 1` are no answers.
-    chosen = chosen or [
-        at for at, header in enumerate(table.headers) if form is PLAIN and _NUMBERED_ANSWER.fullmatch(header)
-    ]
-    chosen = chosen or [at for at, header in enumerate(table.headers) if header and at not in others]
+    chosen, added = (named, ()) if named else _answer_columns(form, table.headers, labels, others)
     names = numbered(item_id(table.headers[at]) for at in chosen)
     slots = []
     for position, (at, name) in enumerate(zip(chosen, names, strict=True), 1):
         question = labels[at] if " " in labels[at] or labels[at] != table.headers[at] else ""
         typed = "QID" not in kinds[at] or "TEXT" in kinds[at] or len(set(table.cells(at))) > 12
-        item = Item(name, question=question, included=typed)
-        slots.append(
-            Slot(at, [item] * len(table), _without_code(form.missing, table.cells(at)), aliases=[str(position)])
-        )
+        items = [Item(name, question=question, included=typed and at not in added)] * len(table)
+        text = _without_code(form.missing, table.cells(at))
+        slots.append(Slot(at, items, text, aliases=[str(position)], added=at in added))
     return Layout(
         slots,
         person,
@@ -140,6 +136,24 @@ def _layout(form: Form, table: Table, labels: Row, kinds: Row, columns: Columns)
         rejected=lambda row: Message("a trial run.") if _has(row, mode, form.trial_run[1]) else None,
         untyped=form is not PLAIN and not any(kinds),
     )
+
+
+def _answer_columns(
+    form: Form, headers: Row, labels: Row, others: Collection[int | None]
+) -> tuple[list[int], Collection[int]]:
+    """The columns that are read as answers, and those of them that a teacher may have added."""
+    # Beside `Antwort 1`, the columns `Frage 1` and `Punkte 1` are no answers.
+    if form is PLAIN and (chosen := [at for at, header in enumerate(headers) if _NUMBERED_ANSWER.fullmatch(header)]):
+        return chosen, ()
+    remaining = {at: labels[at] or header for at, header in enumerate(headers) if header and at not in others}
+    repeated = set[str]().union(*map(_repeated, headers)) if form.quiz else set()
+    added = added_columns(remaining, scored=[at for at in remaining if headers[at] in repeated])
+    return [at for at in remaining if at not in added.surely], added.likely
+
+
+def _repeated(header: str) -> set[str]:
+    """`Wo? [Score]` and `Points - Wo?` are known in any language by the question that they repeat."""
+    return {header.rpartition(" [")[0], header.replace(" – ", " - ", 1).partition(" - ")[2]} - {""}
 
 
 def _has(row: Row, column: int | None, pattern: str) -> bool:
@@ -166,10 +180,8 @@ def _below_labels(form: Form, table: Table) -> tuple[Table, Row, Row]:
 def _metadata(form: Form, headers: Sequence[str]) -> Iterator[int]:
     known = set(headers)
     for at, header in enumerate(headers):
-        # `Wo? [Score]` and `Points - Wo?` are known in any language by the question that they repeat.
-        repeated = {header.rpartition(" [")[0], header.replace(" – ", " - ", 1).partition(" - ")[2]} - {""}
         own = re.fullmatch(form.metadata, header_key(header)) and not header.endswith("?")
-        if own or re.fullmatch(form.companions, header) or (form.quiz and repeated & known):
+        if own or re.fullmatch(form.companions, header) or (form.quiz and _repeated(header) & known):
             yield at
 
 

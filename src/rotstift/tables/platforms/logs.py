@@ -82,8 +82,12 @@ def _gorilla_answers(table: Table, response: int) -> Table:
 
 
 def _pcibex_answers(table: Table, response: int) -> Table:
-    kinds = zip(table.matching("pennelementtype"), table.matching("parameter"), strict=True)
-    return table.where(kind == ("TextInput", "Final") for kind in kinds)
+    """A text box's final text. A script may log only each press of Enter, and then the last one counts."""
+    boxes = zip(*map(table.matching, (*PCIBEX.run, PCIBEX.item, PCIBEX.field)), strict=True)
+    events = list(zip(boxes, table.matching("pennelementtype"), table.matching("parameter"), strict=True))
+    finals = {at: box for at, (box, *kind) in enumerate(events) if kind == ["TextInput", "Final"]}
+    entered = {box: at for at, (box, *kind) in enumerate(events) if kind == ["TextInput", "EnterReturn"]}
+    return table.only(sorted([*finals, *(entered[box] for box in entered.keys() - finals.values())]))
 
 
 PSYCHOPY = Log(

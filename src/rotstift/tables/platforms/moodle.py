@@ -3,8 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 
+from rotstift.messages import Message
 from rotstift.records import Item
 from rotstift.tables.draft import Draft, numbered
 from rotstift.tables.markup import without_entities
@@ -15,7 +17,9 @@ from rotstift.tables.signatures import MOODLE_COMPLETED, MOODLE_STATE, NUMBERED,
 from rotstift.tables.table import Table, one_line
 from rotstift.tables.wide import Layout, Slot, item_id, read_wide
 
-_UNFINISHED = re.compile(r"-?|in progress|overdue|never submitted|not started|in bearbeitung|nie abgegeben|überfällig")
+_UNFINISHED = re.compile(
+    r"-|in progress|overdue|never submitted|not started|in bearbeitung|nie abge(geben|schlossen)|überfällig"
+)
 
 
 def read_moodle(table: Table, columns: Columns, draft: Draft) -> None:
@@ -27,6 +31,8 @@ def read_moodle(table: Table, columns: Columns, draft: Draft) -> None:
     state, completed = find_column(table.headers, MOODLE_STATE), find_column(table.headers, MOODLE_COMPLETED)
     completed = moodle_completed(table.headers) if completed is None else completed
     questions = _question_columns(table)
+    if state is not None and completed is not None and not all(table.cells(state)):
+        table = _last_tries(table, state, completed, draft)
     items = _items(table, questions)
     chosen = table.named(columns, "response")
     slots = [
@@ -40,12 +46,32 @@ def read_moodle(table: Table, columns: Columns, draft: Draft) -> None:
         accounts=("student", *DETAILS),
         time=completed,
         finished=lambda row: (
-            not any(_UNFINISHED.fullmatch(row[at].strip().lower()) for at in (state, completed) if at is not None)
+            (completed is None or row[completed].strip() not in ("", "-"))
+            and (state is None or not _UNFINISHED.fullmatch(row[state].strip().lower()))
         ),
         also_used=[at for roles in questions.values() for at in roles.values()],
         untyped=True,
     )
     read_wide(table, layout, draft)
+
+
+def _last_tries(table: Table, state: int, completed: int, draft: Draft) -> Table:
+    """With “all tries”, an attempt has a row per try: the address only in the first, the state only in the last.
+
+    A question with fewer tries has a dash in the further rows.
+    """
+    rows, kept = list(table.rows), []
+    for at, row in enumerate(rows):
+        later = rows[at + 1] if at + 1 < len(rows) else ()
+        if not row[state] and (later[:2], later[state + 1 : completed + 1]) == (
+            row[:2],
+            row[state + 1 : completed + 1],
+        ):
+            rows[at + 1] = tuple(old if new in ("", "-") and old else new for old, new in zip(row, later, strict=True))
+            draft.leave_rows(table.file, [table.numbers[at]], Message("an earlier try; each question's last counts."))
+        else:
+            kept.append(at)
+    return replace(table, rows=rows).only(kept)
 
 
 def _text(cell: str) -> str:
