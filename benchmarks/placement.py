@@ -46,13 +46,13 @@ class Sitting:
             self.items[number] = self._item(number)
 
     def follow_queue(self) -> Iterator[Placement]:
-        """Yields the placement before each decision, and at the end."""
+        """Yields the placement before each round, and at the end."""
         while True:
             yield (placement := self.placement())
             if placement.done:
                 return
-            check = placement.queue(1)[0]
-            self.questions[check.item].decide(self.questions[check.item].firsts[check.answer])
+            for check in placement.round():
+                self.questions[check.item].decide(self.questions[check.item].firsts[check.answer])
             self.items[check.item] = self._item(check.item)
 
     def raise_targets(self) -> Iterator[Placement]:

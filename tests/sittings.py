@@ -28,8 +28,7 @@ def places(*texts):
 
 
 def answer(project, text, item="place"):
-    sheet = project.sheet(item)
-    return sheet.by_key[sheet.key(text)]
+    return project.sheet(item).given.find(text)
 
 
 def grades(project):

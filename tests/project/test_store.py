@@ -96,13 +96,13 @@ def interrupt(*_, **__):
 
 def test_interrupted_import_leaves_the_earlier_state(create, tmp_path, monkeypatch):
     project = create(places("in Köln"))
-    before = project.path.read_bytes(), grades(project)
+    before = grades(project), project.path.read_bytes()
     monkeypatch.setattr(importing, "_text_ids", interrupt)
     with pytest.raises(KeyboardInterrupt):
         project.add(places("in Köln", "Bonn"))
     with pytest.raises(KeyboardInterrupt):
         Project.create(tmp_path / "new.rotstift", places("Bonn"), **WITHOUT_MODELS)
-    assert (project.path.read_bytes(), grades(project)) == before
+    assert (grades(project), project.path.read_bytes()) == before
     project.close()
     assert list(tmp_path.iterdir()) == [project.path]
 

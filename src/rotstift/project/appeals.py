@@ -1,13 +1,14 @@
 """One learner's record: each grade, who gave it or what it was inferred from, and what was sent out."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rotstift.project import decisions
 from rotstift.project.decisions import Decision
+from rotstift.project.given import Answer, Row
 from rotstift.project.project import Project
-from rotstift.project.sheet import Answer, Row, Sheet
+from rotstift.project.sheet import Sheet
 from rotstift.records import Grade, Source
 
 
@@ -31,9 +32,19 @@ class Entry:
     text: int
     answer: Answer | None
     grade: Grade | None
-    basis: Sequence[tuple[Answer, Grade]]
     history: Sequence[Decision]
     sent: Sequence[Sent]
+    names: Mapping[str, str] = field(repr=False)
+
+    @property
+    def inferred(self) -> bool:
+        return self.grade is not None and self.grade.source is Source.INFERRED
+
+    @property
+    def basis(self) -> list[tuple[Answer, Grade]]:
+        """The decided answers that the grade was mainly inferred from. Asking wakes the item's grader."""
+        others = self.sheet.basis(self.answer) if self.answer and self.inferred else []
+        return [(other, self.sheet.grade(other, self.names)) for other in others]
 
 
 def sent_total(project: Project, person: int) -> SentTotal | None:
@@ -54,7 +65,6 @@ def record(project: Project, person: int) -> list[Entry]:
 def _entry(project: Project, sheet: Sheet, row: Row, replaced: bool) -> Entry:
     names, answer = project.raters.names(), sheet.by_text.get(row.text)
     grade = None if replaced else next(sheet.row_grades([row], names))
-    basis = sheet.basis(answer) if answer and grade and grade.source is Source.INFERRED else []
     if answer:
         history = [*sheet.histories.get(answer.index, ()), *sheet.split_histories.get(row.id, ())]
     else:
@@ -71,7 +81,7 @@ def _entry(project: Project, sheet: Sheet, row: Row, replaced: bool) -> Entry:
         row.text,
         answer,
         grade,
-        [(other, sheet.grade(other, names)) for other in basis],
         sorted(history, key=lambda decision: decision.time),
         [Sent(time, Grade(value, Source(source), rater=rater)) for time, value, source, rater in sent],
+        names,
     )

@@ -1,12 +1,17 @@
 """Audits as they are stored. Items, answers and responses appear by their numbers only."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
+
+import numpy as np
 
 from rotstift.project.store import Store, now
+from rotstift.stats.arrays import Floats
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Design:
     """Fixed when the sample is drawn."""
 
@@ -19,6 +24,16 @@ class Design:
     errors_allowed: int
     sample: list[int]  # a text for each response that was drawn, in the order of drawing
     frozen: list[tuple[int, float, int]]  # each unchecked answer's text, grade and number of responses
+
+    def frozen_for(self, texts: Sequence[int]) -> tuple[Floats, Floats]:
+        """The grade and number of responses of each; NaN and 0 for one that was not under audit."""
+        table = self._frozen_by_text
+        found = table[np.searchsorted(table[:, 0], texts)]
+        return np.where(found[:, 0] == texts, found[:, 1], np.nan), np.where(found[:, 0] == texts, found[:, 2], 0)
+
+    @cached_property
+    def _frozen_by_text(self) -> Floats:
+        return np.array([*sorted(self.frozen), (np.inf, np.nan, 0)])
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,15 +64,21 @@ class Audit:
         return dict(self.outcome.at_fault).get(item, 0) if self.outcome else 0
 
 
-def read(store: Store) -> list[Audit]:
+def read(store: Store, known: Sequence[Audit]) -> list[Audit]:
+    """A design is large and never changes, so those that are `known` are not read again."""
+    designs = {audit.id: audit.design for audit in known}
     return [
-        Audit(number, time, Design(**json.loads(design)), outcome and Outcome(**json.loads(outcome)))
-        for number, time, design, outcome in store.rows("SELECT id, time, design, outcome FROM audits ORDER BY id")
+        Audit(number, time, designs.get(number) or _design(store, number), outcome and Outcome(**json.loads(outcome)))
+        for number, time, outcome in store.rows("SELECT id, time, outcome FROM audits ORDER BY id")
     ]
 
 
+def _design(store: Store, audit: int) -> Design:
+    return Design(**json.loads(store.value("SELECT design FROM audits WHERE id = ?", audit)))
+
+
 def begin(store: Store, design: Design) -> None:
-    store.write("INSERT INTO audits (time, design) VALUES (?, ?)", now(), json.dumps(asdict(design)))
+    store.write("INSERT INTO audits (time, design) VALUES (?, ?)", now(), json.dumps(vars(design)))
 
 
 def end(store: Store, outcome: Outcome) -> None:

@@ -1,16 +1,20 @@
 """The blind audit: a random sample of the responses that no one graded singly bounds the accuracy of all."""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from rotstift.errors import ProjectError
 from rotstift.project import audit_log
 from rotstift.project.audit_log import Audit, Design, Outcome
 from rotstift.project.decisions import COLUMNS, Act, Decision, in_force
+from rotstift.project.given import Answer
 from rotstift.project.project import Project
 from rotstift.project.raters import OWNER
-from rotstift.project.sheet import Answer, Sheet
+from rotstift.project.sheet import Sheet
+from rotstift.stats.arrays import Indices
 from rotstift.stats.audit import AuditPlan, audit_bound, plan_audit
 
 # After a failed audit, an item at fault gets this many more single decisions, or a quarter more if that is more.
@@ -36,14 +40,15 @@ class Claim:
 
 
 def propose(project: Project, sheets: Sequence[Sheet]) -> Proposal:
-    unchecked = [(sheet, answer, count) for sheet in sheets for answer, count in _unchecked(sheet)]
-    total, count = sum(len(sheet.rows) for sheet in sheets), sum(count for _, _, count in unchecked)
+    unchecked = {sheet: _unchecked(sheet) for sheet in sheets}
+    total, count = sum(len(sheet.rows) for sheet in sheets), sum(int(counts.sum()) for counts in unchecked.values())
     # One counter for the project, given-up audits included, keeps all its claims together at 95%.
     attempt = project.store.value("SELECT count(*) + 1 FROM audits")
-    expected = sum((1 - sheet.confidences[answer.index]) * count for sheet, answer, count in unchecked)
+    expected = sum((1 - sheet.confidences) @ counts for sheet, counts in unchecked.items())
     plan = plan_audit(total, count, project.settings.target, attempt, expected_errors=float(expected))
     ungraded = sum(sheet.ungraded for sheet in sheets)
-    return Proposal(total, count, ungraded, attempt, plan, min(plan.size, len(unchecked)))
+    answers = sum(int(np.count_nonzero(counts)) for counts in unchecked.values())
+    return Proposal(total, count, ungraded, attempt, plan, min(plan.size, answers))
 
 
 def start(project: Project, sheets: Sequence[Sheet], chance: random.Random | None = None) -> None:
@@ -54,7 +59,14 @@ def start(project: Project, sheets: Sequence[Sheet], chance: random.Random | Non
         proposal = propose(project, sheets)
         if proposal.ungraded:
             raise ProjectError("Some answers have no grade yet. Grade them before the audit.")
-        frozen = [(a.id, sheet.values[a.index] or 0.0, count) for sheet in sheets for a, count in _unchecked(sheet)]
+        frozen = [
+            (text, points, count)
+            for sheet in sheets
+            for text, points, count in zip(
+                sheet.given.answer_ids, sheet.points.tolist(), _unchecked(sheet).tolist(), strict=True
+            )
+            if count
+        ]
         responses = [text for text, _, count in frozen for _ in range(count)]
         design = Design(
             items=[sheet.number for sheet in sheets],
@@ -68,7 +80,7 @@ def start(project: Project, sheets: Sequence[Sheet], chance: random.Random | Non
             frozen=frozen,
         )
         audit_log.begin(project.store, design)
-        project.reload()
+        project.reload(responses=False)
         conclude(project)
 
 
@@ -107,22 +119,21 @@ def conclude(project: Project) -> None:
     if audit is None or pending(project):
         return
     design, findings = audit.design, _findings(project, audit)
-    frozen = {text: grade for text, grade, _ in design.frozen}
-    drawn = ((text, project.find(text)) for text in design.sample)
-    wrong = [answer for text, answer in drawn if answer is None or findings[answer.id] != frozen[text]]
+    drawn = zip(map(project.find, design.sample), design.frozen_for(design.sample)[0].tolist(), strict=True)
+    wrong = [answer for answer, grade in drawn if answer is None or findings[answer.id] != grade]
     bound = audit_bound(design.total, design.unchecked, len(design.sample), len(wrong), design.attempt)
     faulty = {answer.item for answer in wrong if answer} if bound < design.target else set()
     decided = {item: len(project.sheets[item].having("single")) for item in sorted(faulty)}
     quotas = tuple((item, count + max(MORE_DECISIONS, count // 4)) for item, count in decided.items())
     audit_log.end(project.store, Outcome(len(wrong), bound, quotas))
-    project.reload()
+    project.reload(responses=False)
 
 
 def give_up(project: Project) -> None:
     """End the running audit without a claim. It still counts as an attempt, and its decisions stay."""
     with project.lock:
         audit_log.end(project.store, Outcome())
-        project.reload()
+        project.reload(responses=False)
 
 
 def claims(project: Project) -> list[Claim]:
@@ -134,26 +145,23 @@ def _bound_now(project: Project, audit: Audit) -> float:
     """The audit's bound for today's grades: whatever has moved or come in unchecked since then counts as wrong."""
     design = audit.design
     sheets = [sheet for sheet in project.included if sheet.number in design.items]
-    frozen = {text: (grade, count) for text, grade, count in design.frozen}
     wrong = round((1 - (audit.outcome.bound or 0 if audit.outcome else 0)) * design.total)
     terms, unchecked = dict(zip(design.items, design.terms, strict=True)), 0
     for sheet in sheets:
-        for answer, count in _unchecked(sheet):
-            grade, audited = frozen.get(answer.id, (None, 0))
-            unmoved = grade == sheet.values[answer.index] and sheet.terms == terms[sheet.number]
-            wrong += max(0, count - audited) if unmoved else count
-            unchecked += count
+        counts = _unchecked(sheet)
+        grades, audited = design.frozen_for(sheet.given.answer_ids)
+        unmoved = (sheet.points == grades) & (sheet.terms == terms[sheet.number])
+        wrong += int(counts.sum() - np.minimum(counts, audited)[unmoved].sum())
+        unchecked += int(counts.sum())
     total = sum(len(sheet.rows) for sheet in sheets)
     return (total - min(wrong, unchecked)) / total if total else 1.0
 
 
-def _unchecked(sheet: Sheet) -> Iterable[tuple[Answer, int]]:
-    """Each answer without an undisputed single grade on today's terms, and how many responses take its grade."""
-    for answer in sheet.answers:
-        verdict = sheet.verdict(answer)
-        if not verdict.single or verdict.disputed or verdict.outdated:
-            count = sum(row.id not in sheet.splits for row in answer.rows) if sheet.splits else len(answer.rows)
-            yield answer, count
+def _unchecked(sheet: Sheet) -> Indices:
+    """Per answer, the responses that take its grade; 0 where that is an undisputed single one on today's terms."""
+    counts = sheet.sharing()
+    counts[[index for index, v in sheet.verdicts.items() if v.single and not v.disputed and not v.outdated]] = 0
+    return counts
 
 
 def _findings(project: Project, audit: Audit) -> dict[int, float | None]:

@@ -27,7 +27,7 @@ UNGRADED_ACTS = frozenset({Act.UNSURE, Act.PULL_OUT, Act.UNDO})
 
 
 class Decision(NamedTuple):
-    """A row of the log; schema.sql explains the fields."""
+    """A row of the log; formats/1.sql explains the fields."""
 
     id: str
     batch: str

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from rotstift.errors import InputError
 from rotstift.project.decisions import Act, Decision, in_force
+from rotstift.project.given import Answer
 from rotstift.project.project import Project
-from rotstift.project.sheet import Answer, Sheet
+from rotstift.project.sheet import Sheet
 from rotstift.stats.agreement import kappa
 
 

@@ -1,15 +1,16 @@
 """Placing learners by the project's cut scores."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rotstift.project.given import Answer
 from rotstift.project.project import Project
-from rotstift.project.sheet import Answer, Sheet
-from rotstift.stats.placement import Placement, PlacementItem, place
+from rotstift.project.sheet import Sheet
+from rotstift.stats.placement import Check, Placement, PlacementItem, place
 
 
 class Standing(NamedTuple):
@@ -40,34 +41,54 @@ class Levels:
             if (at := numbering.get(person)) is not None
         }
 
+    def among(self, sheets: Collection[Sheet]) -> "Levels":
+        """With only these items' answers left to check, and none that was put off."""
+        gains = tuple(gain * (sheet in sheets) for sheet, gain in zip(self.sheets, self.placement.gains, strict=True))
+        for sheet, gain in zip(self.sheets, gains, strict=True):
+            gain[[answer.index for answer in sheet.having("unsure")]] = 0
+            gain[len(sheet.answers) :] = 0
+        return replace(self, placement=replace(self.placement, gains=gains))
+
     def queue(self, limit: int | None = None) -> list[Answer]:
         """The answers that could move someone across a cut, the most decisive first."""
-        checks = ((self.sheets[check.item], check.answer) for check in self.placement.queue(limit))
-        return [sheet.answers[index] for sheet, index in checks if index < len(sheet.answers)]
+        return self._answers(self.placement.queue(limit))
+
+    def round(self) -> list[Answer]:
+        """The most decisive answers of one item."""
+        return self._answers(self.placement.round())
+
+    def _answers(self, checks: Iterable[Check]) -> list[Answer]:
+        found = ((self.sheets[check.item], check.answer) for check in checks)
+        return [sheet.answers[index] for sheet, index in found if index < len(sheet.answers)]
 
 
 def place_learners(project: Project) -> Levels:
+    with project.lock:
+        levels: Levels = project.derived.get("levels") or project.derived.setdefault("levels", _place(project))
+    return levels
+
+
+def _place(project: Project) -> Levels:
     sheets = project.included
     present = np.zeros(max(project.people, default=0) + 1, dtype=bool)
     for sheet in sheets:
-        present[sheet.row_people] = True
+        present[sheet.given.row_people] = True
     numbering = present.cumsum() - 1
-    items = [_item(sheet, numbering[sheet.row_people]) for sheet in sheets]
+    items = [_item(sheet, numbering[sheet.given.row_people]) for sheet in sheets]
     ungraded = np.zeros(present.sum(), dtype=np.intp)
     for item in items:
-        np.add.at(ungraded, np.asarray(item.people), np.isnan(np.asarray(item.grades))[np.asarray(item.answers)])
+        lacking = np.isnan(np.asarray(item.grades))[np.asarray(item.answers)]
+        ungraded += np.bincount(np.asarray(item.people)[lacking], minlength=len(ungraded))
     return Levels(np.flatnonzero(present).tolist(), sheets, place(items, project.settings.cuts), ungraded)
 
 
 def _item(sheet: Sheet, people: NDArray[np.intp]) -> PlacementItem:
     """After the real answers comes a certain one for each grade, for blanks and splits, and then an unknown one."""
     width, first = len(sheet.scale), len(sheet.answers)
-    answers = np.where(sheet.row_answers < 0, first, sheet.row_answers)
-    if sheet.splits:
-        certain = {grade: first + at for at, grade in enumerate(sheet.scale)}
-        for at, row in enumerate(sheet.rows):
-            if split := sheet.splits.get(row.id):
-                answers[at] = certain.get(split.grade or 0, first + width)
+    answers = np.where(sheet.given.row_answers < 0, first, sheet.given.row_answers)
+    certain = {grade: first + at for at, grade in enumerate(sheet.scale)}
+    for at, split in sheet.split_rows():
+        answers[at] = certain.get(split.grade or 0, first + width)
     probabilities = np.vstack([sheet.probabilities, np.eye(width), np.full(width, 1 / width)])
     grades = np.concatenate([sheet.points, sheet.scale.grades, [np.nan]])
     return PlacementItem(sheet.item.weight, sheet.scale, probabilities, grades, people, answers)

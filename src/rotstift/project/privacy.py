@@ -10,7 +10,7 @@ from rotstift.errors import InputError, OutputError
 from rotstift.files import replacing
 from rotstift.project import audit_log
 from rotstift.project.audit_log import Outcome
-from rotstift.project.caches import withdraw_vectors
+from rotstift.project.inference.caches import withdraw_vectors
 from rotstift.project.project import Project
 from rotstift.project.raters import Role
 from rotstift.project.settings import write_settings
@@ -42,15 +42,17 @@ def erase(project: Project, person: int) -> None:
             for sheet in project.sheets.values():
                 if gone := unused & sheet.texts.keys():
                     _erase_texts(store, sheet, gone)
+            store.write("DELETE FROM estimates")
             # A running audit's sample was drawn from responses that no longer all exist.
             audit_log.end(store, Outcome())
         project.reload()
 
 
 def _erase_texts(store: Store, sheet: Sheet, gone: set[int]) -> None:
-    heirs = {sheet.key(text.text): text.id for text in reversed(sheet.texts.values()) if text.id not in gone}
+    key = sheet.given.merging.key
+    heirs = {key(wording): text for text, wording in reversed(sheet.texts.items()) if text not in gone}
     for text in gone:
-        if heir := heirs.get(sheet.key(sheet.texts[text].text)):
+        if heir := heirs.get(key(sheet.texts[text])):
             store.write("UPDATE decisions SET text = ? WHERE text = ?", heir, text)
             store.write(
                 "UPDATE texts SET rate_twice = 1 WHERE id = ? AND (SELECT rate_twice FROM texts WHERE id = ?)",

@@ -1,6 +1,7 @@
 """An open project: its items' sheets, kept in step with the log on disk."""
 
 import secrets
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -8,39 +9,49 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from filelock import FileLock, Timeout
-
 from rotstift.errors import InputError, ProjectError
 from rotstift.files import replacing
 from rotstift.project import audit_log, decisions, importing
+from rotstift.project.claim import claim
 from rotstift.project.decisions import MAX_COMMENT_CHARACTERS, UNGRADED_ACTS, Act, Decision
+from rotstift.project.given import Answer
 from rotstift.project.inference import set_up
 from rotstift.project.raters import OWNER, Raters, Role
 from rotstift.project.score_column import scores_as_decisions
 from rotstift.project.settings import Settings, check_item, item_to_json, read_settings, write_settings
-from rotstift.project.sheet import Answer, Sheet
+from rotstift.project.sheet import Sheet
 from rotstift.project.store import Store, now
 from rotstift.records import Item, Person, Progress
 
 if TYPE_CHECKING:
     from rotstift.tables import Sitting
 
+# The graders that are awake hold at most this many distinct answers between them, which take about 2 GB.
+AWAKE_ANSWERS = 200_000
+
 
 class Project:
     """A sitting with every decision on it, in one file. Threads that share a project hold `lock`."""
 
-    def __init__(self, path: str | Path, *, shared: bool = False) -> None:
-        """Open a project. `shared` lets a program that only reports open it beside the one that grades."""
+    def __init__(self, path: str | Path, *, shared: bool = False, read_only: bool = False) -> None:
+        """Open a project. `shared` lets a program that only reports open it beside the one that grades.
+
+        `read_only` does that too, and leaves even a file of an earlier format as it is.
+        """
         self.path = Path(path)
         with ExitStack() as stack:
-            self.store = Store(self.path)
-            stack.callback(self.store.close)
-            if not shared:
-                _claim(self.path, stack)
+            self.store = stack.enter_context(Store(self.path, read_only=read_only))
+            if not (shared or read_only):
+                stack.enter_context(claim(self.path))
+                self.store.check()
             self.lock = self.store.lock
             self.raters = Raters(self.store)
             self.sheets: dict[int, Sheet] = {}
+            self.audits: list[audit_log.Audit] = []
+            self.derived: dict[str, Any] = {}  # what other modules have worked out since the last change
+            self._last_used: dict[int, float] = {}
             self.reload()
+            stack.callback(self.save_caches)
             self._closing = stack.pop_all()
 
     @classmethod
@@ -72,20 +83,21 @@ class Project:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def reload(self) -> None:
-        """Derive everything from the file again. Methods whose inputs are unchanged are kept."""
+    def reload(self, *, responses: bool = True) -> None:
+        """Derive everything from the file again, or all but the responses. Methods with unchanged inputs are kept."""
+        kept = {} if responses else {number: sheet.given for number, sheet in self.sheets.items()}
         with self.store.reading():
             settings = read_settings(self.store)
-            audits = audit_log.read(self.store)
+            audits = audit_log.read(self.store, self.audits)
             failed = {audit.id: audit for audit in audits if audit.failed}
             numbers = [number for (number,) in self.store.rows("SELECT id FROM items ORDER BY id")]
-            sheets = {number: Sheet(self.store, number, settings, failed) for number in numbers}
+            sheets = {number: Sheet(self.store, number, settings, failed, kept.get(number)) for number in numbers}
         for number, sheet in sheets.items():
             sheet.quota = max((audit.quota(number) for audit in failed.values()), default=0)
             if (old := self.sheets.get(number)) and old.prepared and old.inputs == sheet.inputs:
                 sheet.attach(old.prepared)
-        self.settings, self.sheets, self.audits = settings, sheets, audits
-        for name in ("people", "audited"):
+        self.settings, self.sheets, self.audits, self.derived = settings, sheets, audits, {}
+        for name in ("people", "audited") if responses else ("audited",):
             vars(self).pop(name, None)
 
     @cached_property
@@ -123,13 +135,42 @@ class Project:
         while sheets := self.unprepared:
             self.prepare_sheet(sheets[0], progress)
 
-    def prepare_sheet(self, sheet: Sheet, progress: Progress | None = None) -> None:
+    def prepare_sheet(self, sheet: Sheet, progress: Progress | None = None, *, wake: bool = False) -> None:
+        """Without `wake`, a method sleeps until it is needed, if the project has its estimate."""
         inference = set_up(sheet.inputs, self.store, progress)
+        with self.lock:
+            inference.teach(sheet.lessons, self.settings.target)
+        if not inference.knows_estimate or wake:
+            inference.wake(progress)
         with self.lock:
             current = self.sheets.get(sheet.number)
             if current and current.inputs == sheet.inputs:
-                inference.save()
                 current.attach(inference)
+                self.save_caches([current])
+                self._make_room(current)
+
+    @property
+    def room(self) -> int:
+        """For how many more distinct answers graders may wake."""
+        return AWAKE_ANSWERS - sum(len(sheet.answers) for sheet in self._awake())
+
+    def _awake(self) -> list[Sheet]:
+        return [sheet for sheet in self.sheets.values() if sheet.awake and not sheet.is_imitation]
+
+    def _make_room(self, used: Sheet) -> None:
+        self._last_used[used.number] = time.monotonic()
+        excess = -self.room
+        for sheet in sorted(self._awake(), key=lambda sheet: self._last_used.get(sheet.number, 0)):
+            if excess > 0 and sheet is not used:
+                sheet.inference.sleep()
+                excess -= len(sheet.answers)
+
+    def save_caches(self, sheets: Iterable[Sheet] = ()) -> None:
+        """For these items, or all. A full disk is no reason to stop: a cache can be derived again."""
+        with self.lock, suppress(ProjectError):
+            for sheet in sheets or self.sheets.values():
+                if sheet.prepared:
+                    sheet.prepared.save()
 
     def sheet(self, item: str) -> Sheet:
         """The prepared sheet of the item with this id."""
@@ -166,7 +207,7 @@ class Project:
                         for sheet in self.included:
                             self.append(scores_as_decisions(sheet, set(scored), rater, files))
             finally:
-                self._redefined()
+                self._redefined(responses=True)
         return changes
 
     def configure(self, **changes: Any) -> None:
@@ -192,14 +233,14 @@ class Project:
                     )
             self._redefined()
 
-    def _redefined(self) -> None:
+    def _redefined(self, *, responses: bool = False) -> None:
         """A running audit cannot go on once an item of it is left out, or is graded on other terms."""
-        self.reload()
+        self.reload(responses=responses)
         terms = {sheet.number: sheet.terms for sheet in self.included}
         for design in (audit.design for audit in self.audits if audit.outcome is None):
             if list(map(terms.get, design.items)) != design.terms:
                 audit_log.end(self.store, audit_log.Outcome())
-                self.reload()
+                self.reload(responses=False)
 
     def decide(
         self,
@@ -245,10 +286,12 @@ class Project:
         """A checked decision, not yet in the log."""
         if act in UNGRADED_ACTS:
             grade = None
-        elif grade not in sheet.scale.grades:
+        elif grade is None or grade not in sheet.scale.grades:
             raise InputError(
                 "The grade {grade} is not on the scale. Use one of {scale}.", grade=grade, scale=sheet.scale
             )
+        else:
+            grade = float(grade)
         if len(comment) > MAX_COMMENT_CHARACTERS:
             raise InputError("A comment may have {most} characters. Shorten it.", most=MAX_COMMENT_CHARACTERS)
         return decisions.new(act, self.raters.get(rater).id, text, grade, sheet.terms, comment.strip())
@@ -286,25 +329,7 @@ class Project:
                 for decision in log:
                     item = self.store.value("SELECT item FROM texts WHERE id = ?", decision.text)
                     by_item.setdefault(item, []).append(decision)
+            self.derived = {}
             for item, made in by_item.items():
                 self.sheets[item].apply(made)
-
-
-def _claim(path: Path, stack: ExitStack) -> None:
-    """The system releases the lock when its process ends, so a crash leaves nothing to clean up."""
-    path = path.resolve()
-    marker = path.with_name(f".{path.name}.lock")
-    try:
-        stack.enter_context(FileLock(marker, blocking=False, thread_local=False))
-    except Timeout as error:
-        raise ProjectError("{file} is open in another Rotstift. Use that one, or close it first.", file=path) from error
-    except OSError as error:
-        raise ProjectError(
-            "Decisions cannot be saved in {folder}. Copy the project to a folder that you may write to.",
-            folder=path.parent,
-        ) from error
-
-    @stack.callback
-    def tidy() -> None:
-        with suppress(OSError):
-            marker.unlink()
+                self._make_room(self.sheets[item])

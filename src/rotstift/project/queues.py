@@ -4,10 +4,11 @@ from collections.abc import Callable, Collection
 from enum import StrEnum
 
 from rotstift.project import audits, double_rating
+from rotstift.project.given import Answer
 from rotstift.project.levels import place_learners
 from rotstift.project.project import Project
 from rotstift.project.raters import OWNER
-from rotstift.project.sheet import Answer, Sheet
+from rotstift.project.sheet import Sheet
 
 
 class Queue(StrEnum):
@@ -23,7 +24,7 @@ class Queue(StrEnum):
 
 
 BLIND = frozenset({Queue.AUDIT, Queue.SECOND})
-# The placement queue is computed anew after each decision, so only its head is worth listing.
+# The placement queue changes with each decision, so only its head is worth listing.
 PLACEMENT_HEAD = 200
 
 
@@ -48,11 +49,30 @@ def _outdated(project: Project, rater: str) -> list[Answer]:
 
 
 def _placement(project: Project, rater: str) -> list[Answer]:
-    if not project.settings.cuts:
-        return []
-    theirs = {sheet.number for sheet in project.open_to(rater)}
-    queue = place_learners(project).queue(PLACEMENT_HEAD)
-    return [a for a in queue if a.item in theirs and not project.sheets[a.item].verdict(a).unsure]
+    return place_learners(project).among(project.open_to(rater)).queue(PLACEMENT_HEAD) if project.settings.cuts else []
+
+
+class PlacementRound:
+    """A rater's way through the placement queue: a few answers to one item at a time.
+
+    That spares them a new question with every answer, and the wait for a new queue.
+    """
+
+    def __init__(self, project: Project, rater: str) -> None:
+        self._project, self._rater = project, rater
+        self._sheet: Sheet | None = None
+        self._answers: list[Answer] = []
+
+    def waiting(self) -> list[Answer]:
+        """What is left of this round, or else the next."""
+        project, sheet = self._project, self._sheet
+        theirs = project.open_to(self._rater)
+        verdicts = {answer: sheet.verdict(answer) for answer in self._answers} if sheet and sheet in theirs else {}
+        self._answers = [answer for answer, verdict in verdicts.items() if not (verdict.standing or verdict.unsure)]
+        if not self._answers and project.settings.cuts:
+            self._answers = place_learners(project).among(theirs).round()
+            self._sheet = project.sheets[self._answers[0].item] if self._answers else None
+        return self._answers
 
 
 _ACROSS_ITEMS: dict[Queue, Callable[[Project, str], list[Answer]]] = {

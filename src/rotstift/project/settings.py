@@ -16,6 +16,10 @@ DEFAULT_SCALE = Scale((0.0, 0.5, 1.0))
 MAX_WEIGHT = 1000
 SCORERS = ("hybrid", "rules")
 
+_OF_METHOD = {
+    Kind.SHORT_ANSWER: ("method", "embeddings", "fold_sharp_s", "threshold", "budget", "seed"),
+    Kind.IMITATION: ("scorer", "rubric", "rubric_text"),
+}
 _parsed = lru_cache(maxsize=4)(parse_rubric)
 
 
@@ -56,6 +60,10 @@ class Settings:
             raise InputError("Give at least two levels, each with a name of its own and, but for the lowest, a cut.")
         if not all(map(math.isfinite, self.cuts)) or any(low >= high for low, high in pairwise(self.cuts)):
             raise InputError("The cut scores must rise from each level to the next.")
+
+    def of_method(self, kind: Kind) -> "Settings":
+        """Only those that the method for this kind of item depends on."""
+        return Settings(**{name: getattr(self, name) for name in _OF_METHOD[kind]})
 
     def load_rubric(self) -> Rubric:
         return _parsed(self.rubric_text, self.rubric) if self.rubric_text else load_rubric(self.rubric)

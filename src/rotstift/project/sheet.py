@@ -1,49 +1,29 @@
 """One item with its answers and their grades, derived from the log."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rotstift.errors import ProjectError
-from rotstift.language.text import answer_key, normalise
 from rotstift.project import decisions
 from rotstift.project.decisions import Decision, Verdict, reach_verdict
-from rotstift.project.inference import Floats, Inference, Inputs, Lesson, Text
+from rotstift.project.given import Answer, Given, Merging, Row
+from rotstift.project.inference import Floats, Inference, Inputs, Lesson
 from rotstift.project.settings import DEFAULT_SCALE, Settings, item_from_json
 from rotstift.project.store import Store, fingerprint
 from rotstift.records import Grade, Kind, Source
 
 _UNDECIDED = Verdict()
+_DERIVED = ("points", "values", "confidences", "probabilities", "status")
 
 
 class NotPrepared(ProjectError):
     """The item's method is still being set up in the background."""
-
-
-class Row(NamedTuple):
-    """A response that counts."""
-
-    id: int
-    person: int
-    text: int
-    repeat: int
-    gold: float | None
-
-
-@dataclass(frozen=True, slots=True)
-class Answer:
-    """Responses that are one answer. `id` is that of the earliest of their texts, which stands for all."""
-
-    id: int
-    item: int
-    index: int
-    text: str
-    rows: list[Row] = field(repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +45,10 @@ class Status:
 
 
 class Sheet:
-    def __init__(self, store: Store, number: int, settings: Settings, failed_audits: Collection[int]) -> None:
+    def __init__(
+        self, store: Store, number: int, settings: Settings, failed_audits: Collection[int], given: Given | None
+    ) -> None:
+        """`given` saves reading the responses again, where they have not changed."""
         [(definition, self.assignee)] = store.rows("SELECT definition, assignee FROM items WHERE id = ?", number)
         self.number = number
         self.item = item_from_json(definition)
@@ -78,73 +61,39 @@ class Sheet:
         self.prepared: Inference | None = None
         self._settings = settings
         self._failed_audits = failed_audits
-        self._read_answers(store)
+        merging = Merging(self.is_imitation, settings.fold_sharp_s and not self.is_imitation)
+        self.given = given = given if given and given.merging == merging else Given(store, number, merging)
+        self.texts, self.rows, self.answers, self.by_text = given.texts, given.rows, given.answers, given.by_text
         self.histories: dict[int, list[Decision]] = defaultdict(list)  # by answer index
         self.verdicts: dict[int, Verdict] = {}
         self.split_histories: dict[int, list[Decision]] = defaultdict(list)  # by response id
         self.splits: dict[int, Decision] = {}
-        self._lessons: dict[int, Lesson] = {}
+        self.lessons: dict[int, Lesson] = {}
         query = f"SELECT {decisions.COLUMNS} FROM decisions JOIN texts ON texts.id = decisions.text WHERE item = ?"
         self.apply(map(Decision.from_row, store.rows(f"{query} ORDER BY position", number)))
 
-    def key(self, text: str) -> str:
-        """Equal for texts that are one answer. Capitals count in an imitation, so there far less is merged."""
-        return normalise(text) if self.is_imitation else answer_key(text, fold_sharp_s=self._settings.fold_sharp_s)
-
-    def _read_answers(self, store: Store) -> None:
-        texts = store.rows("SELECT id, text FROM texts WHERE item = ? ORDER BY id", self.number)
-        self.texts = {id_: Text(id_, text) for id_, text in texts}
-        query = """SELECT responses.id, person, responses.text, repeat, gold FROM responses
-                   JOIN texts ON texts.id = responses.text WHERE item = ? AND NOT replaced ORDER BY 1"""
-        self.rows = list(map(Row._make, store.rows(query, self.number)))
-        keys = {text.id: self.key(text.text) for text in self.texts.values()}
-        given = {keys[row.text] for row in self.rows}
-        self.by_key: dict[str, Answer] = {}
-        for id_, key in keys.items():
-            if key and key in given and key not in self.by_key:
-                self.by_key[key] = Answer(id_, self.number, len(self.by_key), self.texts[id_].text, [])
-        self.answers = list(self.by_key.values())
-        self.by_text = {id_: self.by_key[key] for id_, key in keys.items() if key in self.by_key}
-        for row in self.rows:
-            if answer := self.by_text.get(row.text):
-                answer.rows.append(row)
-
     @cached_property
     def inputs(self) -> Inputs:
-        used = {row.text for row in self.rows} | {answer.id for answer in self.answers}
-        return Inputs(
-            number=self.number,
-            item=replace(self.item, language=self.language, weight=1, included=True),
-            scale=self.scale,
-            settings=replace(self._settings, title="", target=1, levels=(), cuts=()),
-            answers=[self.texts[answer.id] for answer in self.answers],
-            counts=[len(answer.rows) for answer in self.answers],
-            variants=[self.texts[id_] for id_ in self.by_text if id_ in used],
-        )
-
-    @cached_property
-    def row_people(self) -> NDArray[np.intp]:
-        return np.array([row.person for row in self.rows], dtype=np.intp)
-
-    @cached_property
-    def row_answers(self) -> NDArray[np.intp]:
-        """The index of each response's answer; -1 for a blank."""
-        found = (self.by_text.get(row.text) for row in self.rows)
-        return np.array([answer.index if answer else -1 for answer in found], dtype=np.intp)
-
-    @cached_property
-    def search_keys(self) -> list[str]:
-        return [answer_key(answer.text, fold_sharp_s=True) for answer in self.answers]
+        item = replace(self.item, language=self.language, weight=1, included=True)
+        settings, given = self._settings.of_method(self.item.kind), self.given
+        return Inputs(self.number, item, self.scale, settings, given.answer_ids, given.counts, given.spellings)
 
     def attach(self, inference: Inference) -> None:
         self.prepared = inference
         self.apply(())
 
     @property
+    def awake(self) -> bool:
+        return self.prepared is not None and self.prepared.awake
+
+    @property
     def inference(self) -> Inference:
         if self.prepared is None:
-            raise NotPrepared("Item {item} is still being prepared. Try again in a moment.", item=self.item.id)
+            raise self.not_prepared()
         return self.prepared
+
+    def not_prepared(self) -> NotPrepared:
+        return NotPrepared("Item {item} is still being prepared. Try again in a moment.", item=self.item.id)
 
     def apply(self, log: Iterable[Decision]) -> None:
         """Take in decisions that are on disk. Reopening replays the same steps, and so gives the same grades."""
@@ -154,8 +103,8 @@ class Sheet:
             elif answer := self.by_text.get(decision.text):
                 self._apply_shared(answer.index, decision)
         if self.prepared:
-            self.prepared.teach(self._lessons)
-        for name in ("values", "points", "confidences", "probabilities", "status", "contradictions"):
+            self.prepared.teach(self.lessons, self._settings.target)
+        for name in _DERIVED:
             vars(self).pop(name, None)
 
     def _apply_split(self, response: int, decision: Decision) -> None:
@@ -175,10 +124,10 @@ class Sheet:
         lesson = Lesson(None) if verdict.pulled_out or verdict.opinions else None
         if verdict.standing:
             lesson = Lesson(verdict.standing.grade, group=not verdict.single)
-        if lesson != self._lessons.get(index):
-            self._lessons.pop(index, None)
+        if lesson != self.lessons.get(index):
+            self.lessons.pop(index, None)
             if lesson:
-                self._lessons[index] = lesson
+                self.lessons[index] = lesson
 
     def verdict(self, answer: Answer) -> Verdict:
         return self.verdicts.get(answer.index, _UNDECIDED)
@@ -190,15 +139,13 @@ class Sheet:
     @property
     def outdated_splits(self) -> list[Row]:
         """Responses whose own grade was given under another scale or rubric."""
-        outdated = {response for response, split in self.splits.items() if split.terms != self.terms}
-        return [row for row in self.rows if row.id in outdated] if outdated else []
+        return [self.rows[at] for at, split in self.split_rows() if split.terms != self.terms]
 
     @property
     def ungraded(self) -> int:
         """Answers without a grade, and responses whose own grade the scale no longer has."""
-        return self.values.count(None) + sum(
-            self.splits[r.id].grade not in self.scale.grades for r in self.outdated_splits
-        )
+        lost = sum(self.splits[row.id].grade not in self.scale.grades for row in self.outdated_splits)
+        return int(np.isnan(self.points).sum()) + lost
 
     def _ruled(self) -> Iterator[tuple[int, float | None]]:
         for index, verdict in self.verdicts.items():
@@ -208,28 +155,48 @@ class Sheet:
                 yield index, None
 
     @cached_property
-    def values(self) -> list[float | None]:
-        """The grade of each answer."""
-        values = self.inference.grades()
+    def points(self) -> Floats:
+        """The grade of each answer, with NaN for none."""
+        points = self.inference.estimate.points.copy()
         for index, value in self._ruled():
-            values[index] = value
-        return values
+            points[index] = np.nan if value is None else value
+        return points
 
     @cached_property
-    def points(self) -> Floats:
-        """`values` as an array, with NaN for no grade."""
-        return np.array(self.values, dtype=float)
+    def values(self) -> list[float | None]:
+        """The grade of each answer."""
+        return list(map(grade_or_none, self.points.tolist()))
+
+    def value(self, answer: Answer) -> float | None:
+        return grade_or_none(self.points[answer.index])
+
+    def row_points(self) -> Floats:
+        """The values of `row_grades` for all rows, with NaN for none."""
+        points = np.append(self.points, self.scale.lowest)[self.given.row_answers]
+        for at, split in self.split_rows():
+            points[at] = split.grade if split.grade in self.scale.grades else np.nan
+        return points
+
+    def sharing(self) -> NDArray[np.intp]:
+        """How many responses take each answer's grade."""
+        answers = np.delete(self.given.row_answers, [at for at, _ in self.split_rows()])
+        return np.bincount(answers[answers >= 0], minlength=len(self.answers))
+
+    def split_rows(self) -> list[tuple[int, Decision]]:
+        """The position of each row that has a grade of its own, and that decision."""
+        found = np.flatnonzero(np.isin(self.given.row_ids, list(self.splits))).tolist() if self.splits else []
+        return [(at, self.splits[self.rows[at].id]) for at in found]
 
     @cached_property
     def confidences(self) -> Floats:
-        confidences = self.inference.confidences().copy()
+        confidences = self.inference.estimate.confidences.copy()
         for index, value in self._ruled():
             confidences[index] = value is not None
         return confidences
 
     @cached_property
     def probabilities(self) -> Floats:
-        probabilities = self.inference.probabilities().copy()
+        probabilities = self.inference.estimate.probabilities.copy()
         certain = dict(zip(self.scale, np.eye(len(self.scale)), strict=True))
         for index, value in self._ruled():
             probabilities[index] = 1 / len(self.scale) if value is None else certain[value]
@@ -237,19 +204,18 @@ class Sheet:
 
     @cached_property
     def status(self) -> Status:
-        inference, target = self.inference, self._settings.target
+        estimate, target = self.inference.estimate, self._settings.target
         owed = min(self.quota, len(self.answers)) - len(self.having("single"))
-        ungraded, put_off = self.values.count(None), len(self.having("unsure"))
-        expected = inference.expected_accuracy()
-        left = max(inference.decisions_left(target), owed, ungraded)
+        ungraded, put_off = int(np.isnan(self.points).sum()), len(self.having("unsure"))
+        expected, left = estimate.expected_accuracy, max(estimate.decisions_left, owed, ungraded)
         nothing_else = all(self.verdict(a).single or self.verdict(a).unsure for a in self.answers)
         only_those = owed <= 0 and ungraded <= put_off and (left <= put_off or expected >= target)
         waiting = put_off > 0 and left > 0 and (nothing_else or only_those)
-        return Status(expected, left, waiting, inference.better_by_hand(target))
+        return Status(expected, left, waiting, estimate.better_by_hand)
 
-    @cached_property
+    @property
     def contradictions(self) -> list[tuple[Answer, Answer]]:
-        return [(self.answers[first], self.answers[second]) for first, second in self.inference.contradictions()]
+        return [(self.answers[first], self.answers[second]) for first, second in self.inference.estimate.contradictions]
 
     def next(self, skip: Iterable[Answer] = ()) -> Answer | None:
         """The answer most worth grading, but for those in `skip` and those put off."""
@@ -267,9 +233,9 @@ class Sheet:
         if self.prepared is None:
             return None
         if self.is_imitation:
-            return self.prepared.scores[answer.id].score
+            return grade_or_none(self.prepared.estimate.points[answer.index])
         history = self.histories.get(answer.index)
-        return history[0].suggested if history else self.values[answer.index]
+        return history[0].suggested if history else self.value(answer)
 
     def followers(self, answer: Answer, limit: int | None = None) -> list[Answer]:
         found = (self.answers[index] for index in self.inference.followers(answer.index, limit))
@@ -279,11 +245,9 @@ class Sheet:
         return [] if self.verdict(answer).standing else [self.answers[i] for i in self.inference.basis(answer.index)]
 
     def grade(self, answer: Answer, names: Mapping[str, str]) -> Grade:
-        verdict, value = self.verdict(answer), self.values[answer.index]
-        if value is None:
-            return Grade(None, Source.UNGRADED)
-        if not verdict.standing:
-            return Grade(value, self.inference.source, round(float(self.confidences[answer.index]), 3))
+        verdict, value = self.verdict(answer), self.value(answer)
+        if value is None or not verdict.standing:
+            return _derived(value, self.inference.source, round(float(self.confidences[answer.index]), 3))
         agreeing = [opinion for opinion in verdict.opinions if opinion.grade == value]
         return Grade(
             value,
@@ -307,3 +271,12 @@ class Sheet:
                 yield shared[answer.index]
             else:
                 yield blank
+
+
+def grade_or_none(points: float) -> float | None:
+    return None if math.isnan(points) else float(points)
+
+
+@lru_cache(maxsize=2**14)  # a million responses share a few thousand of these
+def _derived(value: float | None, source: Source, confidence: float) -> Grade:
+    return Grade(None, Source.UNGRADED) if value is None else Grade(value, source, confidence)

@@ -8,16 +8,25 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from datetime import UTC, datetime
 from importlib.resources import files
+from itertools import count
 from pathlib import Path
 from typing import Any, Self
 
 from rotstift.errors import ProjectError
-from rotstift.files import is_database
+from rotstift.files import is_database, replacing
 
 SUFFIX = ".rotstift"
 APPLICATION_ID = int.from_bytes(b"Rots")
 # Script n takes a file from format version n to n + 1.
-MIGRATIONS = [files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")]
+MIGRATIONS = [files(__package__).joinpath(f"formats/{version}.sql").read_text(encoding="utf-8") for version in (1, 2)]
+
+# The default rollback journal, unlike a write-ahead log, keeps all committed work in the one file. Without spilling,
+# a transaction touches that file only in the moment of its commit, so a crash during a long import leaves it whole.
+_PRAGMAS = """
+    PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA cache_spill = OFF;
+    PRAGMA secure_delete = ON; PRAGMA trusted_schema = OFF; PRAGMA temp_store = MEMORY;
+    CREATE TEMP TABLE withdrawn_vectors (item, model, text, vector);
+"""
 
 
 def now() -> str:
@@ -28,10 +37,14 @@ def fingerprint(*texts: str) -> str:
     return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:32]
 
 
+def _connect(path: Path | str) -> sqlite3.Connection:
+    return sqlite3.connect(path, isolation_level=None, check_same_thread=False, timeout=10)
+
+
 class Store:
     """One connection, shared between threads under `lock`."""
 
-    def __init__(self, path: Path, *, new: bool = False) -> None:
+    def __init__(self, path: Path, *, new: bool = False, read_only: bool = False) -> None:
         self.path = path
         self.lock = threading.RLock()
         if not path.is_file() and not new:
@@ -39,32 +52,51 @@ class Store:
         if not new and not is_database(path):
             raise self._not_a_project()
         with self._explained():
-            self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False, timeout=10)
+            self._connection = _connect(path)
             try:
-                self._prepare(new)
+                self._prepare(new, read_only)
             except BaseException:
                 self._connection.close()
                 raise
 
-    def _prepare(self, new: bool) -> None:
-        # The default rollback journal, unlike a write-ahead log, keeps all committed work in the one file.
-        self._connection.executescript(
-            "PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;"
-            "PRAGMA secure_delete = ON; PRAGMA trusted_schema = OFF; PRAGMA temp_store = MEMORY;"
-            "CREATE TEMP TABLE withdrawn_vectors (item, model, text, vector);"
-        )
+    def _prepare(self, new: bool, read_only: bool) -> None:
         if not new and self.value("PRAGMA application_id") != APPLICATION_ID:
             raise self._not_a_project()
         version = self.value("PRAGMA user_version")
         if version > len(MIGRATIONS):
             raise ProjectError("{file} was saved by a newer Rotstift. Update Rotstift to open it.", file=self.path)
-        if version == len(MIGRATIONS):
-            return
-        if not new:
-            self.copy_to(self.path.with_name(f"{self.path.name}.backup-{version}"))
+        outdated = version < len(MIGRATIONS)
+        if outdated and read_only:
+            with closing(self._connection) as file:
+                self._connection = _connect(":memory:")
+                file.backup(self._connection)
+        self._connection.executescript(_PRAGMAS)
+        if outdated:
+            self._migrate(version, backup=not (new or read_only))
+        if read_only:
+            self._connection.execute("PRAGMA query_only = ON")
+
+    def _migrate(self, version: int, backup: bool) -> None:
+        if backup:
+            names = (f"{self.path.name}.backup-{version}{f'-{number}' * (number > 1)}" for number in count(1))
+            with replacing(next(path for path in map(self.path.with_name, names) if not path.exists())) as scratch:
+                self.copy_to(scratch)
         self._connection.executescript(
             f"BEGIN IMMEDIATE; {''.join(MIGRATIONS[version:])}"
             f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {len(MIGRATIONS)}; COMMIT;"
+        )
+
+    def check(self) -> None:
+        """Refuse a damaged file now, before a day's decisions go into it."""
+        if (finding := self.value("PRAGMA integrity_check(1)")) != "ok":
+            raise self._damaged(finding.splitlines()[-1])
+
+    def _damaged(self, cause: object) -> ProjectError:
+        return ProjectError(
+            "{file} is damaged ({cause}). If it is a copy, open the original once and copy it again. "
+            "Otherwise use a backup.",
+            file=self.path,
+            cause=cause,
         )
 
     def _not_a_project(self) -> ProjectError:
@@ -85,11 +117,7 @@ class Store:
                 cause=error,
             ) from error
         except sqlite3.DatabaseError as error:
-            raise ProjectError(
-                "{file} is damaged ({cause}). Copy it again from where it came, or use a backup.",
-                file=self.path,
-                cause=error,
-            ) from error
+            raise self._damaged(error) from error
 
     def transaction(self) -> AbstractContextManager[None]:
         """All of the block or none of it. Inside another transaction, it is part of that one."""

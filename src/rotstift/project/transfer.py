@@ -59,7 +59,7 @@ def pack(project: Project, rater: str, path: str | Path) -> None:
 
 def merge(project: Project, path: str | Path) -> Merged:
     """Take in what the rater of a package decided. Merging it again, or a later state of it, doubles nothing."""
-    with Project(path, shared=True) as package, project.lock:
+    with Project(path, read_only=True) as package, project.lock:
         rater = package.settings.package_for
         if not rater or package.settings.origin != project.settings.origin:
             raise InputError(
@@ -81,7 +81,7 @@ def _place(project: Project, new: list[tuple[int, str, Decision]]) -> Iterator[D
         sheet = project.sheets.get(item)
         if sheet is None:
             continue
-        answer = sheet.by_key.get(sheet.key(text))
+        answer = sheet.given.find(text)
         if answer or decision.text in sheet.texts:
             # The rater could not see what was decided here meanwhile, so nothing of theirs supersedes it.
             act = Act.GRADE if decision.act is Act.SETTLE else decision.act
@@ -99,7 +99,7 @@ def _newer_here(project: Project, placed: Sequence[Decision]) -> Iterator[Decisi
 
 def seed(project: Project, path: str | Path) -> Merged:
     """Reuse an earlier project's decisions where the question, the scale and the answer are the same."""
-    with Project(path, shared=True) as earlier, project.lock:
+    with Project(path, read_only=True) as earlier, project.lock:
         sheets = {_identity(sheet): sheet for sheet in project.included}
         pairs = [(old, sheets[_identity(old)]) for old in earlier.included if _identity(old) in sheets]
         if not pairs:
@@ -111,7 +111,7 @@ def seed(project: Project, path: str | Path) -> Merged:
         seeded: list[Decision] = []
         for old, sheet in pairs:
             for decided in old.having("standing"):
-                verdict, answer = old.verdict(decided), sheet.by_key.get(sheet.key(decided.text))
+                verdict, answer = old.verdict(decided), sheet.given.find(decided.text)
                 if answer is None or verdict.standing is None or verdict.disputed or verdict.outdated:
                     unmatched += 1
                 elif sheet.verdict(answer).opinions:

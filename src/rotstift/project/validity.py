@@ -1,7 +1,7 @@
 """A project's machine scores beside its people's, for the validity report and for adapting a rubric."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from rotstift.errors import InputError
@@ -9,10 +9,11 @@ from rotstift.imitation.adaptation import Adaptation, compare_with_raters
 from rotstift.messages import Message
 from rotstift.models import sentence_encoder
 from rotstift.project import double_rating
-from rotstift.project.decisions import Act
-from rotstift.project.exports import gather
+from rotstift.project.decisions import Act, Decision
+from rotstift.project.gathering import Gathered
+from rotstift.project.given import Row
 from rotstift.project.project import Project
-from rotstift.project.sheet import Answer, Row, Sheet
+from rotstift.project.sheet import Sheet
 from rotstift.report.ratings import Ratings
 
 
@@ -26,36 +27,44 @@ class Rated(NamedTuple):
 def ratings(project: Project) -> Ratings:
     """Compare with the file's scores where it has them, else with blind ratings, else with all single decisions."""
     with project.lock:
-        gathered, names = gather(project), project.raters.names()
-        places, results = gathered.places, gathered.results
-        answers = [(sheet, sheet.by_text.get(row.text)) for sheet, row in places]
-        distinct = [(sheet, answer) for sheet in project.included for answer in sheet.answers]
-        rated = {answer: double_rating.ratings(sheet, answer) for sheet, answer in distinct}
-        blind = {answer for answer, given in rated.items() if any(d.act is not Act.GRADE for d in given)}
-        human: dict[str, list[float | None]] = defaultdict(lambda: [None] * len(places))
-        for at, (_, answer) in enumerate(answers):
-            for decision in rated[answer] if answer else ():
-                human[names[decision.rater]][at] = decision.grade
-        gold = [_usable_gold(sheet, row) for sheet, row in places]
-        if any(score is not None for score in gold):
-            note = Message("The machine's grades are compared with the scores that came with the imported file.")
-        else:
-            gold = [_decided(sheet, a) if a and (a in blind or not blind) else None for sheet, a in answers]
-            note = _BLIND if blind else _CHOSEN
-        return Ratings(
-            machine=[sheet.suggestion(answer) if answer else None for sheet, answer in answers],
-            human=dict(human),
-            gold=gold,
-            final=[grade.value for grade in results.grades],
-            students=[response.student for response in results.responses],
-            items=[response.item for response in results.responses],
-            deviations=[s.deviations if (s := gathered.scores.get(at)) else () for at in range(len(places))],
-            scales={sheet.item.id: sheet.scale for sheet in project.included},
-            weights={item.id: item.weight for item in results.items},
-            source=project.settings.title,
-            settings=list(_settings(project)),
-            notes=[note, _BEFORE, *([_SIMULATED] if project.settings.simulated else [])],
-        )
+        gathered, names, settings = Gathered(project), project.raters.names(), project.settings
+        sheets, described = gathered.sheets, list(_settings(project))
+        rated = {s: {at: double_rating.ratings(s, s.answers[at]) for at in s.histories} for s in sheets}
+        blind = {s: [at for at, given in rated[s].items() if _any_blind(given)] for s in sheets}
+        singly = {s: {answer.index: s.value(answer) for answer in s.having("single")} for s in sheets}
+        machine = {sheet: dict(enumerate(map(sheet.suggestion, sheet.answers))) for sheet in sheets}
+
+    def spread(by_answer: Mapping[Sheet, Mapping[int, float | None]]) -> list[float | None]:
+        return gathered.by_person([list(map(by_answer[s].get, s.given.row_answers.tolist())) for s in sheets])
+
+    human: dict[str, dict[Sheet, dict[int, float | None]]] = defaultdict(lambda: defaultdict(dict))
+    for sheet in sheets:
+        for at, given in rated[sheet].items():
+            for decision in given:
+                human[names[decision.rater]][sheet][at] = decision.grade
+    gold = gathered.by_person([[_usable_gold(sheet, row) for row in sheet.rows] for sheet in sheets])
+    if any(score is not None for score in gold):
+        note = Message("The machine's grades are compared with the scores that came with the imported file.")
+    elif any(blind.values()):
+        gold, note = spread({sheet: {at: singly[sheet].get(at) for at in blind[sheet]} for sheet in sheets}), _BLIND
+    else:
+        gold, note = spread(singly), _CHOSEN
+    results = gathered.results
+    deviations = {at: score.deviations for at, score in gathered.scores.items()}
+    return Ratings(
+        machine=spread(machine),
+        human={name: spread(grades) for name, grades in human.items()},
+        gold=gold,
+        final=[grade.value for grade in results.grades],
+        students=[response.student for response in results.responses],
+        items=[response.item for response in results.responses],
+        deviations=[deviations.get(at, ()) for at in range(len(gold))],
+        scales={sheet.item.id: sheet.scale for sheet in sheets},
+        weights={item.id: item.weight for item in results.items},
+        source=settings.title,
+        settings=described,
+        notes=[note, _BEFORE, *([_SIMULATED] if settings.simulated else [])],
+    )
 
 
 _BLIND = Message(
@@ -71,12 +80,12 @@ _BEFORE = Message(
 _SIMULATED = Message("These responses are simulated.")
 
 
+def _any_blind(ratings: Iterable[Decision]) -> bool:
+    return any(rating.act is not Act.GRADE for rating in ratings)
+
+
 def _usable_gold(sheet: Sheet, row: Row) -> float | None:
     return row.gold if row.gold in sheet.scale.grades else None
-
-
-def _decided(sheet: Sheet, answer: Answer) -> float | None:
-    return sheet.values[answer.index] if sheet.verdict(answer).single else None
 
 
 def _settings(project: Project) -> Iterator[tuple[Message, str]]:

@@ -1,7 +1,7 @@
 """Who may be on the wrong side of a cut score, and which answers would settle it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,8 @@ from rotstift.stats.convolution import DECIMALS, Layer, convolve
 CONFIDENCE, TOLERANCE = 0.95, 0.01
 # The probabilities are estimates themselves. This is the relative error that the stopping rule allows for.
 CALIBRATION_ERROR = 0.3
+# A round has one check for this many learners. The more they are, the less one check changes the queue.
+LEARNERS_PER_CHECK = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,11 +74,15 @@ class Placement:
         gains = np.concatenate(self.gains)
         starts = np.cumsum([0, *map(len, self.gains)])
         useful = np.flatnonzero(gains)
-        if limit and limit < len(useful):  # sorting them all would take a tenth of a key press
-            useful = useful[gains[useful] >= np.partition(gains[useful], -limit)[-limit]]
         best = useful[np.argsort(-gains[useful], kind="stable")[:limit]]
         items = np.searchsorted(starts, best, side="right") - 1
         return list(map(Check, items.tolist(), (best - starts[items]).tolist(), gains[best].tolist()))
+
+    def round(self) -> list[Check]:
+        """The best checks of one item: as many as may be made before the queue is worth computing again."""
+        size = max(1, len(self.totals) // LEARNERS_PER_CHECK)
+        best = np.argmax([np.sort(gains)[-size:].sum() for gains in self.gains] or [0])
+        return replace(self, gains=tuple(gains * (at == best) for at, gains in enumerate(self.gains))).queue(size)
 
 
 def levels(totals: ArrayLike, cuts: ArrayLike) -> Indices:

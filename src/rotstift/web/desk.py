@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from rotstift.messages import Message
 from rotstift.project import Project
-from rotstift.project.sheet import Answer
+from rotstift.project.given import Answer
+from rotstift.project.queues import PlacementRound
 from rotstift.project.store import fingerprint
 from rotstift.web import recent
 from rotstift.web.preparation import Preparation
@@ -45,6 +46,7 @@ class Desk:
         self.sharing: Sharing | None = None
         self.notices: dict[str, list[Message]] = defaultdict(list)
         self._seen: dict[str, tuple[Answer, float]] = {}
+        self.rounds: dict[str, PlacementRound] = {}  # by rater
         self.open(project)
 
     def stamp(self, rater: str) -> str:
@@ -55,7 +57,7 @@ class Desk:
         with self.lock:
             previous, self.project = self.project, project
             self.preparation = Preparation()
-            self._seen = {}
+            self._seen, self.rounds = {}, {}
             self.notices.clear()
             self.set_upload(None)
             if previous:

@@ -21,20 +21,31 @@ class Preparation:
         self._lock = threading.Lock()
 
     def resume(self, project: Project) -> None:
+        with project.lock:
+            for sheet in project.included:
+                # Or else the next page would wake it, and hold up every rater meanwhile.
+                if sheet.prepared and not sheet.prepared.knows_estimate:
+                    sheet.prepared = None
         with self._lock:
             if not self._running and self._next(project):
                 self._running = True
                 threading.Thread(target=self._run, args=[project], daemon=True).start()
 
+    def failed(self, project: Project) -> list[Sheet]:
+        return [sheet for sheet in project.included if sheet in self._failures and not sheet.awake]
+
     def failure(self, project: Project) -> Message | None:
-        return next((self._failures[sheet] for sheet in project.unprepared if sheet in self._failures), None)
+        return next(map(self._failures.get, self.failed(project)), None)
 
     def retry(self) -> None:
         self._failures = {}
 
     def _next(self, project: Project) -> Sheet | None:
-        sheets = [sheet for sheet in project.unprepared if sheet not in self._failures]
-        return min(sheets, key=lambda sheet: sheet.number != self.wanted, default=None)
+        """The wanted item, then those without grades, then as many others as may be awake."""
+        room, wanted = project.room, self.wanted
+        sheets = (sheet for sheet in project.included if not sheet.awake and sheet not in self._failures)
+        due = (sheet for sheet in sheets if sheet.number == wanted or not sheet.prepared or len(sheet.answers) <= room)
+        return min(due, key=lambda sheet: (sheet.number != wanted, bool(sheet.prepared)), default=None)
 
     def _run(self, project: Project) -> None:
         while True:
@@ -44,7 +55,10 @@ class Preparation:
                     self._running = False
                     return
             try:
-                project.prepare_sheet(self.current, self._advance)
+                wanted = self.current.number == self.wanted
+                project.prepare_sheet(self.current, self._advance, wake=wanted or bool(self.current.prepared))
+                if self.current.awake and self.current.number == self.wanted:
+                    self.wanted = None
             except RotstiftError as error:
                 self._failures[self.current] = error.message
             except sqlite3.ProgrammingError:

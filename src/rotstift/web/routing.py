@@ -26,6 +26,8 @@ from rotstift.web.rendering import language_of, link, refusal, render
 from rotstift.web.uploads import safe_name
 
 PAGE_ROWS = 50
+# Graders for this many distinct answers wake within about a second.
+QUICK_TO_WAKE = 8000
 Row = TypeVar("Row")
 
 
@@ -92,6 +94,14 @@ class Visit:
         if sheet := next((s for s in self.project.open_to(self.rater) if s.number == number), None):
             return sheet
         raise Forbidden("This item is left out, or belongs to another rater. Go back to the overview.")
+
+    def wake(self, sheet: Sheet) -> None:
+        """Have the item's method ready. A large one is set up in the background, while the page says so."""
+        if sheet.prepared and not sheet.awake and len(sheet.answers) <= QUICK_TO_WAKE:
+            self.project.prepare_sheet(sheet, wake=True)
+        if not sheet.awake:
+            self.desk.preparation.wanted = sheet.number
+            raise sheet.not_prepared()
 
     def page(self, rows: Sequence[Row], size: int = PAGE_ROWS) -> Page[Row]:
         last = max(1, -(-len(rows) // size))

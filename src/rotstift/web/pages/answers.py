@@ -37,7 +37,7 @@ def search(visit: Visit) -> Response:
     found = [
         answer
         for sheet in sheets
-        for answer, key in zip(sheet.answers, sheet.search_keys, strict=True)
+        for answer, key in zip(sheet.answers, sheet.given.search_keys, strict=True)
         if wanted in key
     ]
     return visit.render("search.html", query=query, page=visit.page(found))

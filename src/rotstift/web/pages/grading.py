@@ -9,8 +9,9 @@ from rotstift.errors import InputError
 from rotstift.messages import Message
 from rotstift.project import audits, double_rating, queues
 from rotstift.project.decisions import Act
+from rotstift.project.given import Answer
 from rotstift.project.queues import BLIND, Queue
-from rotstift.project.sheet import Answer, Sheet
+from rotstift.project.sheet import Sheet
 from rotstift.web.routing import Access, Forbidden, Routes, Visit, decimal_number, go, whole_number
 
 FOLLOWERS_PER_PAGE = 8
@@ -64,7 +65,9 @@ def show(visit: Visit) -> Response:
     place, project = Place.of(visit), visit.project
     held = [found for seen in visit.desk.presence(but=visit.rater).values() if (found := project.find(seen.id))]
     waiting = None
-    if place.queue and place.queue is not Queue.ITEM:
+    if place.queue is Queue.PLACEMENT:
+        waiting = visit.desk.rounds.setdefault(visit.rater, queues.PlacementRound(project, visit.rater)).waiting()
+    elif place.queue and place.queue is not Queue.ITEM:
         waiting = queues.waiting(project, place.queue, visit.rater)
     if visit.text("answer"):
         return _answer_page(visit, place, *_allowed(visit, place, visit.whole("answer")), waiting)
@@ -72,21 +75,24 @@ def show(visit: Visit) -> Response:
         sheet, answer = None, next(chain(filterfalse(held.__contains__, waiting), waiting), None)
     elif place.item is not None:
         sheet = visit.sheet(place.item)
-        visit.desk.preparation.wanted = sheet.number
+        visit.wake(sheet)
         others = [answer for answer in held if answer.item == sheet.number]
         answer = None if sheet.status.resting and not place.past_target else sheet.next(others) or sheet.next()
     else:
         return go("/next")
     if answer is None:
+        project.save_caches()
         return visit.render("pause.html", place=place, sheet=sheet, undoable=project.last_batch(visit.rater))
     return _answer_page(visit, place, project.sheets[answer.item], answer, waiting)
 
 
 def _answer_page(visit: Visit, place: Place, sheet: Sheet, answer: Answer, waiting: list[Answer] | None) -> Response:
     blind, verdict = place.queue in BLIND, sheet.verdict(answer)
+    if not blind or sheet.is_imitation:
+        visit.wake(sheet)
     visit.desk.show(visit.rater, answer)
     own = next((opinion for opinion in verdict.opinions if opinion.rater == visit.rater), None)
-    confident = sheet.is_imitation or sheet.confidences[answer.index] >= SUGGESTED_FROM
+    confident = not blind and (sheet.is_imitation or sheet.confidences[answer.index] >= SUGGESTED_FROM)
     commented = own if blind else own or verdict.standing
     return visit.render(
         "grade.html",
@@ -95,8 +101,8 @@ def _answer_page(visit: Visit, place: Place, sheet: Sheet, answer: Answer, waiti
         answer=answer,
         blind=blind,
         verdict=verdict,
-        scored=sheet.inference.scores.get(answer.id),
-        suggested=sheet.values[answer.index] if confident and not blind and not verdict.opinions else None,
+        scored=sheet.inference.scores[answer.id] if sheet.is_imitation else None,
+        suggested=sheet.value(answer) if confident and not verdict.opinions else None,
         comment=commented.comment if commented else "",
         seen=len(sheet.histories.get(answer.index, ())),
         followers=visit.page(

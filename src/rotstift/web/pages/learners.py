@@ -8,7 +8,7 @@ from rotstift.messages import Message
 from rotstift.project import appeals, privacy
 from rotstift.project.levels import place_learners
 from rotstift.records import Person
-from rotstift.web.routing import Access, Routes, Visit, go
+from rotstift.web.routing import QUICK_TO_WAKE, Access, Routes, Visit, go
 
 routes = Routes()
 
@@ -36,12 +36,18 @@ def _person(visit: Visit) -> tuple[int, Person]:
 def learner(visit: Visit) -> Response:
     number, person = _person(visit)
     project = visit.project
+    entries = visit.page(appeals.record(project, number))
+    asleep = {entry.sheet for entry in entries.rows if entry.inferred and not entry.sheet.awake}
+    quick = sum(len(sheet.answers) for sheet in asleep) <= QUICK_TO_WAKE
+    for sheet in asleep:
+        if quick or sheet.number == visit.whole("explain", 0):
+            visit.wake(sheet)
     return visit.render(
         "learner.html",
         number=number,
         person=person,
         standing=place_learners(project).standings([number]).get(number),
-        entries=visit.page(appeals.record(project, number)),
+        entries=entries,
         sent=appeals.sent_total(project, number),
     )
 

@@ -18,6 +18,7 @@ def _most_useful(visit: Visit) -> Sheet | Queue | None:
 @routes.get("/", Access.RATER)
 def overview(visit: Visit) -> Response:
     project = visit.project
+    project.save_caches()
     sheets = project.open_to(visit.rater)
     return visit.render(
         "overview.html",
@@ -50,7 +51,7 @@ def prepare_again(visit: Visit) -> Response:
 @routes.post("/without-models", Access.LOCAL)
 def without_models(visit: Visit) -> Response:
     """Only for the kind of item that lacks its model."""
-    unprepared = visit.project.unprepared
+    unprepared = {*visit.project.unprepared, *visit.desk.preparation.failed(visit.project)}
     if any(not sheet.is_imitation for sheet in unprepared):
         visit.project.configure(embeddings=False)
     if any(sheet.is_imitation for sheet in unprepared):

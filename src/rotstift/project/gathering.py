@@ -1,0 +1,72 @@
+"""Every response to an included item with its grade, person by person."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from rotstift.imitation import ImitationScore
+from rotstift.project.given import Row
+from rotstift.project.project import Project
+from rotstift.records import Response, Results
+from rotstift.stats.placement import levels
+
+Value = TypeVar("Value")
+
+
+class Gathered:
+    """The grades as they are now. The project must be prepared, and is locked only while they are taken."""
+
+    def __init__(self, project: Project) -> None:
+        with project.lock:
+            names = project.raters.names()
+            self.sheets, self._people, self._settings = project.included, project.people, project.settings
+            self.grades = [list(sheet.row_grades(sheet.rows, names)) for sheet in self.sheets]
+            self._scores = [sheet.inference.scores for sheet in self.sheets]
+        people = np.concatenate([[], *(sheet.given.row_people for sheet in self.sheets)])
+        self._order: list[int] = np.argsort(people, kind="stable").tolist()
+
+    def by_person(self, by_sheet: Sequence[Sequence[Value]]) -> list[Value]:
+        """Bring a value for each row of each sheet into the order of the results."""
+        values = [value for sheet in by_sheet for value in sheet]
+        return [values[at] for at in self._order]
+
+    @cached_property
+    def results(self) -> Results:
+        people, responses = self._people, []
+        for sheet in self.sheets:
+            item, prompts, texts = sheet.item.id, (sheet.item.question, sheet.item.stimulus), sheet.texts
+            responses.append(
+                [Response(people[row.person].id, item, texts[row.text], *prompts, row.gold) for row in sheet.rows]
+            )
+        items = [replace(sheet.item, scale=sheet.scale, language=sheet.language) for sheet in self.sheets]
+        results = Results(list(people.values()), items, self.by_person(responses), self.by_person(self.grades))
+        if not self._settings.cuts:
+            return results
+        complete = {student: total.points for student, total in results.totals().items() if not total.ungraded}
+        reached = (self._settings.levels[at] for at in levels(list(complete.values()), self._settings.cuts))
+        return replace(results, levels=dict(zip(complete, reached, strict=True)))
+
+    @cached_property
+    def scores(self) -> Mapping[int, ImitationScore]:
+        """By the index of the response."""
+        stores = [[scores] * len(sheet.rows) for sheet, scores in zip(self.sheets, self._scores, strict=True)]
+        return _Scores(self.by_person(stores), self.by_person([sheet.rows for sheet in self.sheets]))
+
+
+class _Scores(Mapping[int, ImitationScore]):
+    """Read when they are asked for, since most exports need none."""
+
+    def __init__(self, stores: Sequence[Mapping[int, ImitationScore]], rows: Sequence[Row]) -> None:
+        self._stores, self._rows = stores, rows
+
+    def __getitem__(self, index: int) -> ImitationScore:
+        return self._stores[index][self._rows[index].text]
+
+    def __iter__(self) -> Iterator[int]:
+        return (index for index, row in enumerate(self._rows) if row.text in self._stores[index])
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
