@@ -13,6 +13,7 @@ from rotstift.language.profile import WordClass
 
 Pair = tuple[int, int]
 _SURE_ENOUGH_TO_MOVE = 0.55
+_DOUBTFUL = Relation.LOOKALIKE
 
 
 class Action(StrEnum):
@@ -46,14 +47,15 @@ class Step:
 def align(stimulus: Stimulus, words: Sequence[Word]) -> list[Step]:
     readings = [stimulus.read(word.key) for word in words]
     if (anchors := _favourites_in_order(readings)) is None:
-        anchors = _heaviest_chain(
-            [
-                _after_comma(stimulus, reading) if "," in word.before else reading.weights
-                for word, reading in zip(words, readings, strict=True)
-            ]
-        )
-    if moves := _moves(stimulus, readings, anchors):
-        anchors = [pair for pair in anchors if pair[1] not in moves and pair[0] not in moves.values()]
+        weights = [
+            _after_comma(stimulus, reading) if "," in word.before else reading.weights
+            for word, reading in zip(words, readings, strict=True)
+        ]
+        anchors = _heaviest_chain(weights)
+        moves = _moves(stimulus, readings, anchors)
+        anchors = [(i, j) for i, j in anchors if j not in moves and i not in moves.values()] if moves else anchors
+    else:
+        moves = {}
     steps: list[Step] = []
     above = below = 0
     for i, j in anchors:
@@ -67,7 +69,7 @@ def align(stimulus: Stimulus, words: Sequence[Word]) -> list[Step]:
 
 
 def _favourites_in_order(readings: Sequence[Reading]) -> list[Pair] | None:
-    """Where each word can have its favourite, no chain is heavier, and none needs to be searched for."""
+    """Where each word can have its favourite, no chain is heavier and no word has moved."""
     pairs = []
     last = NO_WORD
     for j, reading in enumerate(readings):
@@ -111,8 +113,7 @@ def _heaviest_chain(weights: Sequence[dict[int, float]]) -> list[Pair]:
 def _moves(stimulus: Stimulus, readings: Sequence[Reading], anchors: Sequence[Pair]) -> dict[int, int]:
     """Response index to stimulus index, for words that are there but out of order."""
     # A doubtful pair gives way to a word that is plainly there: `er es` for `es er` is a swap, not two lookalikes.
-    doubtful = Relation.LOOKALIKE
-    firm = [(i, j) for i, j in anchors if readings[j].matches[i].relation is not doubtful]
+    firm = [(i, j) for i, j in anchors if readings[j].matches[i].relation is not _DOUBTFUL]
     if len(firm) in (len(readings), len(stimulus.keys)):
         return {}
     taken, placed = {i for i, _ in firm}, {j for _, j in firm}
@@ -135,7 +136,7 @@ def _can_move(found: Match, word_class: WordClass) -> bool:
     if found.relation in SLIPS:
         return found.repeated > 0.9
     lexical = word_class in CONTENT or word_class in VERBS
-    return lexical and found.relation is not Relation.LOOKALIKE and found.weight >= _SURE_ENOUGH_TO_MOVE
+    return lexical and found.relation is not _DOUBTFUL and found.weight >= _SURE_ENOUGH_TO_MOVE
 
 
 def _is_chance(stimulus: Stimulus, i: int, j: int, moves: Mapping[int, int], anchors: Sequence[Pair]) -> bool:

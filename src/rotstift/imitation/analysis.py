@@ -149,17 +149,16 @@ def _slips(stimulus: Stimulus, words: Sequence[Word], steps: Sequence[Step]) -> 
             findings.append(slip)
         if _has_wrong_capital(word, step, stimulus):
             capitals.append((place,))
-    return _counted(findings, capitals, stimulus.rubric) if findings or capitals else findings
-
-
-def _counted(findings: list[Finding], capitals: Sequence[Places], rubric: Rubric) -> list[Finding]:
-    """The rubric may count all wrong capitals as one deviation, and too many typos as a spelling error."""
     if capitals:
-        groups = [tuple(capitals)] if rubric.counting.capitals_once else [(part,) for part in capitals]
-        findings = findings + [Finding(Category.CAPITALS, parts) for parts in groups]
-    typos = [finding.category for finding in findings].count(Category.TYPO)
-    too_many = rubric.method == "levels" and typos > rubric.typos.tolerated
-    return [*findings, TOO_MANY_TYPOS] if too_many else findings
+        groups = [tuple(capitals)] if stimulus.rubric.counting.capitals_once else [(part,) for part in capitals]
+        findings += [Finding(Category.CAPITALS, parts) for parts in groups]
+    return [*findings, TOO_MANY_TYPOS] if _has_too_many_typos(findings, stimulus.rubric) else findings
+
+
+def _has_too_many_typos(findings: Sequence[Finding], rubric: Rubric) -> bool:
+    if rubric.method != "levels" or len(findings) <= rubric.typos.tolerated:
+        return False
+    return sum(finding.category is Category.TYPO for finding in findings) > rubric.typos.tolerated
 
 
 def _word_slip(word: Word, step: Step, place: int) -> Finding | None:

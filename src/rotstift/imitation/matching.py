@@ -1,6 +1,7 @@
 """Whether a typed word stands for a word of the stimulus, and in what way it differs."""
 
 from enum import StrEnum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -46,7 +47,7 @@ def match(expected: Entry, word_class: WordClass, found: Entry, profile: Profile
     """None when `found` is not recognisable as `expected`."""
     if found.key == expected.key:
         return SAME
-    if found.key.replace("ß", "ss") == expected.key:
+    if "ß" in found.key and found.key.replace("ß", "ss") == expected.key:
         return Match(Relation.SPELLING, 0.95, 1.0)
     alike = max(_similarity(expected.key, found.key), _similarity(expected.sound, found.sound))
     if alike < _UNLIKE and expected.families.isdisjoint(found.families):
@@ -54,30 +55,30 @@ def match(expected: Entry, word_class: WordClass, found: Entry, profile: Profile
     related = _is_form(expected, word_class, found, profile)
     if not related and found.standing and _differ_in_gender(expected.key, found.key, profile):
         return Match(Relation.PART, 0.7, 0.9)
-    real = (related or found.standing is Standing.COMMON) and rubric.typos.real_words_count
-    if not real and found.standing is Standing.UNKNOWN and _is_regularised(expected, word_class, found, profile):
-        return Match(Relation.MALFORMED, 0.3 + 0.6 * alike, 0.97)
-    if not real and not found.key[0].isdigit():
+    common = found.standing is Standing.COMMON
+    if not ((related or common) and rubric.typos.real_words_count):
+        if not found.standing and _is_regularised(expected, word_class, found, alike, profile):
+            return Match(Relation.MALFORMED, 0.3 + 0.6 * alike, 0.97)
         keyboard = profile.keyboard if rubric.typos.keyboard == "auto" else rubric.typos.keyboard
-        if is_typo(expected.key, found.key, keyboard, doubled_letters=rubric.typos.doubled_letters):
+        doubled = rubric.typos.doubled_letters
+        if is_typo(expected.key, found.key, keyboard, doubled_letters=doubled) and not found.key[0].isdigit():
             return Match(Relation.TYPO, 0.95, 1.0)
     if related:
         return Match(Relation.FORM, 0.5 + 0.4 * alike, 0.97 if alike >= 0.3 else 0.8)
-    if found.standing is Standing.COMMON:
-        return _other_word(expected, found, alike)
-    return _misspelling(expected, word_class, found, alike, profile)
+    return _other_word(expected, found, alike) if common else _misspelling(expected, word_class, found, alike, profile)
 
 
 def _is_form(expected: Entry, word_class: WordClass, found: Entry, profile: Profile) -> bool:
     if not expected.families.isdisjoint(found.families):
         return True
     # The dictionary gives each form one lemma, and so misses some adjectives that look like other words.
-    adjective = word_class is WordClass.MODIFIER and found.standing and not found.listed
-    return bool(adjective) and found.key[:4] == expected.key[:4] and differ_in_ending(expected.key, found.key, profile)
+    if found.key[:4] != expected.key[:4] or found.listed or not found.standing:
+        return False
+    return word_class is WordClass.MODIFIER and differ_in_ending(expected.key, found.key, profile)
 
 
 def _differ_in_gender(first: str, second: str, profile: Profile) -> bool:
-    short, long = sorted((first, second), key=len)
+    short, long = (first, second) if len(first) <= len(second) else (second, first)
     if not long.endswith(profile.feminine):
         return False
     return any(without_accents(long) == without_accents(short).removesuffix("e") + end for end in profile.feminine)
@@ -99,7 +100,7 @@ def _is_part(expected: Entry, found: Entry) -> bool:
         return False
     for first in expected.families:
         for second in found.families:
-            part, whole = sorted((first, second), key=len)
+            part, whole = (first, second) if first in second else (second, first)
             if 3 <= len(part) <= len(whole) - 2 and (
                 whole.endswith(part) or (len(part) > 3 and whole.startswith(part))
             ):
@@ -110,7 +111,7 @@ def _is_part(expected: Entry, found: Entry) -> bool:
 def _misspelling(expected: Entry, word_class: WordClass, found: Entry, alike: float, profile: Profile) -> Match | None:
     weight = 0.3 + 0.6 * alike
     far = OSA.distance(expected.sound, found.sound) > 1 and OSA.distance(expected.key, found.key) > 1
-    if found.standing is Standing.RARE and far and alike < 0.75:
+    if found.standing and far and alike < 0.75:
         return _other_word(expected, found, alike)
     if far and word_class is WordClass.NOUN and alike < 0.8 and compound_head(found.key, profile):
         return Match(Relation.PART, 0.5, 0.5) if alike >= 0.4 else None
@@ -124,38 +125,44 @@ def _misspelling(expected: Entry, word_class: WordClass, found: Entry, alike: fl
     return None
 
 
-def _is_regularised(expected: Entry, word_class: WordClass, found: Entry, profile: Profile) -> bool:
+def _is_regularised(expected: Entry, word_class: WordClass, found: Entry, alike: float, profile: Profile) -> bool:
     """An ending on an adjective that needs none, a needless ge-, or the infinitive's stem where the verb changes it."""
     if word_class is WordClass.MODIFIER:
-        return found.key != expected.key + expected.key[-1] and found.key in (
-            expected.key + end for end in profile.endings
-        )
+        added = found.key[len(expected.key) :]
+        return found.key.startswith(expected.key) and added in profile.endings and added != expected.key[-1]
     if word_class not in VERBS:
         return False
     if profile.participle_prefix and found.key == profile.participle_prefix + expected.key:
         return True
-    participles = all("participle" in entry.cells(word_class, profile) for entry in (expected, found))
     if (
-        participles
-        and expected.key[-1] != found.key[-1]
-        and likeness(expected.key, found.key, profile) >= _RECOGNISABLE
+        expected.key[-1] != found.key[-1]
+        and alike >= _RECOGNISABLE
+        and all("participle" in entry.cells(word_class, profile) for entry in (expected, found))
     ):
         return True
-    found_stem = without_accents(split_ending(found.key, profile)[0])
-    # The last letters only: prefixes come before them.
-    regular = (without_accents(split_ending(lemma, profile)[0])[-5:] for lemma in expected.families)
-    return any(found_stem.endswith(other) and other not in without_accents(expected.key) for other in regular)
+    return without_accents(split_ending(found.key, profile)[0]).endswith(_regular_stems(expected, profile))
+
+
+@lru_cache(maxsize=1 << 10)
+def _regular_stems(verb: Entry, profile: Profile) -> tuple[str, ...]:
+    """The stems that this form does not use. The last letters only: prefixes come before them."""
+    stems = (without_accents(split_ending(lemma, profile)[0])[-5:] for lemma in verb.families)
+    return tuple(stem for stem in stems if stem not in without_accents(verb.key))
+
+
+@lru_cache(maxsize=1 << 10)
+def _sounds_of_forms(noun: Entry, profile: Profile) -> frozenset[str]:
+    return frozenset(sound(lemma + end, profile) for lemma in noun.families for end in ("", *profile.noun_endings))
 
 
 def _has_wrong_ending(expected: Entry, word_class: WordClass, found: Entry, profile: Profile) -> bool:
     if (word_class not in CONTENT and word_class not in VERBS) or expected.sound == found.sound:
         return False
     if word_class is WordClass.NOUN:
-        forms = (lemma + ending for lemma in expected.families for ending in ("", *profile.noun_endings))
-        return any(sound(form, profile) == found.sound for form in forms)
+        return found.sound in _sounds_of_forms(expected, profile)
     stem, ending = split_ending(expected.key, profile)
     found_stem, found_ending = split_ending(found.key, profile)
-    if found_ending == ending:
+    if found_ending == ending or expected.key[-1] == found.key[-1]:
         return False
     stems = ((stem, found_stem), (expected.key, found_stem), (stem, found.key))
-    return any(likeness(*pair, profile) >= _SAME_STEM for pair in stems) and expected.key[-1] != found.key[-1]
+    return any(likeness(*pair, profile) >= _SAME_STEM for pair in stems)

@@ -1,6 +1,6 @@
 """The scorers `rules` and `hybrid`. They differ only in whether a language model is asked about doubtful changes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from rotstift.imitation import explaining
@@ -27,8 +27,8 @@ def judge_for(rubric: Rubric, language: str) -> "Judge | None":
     return Judge(language) if useful else None
 
 
-def examine(analyses: Sequence[Analysis], judge: "Judge | None", weigher: Weigher) -> list[Examined]:
-    return judge.examine(analyses, weigher) if judge else [(analysis, {}) for analysis in analyses]
+def examine(analyses: Iterable[Analysis], judge: "Judge | None", weigher: Weigher) -> Iterable[Examined]:
+    return judge.examine(list(analyses), weigher) if judge else ((analysis, {}) for analysis in analyses)
 
 
 def decide(analysis: Analysis, evidence: Evidence, weigher: Weigher) -> ImitationScore:
@@ -52,7 +52,7 @@ def score(
     weigher = Weigher(weights or shipped_weights(), rubric)
 
     def score_batch(batch: Sequence[Pair]) -> list[ImitationScore]:
-        analyses = [analyse(stimulus, response, rubric, language) for stimulus, response in batch]
+        analyses = (analyse(stimulus, response, rubric, language) for stimulus, response in batch)
         return [decide(analysis, evidence, weigher) for analysis, evidence in examine(analyses, judge, weigher)]
 
     scores: list[ImitationScore] = []

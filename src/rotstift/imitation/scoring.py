@@ -90,7 +90,7 @@ def _score(
 
 def _checked_pair(pair: Sequence[object], number: int) -> Pair:
     match pair:
-        case (str(stimulus), str(response)):
+        case (stimulus, response) if isinstance(stimulus, str) and isinstance(response, str):
             return stimulus, response
     raise InputError(
         'Pair {number} is not two texts. Give a stimulus and a response; a blank one is "".', number=number

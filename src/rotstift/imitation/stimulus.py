@@ -9,7 +9,7 @@ from itertools import pairwise
 from rapidfuzz.distance import OSA
 
 from rotstift.errors import InputError
-from rotstift.imitation.matching import Match, match
+from rotstift.imitation.matching import Match, Relation, match
 from rotstift.imitation.rubric import Rubric
 from rotstift.imitation.vocabulary import CONTENT, FRAME, VERBS, Entry, Standing, look_up
 from rotstift.imitation.words import Word, plain_key, remark_ends, remark_keys, split_words
@@ -76,7 +76,7 @@ class Stimulus:
             if (found := match(expected, self.classes[index], entry, self.profile, self.rubric))
         }
         weights = {index: found.weight for index, found in matches.items()}
-        return Reading(entry, matches, weights, _favourite(weights))
+        return Reading(entry, matches, weights, _favourite(matches))
 
     def keys_of(self, words: Sequence[Word]) -> list[str]:
         """Typed words as they are compared, with their umlauts restored."""
@@ -90,13 +90,14 @@ class Stimulus:
         if rules.digits_for_numbers and self.profile.numerals.get(key) in self.known:
             return self.profile.numerals[key]
         plain = self.plain(key)
-        for own, own_plain in zip(self.keys, self.plain_keys, strict=True):
+        for own, own_plain in zip(self.keys, self.plain_keys, strict=True) if plain in self.spellings else ():
             # ss may stand for ß, but not ß for ss.
             if own_plain == plain and key.count("ß") <= own.count("ß"):
                 return own
         spellings = [key]
         for digraph, letter in self.profile.digraphs.items() if rules.umlaut_digraphs else ():
-            spellings += [spelling.replace(digraph, letter) for spelling in spellings if digraph in spelling]
+            if digraph in key:
+                spellings += [spelling.replace(digraph, letter) for spelling in spellings]
         if rules.ss_for_sharp_s and "ss" in key and self.profile.digraphs:
             spellings += [spelling.replace("ss", "ß") for spelling in spellings]
         return min(spellings, key=self._strangeness) if len(spellings) > 1 else key
@@ -195,11 +196,12 @@ class Stimulus:
         return clauses
 
 
-def _favourite(weights: Mapping[int, float]) -> int | None:
-    if not weights:
-        return NO_WORD
-    best, rival, *_ = sorted([*weights.values(), 0], reverse=True)
-    return max(weights, key=weights.__getitem__) if best - rival > _CLEAR_LEAD else None
+def _favourite(matches: Mapping[int, Match]) -> int | None:
+    if len(matches) < 2:
+        return next(iter(matches), NO_WORD)
+    best, rival, *_ = sorted(matches, key=lambda index: -matches[index].weight)
+    clear = matches[best].weight - matches[rival].weight > _CLEAR_LEAD
+    return best if clear and matches[best].relation is not Relation.LOOKALIKE else None
 
 
 def checked_words(text: str, rubric: Rubric) -> list[Word]:

@@ -16,7 +16,7 @@ def language_code(language: str) -> str:
 def lemmas(word: str, language: str) -> tuple[str, ...]:
     """The word's lemmas whatever its capitals, that of the form as written first: `Fahrt` has Fahrt and fahren."""
     found = map(_word_list("simplemma", language), dict.fromkeys((word, word.lower(), word.capitalize())))
-    return tuple(dict.fromkeys(str(lemma) for lemma in found if lemma))
+    return tuple(dict.fromkeys(map(str, filter(None, found))))
 
 
 def lemma(word: str, language: str) -> str:

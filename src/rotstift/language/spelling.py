@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA, Prefix
 from rotstift.language.keyboards import neighbours
 from rotstift.language.profile import Profile
 
-_DOUBLED = re.compile(r"(.)\1+")
+_DOUBLED = re.compile(r"(.)(?=\1)")
 
 
 def is_typo(right: str, typed: str, keyboard: str, *, doubled_letters: bool = False) -> bool:
@@ -29,6 +29,7 @@ def is_typo(right: str, typed: str, keyboard: str, *, doubled_letters: bool = Fa
     return (doubled_letters and first < place) or any(other in keys.get(letter, ()) for other in beside)
 
 
+@lru_cache(maxsize=1 << 16)
 def without_accents(word: str) -> str:
     if word.isascii():
         return word
@@ -41,7 +42,7 @@ def sound(word: str, profile: Profile) -> str:
     key = without_accents(word)
     for letters, heard in profile.sound_alike:
         key = key.replace(letters, heard)
-    return _DOUBLED.sub(lambda run: run[1], key) or word
+    return _DOUBLED.sub("", key) or word
 
 
 def likeness(first: str, second: str, profile: Profile) -> float:
@@ -51,10 +52,11 @@ def likeness(first: str, second: str, profile: Profile) -> float:
 
 
 def differ_in_ending(first: str, second: str, profile: Profile) -> bool:
-    stems = [{word.removesuffix(ending) for ending in ("", *profile.endings)} for word in (first, second)]
-    return not stems[0].isdisjoint(stems[1])
+    endings = ("", *profile.endings)
+    return not set(map(first.removesuffix, endings)).isdisjoint(map(second.removesuffix, endings))
 
 
+@lru_cache(maxsize=1 << 16)
 def split_ending(word: str, profile: Profile) -> tuple[str, str]:
     """The stem, and the longest inflectional ending that leaves three letters of it."""
     for ending in profile.endings:

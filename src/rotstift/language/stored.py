@@ -47,7 +47,6 @@ def _reader(path: Path) -> Callable[[str], Any]:
         return rows[0][0] if rows else None
 
     try:
-        database.execute(f"PRAGMA mmap_size = {path.stat().st_size}")
         look_up("")
     except sqlite3.Error:
         database.close()

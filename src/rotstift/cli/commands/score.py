@@ -13,7 +13,8 @@ from rotstift.cli.imitation import imitation_languages, language_option, rubric_
 from rotstift.cli.progress import progress_bar
 from rotstift.cli.reading import input_files, read_files, reading_options
 from rotstift.files import check_output
-from rotstift.records import Grade, Results, Source
+from rotstift.messages import Message
+from rotstift.records import Grade, Response, Results, Source
 from rotstift.tables import TABLE_SUFFIXES, Sitting, check_suffix, csv_text, export, write_table
 from rotstift.tables.writing import Cell
 
@@ -63,6 +64,9 @@ def command(
 
     FILES are tables or folders with the responses. The stimuli are in a column `stimulus`, or in the table of --items.
     """
+    # Scoring makes many small objects and no cycles, so collecting often, or at exit, would only cost time.
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
     from rotstift.imitation import load_rubric
 
     inputs = [*input_files(files, reading["items"]), Path(rubric)]
@@ -71,22 +75,20 @@ def command(
         check_output(out, inputs)
     elif layout != "long":
         raise click.UsageError(f"--layout {layout} writes a file. Name it with -o.")
-    # Scoring makes many small objects and no cycles, so collecting often, or at exit, would only cost time.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
     rules = load_rubric(rubric)
     sitting = read_files(files, **reading)
     scores = _score(sitting, rules, imitation_languages(sitting, rules, language), scorer, model)
+    notes: list[Message] = []
     if out is None:
         click.echo(csv_text(*_table(sitting, scores), german_excel=german_excel).encode("utf-8"), nl=False)
     elif layout == "long":
-        write_table(out, *_table(sitting, scores), german_excel=german_excel, inputs=inputs)
+        notes += write_table(out, *_table(sitting, scores), german_excel=german_excel, inputs=inputs)
     else:
-        results = Results(sitting.people, sitting.items, sitting.responses, list(_grades(sitting, scores)))
-        for note in export(results, out, layout, german_excel=german_excel, scores=scores, inputs=inputs):
-            click.echo(str(note), err=True)
-    for line in _summary(list(scores.values()), out):
-        click.echo(line, err=True)
+        grades = [Grade(*_grade(response, scores.get(index))) for index, response in enumerate(sitting.responses)]
+        results = Results(sitting.people, sitting.items, sitting.responses, grades)
+        notes += export(results, out, layout, german_excel=german_excel, scores=scores, inputs=inputs)
+    for line in (*notes, *_summary(list(scores.values()), out)):
+        click.echo(str(line), err=True)
 
 
 def _score(
@@ -107,13 +109,10 @@ def _score(
     return scores
 
 
-def _grades(sitting: Sitting, scores: "Mapping[int, ImitationScore]") -> Iterator[Grade]:
-    for index, response in enumerate(sitting.responses):
-        result = scores.get(index)
-        if result is None or result.score is None:
-            yield Grade(None, Source.UNGRADED)
-        else:
-            yield Grade(result.score, Source.AUTOMATIC if response.text else Source.BLANK, result.confidence)
+def _grade(response: Response, result: "ImitationScore | None") -> tuple[float | None, Source, float | None]:
+    if result is None or result.score is None:
+        return None, Source.UNGRADED, None
+    return result.score, Source.AUTOMATIC if response.text else Source.BLANK, result.confidence
 
 
 def _table(sitting: Sitting, scores: "Mapping[int, ImitationScore]") -> tuple[list[str], Iterator[list[Cell]]]:
@@ -123,13 +122,16 @@ def _table(sitting: Sitting, scores: "Mapping[int, ImitationScore]") -> tuple[li
     rated = any(response.score is not None for response in sitting.responses)
     headers = ["student", "item", "response", "score", "source", "confidence", "reasons", *Measures._fields, "stimulus"]
 
+    unmeasured = [None] * len(Measures._fields)
+
     def rows() -> Iterator[list[Cell]]:
-        for index, (response, grade) in enumerate(zip(sitting.responses, _grades(sitting, scores), strict=True)):
+        for index, response in enumerate(sitting.responses):
             result = scores.get(index)
-            row: list[Cell] = [response.student, response.item, response.text, grade.value, grade.source.value]
-            row += [grade.confidence, result.reasons() if result else _NO_STIMULUS]
-            row += result.measures if result and result.measures else [None] * len(Measures._fields)
-            yield [*row, response.stimulus, *[response.score] * rated]
+            reasons, measures = (
+                (result.reasons(), result.measures or unmeasured) if result else (_NO_STIMULUS, unmeasured)
+            )
+            given = response.student, response.item, response.text
+            yield [*given, *_grade(response, result), reasons, *measures, response.stimulus, *[response.score] * rated]
 
     return headers + ["human_score"] * rated, rows()
 
