@@ -3,7 +3,7 @@
 import pytest
 
 from rotstift import score_imitations
-from rotstift.imitation import judge
+from rotstift.imitation import judge, scorers
 
 STIMULUS = "Die Kinder freuen sich schon auf den Besuch."
 
@@ -39,3 +39,17 @@ def test_the_model_is_asked_once_and_only_where_it_can_change_the_score(monkeypa
 def test_a_language_without_a_model_is_scored_as_by_the_rules():
     pairs = [("My sister buys red apples.", "My sister buy green apples.")]
     assert score_imitations(pairs, language="en") == score_imitations(pairs, language="en", scorer="rules")
+
+
+def test_a_change_that_is_right_alone_does_not_excuse_a_distant_error():
+    (result,) = score_imitations([("Er ist viel größer als Anna.", "Sie ist viel größer wie Anna.")])
+    assert len(result.deviations) == 2
+
+
+def test_batches_that_overlap_give_the_scores_of_one(monkeypatch):
+    words = ["sehr", "gern", "Fenster", "der", "immer", "essen", "nie"]
+    pairs = [(STIMULUS, STIMULUS.replace(old, new)) for old in ("schon", "Besuch") for new in words]
+    together = score_imitations(pairs)
+    monkeypatch.setattr(scorers, "_FIRST_BATCH", 1)
+    monkeypatch.setattr(scorers, "_BATCH", 1)
+    assert score_imitations(pairs) == together

@@ -59,6 +59,10 @@ class Analysis(NamedTuple):
         starts = [min(self.steps[change.places[0]].above, last) for change in self.changes]
         return max(starts) - min(starts) <= _NEAR or len({self.stimulus.clauses[start] for start in starts}) == 1
 
+    def changes_touch(self) -> bool:
+        first, second = (change.places for change in self.changes)
+        return any(abs(a - b) <= 1 for a in first for b in second)
+
     def with_changes_linked(self) -> "Analysis":
         places = tuple(sorted({place for change in self.changes for place in change.places}))
         return self._replace(changes=[Change("form linked", places)])

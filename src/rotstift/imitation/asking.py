@@ -1,6 +1,8 @@
 """Asking the language model: which changes are worth a question, and what follows from the answers."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
 
 from rotstift.imitation import judge
@@ -11,6 +13,7 @@ from rotstift.models import masked_model
 
 SentencePair = tuple[tuple[str, ...], tuple[str, ...]]
 
+_BATCHES_AT_ONCE = 3
 _MOST_REMEMBERED = 100_000
 # The model is asked about a change when its answer is expected to move this much probability between grades.
 _WORTH_ASKING = 0.03
@@ -34,15 +37,25 @@ class Judge:
         linked = {
             place: analysis.with_changes_linked()
             for place, (analysis, odds) in enumerate(examined)
-            if len(analysis.changes) == len(odds) == 2
-            and min(odds[0][0], odds[1][0]) < 0
-            and analysis.changes_are_near()
+            if _may_be_one(analysis, odds)
         }
         together = self._evidence(list(linked.values()), [[0]] * len(linked))
         for (place, analysis), odds in zip(linked.items(), together, strict=True):
             if odds[0][0] > _SURELY_GRAMMATICAL:
                 examined[place] = analysis, odds
         return examined
+
+    def examine_all(self, batches: Iterable[Iterable[Analysis]], weigher: Weigher) -> Iterator[list[Examined]]:
+        """The model needs no interpreter, so it reads on while the caller analyses one batch and decides another."""
+        self._model.fetch()  # Ctrl-C could not stop a download in another thread.
+        with ThreadPoolExecutor(_BATCHES_AT_ONCE) as pool:
+            running: deque[Future[list[Examined]]] = deque()
+            for batch in batches:
+                running.append(pool.submit(self.examine, list(batch), weigher))
+                if len(running) == _BATCHES_AT_ONCE:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
 
     def _evidence(self, analyses: Sequence[Analysis], changes: Sequence[Sequence[int]]) -> list[Evidence]:
         asked = [
@@ -55,6 +68,14 @@ class Judge:
             for pair, verdict in zip(new, judge.judge_changes(new, self._model), strict=True):
                 known[pair] = log_odds(verdict.grammatical), log_odds(verdict.meaningful)
         return [{index: known[pair] for index, pair in pairs.items()} for pairs in asked]
+
+
+def _may_be_one(analysis: Analysis, odds: Evidence) -> bool:
+    """A change that is surely right alone can only mend its direct neighbour."""
+    if not len(analysis.changes) == len(odds) == 2:
+        return False
+    worse, better = sorted(grammatical for grammatical, _ in odds.values())
+    return worse < 0 and (analysis.changes_touch() if better > _SURELY_GRAMMATICAL else analysis.changes_are_near())
 
 
 @lru_cache(maxsize=1 << 14)

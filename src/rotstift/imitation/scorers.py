@@ -1,6 +1,6 @@
 """The scorers `rules` and `hybrid`. They differ only in whether a language model is asked about doubtful changes."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from rotstift.imitation import explaining
@@ -14,8 +14,7 @@ from rotstift.records import Progress
 if TYPE_CHECKING:
     from rotstift.imitation.asking import Judge
 
-_SMALLEST_BATCH, _LARGEST_BATCH = 300, 2000
-_BATCHES_AT_ONCE = 3
+_FIRST_BATCH, _BATCH = 300, 1400
 
 
 def judge_for(rubric: Rubric, language: str) -> "Judge | None":
@@ -51,34 +50,29 @@ def score(
     """Pairs with the same stimulus should stand together, so that it is analysed once."""
     weigher = Weigher(weights or shipped_weights(), rubric)
 
-    def score_batch(batch: Sequence[Pair]) -> list[ImitationScore]:
-        analyses = (analyse(stimulus, response, rubric, language) for stimulus, response in batch)
-        return [decide(analysis, evidence, weigher) for analysis, evidence in examine(analyses, judge, weigher)]
-
+    batches = list(_batches(pairs))
+    analyses = ((analyse(*pair, rubric, language) for pair in batch) for batch in batches)
+    if judge and len(batches) > 1:
+        examinations: Iterator[Iterable[Examined]] = judge.examine_all(analyses, weigher)
+    else:
+        examinations = (examine(batch, judge, weigher) for batch in analyses)
     scores: list[ImitationScore] = []
-    for batch in (_overlapping if judge else map)(score_batch, _batches(pairs)):
-        scores += batch
+    for examined in examinations:
+        scores += [decide(analysis, evidence, weigher) for analysis, evidence in examined]
         if progress:
             progress(len(scores), len(pairs))
     return scores
 
 
 def _batches(pairs: Sequence[Pair]) -> Iterator[Sequence[Pair]]:
-    """A batch ends with a stimulus where it can, or its neighbour would ask the model the same questions."""
+    """The model reads large batches faster. The first is small, so that it starts soon.
+
+    A batch ends with a stimulus where it can, or the next would ask the same questions at the same time.
+    """
     start = 0
     while start < len(pairs):
-        end = start + _SMALLEST_BATCH
-        while end < min(len(pairs), start + _LARGEST_BATCH) and pairs[end][0] == pairs[end - 1][0]:
+        end = start + (_BATCH if start else _FIRST_BATCH)
+        while end < min(len(pairs), start + 2 * _BATCH) and pairs[end][0] == pairs[end - 1][0]:
             end += 1
         yield pairs[start:end]
         start = end
-
-
-def _overlapping(
-    work: Callable[[Sequence[Pair]], list[ImitationScore]], batches: Iterator[Sequence[Pair]]
-) -> Iterator[list[ImitationScore]]:
-    """The model needs no interpreter, so one batch is analysed while it reads another."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(_BATCHES_AT_ONCE) as pool:
-        yield from pool.map(work, batches)

@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from rotstift.errors import ModelError
+from rotstift.models.cache import converted_folder
 from rotstift.models.catalogue import MASKED_MODELS, Pretrained
 from rotstift.models.network import Network, Vectors
 
@@ -20,6 +21,9 @@ class MaskedModel(Protocol):
     name: str
     language: str
 
+    def fetch(self) -> None:
+        """Download and convert the model now, unless that is done."""
+
     def word_states(self, sentences: Sequence[Sequence[str]]) -> list[Vectors]:
         """Per sentence of up to MAX_WORDS words: a vector for its start, one for each word, and one for its end."""
 
@@ -28,8 +32,12 @@ class _Bert:
     def __init__(self, model: Pretrained, language: str) -> None:
         self.name = model.name
         self.language = language
+        self._model = model
         self._network = Network(model)
         self._pieces = lru_cache(maxsize=50_000)(self._tokenise)
+
+    def fetch(self) -> None:
+        converted_folder(self._model)
 
     def word_states(self, sentences: Sequence[Sequence[str]]) -> list[Vectors]:
         pieces = [[self._pieces(word) for word in ("[CLS]", *words, "[SEP]")] for words in sentences]
