@@ -138,6 +138,12 @@ def test_a_changed_tense_is_one_change_however_many_words_it_touches():
         ("Morgen gehen wir {}.", "zum Arzt", "zu die Ärzte", "zu den Ärzten|zu einem Arzt"),
         ("Wir helfen {} oft.", "den Kindern", "die Kinder|das Kind", "dem Kind|diesen Kindern"),
         ("Wir essen heute {}.", "mit einigen Gästen", "mit einige Gäste", "mit ein paar Gästen"),
+        ("Ich kenne {} gut.", "den Herrn", "der Herr|die Herr|dem Herrn", "die Herren|einen Herrn"),
+        ("Ich kenne {} gut.", "die Herren", "den Herr|dem Herrn", "den Herrn"),
+        ("Sie spricht {}.", "mit dem Kollegen", "mit die Kollegen|mit der Kollege", "mit den Kollegen"),
+        ("Sie spricht {}.", "mit den Studenten", "mit dem Student|mit der Studenten", "mit dem Studenten"),
+        ("Sie spricht {}.", "mit den Frauen", "mit dem Frauen", "mit der Frau"),
+        ("Das Auto {} ist rot.", "des Nachbarn", "dem Nachbarn", "der Nachbarn"),
         ("Das Ende {} war gut.", "des Films", "den Filmen", "der Filme|dieses Films"),
     ],
 )

@@ -118,7 +118,7 @@ def _checked(
         raise InputError(
             "The raters' score {score} is not on the rubric's scale, {scale}. Correct it, or choose another rubric.",
             score=score,
-            scale=str(rubric.scale),
+            scale=rubric.scale,
         )
     kept = [index for index, (_, response) in enumerate(pairs) if len(response) <= MAX_AUTOMATIC_CHARACTERS]
     if len(kept) < LEAST_RATED:

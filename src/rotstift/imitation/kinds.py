@@ -6,7 +6,7 @@ The first word says what happened and decides the rubric's categories. `weights.
 from collections.abc import Sequence
 
 from rotstift.imitation.alignment import MOVED_FROM, MOVED_TO, PAIRED, Step
-from rotstift.imitation.cases import has_wrong_case
+from rotstift.imitation.cases import Case, check_case
 from rotstift.imitation.changes import Edit
 from rotstift.imitation.matching import Relation
 from rotstift.imitation.results import Category
@@ -46,7 +46,12 @@ def change_kind(edits: Sequence[Edit], stimulus: Stimulus) -> str:
 
 def _kind(edits: Sequence[Edit], stimulus: Stimulus) -> str:
     kind = _kind_by_words(edits, stimulus)
-    if kind in _FATAL or kind in _CLASHES or not has_wrong_case(edits, stimulus):
+    case = Case.NO_OBJECTION if kind in _FATAL else check_case(edits, stimulus)
+    if case is Case.OTHER_NUMBER:
+        return "form determiner_agrees"
+    if case is Case.PERHAPS_OTHER_NUMBER:
+        return "form noun"
+    if case is Case.NO_OBJECTION or kind in _CLASHES:
         return kind
     return "form determiner_clashes" if len(edits) == 1 else "form several_endings"
 

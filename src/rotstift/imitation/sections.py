@@ -71,7 +71,7 @@ class Section:
 
     def grade(self, key: str, value: float, scale: Scale) -> float:
         if value not in scale.grades:
-            raise self.fault(key, Message("on the scale {scale}", scale=str(scale)))
+            raise self.fault(key, Message("on the scale {scale}", scale=scale))
         return scale.grades[scale.grades.index(value)]
 
     def fault(self, key: str, wanted: Message) -> InputError:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 _FOLDER = Path(__file__).with_name("profiles")
 
@@ -27,13 +27,21 @@ class WordClass(StrEnum):
     MODIFIER = "modifier"
 
 
-@dataclass(frozen=True, slots=True)
-class ListedWord:
+class ListedWord(NamedTuple):
     """One reading of a closed-class word. Forms of one word share a `family`; `cells` are the places that it fits."""
 
     word_class: WordClass
     family: str
     cells: frozenset[str]
+
+
+class Nouns(NamedTuple):
+    """Which nouns look the same in both numbers. `de.toml` explains each list."""
+
+    weak_suffixes: tuple[str, ...] = ()
+    weak: tuple[str, ...] = ()
+    weak_endings: tuple[str, ...] = ()
+    plain_plurals: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +73,7 @@ class Profile:
     # The cases that a preposition takes, and the endings of which a noun needs one in a cell. Empty without cases.
     governs: Mapping[str, frozenset[str]]
     case_endings: Mapping[str, tuple[str, ...]]
+    nouns: Nouns
     optional_conjunctions: frozenset[str]
 
     def syllables(self, word: str) -> int:
@@ -110,6 +119,7 @@ def profile(code: str) -> Profile:
             word: frozenset(cases.split()) for cases, words in data.get("governs", {}).items() for word in words.split()
         },
         case_endings={cell: tuple(endings.split()) for cell, endings in data.get("case_endings", {}).items()},
+        nouns=Nouns(**{name: tuple(words.split()) for name, words in data.get("nouns", {}).items()}),
         optional_conjunctions=frozenset(data.get("optional_conjunctions", "").split()),
     )
 
