@@ -10,6 +10,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -46,15 +47,28 @@ def tiny_files():
 FILES = tiny_files()
 DIGEST = hashlib.sha256(FILES["vocab.txt"] + FILES["model.safetensors"]).hexdigest()
 TINY = Pretrained("test/tiny", "a" * 40, DIGEST, 1, "is a test", 1, "vocab.txt")
-FETCH = f"""
+SET_UP = f"""
+import os
 from rotstift.errors import ModelError
 from rotstift.models import MODELS, model_folder
 from rotstift.models.catalogue import Pretrained
 MODELS["test/tiny"] = {TINY!r}
+"""
+FETCH = """
+def report(done, total):
+    {}
 try:
-    print(model_folder("test/tiny", lambda done, total: print("progress", done == total)))
+    print(model_folder("test/tiny", report))
 except ModelError as error:
     print("refused:", error)
+"""
+KILLED_CONVERSION = """
+from rotstift.models import cache, convert
+def die(source, target, layers):
+    (target / "model.bin").write_bytes(b"half")
+    os._exit(9)
+convert.convert = die
+cache.converted_folder(MODELS["test/tiny"])
 """
 
 
@@ -97,13 +111,13 @@ def hub():
         server.shutdown()
 
 
-def fetch(port, home):
+def fetch(port, home, at_progress='print("progress", done == total)', check=True):
     """The hub's client reads its settings once, so each fetch gets a process of its own."""
     settings = {name: value for name, value in os.environ.items() if not name.startswith(("HF_", "ROTSTIFT_"))}
     settings |= {"HF_ENDPOINT": f"http://127.0.0.1:{port}", "HF_HOME": str(home), "HF_TOKEN": "hf_private"}
     settings |= {"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1", "PYTHONUTF8": "1"}
-    command = [sys.executable, "-c", FETCH]
-    return subprocess.run(command, env=settings, capture_output=True, encoding="utf-8", check=True, timeout=100)
+    command = [sys.executable, "-c", SET_UP + FETCH.format(at_progress)]
+    return subprocess.run(command, env=settings, capture_output=True, encoding="utf-8", check=check, timeout=100)
 
 
 def test_the_first_use_says_what_it_fetches_and_the_second_asks_nobody(hub, tmp_path):
@@ -124,6 +138,30 @@ def test_without_a_network_the_ways_out_are_offered(tmp_path):
         result = fetch(unanswered.getsockname()[1], tmp_path)
     assert "Retrying" not in result.stderr
     assert all(way in result.stdout for way in ("refused:", "--no-embeddings", "--scorer rules", "ROTSTIFT_MODELS"))
+
+
+@pytest.mark.parametrize(
+    ("fault", "said"),
+    [
+        ("os._exit(9)", "Downloading"),
+        ("raise KeyboardInterrupt", "KeyboardInterrupt"),
+        (f"raise OSError({errno.ENOSPC}, 'No space left on device')", "could not be downloaded (No space left"),
+    ],
+)
+def test_a_download_that_breaks_off_is_not_used_and_the_next_one_works(hub, tmp_path, fault, said):
+    port, _ = hub
+    broken = fetch(port, tmp_path, fault, check=False)
+    assert said in broken.stdout + broken.stderr
+    assert not list(tmp_path.rglob("model.safetensors"))
+    folder = Path(fetch(port, tmp_path).stdout.splitlines()[-1])
+    assert {name: (folder / name).read_bytes() for name in FILES} == FILES
+    assert not list(tmp_path.rglob("*.incomplete"))
+
+
+def test_a_folder_for_downloads_that_cannot_be_written_is_named(hub, tmp_path):
+    (tmp_path / "file").touch()
+    refusal = fetch(hub[0], tmp_path / "file").stdout
+    assert all(part in refusal for part in ("refused:", str(tmp_path / "file"), "HF_HOME"))
 
 
 def test_a_chosen_folder_is_never_filled_by_a_download(tmp_path, monkeypatch, cli):
@@ -157,6 +195,18 @@ def test_an_interrupted_conversion_leaves_nothing_behind(source, tmp_path, monke
             converted_folder(TINY)
     assert not list((tmp_path / "cache").rglob("model.bin"))
     assert Network(TINY).run([[5]])[0].shape == (1, WIDTH)
+
+
+def test_a_killed_conversion_is_done_again(source, tmp_path):
+    assert subprocess.run([sys.executable, "-c", SET_UP + KILLED_CONVERSION], check=False, timeout=100).returncode == 9
+    assert Network(TINY).run([[5]])[0].shape == (1, WIDTH)
+    assert [path.parent for path in (tmp_path / "cache").rglob("model.bin")] == [converted_folder(TINY)]
+
+
+def test_a_cache_that_cannot_be_written_is_named(source, tmp_path):
+    (tmp_path / "cache").touch()
+    with pytest.raises(ModelError, match=r"could not be prepared in .*cache .*ROTSTIFT_CACHE"):
+        Network(TINY).run([[5]])
 
 
 def test_rivals_convert_only_once(source, monkeypatch):

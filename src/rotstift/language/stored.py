@@ -32,6 +32,8 @@ def _write(path: Path, words: Mapping[str, Any]) -> None:
         database.execute("PRAGMA journal_mode = OFF")
         database.execute("CREATE TABLE words (word TEXT PRIMARY KEY, value) WITHOUT ROWID")
         database.executemany("INSERT INTO words VALUES (?, ?)", words.items())
+    for left_by_a_kill in path.parent.glob(f".{path.stem}-*"):
+        left_by_a_kill.unlink()
 
 
 def _reader(path: Path) -> Callable[[str], Any]:

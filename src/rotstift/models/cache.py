@@ -15,7 +15,7 @@ FORMAT = 1
 
 def converted_folder(model: Pretrained) -> Path:
     source = model_folder(model.name)
-    folder = _place(model)
+    folder = cache_folder() / f"{model.folder_name}-{model.revision[:8]}-{FORMAT}"
     try:
         if not folder.is_dir():
             _convert_once(model, source, folder)
@@ -30,14 +30,6 @@ def converted_folder(model: Pretrained) -> Path:
             ways_out=WAYS_OUT,
         ) from error
     return folder
-
-
-def discard(model: Pretrained) -> None:
-    shutil.rmtree(_place(model), ignore_errors=True)
-
-
-def _place(model: Pretrained) -> Path:
-    return cache_folder() / f"{model.folder_name}-{model.revision[:8]}-{FORMAT}"
 
 
 def damaged(folder: Path) -> ModelError:

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -105,21 +106,34 @@ def _download(model: Pretrained, progress: Progress | None) -> Path:
             hf_hub_download(model.name, name, revision=model.revision, token=False, tqdm_class=bar)
     except Exception as error:  # The client passes on the errors of three libraries, which share no base class.
         raise ModelError(
-            "The model {name} is not on this machine and could not be downloaded ({cause}). Check the connection and "
-            "the free space, and run “rotstift models”; or set {variable} to a folder filled with "
-            "“rotstift models --to FOLDER” on another machine. {ways_out}",
+            "The model {name} is not on this machine and could not be downloaded ({cause}). Check the connection, and "
+            "that {folder} has free space and may be written; HF_HOME chooses another folder. Then run "
+            "“rotstift models”. Or set {variable} to a folder filled with “rotstift models --to FOLDER” on another "
+            "machine. {ways_out}",
             name=model.name,
             cause=_first_cause(error),
+            folder=_snapshot(model).parents[2],
             variable=FOLDER_VARIABLE,
             ways_out=WAYS_OUT,
         ) from error
+    _remove_leftovers(model)
     return _snapshot(model)
+
+
+def _remove_leftovers(model: Pretrained) -> None:
+    """The hub's client neither resumes nor removes the part of a file that a killed process had fetched."""
+    with suppress(OSError):
+        for name in model.files:
+            whole = (_snapshot(model) / name).resolve()
+            for part in whole.parent.glob(f"{whole.name}*.incomplete"):
+                part.unlink()
 
 
 def _first_cause(error: BaseException) -> str:
     while error.__cause__ is not None:
         error = error.__cause__
-    return str(error).strip().partition("\n")[0].partition(". ")[0] or type(error).__name__
+    cause = getattr(error, "strerror", None) or str(error)
+    return cause.strip().partition("\n")[0].partition(". ")[0] or type(error).__name__
 
 
 def _reporting_bar(progress: Progress | None) -> Any:

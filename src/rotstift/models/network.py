@@ -1,18 +1,19 @@
 """Running a converted model: token numbers in, one vector per token out."""
 
 import os
+import shutil
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rotstift.errors import ModelError
-from rotstift.models.cache import converted_folder, damaged, discard
+from rotstift.models.cache import converted_folder, damaged
 from rotstift.models.catalogue import Pretrained
 from rotstift.models.hub import model_folder
 from rotstift.records import Progress
@@ -23,8 +24,7 @@ _TOKENS_PER_BATCH = 384
 _WORKERS = min(os.cpu_count() or 1, 8)
 
 
-@dataclass(frozen=True)
-class _Loaded:
+class _Loaded(NamedTuple):
     tokenizer: Any
     encoder: Any
 
@@ -101,18 +101,18 @@ def _load(model: Pretrained) -> _Loaded:
         raise damaged(source) from error
     tokenizer.no_padding()
     tokenizer.enable_truncation(MAX_TOKENS)
+    folder = converted_folder(model)
     try:
-        return _Loaded(tokenizer, _encoder(model))
+        return _Loaded(tokenizer, _encoder(folder))
     except ModelError:
         # A tool that cleans caches may have removed a part of the converted model.
-        discard(model)
-        return _Loaded(tokenizer, _encoder(model))
+        shutil.rmtree(folder, ignore_errors=True)
+        return _Loaded(tokenizer, _encoder(converted_folder(model)))
 
 
-def _encoder(model: Pretrained) -> Any:
+def _encoder(folder: Path) -> Any:
     import ctranslate2
 
-    folder = converted_folder(model)
     try:
         return ctranslate2.Encoder(str(folder), compute_type="int8", inter_threads=_WORKERS, intra_threads=1)
     except (RuntimeError, ValueError) as error:
