@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -80,3 +82,26 @@ def test_any_input_gives_a_sound_result_or_our_error(stimulus, response, rubric,
         assert stimulus[slice(*deviation.stimulus_span)] == deviation.expected
         assert response[slice(*deviation.response_span)] == deviation.found
     assert ImitationScore.from_json(result.to_json()) == result
+
+
+@settings(max_examples=400)
+@given(st.just(STIMULUS) | SENTENCES.map(lambda text: f"Da {text}"), SENTENCES)
+def test_the_short_cuts_give_what_the_full_search_gives(stimulus, response):
+    quick = score_imitations([(stimulus, response)], scorer="rules")
+    with (
+        patch("rotstift.imitation.alignment._favourites_in_order", return_value=None),
+        patch("rotstift.imitation.response._may_be_misspaced", return_value=True),
+    ):
+        assert score_imitations([(stimulus, response)], scorer="rules") == quick
+
+
+def test_a_score_as_released_projects_store_it():
+    stored = (
+        '[2,0.9,[0.0,0.1,0.9,0.0,0.0],[["wrong_form",2,[0,3],[0,3],"Der","Die",{"":"{deviation}, level {level}",'
+        '"deviation":{"":"wrong form"},"level":2}]],{"":"Nothing is repeated."},[0.5,2,50.0,100.0],'
+        "[[[0,3],[0,3]],[[4,7],null]]]"
+    )
+    result = ImitationScore.from_json(stored)
+    assert (result.score, result.deviations[0].found, result.measures.edit_distance) == (2, "Die", 2)
+    assert (result.reasons(), result.columns[1]) == ("wrong form, level 2 | Nothing is repeated.", ((4, 7), None))
+    assert result.to_json() == stored

@@ -100,7 +100,7 @@ def _heaviest_chain(weights: Sequence[dict[int, float]]) -> list[Pair]:
             before = best[i]
             total = before[0] + weight + (0.02 if before[1] == i - 1 and before[2] == j - 1 else 0)
             if best[i + 1][0] <= total:
-                end = bisect_left(best, (total,), i + 2)
+                end = bisect_left(best, (total,), i + 2)  # The weights in `best` never fall.
                 best[i + 1 : end] = [(total, i, j, before)] * (end - i - 1)
     pairs = []
     chain = best[width]

@@ -65,7 +65,10 @@ def deviations(analysis: Analysis, reading: Sequence[Category | None], too_littl
     for (kind, places), chosen in zip(analysis.changes, reading[len(findings) :], strict=False):
         if chosen:
             located.append((places, chosen, kind))
-    found = [_located(analysis, places, category, detail) for places, category, detail in sorted(located)]
+    found = [
+        located_deviation(category, detail, *locate(analysis, places), rubric)
+        for places, category, detail in sorted(located)
+    ]
     if TOO_MANY_TYPOS in findings:
         fault = Message("More than {most} typos count as one spelling error", most=rubric.typos.tolerated)
         found.append(general_deviation(Category.SPELLING, fault, rubric.levels[Category.SPELLING]))
@@ -82,7 +85,8 @@ def deviations(analysis: Analysis, reading: Sequence[Category | None], too_littl
     return tuple(found)
 
 
-def _located(analysis: Analysis, places: Places, category: Category, detail: str) -> Deviation:
+def locate(analysis: Analysis, places: Places) -> tuple[Span, Span, str, str]:
+    """The spans of these steps in the stimulus and in the response, and the texts there."""
     stimulus, words = analysis.stimulus, analysis.words
     first, last = analysis.steps[places[0]], analysis.steps[places[-1]]
     if first is last and first.action is not OMITTED and first.action is not ADDED:
@@ -91,8 +95,7 @@ def _located(analysis: Analysis, places: Places, category: Category, detail: str
         steps = analysis.steps[places[0] : places[-1] + 1]
         upper = cover(stimulus.words, [step.above for step in steps if step.action in HAS_ABOVE], first.above)
         lower = cover(words, [step.below for step in steps if step.action in HAS_BELOW], first.below)
-    expected, found = stimulus.text[upper[0] : upper[1]], analysis.response[lower[0] : lower[1]]
-    return located_deviation(category, detail, upper, lower, expected, found, stimulus.rubric)
+    return upper, lower, stimulus.text[upper[0] : upper[1]], analysis.response[lower[0] : lower[1]]
 
 
 def cover(words: Sequence[Word], indices: Sequence[int], following: int) -> Span:

@@ -49,13 +49,12 @@ def options(situation: Situation, answers: Sequence[float]) -> tuple[Options, ..
 def _change_options(kind: str, slip: float, grammatical: float, meaningful: float) -> Options:
     right, wrong = categories(kind)
     stands = (1 - slip) * grammatical
-    every = (
+    return (
         (right, stands * meaningful),
         (wrong, 1 - slip - stands),
         (Category.NOT_MEANINGFUL, stands * (1 - meaningful)),
         (Category.SPELLING, slip),
     )
-    return tuple(option for option in every if option[1] > 0)
 
 
 @lru_cache(maxsize=1 << 12)

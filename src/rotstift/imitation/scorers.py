@@ -49,7 +49,6 @@ def score(
 ) -> list[ImitationScore]:
     """Pairs with the same stimulus should stand together, so that it is analysed once."""
     weigher = Weigher(weights or shipped_weights(), rubric)
-
     batches = list(_batches(pairs))
     analyses = ((analyse(*pair, rubric, language) for pair in batch) for batch in batches)
     if judge and len(batches) > 1:

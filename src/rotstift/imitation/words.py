@@ -21,7 +21,10 @@ _GAP_SIGN = re.compile(r"[*_…?]|\.\.|--|xx", re.IGNORECASE)
 
 @dataclass(slots=True, eq=False)
 class Word:
-    """`key` is what is compared: lower case, without apostrophes. `before` is the raw text since the previous word."""
+    """`key` is what is compared: lower case, without apostrophes. `before` is the raw text since the previous word.
+
+    It is never changed. Freezing it would make it four times as dear to create.
+    """
 
     text: str
     key: str
@@ -57,7 +60,7 @@ def split_words(raw: str, rules: TextRules) -> list[Word]:
 
 @lru_cache(maxsize=1 << 16)
 def _words_between_spaces(chunk: str, gap_marks: bool) -> list[tuple[str, str, int, int]]:
-    words = [(*text_and_key(found[0]), *found.span()) for found in _WORD.finditer(chunk)]
+    words = [(*text_and_key(found[0]), found.start(), found.end()) for found in _WORD.finditer(chunk)]
     return [word for word in words if word[1] and not (gap_marks and _GAP_WORD.fullmatch(word[1]))]
 
 

@@ -7,7 +7,6 @@ from rotstift.imitation.judge.probe import shipped_probe
 from rotstift.imitation.judge.reading import as_sentences, read_change
 from rotstift.imitation.odds import logistic
 from rotstift.models import MaskedModel
-from rotstift.records import Progress
 
 __all__ = ["Verdict", "judge_changes"]
 
@@ -21,11 +20,7 @@ class Verdict(NamedTuple):
     meaningful: float
 
 
-def judge_changes(
-    pairs: Sequence[tuple[Sequence[str], Sequence[str]]],
-    model: MaskedModel,
-    progress: Progress | None = None,
-) -> list[Verdict]:
+def judge_changes(pairs: Sequence[tuple[Sequence[str], Sequence[str]]], model: MaskedModel) -> list[Verdict]:
     """Each pair is a correct sentence and its changed form, as words and punctuation marks, correctly spelt.
 
     The model reads each distinct sentence of a batch once, so pairs with one stimulus should stand together.
@@ -39,6 +34,4 @@ def judge_changes(
             both = states[stimulus], states[changed]
             odds = shipped_probe(model.language).log_odds(read_change(stimulus, changed, *both), *both)
             verdicts.append(Verdict(*(round(logistic(value), 5) for value in odds)))
-        if progress:
-            progress(len(verdicts), len(pairs))
     return verdicts

@@ -37,13 +37,12 @@ def score(
 def decide(attempt: Attempt, weights: Weights) -> ImitationScore:
     chances = level_chances(attempt, weights)
     level = chances.index(max(chances))
-    columns = explaining.columns(attempt.analysis)
     return ImitationScore(
         score=attempt.analysis.stimulus.rubric.scale.grades[level],
         confidence=round(chances[level], 4),
         probabilities=tuple(round(chance, 4) for chance in chances),
-        deviations=reasons.deviations(attempt, level, columns),
+        deviations=reasons.deviations(attempt, level),
         rule=reasons.deciding_rule(attempt, level),
         measures=attempt.analysis.measures,
-        columns=columns,
+        columns=explaining.columns(attempt.analysis),
     )

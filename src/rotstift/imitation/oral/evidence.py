@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from rapidfuzz.distance import Indel, Levenshtein, Prefix
 
-from rotstift.imitation.alignment import Action
+from rotstift.imitation.alignment import MOVED_TO, OMITTED, PAIRED
 from rotstift.imitation.analysis import Analysis, analyse
 from rotstift.imitation.changes import Edit, find_edits, reorderings
 from rotstift.imitation.matching import Relation
@@ -55,7 +55,7 @@ class Attempt:
     @property
     def texts(self) -> tuple[str, str]:
         """The stimulus and the attempt without capitals and punctuation, which nobody hears."""
-        return " ".join(self.analysis.stimulus.keys), " ".join(word.key for word in self.analysis.words)
+        return self.analysis.stimulus.joined, " ".join(word.key for word in self.analysis.words)
 
     @property
     def ceiling(self) -> int:
@@ -87,7 +87,7 @@ def read_attempt(stimulus_text: str, transcript: str, rubric: Rubric, language: 
     differences += [
         Difference(Kind.MISPRONOUNCED, (place,))
         for place, step in enumerate(analysis.steps)
-        if step.action in (Action.PAIRED, Action.MOVED_TO) and step.match.relation in (Relation.TYPO, Relation.SPELLING)
+        if step.action in (PAIRED, MOVED_TO) and step.match.relation in (Relation.TYPO, Relation.SPELLING)
     ]
     differences.sort(key=lambda difference: difference.places)
     return Attempt(analysis, differences, _features(analysis, differences) if differences else {})
@@ -168,7 +168,7 @@ def _features(analysis: Analysis, differences: Sequence[Difference]) -> Features
         "half_unsaid": float(2 * len(analysis.words) <= len(stimulus.keys)),
         "fewness": 5 / (1 + analysis.repeated),
         "unintelligible": float(counts[Kind.CONTENT_OMITTED] > 0 and "xx" in analysis.response.lower()),
-        "end_lost": float(any(step.action is Action.OMITTED and step.above == last for step in analysis.steps)),
+        "end_lost": float(any(step.action is OMITTED and step.above == last for step in analysis.steps)),
     }
 
 

@@ -1,7 +1,5 @@
 """Why an attempt has its level."""
 
-from collections.abc import Sequence
-
 from rotstift.imitation.explaining import (
     NOTHING_REPEATED,
     REPEATED_EXACTLY,
@@ -9,10 +7,11 @@ from rotstift.imitation.explaining import (
     at_level,
     describe_difference,
     general_deviation,
+    locate,
     words_repeated,
 )
 from rotstift.imitation.oral.evidence import Attempt, Difference, Kind
-from rotstift.imitation.results import Category, Column, Deviation, Span
+from rotstift.imitation.results import Category, Deviation
 from rotstift.messages import Message
 
 _NAMES = {
@@ -43,13 +42,13 @@ def deciding_rule(attempt: Attempt, level: int) -> Message:
     return _RULES[level] if attempt.differences else REPEATED_EXACTLY
 
 
-def deviations(attempt: Attempt, level: int, columns: Sequence[Column]) -> tuple[Deviation, ...]:
+def deviations(attempt: Attempt, level: int) -> tuple[Deviation, ...]:
     """The lowest level among them is the attempt's."""
     analysis = attempt.analysis
     grades = analysis.stimulus.rubric.scale.grades
     differences = attempt.differences if analysis.words else ()
     levels = [_level(difference, level) for difference in differences]
-    found = [_located(attempt, d, grades[own], columns) for d, own in zip(differences, levels, strict=True)]
+    found = [_located(attempt, d, grades[own]) for d, own in zip(differences, levels, strict=True)]
     if level < min(levels, default=level + bool(attempt.differences)):
         category = Category.MUCH_LOST if level else Category.TOO_LITTLE
         fault = (
@@ -66,19 +65,11 @@ def _level(difference: Difference, level: int) -> int:
     return max(level, _MEANING_AFFECTED if weighty else _MEANING_KEPT)
 
 
-def _located(attempt: Attempt, difference: Difference, grade: float, columns: Sequence[Column]) -> Deviation:
-    upper, lower = (_cover([column[side] for column in columns], difference.places) for side in (0, 1))
-    expected, found = attempt.analysis.stimulus.text[slice(*upper)], attempt.analysis.response[slice(*lower)]
+def _located(attempt: Attempt, difference: Difference, grade: float) -> Deviation:
+    upper, lower, expected, found = locate(attempt.analysis, difference.places)
     category, fault = _NAMES[difference.kind]
     if difference.reverses:
         fault = Message("this changes the meaning")
     return Deviation(
         category, grade, upper, lower, expected, found, at_level(describe_difference(expected, found, fault), grade)
     )
-
-
-def _cover(spans: Sequence[Span | None], places: Sequence[int]) -> Span:
-    if own := [span for span in spans[places[0] : places[-1] + 1] if span]:
-        return own[0][0], own[-1][1]
-    end = max((span[1] for span in spans[: places[0]] if span), default=0)
-    return end, end
