@@ -2,8 +2,7 @@
 
 usage: python benchmarks/day.py DATA [--people 30 5000 50000] [--seed 0]
 
-DATA holds answers/*.csv with grades. A sitting has 16 of their questions, drawn by the seed, and 4 imitation items.
-Its answers are made from the real ones, and are as often new as in the real question, however many people there are.
+DATA holds answers/*.csv with grades, from which each sitting is grown.
 """
 
 import argparse
@@ -13,7 +12,6 @@ import shutil
 import subprocess
 import sys
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, contextmanager
@@ -21,19 +19,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from grown_sitting import write_sitting
 from playwright.sync_api import Page, sync_playwright
 
 from rotstift import Project, read_sitting
-from rotstift.language.text import answer_key
-from rotstift.project import audits, export, results, validity
-from rotstift.records import Item, Response
+from rotstift.project import audits, export, results, transfer, validity
+from rotstift.project.levels import place_learners
 from rotstift.report.page import Number, Table
 from rotstift.report.validity import evaluate
-from rotstift.tables import write_table
 from rotstift.web import Desk, Listener
 
-IMITATIONS = Path(__file__).parent / "data" / "weit_simulated.csv"
-HEADERS = ("student", "item", "question", "reference", "stimulus", "language", "response", "score")
 PRESSES = 60
 # From the key going down to the frame that shows the next answer.
 STOPWATCH = """
@@ -42,50 +37,6 @@ document.addEventListener("rotstift:shown", () => requestAnimationFrame(() => {
   window.took = performance.now() - window.pressed;
 }));
 """
-
-
-def questions(files: Sequence[Path]) -> list[tuple[Item, list[Response]]]:
-    found = []
-    for sitting in map(read_sitting, files):
-        by_item = defaultdict(list)
-        for response in sitting.responses:
-            by_item[response.item].append(response)
-        found += [(item, by_item[item.id]) for item in sitting.items if len(by_item[item.id]) >= 30]
-    return found
-
-
-def more_like(real: Sequence[Response], count: int, chance: random.Random) -> Iterator[tuple[str, float]]:
-    """A new answer is a real one, spliced with another of its grade and misspelt until it differs from all so far."""
-    new_share = len({answer_key(response.text) for response in real}) / len(real)
-    letters = sorted({letter for response in real for letter in response.text if letter.isalpha()})
-    made, seen = [], set()
-    for _ in range(count):
-        if made and chance.random() > new_share:
-            made.append(chance.choice(made))
-        else:
-            first = chance.choice(real)
-            text = first.text
-            if answer_key(text) in seen:
-                start, end = text.split(), chance.choice([r for r in real if r.score == first.score]).text.split()
-                text = " ".join(start[: len(start) // 2] + end[len(end) // 2 :])
-            while answer_key(text) in seen:
-                at = chance.randrange(len(text) + 1)
-                text = text[:at] + chance.choice(letters) + text[at + 1 :]
-            seen.add(answer_key(text))
-            made.append((text, first.score))
-        yield made[-1]
-
-
-def write_sitting(folder: Path, data: Path, people: int, seed: int) -> None:
-    chance = random.Random(seed)
-    short = chance.sample(questions(sorted((data / "answers").glob("*.csv"))), 16)
-    rows = [
-        (f"p{person}", f"q{number}", item.question, " | ".join(item.references), item.stimulus, item.language, *answer)
-        for number, (item, real) in enumerate([*short, *chance.sample(questions([IMITATIONS]), 4)])
-        for person, answer in enumerate(more_like(real, people, chance))
-    ]
-    write_table(folder / "sitting.csv", HEADERS, rows)
-    write_table(folder / "imitations.csv", HEADERS, (row for row in rows if row[4]))
 
 
 class Figures(dict[str, float]):
@@ -102,26 +53,36 @@ class Figures(dict[str, float]):
 
 def in_python(folder: Path, figures: Figures) -> None:
     with figures.seconds("Python: read and import"):
-        project = Project.create(folder / "day.rotstift", read_sitting(folder / "sitting.csv"))
+        project = Project.create(folder / "day.rotstift", read_sitting(folder / "early.csv"))
     with project:
+        with figures.seconds("Python: read and add latecomers"):
+            project.add(read_sitting(folder / "sitting.csv"))
         figures["distinct answers"] = sum(len(sheet.answers) for sheet in project.included)
         with figures.seconds("Python: embed and score, once"):
             project.prepare()
-        waits = []
-        for sheet in project.included:
-            for _ in range(min(PRESSES, len(sheet.answers) // 3)):
-                answer, start = sheet.next(), time.perf_counter()
-                project.decide(answer, answer.rows[0].gold)
-                _ = sheet.next(), sheet.status
-                waits.append(1000 * (time.perf_counter() - start))
-        figures.slowest("Python: decide, and choose the next", waits)
+        figures.slowest("Python: decide, and choose the next", list(decide_some(project)))
         totals = [total.points for total in results(project).totals().values()]
         cuts = tuple(np.unique(np.percentile(totals, [25, 50, 75])).tolist())
-        project.configure(cuts=cuts, levels=tuple("ABCD"[: len(cuts) + 1]))
+        with figures.seconds("Python: set cuts and place"):
+            project.configure(cuts=cuts, levels=tuple("ABCD"[: len(cuts) + 1]))
+            place_learners(project)
+        rater = project.raters.add("Offline")
+        with figures.seconds("Python: pack and merge"):
+            transfer.pack(project, rater, folder / "package.rotstift")
+            transfer.merge(project, folder / "package.rotstift")
         with figures.seconds("Python: export"):
             export(project, folder / "grades.csv")
         with figures.seconds("Python: validity figures"):
             evaluate(validity.ratings(project))
+
+
+def decide_some(project: Project) -> Iterator[float]:
+    for sheet in project.included:
+        for _ in range(min(PRESSES, len(sheet.answers) // 3)):
+            answer, start = sheet.next(), time.perf_counter()
+            project.decide(answer, answer.rows[0].gold)
+            _ = sheet.next(), sheet.status
+            yield 1000 * (time.perf_counter() - start)
 
 
 def on_the_command_line(folder: Path, figures: Figures) -> None:
@@ -139,43 +100,55 @@ def on_the_command_line(folder: Path, figures: Figures) -> None:
             )
 
 
-def press_keys(page: Page, project: Project) -> list[float]:
+def press_keys(page: Page, project: Project, address: str, while_: Callable[[], object] = lambda: True) -> list[float]:
+    page.goto(address)
     waits = []
-    while len(waits) < PRESSES and (field := page.query_selector("#decide [name=answer]")):
-        grade = project.answer(int(field.input_value())).rows[0].gold
+    while len(waits) < PRESSES and while_() and page.wait_for_selector("#decide, .done").get_attribute("id"):
+        grade = project.answer(int(page.input_value("#decide [name=answer]"))).rows[0].gold
         page.keyboard.press(page.get_attribute(f"button.grade[value='{grade:g}']", "data-key"))
         waits.append(page.wait_for_function("() => window.took", polling=20).json_value())
     return waits
 
 
 def in_the_browser(folder: Path, figures: Figures) -> None:
-    with figures.seconds("Browser: reopen until every item is ready"):
-        project = Project(folder / "day.rotstift")
-        project.prepare()
-    with closing(Desk(project)) as desk, sync_playwright() as playwright:
+    with sync_playwright() as playwright, closing(Desk()) as desk:
         listener = Listener(desk)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(base_url=listener.address, bypass_csp=True)
         page.set_default_timeout(0)
         page.add_init_script(STOPWATCH)
-        page.goto(listener.link(desk.secret))
+        with figures.seconds("Browser: reopen, until the overview is complete"):
+            desk.open(project := Project(folder / "day.rotstift"))
+            while project.unprepared:
+                time.sleep(0.01)
+            page.goto(listener.link(desk.secret))
+        grade_in_every_queue(page, desk, figures)
         for path in ("/", "/answers?item=1", "/search?q=e", "/placement", "/learners", "/learner?person=1", "/finish"):
             with figures.seconds(f"Browser: page {path.split('?')[0]}"):
                 page.goto(path)
-        by_size = sorted(project.included, key=lambda sheet: (sheet.is_imitation, len(sheet.answers)))
-        for name, sheet in (("the median", by_size[8]), ("the largest", by_size[15]), ("an imitation", by_size[-1])):
-            page.goto(f"/grade?item={sheet.number}&more=1")
-            figures.slowest(f"Browser: key to next answer, {name} item", press_keys(page, project))
-        page.goto("/grade?queue=placement")
-        figures.slowest("Browser: key to next answer, placement", press_keys(page, project))
-        audits.start(project, project.included, random.Random(0))
-        page.goto("/grade?queue=audit")
-        figures.slowest("Browser: key to next answer, audit", press_keys(page, project))
-        page.goto("/finish")
-        with figures.seconds("Browser: export"), page.expect_download():
-            page.click("[value=long]")
+        for name, button in (("export", "[value=long]"), ("validity report", "[action='/report'] button")):
+            page.goto("/finish")
+            with figures.seconds(f"Browser: {name}"), page.expect_download():
+                page.click(button)
         browser.close()
         listener.stop()
+
+
+def grade_in_every_queue(page: Page, desk: Desk, figures: Figures) -> None:
+    def time_keys(name: str, query: str, *while_: Callable[[], object]) -> None:
+        figures.slowest(f"Browser: key to next answer, {name}", press_keys(page, project, f"/grade?{query}", *while_))
+
+    project = desk.project
+    by_size = sorted(project.included, key=lambda sheet: (sheet.is_imitation, len(sheet.answers)))
+    time_keys("while other items wake", f"item={by_size[8].number}&more=1", lambda: desk.preparation.current)
+    while desk.preparation.current:
+        time.sleep(0.01)
+    for name, sheet in (("the median", by_size[8]), ("the largest", by_size[15]), ("an imitation", by_size[-1])):
+        time_keys(f"{name} item", f"item={sheet.number}&more=1")
+    time_keys("placement", "queue=placement")
+    with project.lock:
+        audits.start(project, project.included, random.Random(0))
+    time_keys("audit", "queue=audit")
 
 
 def measure(step: Callable[[Path, Figures], None], folder: Path) -> Figures:
