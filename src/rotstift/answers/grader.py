@@ -160,9 +160,8 @@ class Grader:
     def better_by_hand(self, target: float = 0.95) -> bool:
         """Whether the target will take nearly every answer, so that inference saves little."""
         decided = self._pool.written - int(self._state.open.sum())
-        if decided < stopping.BY_HAND_AFTER or self.done(target):
-            return False
-        return decided + self.decisions_left(target) > stopping.BY_HAND_SHARE * self._pool.written
+        left = self.decisions_left(target) if decided >= stopping.BY_HAND_AFTER else 0
+        return left > 0 and decided + left > stopping.BY_HAND_SHARE * self._pool.written
 
     def followers(self, index: int, limit: int | None = None) -> list[int]:
         """The ungraded answers that will most likely get the same grade as this one, likeliest first."""

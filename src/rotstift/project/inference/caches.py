@@ -65,18 +65,19 @@ class VectorCache:
 class ScoreCache(Mapping[int, ImitationScore]):
     """The scores of an item's texts that were made under the same `conditions`, by text id.
 
-    They stay JSON until one is asked for: with their reasons, they take four times the memory as objects.
+    They stay encoded until one is asked for: as objects, their reasons take several times the memory.
     """
 
     def __init__(self, store: Store, item: int, conditions: Sequence[str]) -> None:
         self._store = store
         self._signature = fingerprint(_SCORES_VALID_SINCE, *conditions)
         self._fresh: list[int] = []
-        query = "SELECT id, score FROM texts JOIN scores ON scores.text = id WHERE item = ? AND signature = ?"
-        self._scores: dict[int, str] = dict(store.rows(query, item, self._signature))
+        query = """SELECT id, CAST(score AS BLOB) FROM texts JOIN scores ON scores.text = id
+                   WHERE item = ? AND signature = ?"""
+        self._scores: dict[int, bytes] = dict(store.rows(query, item, self._signature))
 
     def __getitem__(self, text: int) -> ImitationScore:
-        return ImitationScore.from_json(self._scores[text])
+        return ImitationScore.from_json(self._scores[text].decode())
 
     def __contains__(self, text: object) -> bool:
         return text in self._scores
@@ -93,12 +94,12 @@ class ScoreCache(Mapping[int, ImitationScore]):
 
     def add(self, scores: Iterable[tuple[int, ImitationScore]]) -> None:
         for text, score in scores:
-            self._scores[text] = score.to_json()
+            self._scores[text] = score.to_json().encode()
             self._fresh.append(text)
 
     def save(self) -> None:
         if self._fresh:
-            rows = ((text, self._signature, self._scores[text]) for text in self._fresh)
+            rows = ((text, self._signature, self._scores[text].decode()) for text in self._fresh)
             self._store.write_many("INSERT OR REPLACE INTO scores VALUES (?, ?, ?)", rows)
             self._fresh = []
 
