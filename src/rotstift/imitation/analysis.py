@@ -93,7 +93,7 @@ def analyse(stimulus_text: str, response: str, rubric: Rubric, language: str) ->
             edits = [edit for edit in edits if edit.found or edit.absorbed]
     changes = [
         Change(change_kind(group, stimulus), tuple([edit.place for edit in group]))
-        for group in (group_edits(edits, stimulus) if edits else ())
+        for group in group_edits(edits, stimulus)
     ]
     for places in reorderings(steps):
         _add_reordering(changes, Change(order_kind(steps, places, stimulus), tuple(places)))

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from rotstift.imitation import judge
 from rotstift.imitation.analysis import Analysis
-from rotstift.imitation.grading import Weigher, options, outcome
+from rotstift.imitation.grading import Weigher, outcome
 from rotstift.imitation.odds import PER_CHANGE, Evidence, Examined, Judgement, Situation, log_odds, situation_of
 from rotstift.models import masked_model
 
@@ -93,7 +93,7 @@ def _is_at_stake(index: int, answers: Sequence[float], situation: Situation, wei
     if doubt < _WORTH_ASKING:
         return False
     right, wrong = (
-        outcome(options(situation, [*answers[:first], yes, 1.0, *answers[first + 2 :]]), weigher.rubric).probabilities
+        outcome(situation, [*answers[:first], yes, 1.0, *answers[first + 2 :]], weigher.rubric).probabilities
         for yes in (1.0, 0.0)
     )
     return doubt * sum([abs(a - b) for a, b in zip(right, wrong, strict=True)]) / 2 >= _WORTH_ASKING

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
-from operator import attrgetter
 
 from rotstift.imitation.alignment import ADDED, HAS_ABOVE, MOVED_FROM, MOVED_TO, OMITTED, PAIRED, Step
 from rotstift.imitation.matching import SLIPS, Relation
@@ -14,7 +13,6 @@ from rotstift.language.profile import WordClass
 
 _INFLECTED = frozenset({Relation.FORM, Relation.MALFORMED})
 _UNMATCHED = frozenset({Relation.LOOKALIKE, Relation.PART, Relation.OTHER})
-_PLACE = attrgetter("place")
 
 # More words than this, given up for a replacement, are left out rather than put another way.
 _MOST_ABSORBED = 2
@@ -97,8 +95,9 @@ def group_edits(edits: Sequence[Edit], stimulus: Stimulus) -> list[list[Edit]]:
     for a, b in combinations(edits, 2):
         if _one_wording(a, b) or (by_phrase and (_one_phrase(a, b) or _one_predicate(a, b, stimulus))):
             joined = [edit for group in groups if a in group or b in group for edit in group]
-            groups = [sorted(joined, key=_PLACE), *(group for group in groups if group[0] not in joined)]
-    return sorted(groups, key=lambda group: group[0].place)
+            joined.sort(key=lambda edit: edit.place)
+            groups = [joined if joined[0] in group else group for group in groups if group[0] not in joined[1:]]
+    return groups
 
 
 def _one_wording(a: Edit, b: Edit) -> bool:

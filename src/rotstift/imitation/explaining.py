@@ -59,10 +59,10 @@ _DETAILS = {
 
 
 def deviations(analysis: Analysis, reading: Sequence[Category | None], too_little: bool) -> tuple[Deviation, ...]:
-    """`reading` gives the categories in the order of `grading.options`. Remarks on the whole response come last."""
+    """`reading` is that of a `Verdict`. Remarks on the whole response come last."""
     rubric, findings = analysis.stimulus.rubric, analysis.findings
     located = [(part, category, detail) for category, parts, detail in findings for part in parts]
-    for (kind, places), chosen in zip(analysis.changes, reading[len(findings) :], strict=False):
+    for (kind, places), chosen in zip(analysis.changes, reading, strict=False):
         if chosen:
             located.append((places, chosen, kind))
     found = [
@@ -188,4 +188,5 @@ def columns(analysis: Analysis) -> tuple[Column, ...]:
 
 @lru_cache(maxsize=1 << 16)
 def _column(upper: Span | None, lower: Span | None) -> Column:
+    """Sharing equal columns saves a large run most of a kilobyte for each response."""
     return upper, lower

@@ -29,7 +29,7 @@ class Outcome(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    """`place` indexes the scale. `reading` gives each deviation's category, in the order of `options`."""
+    """`place` indexes the scale. `reading` gives a category for each of `_options`."""
 
     place: int
     probabilities: tuple[float, ...]
@@ -37,12 +37,18 @@ class Verdict(NamedTuple):
     too_little: bool
 
 
-def options(situation: Situation, answers: Sequence[float]) -> tuple[Options, ...]:
-    """In order: the findings, the changes, and whether much is lost. `answers` follows `odds.questions`."""
-    found: list[Options] = [((category, 1.0),) for category in situation.findings]
-    for index, doubt in enumerate(situation.doubts):
-        found.append(_change_options(doubt.kind, *answers[PER_CHANGE * index : PER_CHANGE * (index + 1)]))
-    return (*found, ((None, 1 - answers[-1]), (Category.MUCH_LOST, answers[-1])))
+def outcome(situation: Situation, answers: Sequence[float], rubric: Rubric) -> Outcome:
+    """Sum over every reading of the doubtful deviations, taken as independent. `answers` follows `odds.questions`."""
+    return _outcome(_tally(situation.findings, rubric), _options(situation, answers), rubric)
+
+
+def _options(situation: Situation, answers: Sequence[float]) -> tuple[Options, ...]:
+    """For each change, and last for whether much is lost."""
+    changes = [
+        _change_options(doubt.kind, *answers[PER_CHANGE * index : PER_CHANGE * (index + 1)])
+        for index, doubt in enumerate(situation.doubts)
+    ]
+    return (*changes, ((None, 1 - answers[-1]), (Category.MUCH_LOST, answers[-1])))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -58,13 +64,14 @@ def _change_options(kind: str, slip: float, grammatical: float, meaningful: floa
 
 
 @lru_cache(maxsize=1 << 12)
-def outcome(deviations: tuple[Options, ...], rubric: Rubric) -> Outcome:
-    """Sum over every reading of the doubtful deviations, taken as independent."""
-    states: States = {(): (1.0, 1.0, ())}
-    for choices in deviations:
+def _outcome(certain: Tally, doubtful: tuple[Options, ...], rubric: Rubric) -> Outcome:
+    states: States = {certain: (1.0, 1.0, ())}
+    for choices in doubtful:
         following: States = {}
         for category, chance in choices:
-            for tally, (total, best, reading) in states.items() if chance > 0 else ():
+            if chance <= 0:
+                continue
+            for tally, (total, best, reading) in states.items():
                 after = _add(tally, category, rubric)
                 earlier, rival, rival_reading = following.get(after, (0.0, -1.0, ()))
                 if best * chance > rival:
@@ -85,10 +92,15 @@ def outcome(deviations: tuple[Options, ...], rubric: Rubric) -> Outcome:
 
 def grade_of(found: Iterable[Category], rubric: Rubric) -> float:
     """The rubric's grade for deviations whose categories are known."""
+    return rubric.scale.grades[_place(_tally(tuple(found), rubric), rubric)]
+
+
+@lru_cache(maxsize=1 << 12)
+def _tally(found: tuple[Category, ...], rubric: Rubric) -> Tally:
     tally: Tally = ()
     for category in found:
         tally = _add(tally, category, rubric)
-    return rubric.scale.grades[_place(tally, rubric)]
+    return tally
 
 
 @lru_cache(maxsize=1 << 14)
@@ -123,7 +135,7 @@ def verdict(situation: Situation, answers: Sequence[float], rubric: Rubric, nois
     `noise` is the chance, for each deviation, that the response was misread and has a neighbouring grade.
     """
     grades = rubric.scale.grades
-    by_rubric = outcome(options(situation, answers), rubric)
+    by_rubric = outcome(situation, answers, rubric)
     floor = grades.index(rubric.levels[Category.TOO_LITTLE]) if rubric.levels else 0
     spread = noise * min(len(situation.doubts) + 0.5 * len(situation.findings), 3) + _LEAST_DOUBT
     # A response with a word changed is no exact repetition, and the count of words is judged apart.

@@ -58,7 +58,7 @@ def situation_of(analysis: Analysis, evidence: Evidence) -> Situation:
         for index, (kind, places) in enumerate(analysis.changes)
     ]
     findings = [finding.category for finding in analysis.findings]
-    return Situation(tuple(findings), tuple(doubts), analysis.loss, analysis.too_little)
+    return Situation(tuple(sorted(findings)), tuple(doubts), analysis.loss, analysis.too_little)
 
 
 def questions(situation: Situation) -> list[Question]:

@@ -43,10 +43,9 @@ def _complete_last(words: list[Word], raw: str, stimulus: Stimulus) -> list[Word
     """A word that the time limit cut short is misspelt if enough of it is there, and otherwise left out."""
     if not words or words[-1].key in stimulus.known:
         return words
-    *earlier, last = words
-    rest = raw[last.span[1] :].lower()
-    if not any(mark and rest.startswith(mark.lower()) for mark in stimulus.rubric.preparation.ignore):
+    if not raw[words[-1].span[1] :].lower().startswith(stimulus.end_marks):
         return words
+    *earlier, last = words
     typed = stimulus.keys_of(earlier)
     begun = [
         key

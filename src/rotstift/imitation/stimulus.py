@@ -55,6 +55,7 @@ class Stimulus:
         self.syllables = sum(map(language.syllables, self.keys))
         self.remarks = remark_keys(language, rubric.preparation, self.words)
         self.remark_ends = remark_ends(language, rubric.preparation)
+        self.end_marks = tuple(mark.lower() for mark in rubric.preparation.ignore if mark)
         self.plain_keys = [self.plain(key) for key in self.keys]
         self.known = frozenset(self.keys)
         self.spellings = tuple({*self.keys, *self.plain_keys})
