@@ -311,3 +311,15 @@ def test_pcibex_that_logs_only_presses_of_enter(tmp_path):
     text = (SAMPLES / "pcibex.csv").read_text(encoding="utf-8")
     lines = [line.replace(",Final,", ",EnterReturn,") for line in text.split("\n") if ",EnterReturn," not in line]
     assert shape_of(read_sitting(write(tmp_path / "p.csv", "\n".join(lines)))) == IMITATIONS
+
+
+def test_people_keep_their_accounts_when_columns_are_moved_or_deleted(tmp_path):
+    moodle = save(tmp_path / "m.csv", [[row[0], *row[2:]] for row in rows_of("moodle_en.csv")])
+    assert read_sitting(moodle).people[0].id == "person01@example.org"
+    overview = [[*"abcdef", *reversed(row)] for row in OVERVIEW]
+    ilias = save_workbook(tmp_path / "i.xlsx", {"Results": overview, "Ott": old_block(1, "Ott, Bo", ("Ort", "Ulm"))})
+    assert read_sitting(ilias).people[0].id == "ott"
+
+
+def test_an_id_typed_in_wide_digits_is_pointed_out(tmp_path):
+    assert "look alike" in said(read_sitting(write(tmp_path / "a.csv", "id,response\n42,a\n４２,b\n")))

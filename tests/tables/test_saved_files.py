@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import openpyxl
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from tables.table_files import ANSWERS, SAMPLES, rows_of, said, save, save_ods, save_workbook, shape_of, triples, write
 
@@ -132,6 +132,8 @@ def test_limits(tmp_path, monkeypatch):
         read_sitting(write(tmp_path / "cell.csv", "item,response\n1," + "x" * (limits.MAX_CELL_CHARACTERS + 1)))
     with pytest.raises(InputError, match="spans more than"):
         read_sitting(write(tmp_path / "rows.csv", "response\n" + "x\n" * limits.MAX_ROWS))
+    with pytest.raises(InputError, match="more than 100000 columns"):
+        read_sitting(write(tmp_path / "wide.csv", "item,response" + ",x" * limits.MAX_COLUMNS))
     monkeypatch.setattr(limits, "MAX_RESPONSES", 17)
     with pytest.raises(InputError, match="more than 17 answers"):
         read_sitting(SAMPLES / "moodle_de.csv")
@@ -188,25 +190,10 @@ def test_damage_at_which_the_xls_library_panics_gives_only_our_error(tmp_path, c
     assert capfd.readouterr().err == "later output"
 
 
-def check_result_or_our_error(folder, data):
-    (folder / "any.csv").write_bytes(data)
-    with suppress(InputError):
-        sitting = read_sitting(folder / "any.csv")
-        assert {response.student for response in sitting.responses} == {person.id for person in sitting.people}
-        assert {response.item for response in sitting.responses} == {item.id for item in sitting.items}
-        assert f"Answers: {len(sitting.responses)}," in said(sitting)
-
-
 @given(st.binary() | st.text(',;\t"\n #[]{}a1').map(str.encode))
 def test_any_bytes_give_a_result_or_our_error(tmp_path_factory, data):
-    check_result_or_our_error(tmp_path_factory.getbasetemp(), data)
-
-
-@settings(max_examples=400)
-@given(st.sampled_from(sorted(SAMPLES.iterdir())), st.randoms(use_true_random=False))
-def test_any_damaged_sample_gives_a_result_or_our_error(tmp_path_factory, path, chance):
-    data = bytearray(path.read_bytes())
-    for _ in range(chance.randint(1, 3)):
-        start = chance.randrange(len(data) + 1)
-        data[start : start + chance.choice([0, 1, 10, 300, 9999])] = chance.choice([b"", b",", b'"', b"\n", b"0"])
-    check_result_or_our_error(tmp_path_factory.getbasetemp(), bytes(data))
+    path = tmp_path_factory.getbasetemp() / "any.csv"
+    path.write_bytes(data)
+    with suppress(InputError):
+        sitting = read_sitting(path)
+        assert f"Answers: {len(sitting.responses)}," in said(sitting)

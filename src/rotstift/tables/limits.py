@@ -6,6 +6,7 @@ MEGABYTE = 2**20
 MAX_FILE_BYTES = 512 * MEGABYTE
 MAX_UNPACKED_BYTES = 1024 * MEGABYTE
 MAX_ROWS = 5_000_000
+MAX_COLUMNS = 100_000
 MAX_RESPONSES = 5_000_000
 MAX_CELLS = 50_000_000
 MAX_CELL_CHARACTERS = 1_000_000
@@ -20,6 +21,15 @@ def check_extent(file: str, rows: int, cells: int = 0) -> None:
             file=file,
             rows=MAX_ROWS,
             cells=MAX_CELLS,
+        )
+
+
+def check_width(file: str, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(
+            "{file} has more than {most} columns. Check that it is a table, and that its rows are on separate lines.",
+            file=file,
+            most=MAX_COLUMNS,
         )
 
 

@@ -38,7 +38,11 @@ _HEADERS = {
     "language": (r"language|lang|sprache",),
     "score": (r"score|punkte|punktzahl|bewertung", r"grade|points|marks?|note|gold"),
 }
-_PATTERNS = {role: [re.compile(pattern) for pattern in patterns] for role, patterns in _HEADERS.items()}
+# Each alternative is a group called after its role and its rank: `score1`.
+_ANY_ROLE = re.compile(
+    "|".join(f"(?P<{role}{rank}>{pattern})" for role, ranked in _HEADERS.items() for rank, pattern in enumerate(ranked))
+)
+_REMEMBERED_HEADERS = 2**15
 
 ROLES = tuple(_HEADERS)
 DETAILS = ("email", "idnumber", "username")
@@ -57,6 +61,7 @@ class ColumnsNeeded(InputError):
         super().__init__(template, headers=shown, **values)
 
 
+@lru_cache(maxsize=_REMEMBERED_HEADERS)
 def header_key(header: str) -> str:
     """A header without case, spaces and punctuation: `E-Mail-Adresse ` is `emailadresse`."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", header).lower())
@@ -72,18 +77,14 @@ def has_columns(headers: Sequence[str], *patterns: str) -> bool:
     return all(find_column(headers, pattern) is not None for pattern in patterns)
 
 
-@lru_cache(maxsize=4096)
-def _role_and_rank(header: str) -> tuple[str, int] | None:
-    key = header_key(header)
-    ranked = ((role, rank, pattern) for role, patterns in _PATTERNS.items() for rank, pattern in enumerate(patterns))
-    return next(((role, rank) for role, rank, pattern in ranked if pattern.fullmatch(key)), None)
-
-
 def find_roles(headers: Sequence[str]) -> dict[str, int]:
     """The column of each role that the headers name. `Name?` is a question, and names none."""
-    found = [
-        (match[1], column, match[0])
-        for column, header in enumerate(headers)
-        if len(header) < 60 and not header.endswith("?") and (match := _role_and_rank(header))
-    ]
+    groups = (_role_and_rank(header) if len(header) < 60 and not header.endswith("?") else "" for header in headers)
+    found = [(group[-1], column, group[:-1]) for column, group in enumerate(groups) if group]
     return {role: column for _, column, role in sorted(found, reverse=True)}
+
+
+@lru_cache(maxsize=_REMEMBERED_HEADERS)
+def _role_and_rank(header: str) -> str | None:
+    match = _ANY_ROLE.fullmatch(header_key(header))
+    return match.lastgroup if match else None

@@ -50,6 +50,7 @@ class Sheet(NamedTuple):
         numbers = array("L")
         masked, remaining, every_number = False, iter(rows), count(1)
         while batch := list(islice(remaining, _BATCH_ROWS)):
+            limits.check_width(file, max(map(len, batch)))
             filled = list(map(str.strip, map("".join, batch)))
             numbers.extend(compress(list(islice(every_number, len(batch))), filled))
             # Most cells repeat one nearby. Sharing them saves most of a large table's memory.

@@ -1,6 +1,7 @@
 """From files to a sitting: its people, items and responses, and a summary of how they were read."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -96,8 +97,9 @@ def lookalike_ids(ids: Iterable[str]) -> list[tuple[str, ...]]:
     """Groups of ids that a spreadsheet may have made from one another, such as `0042`, `42` and `42.0`."""
     groups: dict[str, list[str]] = defaultdict(list)
     for name in dict.fromkeys(ids):
-        number = re.fullmatch(r"'?(\d+)([.,]0+)?", name)
-        groups[number[1].lstrip("0") if number else name.lower()].append(name)
+        plain = unicodedata.normalize("NFKC", name).lower()
+        number = re.fullmatch(r"'?(\d+)([.,]0+)?", plain)
+        groups[number[1].lstrip("0") if number else plain].append(name)
     return [tuple(group) for group in groups.values() if len(group) > 1]
 
 

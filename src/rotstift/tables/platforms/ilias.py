@@ -84,12 +84,13 @@ def _overview(sheet: Sheet) -> dict[str, list[Person]]:
     """The people of the first sheet by their name. It may repeat its header, and a person for each attempt."""
     at = header_position(sheet.rows)
     # Questions follow the person's columns, and may be called anything.
-    roles = {role: column for role, column in find_roles(sheet.rows[at][:6]).items() if role in ("name", *DETAILS)}
+    roles = {role: column for role, column in find_roles(sheet.rows[at]).items() if role in ("name", "username")}
+    roles |= {role: column for role, column in find_roles(sheet.rows[at][:6]).items() if role in DETAILS}
     people: dict[str, list[Person]] = defaultdict(list)
     for row in sheet.rows[at + 1 :]:
         person = person_from({role: row[column] for role, column in roles.items() if column < len(row)})
         person = replace(person, id=person.details.get("username", person.id))
-        if person.name and row[:2] != sheet.rows[at][:2] and person not in people[person.name]:
+        if person.name and row[roles["name"]] != sheet.rows[at][roles["name"]] and person not in people[person.name]:
             people[person.name].append(person)
     return dict(people)
 

@@ -85,9 +85,9 @@ def _person(table: Table) -> dict[str, int]:
     first = next(at for at, header in enumerate(table.headers) if header)
     found = find_roles(table.headers)
     if "first_name" not in found or not found.keys() & {"name", "last_name"}:
-        found = {"last_name": first, "first_name": first + 1} | {
-            role: at for role, at in found.items() if at > first + 1
-        }
+        found = {role: at for role, at in found.items() if role in DETAILS or at > first + 1}
+        names = {role: at for at, role in enumerate(("last_name", "first_name"), first) if at not in found.values()}
+        found = names | found
     addresses = (
         at
         for at in range(first + 2, (moodle_completed(table.headers) or 0) - 2)
