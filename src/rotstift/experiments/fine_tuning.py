@@ -168,9 +168,10 @@ def _save(classifier: Classifier, record: Training, folder: Path) -> None:
     try:
         with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
             classifier.save(Path(scratch))
-            for file in list(Path(scratch).iterdir()):
+            weights = list(Path(scratch).iterdir())
+            Path(scratch, RECORD_FILE).write_text(json.dumps(asdict(record), indent=2), encoding="utf-8")
+            for file in (*weights, Path(scratch, RECORD_FILE)):
                 file.replace(folder / file.name)
-        (folder / RECORD_FILE).write_text(json.dumps(asdict(record), indent=2), encoding="utf-8")
     except (OSError, SafetensorError) as error:
         raise _unwritable(folder, error) from error
 

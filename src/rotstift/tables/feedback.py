@@ -7,13 +7,13 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from zipfile import ZIP_DEFLATED, ZipFile
 
 import jinja2
 
 from rotstift.files import replacing
 from rotstift.messages import Message, decimal_sign
 from rotstift.records import Item, Person, Results, Source, Total, format_number
+from rotstift.tables.archives import new_archive
 from rotstift.tables.draft import numbered
 from rotstift.tables.exports import positions_by_person
 
@@ -63,7 +63,7 @@ def write_feedback(
         reasons = [deviation.explanation.text(language) for deviation in deviations]
         return head(response.item, grade.value, grade.source), response.text, reasons, grade.comment
 
-    with replacing(path, inputs) as scratch, ZipFile(scratch, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+    with replacing(path, inputs) as scratch, new_archive(scratch) as archive:
         for person, name in zip(people, numbered(map(_file_stem, people)), strict=True):
             asked = [items[results.responses[at].item] for at in positions[person.id]]
             total = _total(totals[person.id], asked, (results.levels or {}).get(person.id), language)

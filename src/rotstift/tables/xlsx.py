@@ -10,10 +10,11 @@ from io import TextIOWrapper
 from itertools import chain, islice, product
 from pathlib import Path
 from string import ascii_uppercase
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZipFile
 
 from rotstift.errors import OutputError
 from rotstift.messages import Message
+from rotstift.tables.archives import new_archive
 from rotstift.tables.sheets import WORKBOOK_MARK
 from rotstift.tables.writing import Cell, Written
 
@@ -52,7 +53,7 @@ def write_xlsx(path: Path, name: str, headers: Sequence[str], rows: Iterable[Seq
     room = min(SHEET_ROWS, _SHEET_CELLS // len(headers)) - 1
     strings: list[str] = []
     remaining, sheets = iter(rows), 0
-    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as package:
+    with new_archive(path) as package:
         while (first := list(islice(remaining, 1))) or not sheets:
             sheets += 1
             sheet = _sheet(name, headers, islice(chain(first, remaining), room), strings)

@@ -61,7 +61,7 @@ def _from_project(file: Path, options: dict[str, Any]) -> "Ratings":
 
     if given := [name for name, value in options.items() if value]:
         raise click.UsageError(f"A project knows its scores and settings. Leave out --{given[0].replace('_', '-')}.")
-    with Project(file, shared=True) as project, progress_bar("Preparing") as progress:
+    with Project(file, shared=True, upgrade=False) as project, progress_bar("Preparing") as progress:
         project.prepare(progress)
         return ratings(project)
 
