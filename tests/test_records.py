@@ -2,6 +2,7 @@ import pytest
 
 from rotstift.errors import InputError, OutputError
 from rotstift.files import replacing
+from rotstift.messages import Message
 from rotstift.records import Grade, Item, Response, Results, Scale, Source, Total, format_number
 
 
@@ -46,3 +47,8 @@ def test_output_never_replaces_an_input_or_a_project(tmp_path, content, is_input
     with pytest.raises(OutputError, match="never replaced"), replacing(path, [path] * is_input) as scratch:
         scratch.write_bytes(b"new")
     assert path.read_bytes() == content
+
+
+def test_scale_in_a_message_has_the_readers_decimal_sign():
+    message = Message("{scale}", scale=Scale.of([0, 0.5, 1]))
+    assert (message.text("de"), message.text("en")) == ("0; 0,5; 1", "0; 0.5; 1")

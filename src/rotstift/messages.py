@@ -2,8 +2,8 @@
 
 import gettext
 from functools import cache
-from importlib.resources import files
 from io import BytesIO
+from pathlib import Path
 
 INTERFACE_LANGUAGES = ("en", "de")
 
@@ -15,25 +15,37 @@ def catalogue(language: str) -> gettext.NullTranslations:
         return gettext.NullTranslations()
     import polib
 
-    source = files("rotstift").joinpath("locale", f"{language}.po").read_text(encoding="utf-8")
+    source = Path(__file__).parent.joinpath("locale", f"{language}.po").read_text(encoding="utf-8")
     return gettext.GNUTranslations(BytesIO(polib.pofile(source).to_binary()))
 
 
-class Message:
+class Localised:
+    """A value that each language writes in its own way."""
+
+    __slots__ = ()
+
+    def text(self, language: str = "en") -> str:
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return self.text()
+
+
+class Message(Localised):
     """A literal English template with `{named}` values, which may be messages themselves."""
 
-    __slots__ = ("template", "values")
+    __slots__ = ("_texts", "template", "values")
 
     def __init__(self, template: str, /, **values: object) -> None:
         self.template = template
         self.values = values
+        self._texts: dict[str, str] = {}  # many responses share one reason
 
     def text(self, language: str = "en") -> str:
-        values = {name: _written(value, language) for name, value in self.values.items()}
-        return catalogue(language).gettext(self.template).format(**values)
-
-    def __str__(self) -> str:
-        return self.text()
+        if language not in self._texts:
+            values = {name: _written(value, language) for name, value in self.values.items()}
+            self._texts[language] = catalogue(language).gettext(self.template).format(**values)
+        return self._texts[language]
 
     def __repr__(self) -> str:
         return f"Message({self.text()!r})"
@@ -52,4 +64,4 @@ def decimal_sign(number: str, language: str) -> str:
 def _written(value: object, language: str) -> object:
     if isinstance(value, float):
         return decimal_sign(f"{value:.15g}", language)
-    return value.text(language) if isinstance(value, Message) else value
+    return value.text(language) if isinstance(value, Localised) else value

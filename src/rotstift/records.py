@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from rotstift.errors import InputError
+from rotstift.messages import Localised, decimal_sign
 
 MAX_GRADES = 101
 # A longer response is kept whole, but no method judges it: it goes to a person.
@@ -31,7 +32,7 @@ def format_number(number: float) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Scale:
+class Scale(Localised):
     """The grades that an item allows, lowest first."""
 
     grades: tuple[float, ...]
@@ -70,8 +71,8 @@ class Scale:
     def __len__(self) -> int:
         return len(self.grades)
 
-    def __str__(self) -> str:
-        return "; ".join(map(format_number, self.grades))
+    def text(self, language: str = "en") -> str:
+        return decimal_sign("; ".join(map(format_number, self.grades)), language)
 
 
 class Kind(StrEnum):
