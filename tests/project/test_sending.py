@@ -202,3 +202,36 @@ def test_pseudonymised_copy_drops_names_in_titles_files_and_appeals(create, tmp_
         privacy.pseudonymise(project, tmp_path / "input.csv")
     privacy.pseudonymise(project, tmp_path / "copy.rotstift")
     assert found_in(tmp_path / "copy.rotstift", "Prüfling") == []
+
+
+def test_placement_rounds_stay_on_an_item_and_within_the_raters_items(demo, monkeypatch):
+    monkeypatch.setattr("rotstift.stats.placement.LEARNERS_PER_CHECK", 20)
+    monkeypatch.setattr(queues, "PLACEMENT_HEAD", 1)
+    demo.configure(target=0.7, levels=("A", "B", "C"), cuts=(6, 11))
+    grade_until_done(demo)
+    rater, other = demo.raters.add("B"), demo.raters.add("C")
+    [most_decisive] = queues.waiting(demo, Queue.PLACEMENT, OWNER)
+    demo.define([], {demo.sheets[most_decisive.item].item.id: other})
+    assert [found.item != most_decisive.item for found in queues.waiting(demo, Queue.PLACEMENT, rater)] == [True]
+
+    rounds = queues.PlacementRound(demo, rater)
+    first, put_off, last = rounds.waiting()
+    assert first.item == put_off.item == last.item != most_decisive.item
+    demo.decide(first, true_grade(demo, first), rater=rater)
+    demo.decide(put_off, None, rater=rater, act=Act.UNSURE)
+    assert rounds.waiting() == [last]
+    while waiting := rounds.waiting():
+        assert put_off not in waiting
+        demo.decide(waiting[0], true_grade(demo, waiting[0]), rater=rater)
+    assert queues.waiting(demo, Queue.PLACEMENT, rater) == []
+
+
+def test_answer_that_a_later_import_replaced_is_compared_with_what_was_sent(create, tmp_path):
+    project = create(places("in Köln", "Bonn"))
+    project.decide(answer(project, "in Köln"), 1)
+    project.decide(answer(project, "Bonn"), 0)
+    export(project, tmp_path / "first.csv")
+    project.add(places("in Köln", "Köln"))
+    project.add(places("in Köln", "In Köln!", "Bonn"))
+    receipt = export(project, tmp_path / "second.csv")
+    assert receipt.moves == moves.sent_in(project, receipt.snapshot) == [("p1", "", "grade", "place", "In Köln!", 0, 1)]

@@ -170,6 +170,21 @@ def test_missing_model_is_shown_and_the_way_out_is_a_choice(desk, owner, monkeyp
     assert not desk.project.settings.embeddings
 
 
+def test_large_item_that_sleeps_is_woken_in_the_background(desk, owner, monkeypatch):
+    for name in ("project.project.AWAKE_ANSWERS", "web.routing.QUICK_TO_WAKE", "web.pages.learners.QUICK_TO_WAKE"):
+        monkeypatch.setattr(f"rotstift.{name}", 1)
+    project = desk.project
+    grade_until_done(project)
+    sheet = project.sheet("Wohnort")
+    person = next(found for found in sheet.answers if not sheet.verdict(found).standing).rows[0].person
+    page = owner.get(f"/learner?person={person}").text
+    assert (f"explain={sheet.number}" in page, "Inferred mainly from" in page, sheet.awake) == (True, False, False)
+    assert "One moment" in owner.get(f"/learner?person={person}&explain={sheet.number}").text
+    assert "Inferred mainly from" in when_ready(owner, f"/learner?person={person}&explain={sheet.number}").text
+    assert 'id="decide"' in when_ready(owner, f"/grade?item={project.sheet('Grund').number}&more=1").text
+    assert not sheet.awake
+
+
 def test_own_rubric_is_checked_and_kept_in_the_project(desk, owner):
     form = {"target": "97,5", "method": "adaptive", "scorer": "rules", "owner": "A"}
     refused = owner.post("/settings", data=form, files={"rubric_file": ("mine.toml", b"[levels")})

@@ -33,15 +33,15 @@ AWAKE_ANSWERS = 200_000
 class Project:
     """A sitting with every decision on it, in one file. Threads that share a project hold `lock`."""
 
-    def __init__(self, path: str | Path, *, shared: bool = False, read_only: bool = False) -> None:
+    def __init__(self, path: str | Path, *, shared: bool = False, upgrade: bool = True) -> None:
         """Open a project. `shared` lets a program that only reports open it beside the one that grades.
 
-        `read_only` does that too, and leaves even a file of an earlier format as it is.
+        Without `upgrade`, a file of an earlier format is left as it is, and can only be read.
         """
         self.path = Path(path)
         with ExitStack() as stack:
-            self.store = stack.enter_context(Store(self.path, read_only=read_only))
-            if not (shared or read_only):
+            self.store = stack.enter_context(Store(self.path, upgrade=upgrade))
+            if not shared:
                 stack.enter_context(claim(self.path))
                 self.store.check()
             self.lock = self.store.lock

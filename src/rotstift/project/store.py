@@ -12,7 +12,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, Self
 
-from rotstift.errors import ProjectError
+from rotstift.errors import OutputError, ProjectError
 from rotstift.files import is_database, replacing
 
 SUFFIX = ".rotstift"
@@ -44,7 +44,7 @@ def _connect(path: Path | str) -> sqlite3.Connection:
 class Store:
     """One connection, shared between threads under `lock`."""
 
-    def __init__(self, path: Path, *, new: bool = False, read_only: bool = False) -> None:
+    def __init__(self, path: Path, *, new: bool = False, upgrade: bool = True) -> None:
         self.path = path
         self.lock = threading.RLock()
         if not path.is_file() and not new:
@@ -54,35 +54,43 @@ class Store:
         with self._explained():
             self._connection = _connect(path)
             try:
-                self._prepare(new, read_only)
+                self._prepare(new, upgrade)
             except BaseException:
                 self._connection.close()
                 raise
 
-    def _prepare(self, new: bool, read_only: bool) -> None:
+    def _prepare(self, new: bool, upgrade: bool) -> None:
         if not new and self.value("PRAGMA application_id") != APPLICATION_ID:
             raise self._not_a_project()
         version = self.value("PRAGMA user_version")
         if version > len(MIGRATIONS):
             raise ProjectError("{file} was saved by a newer Rotstift. Update Rotstift to open it.", file=self.path)
-        outdated = version < len(MIGRATIONS)
-        if outdated and read_only:
+        if version == len(MIGRATIONS):
+            self._connection.executescript(_PRAGMAS)
+        elif upgrade:
+            if not new:
+                self._back_up(version)
+            self._migrate(version)
+        else:
             with closing(self._connection) as file:
                 self._connection = _connect(":memory:")
                 file.backup(self._connection)
-        self._connection.executescript(_PRAGMAS)
-        if outdated:
-            self._migrate(version, backup=not (new or read_only))
-        if read_only:
+            self._migrate(version)
             self._connection.execute("PRAGMA query_only = ON")
 
-    def _migrate(self, version: int, backup: bool) -> None:
-        if backup:
-            names = (f"{self.path.name}.backup-{version}{f'-{number}' * (number > 1)}" for number in count(1))
+    def _back_up(self, version: int) -> None:
+        names = (f"{self.path.name}.backup-{version}{f'-{number}' * (number > 1)}" for number in count(1))
+        try:
             with replacing(next(path for path in map(self.path.with_name, names) if not path.exists())) as scratch:
                 self.copy_to(scratch)
+        except (OutputError, ProjectError) as error:
+            raise ProjectError(
+                "{file} needs a backup before it gets the new format. {problem}", file=self.path, problem=error.message
+            ) from error
+
+    def _migrate(self, version: int) -> None:
         self._connection.executescript(
-            f"BEGIN IMMEDIATE; {''.join(MIGRATIONS[version:])}"
+            f"{_PRAGMAS} BEGIN IMMEDIATE; {''.join(MIGRATIONS[version:])}"
             f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {len(MIGRATIONS)}; COMMIT;"
         )
 

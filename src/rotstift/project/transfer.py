@@ -59,7 +59,7 @@ def pack(project: Project, rater: str, path: str | Path) -> None:
 
 def merge(project: Project, path: str | Path) -> Merged:
     """Take in what the rater of a package decided. Merging it again, or a later state of it, doubles nothing."""
-    with Project(path, read_only=True) as package, project.lock:
+    with Project(path, shared=True, upgrade=False) as package, project.lock:
         rater = package.settings.package_for
         if not rater or package.settings.origin != project.settings.origin:
             raise InputError(
@@ -99,7 +99,7 @@ def _newer_here(project: Project, placed: Sequence[Decision]) -> Iterator[Decisi
 
 def seed(project: Project, path: str | Path) -> Merged:
     """Reuse an earlier project's decisions where the question, the scale and the answer are the same."""
-    with Project(path, read_only=True) as earlier, project.lock:
+    with Project(path, shared=True, upgrade=False) as earlier, project.lock:
         sheets = {_identity(sheet): sheet for sheet in project.included}
         pairs = [(old, sheets[_identity(old)]) for old in earlier.included if _identity(old) in sheets]
         if not pairs:

@@ -4,7 +4,9 @@ import gc
 import ipaddress
 import mimetypes
 import os
+import signal
 import socket
+import sys
 import threading
 import webbrowser
 from collections.abc import Callable, Collection
@@ -102,6 +104,8 @@ def _favour_quick_replies() -> None:
     threadpool_limits(1, "blas")
     # A full collection walks through every response of the sitting, which takes longer than a key press may.
     gc.set_threshold(100_000, 20, 100)
+    # A reply gives up the interpreter's lock often, and each time waits this long for an item that is being prepared.
+    sys.setswitchinterval(0.0002)
 
 
 def _interface(host: str) -> str:
@@ -134,7 +138,8 @@ def share(desk: Desk, host: str, port: int, certificate: Path | None = None, key
 
 
 def serve(desk: Desk, port: int, announce: Callable[[str], None], *, browser: bool) -> None:
-    """Run until Ctrl-C."""
+    """Run until Ctrl-C, or until the system asks the program to end."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     listener = Listener(desk, port)
     try:
         announce(listener.link(desk.secret))

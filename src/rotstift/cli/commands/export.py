@@ -28,7 +28,7 @@ def command(path: Path, output: Path, layout: str, german_excel: bool, language:
     """
     from rotstift.project import Project, exports, moves, privacy
 
-    with Project(path, shared=True) as project:
+    with Project(path, shared=True, upgrade=layout != "pseudonyms") as project:
         if layout == "pseudonyms":
             privacy.pseudonymise(project, output)
             return

@@ -15,7 +15,7 @@ def command(path: Path) -> None:
     from rotstift.project.levels import place_learners
     from rotstift.report.page import Number, Table, Text, shortened
 
-    with Project(path, shared=True) as project:
+    with Project(path, shared=True, upgrade=False) as project:
         with progress_bar("Preparing") as progress:
             project.prepare(progress)
         counts = ("single", "disputed", "unsure")

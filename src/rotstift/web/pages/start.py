@@ -56,7 +56,7 @@ def upload(visit: Visit) -> Response:
 
 def _open_copy(visit: Visit, file: Path) -> Response:
     """Dropping the same file again continues the copy that was made of it."""
-    Project(file, read_only=True).close()
+    Project(file, shared=True, upgrade=False).close()
     dropped = digest(file)
     path = next((path for path in recent.projects() if _made_from(path, dropped)), None)
     if path is None:
@@ -72,7 +72,7 @@ def _open_copy(visit: Visit, file: Path) -> Response:
 
 
 def _made_from(project: Path, dropped: str) -> bool:
-    with suppress(ProjectError), Store(project, read_only=True) as store:
+    with suppress(ProjectError), Store(project, upgrade=False) as store:
         return importing.is_input(store, dropped)
     return False
 
