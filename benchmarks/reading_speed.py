@@ -1,4 +1,4 @@
-"""Time reading and exporting a made-up sitting, each step in a process of its own.
+"""Time reading, exporting and evaluating a made-up sitting, each step in a process of its own.
 
 usage: python benchmarks/reading_speed.py [PEOPLE]     (20 questions each; 50,000 people give a million responses)
 """
@@ -11,9 +11,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rotstift.records import Grade, Results, Source
+from rotstift.report.validity import Ratings, evaluate, render_validity
 from rotstift.tables import export, read_sitting, write_table
 
 QUESTIONS = range(1, 21)
+EXPORTED = ("long.csv", "long.xlsx", "wide.csv", "wide.xlsx", "tidy.csv", "totals.csv", "moodle.csv", "feedback.zip")
 
 
 def write_inputs(folder: Path, people: int) -> None:
@@ -39,24 +41,38 @@ def write_inputs(folder: Path, people: int) -> None:
 
 
 def measure(path: Path, output: str) -> tuple[int, float]:
+    """`output` names a layout and a suffix, or the validity report; without one, the reading is timed."""
     start = time.process_time()
     sitting = read_sitting(path)
+    chance, responses = random.Random(0), sitting.responses
     if output:
-        grades = [Grade(1, Source.INFERRED, 0.9)] * len(sitting.responses)
+        some = [Grade(chance.randint(0, 1), Source.INFERRED, chance.random()) for _ in range(10_000)]
+        grades = chance.choices(some, k=len(responses))
         start = time.process_time()
-        export(Results(sitting.people, sitting.items, sitting.responses, grades), path.with_name(output))
-    return len(sitting.responses), time.process_time() - start
+    if output == "validity.html":
+        students, items, human = ([getattr(r, name) for r in responses] for name in ("student", "item", "score"))
+        machine = [grade.value for grade in grades]
+        render_validity(evaluate(Ratings(machine=machine, human={"rater": human}, students=students, items=items)))
+    elif output:
+        export(
+            Results(sitting.people, sitting.items, responses, grades),
+            path.with_name(f"out-{output}"),
+            Path(output).stem,
+        )
+    return len(responses), time.process_time() - start
 
 
 def main() -> None:
+    steps = [(name, "") for name in ("long.csv", "moodle.csv", "moodle.xlsx")]
+    steps += [("moodle.csv", output) for output in EXPORTED] + [("long.csv", "validity.html")]
     with TemporaryDirectory() as folder:
         with ProcessPoolExecutor(1) as process:
             process.submit(write_inputs, Path(folder), int(sys.argv[1]) if sys.argv[1:] else 50_000).result()
-        print(f"{'step':<18}{'responses':>10}{'CPU s':>8}")
-        for name, output in (("long.csv", ""), ("moodle.csv", ""), ("moodle.xlsx", ""), ("long.csv", "out.csv")):
+        print(f"{'step':<20}{'responses':>10}{'CPU s':>8}")
+        for name, output in steps:
             with ProcessPoolExecutor(1) as process:
                 responses, seconds = process.submit(measure, Path(folder, name), output).result()
-            print(f"{'export long CSV' if output else f'read {name}':<18}{responses:>10}{seconds:>8.2f}")
+            print(f"{f'write {output}' if output else f'read {name}':<20}{responses:>10}{seconds:>8.2f}", flush=True)
 
 
 if __name__ == "__main__":

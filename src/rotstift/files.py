@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from rotstift.errors import OutputError
+from rotstift.errors import OutputError, RotstiftError
+from rotstift.messages import Message
 
 FilePath = str | os.PathLike[str]
 
@@ -83,10 +84,11 @@ def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
         scratch.replace(target)
     except OSError as error:
         raise _unwritten(path, error) from error
-    except OutputError as error:
+    except RotstiftError as error:
         # A writer inside the block knows the file only by the scratch name.
-        if error.message.values.get("file") in (scratch, scratch.name):
-            error.message.values["file"] = path
+        names = {str(scratch): path, scratch.name: path.name}
+        values = {key: names.get(str(value), value) for key, value in error.message.values.items()}
+        error.message = Message(error.message.template, **values)
         raise
     finally:
         with suppress(OSError):

@@ -115,7 +115,7 @@ def test_an_impossible_name_is_refused(tmp_path, name, message):
 
 
 def test_an_error_never_names_the_scratch_file(tmp_path):
-    with pytest.raises(OutputError, match=r"[/\\]out\.xlsx, row 2"), replacing(tmp_path / "out.xlsx") as scratch:
+    with pytest.raises(OutputError, match=r"^out\.xlsx, row 2"), replacing(tmp_path / "out.xlsx") as scratch:
         write_table(scratch, ["a"], [["x" * 40_000]])
 
 

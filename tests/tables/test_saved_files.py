@@ -197,3 +197,8 @@ def test_any_bytes_give_a_result_or_our_error(tmp_path_factory, data):
     with suppress(InputError):
         sitting = read_sitting(path)
         assert f"Answers: {len(sitting.responses)}," in said(sitting)
+
+
+def test_a_name_that_the_system_refuses_gives_our_error(tmp_path):
+    with pytest.raises(InputError, match="cannot be read"):
+        read_sitting(tmp_path / ("a" * 300))

@@ -8,6 +8,7 @@ import click
 
 from rotstift.cli.options import together
 from rotstift.tables import ATTEMPT_RULES, ROLES, ColumnsNeeded, Sitting, read_sitting
+from rotstift.tables.sitting import folder_entries
 
 
 def _columns(context: click.Context, parameter: click.Parameter, pairs: Sequence[str]) -> dict[str, list[str]]:
@@ -61,5 +62,5 @@ def read_files(files: Sequence[Path], *, summary_to_stdout: bool = False, **opti
 
 def input_files(files: Sequence[Path], items: Path | None = None) -> list[Path]:
     """Every file that reading may touch, those inside folders too, so that no output replaces one."""
-    inside = [entry for file in files if file.is_dir() for entry in file.iterdir()]
+    inside = [entry for file in files for entry in folder_entries(file) or ()]
     return [*files, *inside, *([items] if items else [])]

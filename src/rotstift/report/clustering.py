@@ -17,6 +17,7 @@ from rotstift.stats.arrays import Floats
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_THRESHOLD = Message("Similarity threshold")
 _NAMES = [str(condition) for condition in CONDITIONS]
 
 
@@ -97,9 +98,8 @@ def _selection(experiment: ClusteringExperiment) -> list[Block]:
     ]
 
 
-def _threshold_axis(axes: "Axes", label: Message, language: str) -> None:
+def _threshold_axis(axes: "Axes", language: str) -> None:
     axes.set_xticks(THRESHOLDS, [decimal_sign(f"{threshold:g}", language) for threshold in THRESHOLDS])
-    axes.set(xlabel=Message("Similarity threshold").text(language), ylabel=label.text(language))
     axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=len(CONDITIONS))
 
 
@@ -112,14 +112,14 @@ def _outcomes_plot(outcomes: Floats) -> Plot:
         for (name, colour), counts, tops in zip(layers.items(), outcomes, outcomes.cumsum(axis=0), strict=True):
             bottoms = (tops - counts).ravel()
             axes.bar(places, counts.ravel(), 0.85 * width, bottoms, color=colour, label=name.text(language))
-        _threshold_axis(axes, Message("Questions"), language)
+        _threshold_axis(axes, language)
 
     caption = Message(
         "Figure 2. Whether grading the central member beats grading a random one. The four bars of a threshold are, "
         "from the left: {conditions}.",
         conditions=", ".join(_NAMES),
     )
-    return Plot(caption, draw, (7, 3.6))
+    return Plot(caption, draw, (7, 3.6), _THRESHOLD, Message("Questions"))
 
 
 def _threshold_plot(caption: Message, values: Floats, label: Message) -> Plot:
@@ -128,9 +128,9 @@ def _threshold_plot(caption: Message, values: Floats, label: Message) -> Plot:
             axes.plot(THRESHOLDS, row, marker="o", markersize=3, label=name)
         axes.set_ylim(bottom=min(0, axes.get_ylim()[0]))
         axes.grid(axis="y", linestyle="-")
-        _threshold_axis(axes, label, language)
+        _threshold_axis(axes, language)
 
-    return Plot(caption, draw, (7, 3.4))
+    return Plot(caption, draw, (7, 3.4), _THRESHOLD, label)
 
 
 def _misgraded(experiment: ClusteringExperiment) -> list[Block]:

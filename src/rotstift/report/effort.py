@@ -69,12 +69,10 @@ def curves_plot(caption: Message, curves: Mapping[str, Curve], stops: Mapping[st
         # The first few decisions would take most of the height and say little.
         bottom = min(80, max(50, *(10 * int(10 * curve.accuracy_at(0.05)) - 20 for curve in curves.values())))
         axes.set(xlim=(0, 101), ylim=(bottom, 101))
-        axes.set_xlabel(Message("Distinct answers graded (%)").text(language))
-        axes.set_ylabel(Message("Accuracy (%)").text(language))
         axes.grid(linestyle="-")
         axes.legend(loc="lower right")
 
-    return Plot(caption, draw, (7, 4))
+    return Plot(caption, draw, (7, 4), Message("Distinct answers graded (%)"), Message("Accuracy (%)"))
 
 
 def _label(method: MethodResult) -> str:

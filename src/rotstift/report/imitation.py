@@ -184,8 +184,9 @@ def _losses(name: str, training: Training) -> Plot:
             numbers, [epoch.validation_loss for epoch in training.epochs], label=Message("Validation").text(language)
         )
         axes.plot(training.best.number, training.best.validation_loss, "o", color=line.get_color())
-        axes.set(xlabel=Message("Epoch").text(language), ylabel=Message("Loss").text(language), ylim=(0, None))
+        axes.set_ylim(bottom=0)
         axes.locator_params(axis="x", integer=True)
         axes.legend()
 
-    return Plot(Message("{name}. The dot marks the epoch that was kept.", name=name), draw, (3.9, 3))
+    caption = Message("{name}. The dot marks the epoch that was kept.", name=name)
+    return Plot(caption, draw, (3.9, 3), Message("Epoch"), Message("Loss"))

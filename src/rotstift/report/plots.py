@@ -52,7 +52,9 @@ class Plot:
 
     caption: Message | str
     draw: Callable[["Axes", str], None]
-    inches: tuple[float, float] = (6.4, 3.4)
+    inches: tuple[float, float]
+    x: Message
+    y: Message | None = None
     # For screen readers: what the plot shows and no table repeats.
     spoken: Sequence[Message] = ()
 
@@ -70,6 +72,7 @@ class Plot:
             figure = Figure(figsize=self.inches, layout="constrained")
             axes = figure.add_subplot()
             self.draw(axes, language)
+            axes.set(xlabel=self.x.text(language), ylabel=self.y.text(language) if self.y else "")
             _localise_ticks(axes, language)
             drawn = io.StringIO()
             metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
@@ -110,7 +113,6 @@ def confusion_plot(
         ticks = [decimal_sign(label, language) for label in labels]
         axes.set_xticks(range(len(labels)), ticks)
         axes.set_yticks(range(len(labels)), ticks)
-        axes.set(xlabel=columns.text(language), ylabel=rows.text(language))
         axes.invert_yaxis()
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
@@ -129,4 +131,4 @@ def confusion_plot(
         for column, count in zip(labels, line, strict=True)
         if count
     ]
-    return Plot(caption, draw, (width, 0.8 * width), spoken)
+    return Plot(caption, draw, (width, 0.8 * width), columns, rows, spoken)

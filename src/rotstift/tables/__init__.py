@@ -1,4 +1,10 @@
-"""Files in and out: exports of test platforms as they came, and tables for gradebooks, spreadsheets and R."""
+"""Files in and out: exports of test platforms as they came, and tables for gradebooks, spreadsheets and R.
+
+In:  `sheets` turns bytes into rows of text, with `workbooks` or `json_records` where the format needs them. `recognise`
+     picks a reader by the header's `signatures`. The readers in `platforms` describe their layout to the general ones,
+     `long` and `wide`, which fill a `draft`. `sitting` settles its `attempts` and `items` and adds the `summary`.
+Out: `exports` lays out the rows, `writing` and `xlsx` write them, and `feedback` makes the learners' pages.
+"""
 
 from rotstift.tables.attempts import ATTEMPT_RULES
 from rotstift.tables.exports import EXPORTS, export

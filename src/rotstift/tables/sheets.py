@@ -97,14 +97,16 @@ def _bytes(path: Path) -> bytes:
             raise InputError("{file} is larger than {most} MB. Split it into several files.", file=path.name, most=most)
         data = path.read_bytes()
     except OSError as error:
-        raise InputError(
-            "{file} cannot be read ({cause}). Check its name, and close it if it is open.",
-            file=path,
-            cause=error.strerror,
-        ) from error
+        raise unreadable(path, error) from error
     if data.startswith(SQLITE_HEADER):
         raise InputError("{file} is a project, not a table. Export it first.", file=path.name)
     return data
+
+
+def unreadable(path: Path, error: OSError) -> InputError:
+    return InputError(
+        "{file} cannot be read ({cause}). Check its name, and close it if it is open.", file=path, cause=error.strerror
+    )
 
 
 def _text(file: str, data: bytes) -> str:

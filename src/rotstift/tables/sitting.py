@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from os.path import realpath
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from rotstift.tables.draft import Draft, repeaters
 from rotstift.tables.items import apply_items_table, guess_choices, note_ungraded, settle_scales
 from rotstift.tables.recognise import read_file
 from rotstift.tables.roles import Columns
-from rotstift.tables.sheets import SUFFIXES, NoAnswers, without_collecting
+from rotstift.tables.sheets import SUFFIXES, NoAnswers, unreadable, without_collecting
 from rotstift.tables.summary import Summary, listed, quoted
 from rotstift.tables.table import read_table
 
@@ -103,20 +104,28 @@ def lookalike_ids(ids: Iterable[str]) -> list[tuple[str, ...]]:
     return [tuple(group) for group in groups.values() if len(group) > 1]
 
 
+def folder_entries(path: Path) -> list[Path] | None:
+    """None for a file."""
+    try:
+        return sorted(path.iterdir()) if path.is_dir() else None
+    except OSError as error:
+        raise unreadable(path, error) from error
+
+
 def _files(paths: Sequence[FilePath], items: FilePath | None, draft: Draft) -> list[Path]:
     if not paths:
         raise InputError("Give at least one file or folder with answers.")
-    files: dict[Path, Path] = {}
+    files: dict[str, Path] = {}
     for path in map(Path, paths):
-        if not path.is_dir():
-            files.setdefault(path.resolve(), path)
+        if (inside := folder_entries(path)) is None:
+            files.setdefault(realpath(path), path)
             continue
-        inside = [entry for entry in sorted(path.iterdir()) if not entry.name.startswith((".", "~$"))]
-        tables = {entry.resolve(): entry for entry in inside if entry.suffix.lower() in SUFFIXES and entry.is_file()}
-        if others := [entry.name for entry in inside if entry.resolve() not in tables]:
+        inside = [entry for entry in inside if not entry.name.startswith((".", "~$"))]
+        tables = {realpath(entry): entry for entry in inside if entry.suffix.lower() in SUFFIXES and entry.is_file()}
+        if others := [entry.name for entry in inside if realpath(entry) not in tables]:
             draft.leave(listed(others), Message("not a table."))
         if items is not None:
-            tables.pop(Path(items).resolve(), None)
+            tables.pop(realpath(items), None)
         files |= tables
     return list(files.values())
 

@@ -42,9 +42,9 @@ class Summary:
         return [source, counts, *(entry.line() for entry in self.left_out), *self.notes]
 
 
-def listed(names: Sequence[str], most: int = MAX_LISTED) -> Message:
+def listed(names: Sequence[str], most: int = MAX_LISTED, separator: str = ", ") -> Message:
     """Names in a row, however many there are."""
-    shown = ", ".join(names[:most])
+    shown = separator.join(names[:most])
     if len(names) <= most:
         return Message("{names}", names=shown)
     return Message("{names} and {count} more", names=shown, count=len(names) - most)

@@ -9,7 +9,7 @@ from typing import Any
 
 from rotstift.errors import InputError
 from rotstift.files import FilePath
-from rotstift.records import Scale, format_number, parse_number
+from rotstift.records import Scale, parse_number
 from rotstift.tables import limits
 from rotstift.tables.masks import is_masked, unmask
 from rotstift.tables.roles import PERSON_ROLES, ROLES, Columns, ColumnsNeeded, find_column, find_roles, header_key
@@ -174,8 +174,8 @@ def off_scale(file: str, row: int, score: float, scale: Scale) -> InputError:
         "{file}, row {row}: the score {score} is not on the scale {scale}. Correct the score, or give another scale.",
         file=file,
         row=row,
-        score=format_number(score),
-        scale=str(scale),
+        score=score,
+        scale=scale,
     )
 
 

@@ -58,9 +58,8 @@ def read_wide(table: Table, layout: Layout, draft: Draft) -> None:
     if layout.newest_first:
         kept.reverse()
     rows = table.only(kept)
-    if not layout.slots:
-        return draft.leave_unused(table, layout.person.values())
     columns = [_answers(rows, slot, [slot.items[at] for at in kept], layout.untyped, draft) for slot in layout.slots]
+    columns = columns or [Answers(rows.cells(None), rows.cells(None), [None] * len(rows))]
     by_row = (zip(*part, strict=True) for part in zip(*columns, strict=True))
     for number, row, items, texts, scores in zip(rows.numbers, rows.rows, *by_row, strict=True):
         if not any(items):
@@ -76,7 +75,7 @@ def read_wide(table: Table, layout: Layout, draft: Draft) -> None:
             Attempt(table.file, number, person, answers, account, layout.finished(row), time, count)
         )
     used = (column for slot in layout.slots for column in (slot.column, slot.score))
-    return draft.leave_unused(table, {*layout.person.values(), *layout.also_used, *used})
+    draft.leave_unused(table, {*layout.person.values(), *layout.also_used, *used})
 
 
 def _identity(row: Row, layout: Layout) -> tuple[Person, tuple[str, ...]]:

@@ -9,7 +9,7 @@ import numpy as np
 from rotstift.messages import Message, decimal_sign
 from rotstift.report.page import shortened
 from rotstift.report.plots import BLUE, GREY, RED, Plot
-from rotstift.report.validity.metrics import LIMITS, Figures
+from rotstift.report.validity.metrics import LIMITS, METRICS, Figures
 from rotstift.report.validity.parts import Totals
 
 if TYPE_CHECKING:
@@ -32,11 +32,12 @@ def shares_plot(scores: Sequence[Figures]) -> Plot:
             axes.bar(places + offset, heights, 0.36, label=scores[0][key].label.text(language), **style)  # type: ignore[arg-type]
         every = len(scores) // 12 + 1
         axes.set_xticks(places[::every], [decimal_sign(score.name, language) for score in scores[::every]])
-        axes.set(xlabel=Message("Score").text(language), ylabel=Message("Responses (%)").text(language))
         axes.grid(axis="y")
         axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, borderaxespad=0)
 
-    return Plot(Message("How often each score was given."), draw, _HALF_PAGE)
+    return Plot(
+        Message("How often each score was given."), draw, _HALF_PAGE, Message("Score"), Message("Responses (%)")
+    )
 
 
 def totals_plot(totals: Totals) -> Plot:
@@ -49,12 +50,12 @@ def totals_plot(totals: Totals) -> Plot:
         areas = 18 + 140 * (sizes - 1) / max(sizes.max() - 1, 8)
         axes.scatter(human, machine, s=areas, color=BLUE, alpha=0.65, linewidths=0)
         axes.set(xlim=(-4, 104), ylim=(-4, 104))
-        axes.set_xlabel(Message("Human total (% of the points)").text(language))
-        axes.set_ylabel(Message("Machine total (% of the points)").text(language))
         axes.grid()
 
     caption = Message("People’s totals. On the dashed line both agree; a larger dot stands for more people.")
-    return Plot(caption, draw, (4.4, 3.8))
+    return Plot(
+        caption, draw, (4.4, 3.8), Message("Human total (% of the points)"), Message("Machine total (% of the points)")
+    )
 
 
 def items_plot(items: Sequence[Figures]) -> Plot:
@@ -62,13 +63,12 @@ def items_plot(items: Sequence[Figures]) -> Plot:
     lowest = sorted(defined, key=lambda item: item["qwk"].value or 0)[:MOST_ROWS]
 
     def draw(axes: "Axes", language: str) -> None:
-        _dots(axes, lowest, "qwk", language)
+        _dots(axes, lowest, "qwk")
         axes.axvline(LIMITS["qwk"].least, color=GREY, linewidth=1, linestyle="--")
-        axes.set_ylabel(Message("Item").text(language))
         axes.set_xlim(min(0.5, axes.get_xlim()[0]), 1.02)
 
     caption = Message("The items with the lowest QWK. The dashed line is the customary limit.")
-    return Plot(caption, draw, (8, 0.75 + 0.2 * len(lowest)))
+    return Plot(caption, draw, (8, 0.75 + 0.2 * len(lowest)), METRICS["qwk"].label, Message("Item"))
 
 
 def groups_plot(groups: Sequence[Figures]) -> Plot:
@@ -78,15 +78,15 @@ def groups_plot(groups: Sequence[Figures]) -> Plot:
         limit = LIMITS["dsm"].within
         axes.axvspan(-limit, limit, color="#eceae5", zorder=0, linewidth=0)
         axes.axvline(0, color=GREY, linewidth=1, linestyle="-")
-        _dots(axes, shown, "dsm", language)
+        _dots(axes, shown, "dsm")
         reach = max(2 * limit, *map(abs, axes.get_xlim()))
         axes.set_xlim(-reach, reach)
 
     caption = Message("DSM of the largest groups, with 95% intervals. The shaded band is the customary limit.")
-    return Plot(caption, draw, (8, 0.75 + 0.28 * len(shown)))
+    return Plot(caption, draw, (8, 0.75 + 0.28 * len(shown)), METRICS["dsm"].label)
 
 
-def _dots(axes: "Axes", parts: Sequence[Figures], key: str, language: str) -> None:
+def _dots(axes: "Axes", parts: Sequence[Figures], key: str) -> None:
     for row, part in enumerate(parts):
         figure = part[key]
         colour, marker = (RED, "^") if figure.flagged else (BLUE, "o")
@@ -94,6 +94,6 @@ def _dots(axes: "Axes", parts: Sequence[Figures], key: str, language: str) -> No
             axes.plot(figure.interval, (row, row), color=colour, linestyle="-", linewidth=1.2)
         axes.plot(figure.value or 0, row, color=colour, marker=marker, linestyle="")
     axes.set_yticks(range(len(parts)), [shortened(part.name, 30) for part in parts])
-    axes.set(ylim=(len(parts) - 0.4, -0.6), xlabel=parts[0][key].label.text(language))
+    axes.set_ylim(len(parts) - 0.4, -0.6)
     axes.grid(axis="y")
     axes.tick_params(axis="y", length=0)

@@ -20,6 +20,7 @@ from rotstift.report.page import (
 )
 from rotstift.report.validity.metrics import Figure, Figures
 from rotstift.report.validity.parts import Groups
+from rotstift.tables.summary import listed
 
 if TYPE_CHECKING:
     from rotstift.report.validity.results import Validity
@@ -128,7 +129,4 @@ def _missed(figure: Figure, name: Message) -> Message:
 
 def _flagged(parts: Iterable[Figures]) -> Text:
     names = list(dict.fromkeys(part.name for part in parts if any(figure.flagged for figure in part)))
-    named = "; ".join(shortened(name, 40) for name in names[:_MOST_NAMED])
-    if len(names) > _MOST_NAMED:
-        return Message("{names} and {count} more", names=named, count=len(names) - _MOST_NAMED)
-    return named
+    return listed([shortened(name, 40) for name in names], _MOST_NAMED, "; ") if names else ""
