@@ -63,7 +63,7 @@ def test_graders_that_sleep_in_between_give_the_same_day(tmp_path, monkeypatch):
     with demo_project(tmp_path / "roomy.rotstift") as project:
         expected = take_turns(project)
         assert len(awake(project)) > 1
-    monkeypatch.setattr("rotstift.project.project.AWAKE_ANSWERS", 1)
+    monkeypatch.setattr("rotstift.project.room.AWAKE_ANSWERS", 1)
     with demo_project(tmp_path / "tight.rotstift") as project:
         assert len(awake(project)) <= 1
         assert take_turns(project) == expected

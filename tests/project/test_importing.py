@@ -6,6 +6,7 @@ from sittings import PLACE, WITHOUT_MODELS, answer, grades, places, sitting
 from rotstift.errors import InputError
 from rotstift.project import Project, appeals, importing, privacy, results
 from rotstift.records import Grade, Item, Person, Scale, Source
+from rotstift.tables import read_sitting
 
 
 def test_later_export_adds_latecomers_and_reports_changed_answers(create):
@@ -144,3 +145,13 @@ def test_later_files_scores_keep_their_own_source(create):
     project.add(sitting(("c", "place", "Bonn", 1)), scores_from="two.csv")
     assert [grade.rater for grade in grades(project).values()] == ["one.csv", "", "two.csv"]
     assert grades(project)["c", "place"].value == 1
+
+
+def test_project_with_every_attempt_refuses_a_file_with_one_each(create, tmp_path):
+    path = tmp_path / "form.csv"
+    rows = ["Zeitstempel,E-Mail-Adresse,Wo?", "06.10.2025 10:13,a@x.de,Bonn", "06.10.2025 10:20,a@x.de,Köln"]
+    path.write_text("\n".join(rows), encoding="utf-8")
+    project = create(read_sitting(path, attempts="all"))
+    with pytest.raises(InputError, match=r"“a@x.de \(2\)” would stay"):
+        project.add(read_sitting(path))
+    assert [response.text for response in results(project).responses] == ["Bonn", "Köln"]

@@ -66,7 +66,7 @@ def _entry(project: Project, sheet: Sheet, row: Row, replaced: bool) -> Entry:
     names, answer = project.raters.names(), sheet.by_text.get(row.text)
     grade = None if replaced else next(sheet.row_grades([row], names))
     if answer:
-        history = [*sheet.histories.get(answer.index, ()), *sheet.split_histories.get(row.id, ())]
+        history = [*sheet.histories.get(answer.index, ()), *sheet.ledger.split_histories.get(row.id, ())]
     else:
         query = f"SELECT {decisions.COLUMNS} FROM decisions WHERE text = ? AND coalesce(response, ?2) = ?2"
         history = list(map(Decision.from_row, project.store.rows(query, row.text, row.id)))

@@ -54,6 +54,7 @@ class Given:
         keys = dict(zip(self.texts, map(merging.key, self.texts.values()), strict=True))
         written = {keys[row.text] for row in self.rows} - {""}
         by_key: dict[str, Answer] = {}
+        self._by_key = by_key
         for text, key in keys.items():
             if key in written and key not in by_key:
                 by_key[key] = Answer(text, item, len(by_key), self.texts[text], [])
@@ -66,10 +67,6 @@ class Given:
     def find(self, text: str) -> Answer | None:
         """The answer that this wording belongs to."""
         return self._by_key.get(self.merging.key(text))
-
-    @cached_property
-    def _by_key(self) -> dict[str, Answer]:
-        return {self.merging.key(answer.text): answer for answer in self.answers}
 
     @cached_property
     def answer_ids(self) -> list[int]:
@@ -102,4 +99,6 @@ class Given:
 
     @cached_property
     def search_keys(self) -> list[str]:
-        return [answer_key(answer.text, fold_sharp_s=True) for answer in self.answers]
+        """Per answer, its `answer_key` with ß folded."""
+        keys = map(answer_key, self._by_key) if self.merging.imitation else self._by_key
+        return [key.replace("ß", "ss") for key in keys]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from rotstift.errors import InputError
 from rotstift.messages import Message
 from rotstift.project.matching import Held, Match, Stored, match
 from rotstift.project.settings import Settings, check_item, item_from_json, item_to_json
@@ -118,6 +119,8 @@ def _plan(store: Store, sitting: Sitting, hashed: str) -> tuple[Held, Match, Cha
     if store.value("SELECT 1 FROM imports WHERE fingerprint = ?", hashed) and sitting.reading == last_reading(store):
         return held, found, Changes(0, 0, 0, [], 0, other_items=False, repeated=True)
     people, items = {person.id for person in found.sitting.people}, {item.id for item in found.sitting.items}
+    if last_reading(store).get("attempts") == "all" != sitting.reading.get("attempts"):
+        _check_no_attempt_left(held.people.keys() - people, people)
     after = {place: found.given[place].text for place in found.changed} | dict.fromkeys(found.withdrawn, "")
     changes = Changes(
         people=len(people - held.people.keys()),
@@ -129,6 +132,15 @@ def _plan(store: Store, sitting: Sitting, hashed: str) -> tuple[Held, Match, Cha
         repeated=False,
     )
     return held, found, changes
+
+
+def _check_no_attempt_left(absent: set[str], people: set[str]) -> None:
+    if left := sorted(student for student in absent if student.rpartition(" (")[0] in people):
+        raise InputError(
+            "This project has every attempt as a person of its own, so “{student}” would stay in it. "
+            "Add the file with every attempt, or start a new project.",
+            student=left[0],
+        )
 
 
 def _save_item(store: Store, item: Item, imported: Item | None, settings: Settings, redefine: bool) -> None:

@@ -1,7 +1,6 @@
 """An open project: its items' sheets, kept in step with the log on disk."""
 
 import secrets
-import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from rotstift.errors import InputError, ProjectError
 from rotstift.files import replacing
-from rotstift.project import audit_log, decisions, importing
+from rotstift.project import audit_log, decisions, importing, room
 from rotstift.project.claim import claim
 from rotstift.project.decisions import MAX_COMMENT_CHARACTERS, UNGRADED_ACTS, Act, Decision
 from rotstift.project.given import Answer
@@ -25,9 +24,6 @@ from rotstift.records import Item, Person, Progress
 
 if TYPE_CHECKING:
     from rotstift.tables import Sitting
-
-# The graders that are awake hold at most this many distinct answers between them, which take about 2 GB.
-AWAKE_ANSWERS = 200_000
 
 
 class Project:
@@ -49,7 +45,6 @@ class Project:
             self.sheets: dict[int, Sheet] = {}
             self.audits: list[audit_log.Audit] = []
             self.derived: dict[str, Any] = {}  # what other modules have worked out since the last change
-            self._last_used: dict[int, float] = {}
             self.reload()
             stack.callback(self.save_caches)
             self._closing = stack.pop_all()
@@ -96,6 +91,7 @@ class Project:
             sheet.quota = max((audit.quota(number) for audit in failed.values()), default=0)
             if (old := self.sheets.get(number)) and old.prepared and old.inputs == sheet.inputs:
                 sheet.attach(old.prepared)
+                sheet.last_used = old.last_used
         self.settings, self.sheets, self.audits, self.derived = settings, sheets, audits, {}
         for name in ("people", "audited") if responses else ("audited",):
             vars(self).pop(name, None)
@@ -139,7 +135,7 @@ class Project:
         """Without `wake`, a method sleeps until it is needed, if the project has its estimate."""
         inference = set_up(sheet.inputs, self.store, progress)
         with self.lock:
-            inference.teach(sheet.lessons, self.settings.target)
+            inference.teach(sheet.ledger.lessons, self.settings.target)
         if not inference.knows_estimate or wake:
             inference.wake(progress)
         with self.lock:
@@ -147,23 +143,7 @@ class Project:
             if current and current.inputs == sheet.inputs:
                 current.attach(inference)
                 self.save_caches([current])
-                self._make_room(current)
-
-    @property
-    def room(self) -> int:
-        """For how many more distinct answers graders may wake."""
-        return AWAKE_ANSWERS - sum(len(sheet.answers) for sheet in self._awake())
-
-    def _awake(self) -> list[Sheet]:
-        return [sheet for sheet in self.sheets.values() if sheet.awake and not sheet.is_imitation]
-
-    def _make_room(self, used: Sheet) -> None:
-        self._last_used[used.number] = time.monotonic()
-        excess = -self.room
-        for sheet in sorted(self._awake(), key=lambda sheet: self._last_used.get(sheet.number, 0)):
-            if excess > 0 and sheet is not used:
-                sheet.inference.sleep()
-                excess -= len(sheet.answers)
+                room.make(self.sheets.values(), current)
 
     def save_caches(self, sheets: Iterable[Sheet] = ()) -> None:
         """For these items, or all. A full disk is no reason to stop: a cache can be derived again."""
@@ -279,7 +259,7 @@ class Project:
                 raise InputError("This answer is no longer in the project. Go back to the overview.")
             sheet = self.sheets[found[0][0]]
             decision = self.draft(sheet, found[0][1], grade, rater, Act.SETTLE, comment)._replace(response=response)
-            if not decisions.repeats(decision, sheet.split_histories.get(response, ())):
+            if not decisions.repeats(decision, sheet.ledger.split_histories.get(response, ())):
                 self.append([decision])
 
     def draft(self, sheet: Sheet, text: int, grade: float | None, rater: str, act: Act, comment: str) -> Decision:
@@ -332,4 +312,4 @@ class Project:
             self.derived = {}
             for item, made in by_item.items():
                 self.sheets[item].apply(made)
-                self._make_room(self.sheets[item])
+                room.make(self.sheets.values(), self.sheets[item])

@@ -1,7 +1,6 @@
 """One item with its answers and their grades, derived from the log."""
 
 import math
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -11,9 +10,10 @@ from numpy.typing import NDArray
 
 from rotstift.errors import ProjectError
 from rotstift.project import decisions
-from rotstift.project.decisions import Decision, Verdict, reach_verdict
+from rotstift.project.decisions import Decision, Verdict
 from rotstift.project.given import Answer, Given, Merging, Row
-from rotstift.project.inference import Floats, Inference, Inputs, Lesson
+from rotstift.project.inference import Floats, Inference, Inputs
+from rotstift.project.ledger import Ledger
 from rotstift.project.settings import DEFAULT_SCALE, Settings, item_from_json
 from rotstift.project.store import Store, fingerprint
 from rotstift.records import Grade, Kind, Source
@@ -59,16 +59,13 @@ class Sheet:
         self.terms = fingerprint(rubric.text, self.item.stimulus) if self.is_imitation else str(self.scale)
         self.quota = 0  # single decisions that a failed audit asks for
         self.prepared: Inference | None = None
+        self.last_used = 0.0
         self._settings = settings
-        self._failed_audits = failed_audits
         merging = Merging(self.is_imitation, settings.fold_sharp_s and not self.is_imitation)
         self.given = given = given if given and given.merging == merging else Given(store, number, merging)
         self.texts, self.rows, self.answers, self.by_text = given.texts, given.rows, given.answers, given.by_text
-        self.histories: dict[int, list[Decision]] = defaultdict(list)  # by answer index
-        self.verdicts: dict[int, Verdict] = {}
-        self.split_histories: dict[int, list[Decision]] = defaultdict(list)  # by response id
-        self.splits: dict[int, Decision] = {}
-        self.lessons: dict[int, Lesson] = {}
+        self.ledger = ledger = Ledger(self.terms, self.scale, failed_audits)
+        self.histories, self.verdicts, self.splits = ledger.histories, ledger.verdicts, ledger.splits
         query = f"SELECT {decisions.COLUMNS} FROM decisions JOIN texts ON texts.id = decisions.text WHERE item = ?"
         self.apply(map(Decision.from_row, store.rows(f"{query} ORDER BY position", number)))
 
@@ -99,35 +96,13 @@ class Sheet:
         """Take in decisions that are on disk. Reopening replays the same steps, and so gives the same grades."""
         for decision in log:
             if decision.response is not None:
-                self._apply_split(decision.response, decision)
+                self.ledger.enter_split(decision.response, decision)
             elif answer := self.by_text.get(decision.text):
-                self._apply_shared(answer.index, decision)
+                self.ledger.enter_shared(answer.index, decision)
         if self.prepared:
-            self.prepared.teach(self.lessons, self._settings.target)
+            self.prepared.teach(self.ledger.lessons, self._settings.target)
         for name in _DERIVED:
             vars(self).pop(name, None)
-
-    def _apply_split(self, response: int, decision: Decision) -> None:
-        self.split_histories[response].append(decision)
-        self.splits.pop(response, None)
-        if opinions := reach_verdict(self.split_histories[response], self.terms, self.scale).opinions:
-            self.splits[response] = opinions[0]
-
-    def _apply_shared(self, index: int, decision: Decision) -> None:
-        history = self.histories[index]
-        history.append(decision)
-        verdict = self.verdicts[index] = reach_verdict(history, self.terms, self.scale)
-        # An audit proves the grades as they were, so it moves no others unless it fails.
-        teaching = [past for past in history if past.audit is None or past.audit in self._failed_audits]
-        if len(teaching) < len(history):
-            verdict = reach_verdict(teaching, self.terms, self.scale)
-        lesson = Lesson(None) if verdict.pulled_out or verdict.opinions else None
-        if verdict.standing:
-            lesson = Lesson(verdict.standing.grade, group=not verdict.single)
-        if lesson != self.lessons.get(index):
-            self.lessons.pop(index, None)
-            if lesson:
-                self.lessons[index] = lesson
 
     def verdict(self, answer: Answer) -> Verdict:
         return self.verdicts.get(answer.index, _UNDECIDED)

@@ -14,6 +14,8 @@ from rotstift.files import data_folder, replacing
 LIFETIME = timedelta(days=365)
 RENEWED_AFTER = timedelta(days=330)
 
+_PEM_CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----", re.S)
+
 
 def checked_host(host: str) -> str:
     host = host.strip().lower()
@@ -26,9 +28,7 @@ def fingerprint(certificate: Path, key: Path) -> str:
     """The SHA-256 fingerprint as browsers show it. This also checks that the two files belong together."""
     try:
         ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password=b"")
-        first = re.findall(rb"-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----", certificate.read_bytes(), re.S)[
-            0
-        ]
+        first = _PEM_CERTIFICATE.findall(certificate.read_bytes())[0]
     except (OSError, IndexError) as error:
         raise InputError(
             "{certificate} and {key} are not a certificate and its key. Both must be PEM files, without a password.",

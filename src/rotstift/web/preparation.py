@@ -6,7 +6,7 @@ import threading
 
 from rotstift.errors import RotstiftError
 from rotstift.messages import Message
-from rotstift.project import Project
+from rotstift.project import Project, room
 from rotstift.project.sheet import Sheet
 
 
@@ -42,9 +42,9 @@ class Preparation:
 
     def _next(self, project: Project) -> Sheet | None:
         """The wanted item, then those without grades, then as many others as may be awake."""
-        room, wanted = project.room, self.wanted
+        spare, wanted = room.left(project.sheets.values()), self.wanted
         sheets = (sheet for sheet in project.included if not sheet.awake and sheet not in self._failures)
-        due = (sheet for sheet in sheets if sheet.number == wanted or not sheet.prepared or len(sheet.answers) <= room)
+        due = (s for s in sheets if s.number == wanted or not s.prepared or len(s.answers) <= spare)
         return min(due, key=lambda sheet: (sheet.number != wanted, bool(sheet.prepared)), default=None)
 
     def _run(self, project: Project) -> None:

@@ -88,7 +88,7 @@ def show(visit: Visit) -> Response:
 
 def _answer_page(visit: Visit, place: Place, sheet: Sheet, answer: Answer, waiting: list[Answer] | None) -> Response:
     blind, verdict = place.queue in BLIND, sheet.verdict(answer)
-    if not blind or sheet.is_imitation:
+    if not (blind and sheet.prepared):
         visit.wake(sheet)
     visit.desk.show(visit.rater, answer)
     own = next((opinion for opinion in verdict.opinions if opinion.rater == visit.rater), None)

@@ -1,0 +1,28 @@
+"""Which graders stay in memory."""
+
+import time
+from collections.abc import Iterable
+
+from rotstift.project.sheet import Sheet
+
+# The graders that are awake hold at most this many distinct answers between them, which take about 2 GB.
+AWAKE_ANSWERS = 200_000
+
+
+def left(sheets: Iterable[Sheet]) -> int:
+    """For how many more distinct answers graders may wake."""
+    return AWAKE_ANSWERS - sum(len(sheet.answers) for sheet in _awake(sheets))
+
+
+def make(sheets: Iterable[Sheet], used: Sheet) -> None:
+    """Put graders to sleep, the longest unused first, until the others fit beside this one."""
+    used.last_used, awake = time.monotonic(), _awake(sheets)
+    excess = -left(awake)
+    for sheet in sorted(awake, key=lambda sheet: sheet.last_used):
+        if excess > 0 and sheet is not used:
+            sheet.inference.sleep()
+            excess -= len(sheet.answers)
+
+
+def _awake(sheets: Iterable[Sheet]) -> list[Sheet]:
+    return [sheet for sheet in sheets if sheet.awake and not sheet.is_imitation]
