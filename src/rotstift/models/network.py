@@ -23,6 +23,9 @@ MAX_TOKENS = 128
 _TOKENS_PER_BATCH = 384
 _WORKERS = min(os.cpu_count() or 1, 8)
 
+# Without this, CTranslate2 hands its buffers back to the system after each step, which costs a tenth of its time.
+os.environ.setdefault("CT2_CPU_ALLOCATOR_CACHE_MB", "256")
+
 
 class _Loaded(NamedTuple):
     tokenizer: Any
