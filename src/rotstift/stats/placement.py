@@ -17,7 +17,7 @@ CONFIDENCE, TOLERANCE = 0.95, 0.01
 # The probabilities are estimates themselves. This is the relative error that the stopping rule allows for.
 CALIBRATION_ERROR = 0.3
 # A round has one check for this many learners. The more they are, the less one check changes the queue.
-LEARNERS_PER_CHECK = 100
+LEARNERS_PER_CHECK = 200
 
 
 @dataclass(frozen=True, slots=True)
