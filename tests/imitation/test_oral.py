@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from rotstift import score_imitations
 from rotstift.errors import InputError
+from rotstift.imitation.oral import transcript
 from rotstift.imitation.results import Category, ImitationScore
 from rotstift.imitation.rubric import load_rubric, parse_rubric
 
@@ -134,3 +135,13 @@ def test_any_transcript_gets_a_consistent_result(parts):
     assert min((deviation.level for deviation in result.deviations), default=4) == result.score
     assert all(response[slice(*deviation.response_span)] == deviation.found for deviation in result.deviations)
     assert ImitationScore.from_json(result.to_json()) == result
+
+
+def test_the_search_for_repairs_is_bounded_where_the_stimulus_repeats_a_word(monkeypatch):
+    tried = []
+    real = transcript._abandoned
+    monkeypatch.setattr(transcript, "_abandoned", lambda *given: (tried.append(one) or one for one in real(*given)))
+    stimulus = "Der Zug " + "ja " * 110
+    (result,) = score_imitations([(stimulus, stimulus + "kam")], "ortega", "de", "rules")
+    assert [deviation.found for deviation in result.deviations] == ["kam"]
+    assert 0 < len(tried) <= 1000

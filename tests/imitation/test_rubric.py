@@ -69,3 +69,8 @@ def test_any_edit_gives_a_rubric_that_scores_or_our_error(name, edits):
         assert "mine" in str(error)
     else:
         assert all(result.score in rubric.scale.grades for result in results)
+
+
+def test_a_key_of_endless_parts_is_refused_before_parsing():
+    with pytest.raises(InputError, match="line 2 has more than 500 full stops"):
+        parse_rubric("\n" + "0.5" * 16000, "ours.toml")

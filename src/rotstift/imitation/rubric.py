@@ -16,6 +16,8 @@ from rotstift.records import MAX_GRADES, Scale
 
 RUBRIC_NAMES = ("weit", "ortega", "binary", "points")
 MAX_RUBRIC_CHARACTERS = 100_000
+# The parser's time grows with the square of the dots in a key.
+_MOST_DOTS = 500
 MEANING_LEVELS = 5
 _SHARED_SECTIONS = ("text", "typos", "counting")
 _SECTIONS = {
@@ -182,6 +184,14 @@ def _parse_toml(text: str, name: str) -> dict[str, Any]:
         raise InputError(
             "{file} is too large for a rubric: the limit is {most} characters.", file=name, most=MAX_RUBRIC_CHARACTERS
         )
+    for number, line in enumerate(text.split("\n"), start=1):
+        if line.count(".") > _MOST_DOTS:
+            raise InputError(
+                "{file}, line {line} has more than {most} full stops. Shorten the line, or divide it.",
+                file=name,
+                line=number,
+                most=_MOST_DOTS,
+            )
     try:
         return tomllib.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 
 import regex
 from rapidfuzz.distance import LCSseq
@@ -20,9 +21,10 @@ _HELD = re.compile(r"(.)\1+")
 _HESITATION = re.compile(r"[…,;/–—-]|[.?!]")
 _STRESS_MARKS = dict.fromkeys(map(ord, "\u0300\u0301"))
 _SAME_WORD = SLIPS | {Relation.FORM, Relation.MALFORMED}
-# Nobody starts one sentence more often; the limit keeps the search short on other input.
+# Nobody starts one sentence more often; the limits keep the search short on other input.
 _MOST_REPAIRS = 12
 _MOST_WORDS = 150
+_MOST_STRETCHES = 1000
 
 
 def final_attempt(transcript: str, stimulus: Stimulus) -> str:
@@ -84,19 +86,21 @@ def _by_sound(stimulus: Stimulus) -> dict[str, str]:
 def _without_repairs(words: list[Word], stimulus: Stimulus) -> list[Word]:
     if len(words) > _MOST_WORDS or [word.key for word in words] == stimulus.keys:
         return words
+    own = [_family(key, stimulus) for key in stimulus.keys]
     for _ in range(_MOST_REPAIRS):
-        covered = _coverage(words, stimulus)
-        shorter = (words[:start] + words[end:] for start, end in _abandoned(words, stimulus))
-        repaired = next((rest for rest in shorter if _coverage(rest, stimulus) >= covered), None)
-        if repaired is None:
+        families = [_family(word.key, stimulus) for word in words]
+        covered = LCSseq.similarity(families, own)
+        for start, end in islice(_abandoned(words, families, stimulus), _MOST_STRETCHES):
+            if LCSseq.similarity(families[:start] + families[end:], own) >= covered:
+                words = words[:start] + words[end:]
+                break
+        else:
             break
-        words = repaired
     return words
 
 
-def _abandoned(words: Sequence[Word], stimulus: Stimulus) -> Iterator[tuple[int, int]]:
+def _abandoned(words: Sequence[Word], families: Sequence[str], stimulus: Stimulus) -> Iterator[tuple[int, int]]:
     """Stretches that may have been said twice. The earlier one is offered first, so the later attempt counts."""
-    families = [_family(word, stimulus) for word in words]
     later = []
     for again in range(1, len(words)):
         paused = _HESITATION.search(words[again].before) is not None
@@ -117,16 +121,8 @@ def _abandoned(words: Sequence[Word], stimulus: Stimulus) -> Iterator[tuple[int,
     yield from later
 
 
-def _family(word: Word, stimulus: Stimulus) -> str:
+@lru_cache(maxsize=1 << 14)
+def _family(key: str, stimulus: Stimulus) -> str:
     """One name for a word of the stimulus and for all its forms and mispronunciations."""
-    matches = stimulus.read(word.key).matches
-    return min((stimulus.keys[i] for i, found in matches.items() if found.relation in _SAME_WORD), default=word.key)
-
-
-def _coverage(words: Sequence[Word], stimulus: Stimulus) -> int:
-    return LCSseq.similarity([_family(word, stimulus) for word in words], _families(stimulus))
-
-
-@lru_cache(maxsize=64)
-def _families(stimulus: Stimulus) -> list[str]:
-    return [_family(word, stimulus) for word in stimulus.words]
+    matches = stimulus.read(key).matches
+    return min((stimulus.keys[i] for i, found in matches.items() if found.relation in _SAME_WORD), default=key)
