@@ -120,3 +120,11 @@ def test_a_project_is_evaluated_without_naming_columns(cli, tmp_path):
     Project.create(path, read_sitting(table), scorer="rules").close()
     assert json.loads(cli("evaluate", path, "--json").stdout)["accuracy"] == pytest.approx(2 / 3)
     assert "Leave out --gold" in cli("evaluate", path, "--gold", "score").stderr
+
+
+def test_a_row_of_sums_and_a_repeated_header_are_no_responses(cli, tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("student,gold,auto\na,0,0\nb,1,1\nstudent,gold,auto\nc,1,0\nSumme,2,1\n", encoding="utf-8")
+    figures = json.loads(cli("evaluate", path, "--gold", "gold", "--predicted", "auto", "--json").stdout)
+    assert (figures["n"], figures["accuracy"]) == (3, pytest.approx(2 / 3))
+    assert "Left out row 6 of a.csv: a line above or below the answers." in figures["notes"]

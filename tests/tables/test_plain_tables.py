@@ -1,5 +1,8 @@
 """Tables of no platform, the items table, and the command line."""
 
+import subprocess
+import sys
+
 import pytest
 from tables.table_files import SAMPLES, said, save, triples, write
 
@@ -181,3 +184,15 @@ def test_footers_are_left_out_but_no_answer_that_resembles_one(read):
     assert triples(sitting) == [("Anna", "Wo?", "x")]
     assert "rows 3–4 of a.csv" in said(sitting)
     assert len(read("response,item\nx,1\nSumme,1\nErstellt wurde es 1990,1\n").responses) == 3
+
+
+def test_a_plain_table_imports_no_other_format(tmp_path):
+    (tmp_path / "a.csv").write_text("student,item,stimulus,response\n1,1,Es regnet.,es regnet\n", encoding="utf-8")
+    code = "import sys, rotstift.tables as t; t.read_sitting('a.csv'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).split()
+    assert not {"rotstift.tables.platforms", "python_calamine", "html.parser", "regex", "numpy"} & set(loaded)
+
+
+def test_an_items_table_whose_numbers_have_gained_a_point(tmp_path):
+    items = write(tmp_path / "i.csv", "item,question\n1.0,Wo?\n")
+    assert read_sitting(write(tmp_path / "a.csv", "item,response\n1,hier\n"), items=items).items[0].question == "Wo?"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rotstift.messages import Message
 from rotstift.records import Item, Person
 from rotstift.tables.roles import DETAILS
-from rotstift.tables.summary import MAX_LEFT_OUT, MAX_LISTED, LeftOut, listed, quoted, ranges
+from rotstift.tables.summary import MAX_LEFT_OUT, MAX_LISTED, LeftOut, listed, quoted, rows_of
 from rotstift.tables.table import Table, one_line
 
 
@@ -82,6 +82,10 @@ class Draft:
         if numbers:
             self._rows.setdefault(reason, {}).setdefault(file, []).extend(numbers)
 
+    def leave_strays(self, table: Table) -> None:
+        for reason, numbers in table.strays:
+            self.leave_rows(table.file, numbers, reason)
+
     def leave(self, what: Message, reason: Message) -> None:
         self._others.append(LeftOut(what, reason))
 
@@ -103,11 +107,7 @@ class Draft:
         found = list(self._others)
         for reason, files in self._rows.items():
             for file, numbers in list(files.items())[:MAX_LISTED]:
-                what = Message(
-                    "rows {rows} of {file} ({count} in all)", rows=ranges(numbers), file=file, count=len(numbers)
-                )
-                single = Message("row {row} of {file}", row=numbers[0], file=file)
-                found.append(LeftOut(what if len(numbers) > 1 else single, reason))
+                found.append(LeftOut(rows_of(file, numbers), reason))
             if more := list(files)[MAX_LISTED:]:
                 found.append(LeftOut(Message("rows of {files}", files=listed(more)), reason))
         found += [

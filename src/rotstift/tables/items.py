@@ -69,9 +69,11 @@ def apply_items_table(draft: Draft, table: Table) -> None:
     for item in draft.items.values():
         for alias in (one_line(item.question or item.stimulus), item.id.removesuffix(".0")):
             draft.aliases[alias].add(item.id)
+    draft.leave_strays(table)
     done: set[str] = set()
     for number, row in table:
         name = one_line(row[key])
+        name = name if name in draft.items or draft.aliases[name] else name.removesuffix(".0")
         found = {name} if name in draft.items else draft.aliases[name] & draft.items.keys()
         if not name or len(found) != 1:
             draft.leave_rows(table.file, [number], Message("no single item of the answers has this name."))

@@ -26,8 +26,6 @@ from rotstift.tables.table import HEADER_SEARCH_ROWS, Table, header_position, no
 Read = Callable[[Table, Columns, Draft], None]
 
 _ASKS = re.compile(r".*\?|(q|f|item|question|frage|aufgabe|response|answer|antwort)[\W_]*\d+", re.IGNORECASE)
-_TOTALS = re.compile(r"(totals?|sum|summe|gesamt|(overall )?average|mean|mittelwert|(gesamt)?durchschnitt)[\W\d]*")
-_REMARK = re.compile(r"(exported|exportiert|generated|erstellt)\b|# ")
 
 
 class Reader(NamedTuple):
@@ -63,35 +61,11 @@ def _read_sheets(sheets: Sequence[Sheet], columns: Columns, draft: Draft) -> Non
     if not any(tables) and reader is not _UNKNOWN:
         raise no_rows(best.file)
     for table in list(filter(None, tables)) or tables:
-        reader.read(_without_strays(table, reader, draft), columns, draft)
+        tidied = table.without_strays(platform=reader in _PLATFORMS)
+        draft.leave_strays(tidied)
+        reader.read(tidied, columns, draft)
     draft.platforms.append(reader.name)
     draft.leave_sheets(best.file, [sheet.name for sheet in sheets if all(sheet is not read for read, _ in alike)])
-
-
-def _without_strays(table: Table, reader: Reader, draft: Draft) -> Table:
-    """Without the headers of files that were pasted together, and without lines that frame the table."""
-    repeats = [
-        at
-        for at, row in enumerate(table.rows)
-        if row[0] == table.headers[0] and tuple(map(one_line, row)) == table.headers
-    ]
-    draft.leave_rows(table.file, [table.numbers[at] for at in repeats], Message("the header again."))
-    frames = [at for at in {0, *range(len(table))[-3:]} if table.rows and _is_frame(table, at, reader)]
-    draft.leave_rows(table.file, [table.numbers[at] for at in frames], Message("a line above or below the answers."))
-    strays = {*repeats, *frames}
-    return table.where(at not in strays for at in range(len(table))) if strays else table
-
-
-def _is_frame(table: Table, at: int, reader: Reader) -> bool:
-    """Whether a row is a rule, a sum or a remark. In a column of answers, `Summe` and `---` are answers."""
-    filled = [column for column, cell in enumerate(table.rows[at]) if cell.strip()]
-    labels = {column for role, column in find_roles(table.headers).items() if role in (*PERSON_ROLES, "item")}
-    if reader not in _PLATFORMS and filled[0] not in labels:
-        return False
-    line = one_line(" ".join(table.rows[at])).lower()
-    return not re.search(r"\w", line) or bool(
-        at and (_TOTALS.fullmatch(line) or (len(filled) == 1 and _REMARK.match(line)))
-    )
 
 
 def _recognised(sheet: Sheet, columns: Columns) -> tuple[int, Reader]:

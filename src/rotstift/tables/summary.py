@@ -54,6 +54,12 @@ def quoted(names: Iterable[str], most: int = MAX_LISTED) -> Message:
     return listed([f"“{name[:60]}”" for name in dict.fromkeys(names)], most)
 
 
+def rows_of(file: str, numbers: Sequence[int]) -> Message:
+    if len(numbers) == 1:
+        return Message("row {row} of {file}", row=numbers[0], file=file)
+    return Message("rows {rows} of {file} ({count} in all)", rows=ranges(numbers), file=file, count=len(numbers))
+
+
 def ranges(numbers: Iterable[int]) -> Message:
     """`2–5, 9` for 2, 3, 4, 5 and 9."""
     runs: list[list[int]] = []

@@ -1,5 +1,6 @@
 """A sheet with its header found: columns by name or by role."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ from typing import Any
 
 from rotstift.errors import InputError
 from rotstift.files import FilePath
+from rotstift.messages import Message
 from rotstift.records import Scale, parse_number
 from rotstift.tables import limits
 from rotstift.tables.masks import is_masked, unmask
@@ -16,6 +18,8 @@ from rotstift.tables.roles import PERSON_ROLES, ROLES, Columns, ColumnsNeeded, f
 from rotstift.tables.sheets import NoAnswers, Row, Sheet, read_sheets, without_collecting
 
 HEADER_SEARCH_ROWS = 30
+_TOTALS = re.compile(r"(totals?|sum|summe|gesamt|(overall )?average|mean|mittelwert|(gesamt)?durchschnitt)[\W\d]*")
+_REMARK = re.compile(r"(exported|exportiert|generated|erstellt)\b|# ")
 _NO_GRADE = frozenset({"", "-", "na", "n/a", "nan", "#n/a", "#nv"})
 
 
@@ -29,6 +33,7 @@ class Table:
     numbers: Sequence[int]
     titles: Sequence[int] = ()
     verbatim: bool = False
+    strays: Sequence[tuple[Message, Sequence[int]]] = ()  # why rows were taken out, and their numbers
 
     @classmethod
     def of(cls, sheet: Sheet, at: int, *, with_name: bool = False) -> "Table":
@@ -131,6 +136,30 @@ class Table:
     def where(self, keep: Iterable[object]) -> "Table":
         return self.only([at for at, kept in enumerate(keep) if kept])
 
+    def without_strays(self, *, platform: bool = False) -> "Table":
+        """Without the headers of files that were pasted together, and without lines that frame the table."""
+        first = self.headers[0]
+        repeats = [
+            at for at, row in enumerate(self.rows) if row[0] == first and tuple(map(one_line, row)) == self.headers
+        ]
+        frames = [at for at in {0, *range(len(self))[-3:]} if self.rows and self._is_frame(at, platform)]
+        found = {Message("the header again."): repeats, Message("a line above or below the answers."): frames}
+        if not (positions := {*repeats, *frames}):
+            return self
+        strays = [(reason, [self.numbers[at] for at in its]) for reason, its in found.items() if its]
+        return replace(self.where(at not in positions for at in range(len(self))), strays=strays)
+
+    def _is_frame(self, at: int, platform: bool) -> bool:
+        """Whether a row is a rule, a sum or a remark. In a column of answers, `Summe` and `---` are answers."""
+        filled = [column for column, cell in enumerate(self.rows[at]) if cell.strip()]
+        labels = {column for role, column in find_roles(self.headers).items() if role in (*PERSON_ROLES, "item")}
+        if not platform and filled[0] not in labels:
+            return False
+        line = one_line(" ".join(self.rows[at])).lower()
+        return not re.search(r"\w", line) or bool(
+            at and (_TOTALS.fullmatch(line) or (len(filled) == 1 and _REMARK.match(line)))
+        )
+
     def unmasked(self) -> "Table":
         """Without the apostrophes that a writer put before text such as `=1+1`."""
         if self.verbatim:
@@ -151,6 +180,7 @@ def read_table(path: FilePath) -> Table:
     table, *others = [Table.of(sheet, at) for sheet, at in found if sheet.rows[at] == header]
     for other in others:
         table = replace(table, rows=[*table.rows, *other.rows], numbers=[*table.numbers, *other.numbers])
+    table = table.without_strays()
     if not table.rows:
         raise no_rows(table.file)
     return table.unmasked()

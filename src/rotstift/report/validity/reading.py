@@ -13,6 +13,7 @@ from rotstift.report.ratings import Ratings, Scores
 from rotstift.report.validity.sample import infer_scale
 from rotstift.tables import Table
 from rotstift.tables.roles import DETAILS, header_key
+from rotstift.tables.summary import LeftOut, rows_of
 from rotstift.tables.table import in_row, off_scale
 
 # A column with more different values numbers the rows rather than the items.
@@ -72,6 +73,7 @@ def read_ratings(table: Table, choices: Choices) -> Ratings:
         scale=choices.scale,
         scales=scales,
         source=table.file,
+        notes=[LeftOut(rows_of(table.file, numbers), reason).line() for reason, numbers in table.strays],
         settings=[(role, Message("column {names}", names=names)) for role, names in headers.items() if names],
     )
 
