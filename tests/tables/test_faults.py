@@ -95,7 +95,7 @@ def test_ctrl_c_at_any_moment_leaves_a_whole_file_and_nothing_else(tmp_path, nam
         except KeyboardInterrupt:
             assert path.read_bytes() == b"earlier"
         else:
-            assert path.stat().st_size == size
+            assert path.stat().st_size == pytest.approx(size, abs=20)  # a workbook holds the time
         finally:
             sys.setprofile(None)
         assert list(tmp_path.iterdir()) == [path]

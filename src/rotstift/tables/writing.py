@@ -1,10 +1,13 @@
 """Writing a table so that text stays text and numbers stay numbers."""
 
+import csv
 import math
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
 from rotstift.errors import OutputError
 from rotstift.files import FilePath, replacing
@@ -15,24 +18,6 @@ from rotstift.tables.masks import mask
 Cell = str | float | None
 
 TABLE_SUFFIXES = (".csv", ".xlsx")
-_REMEMBERED_CELLS = 50_000
-
-
-class Written(dict[Cell, str]):
-    """How each cell is written. Most cells repeat a recent one, and then cost a look-up."""
-
-    def __init__(self, text: Callable[[str], str], number: Callable[[str], str], empty: str) -> None:
-        self.text, self.number, self.empty = text, number, empty
-
-    def __missing__(self, cell: Cell) -> str:
-        if len(self) > _REMEMBERED_CELLS:
-            self.clear()
-        if isinstance(cell, str):
-            written = self.text(cell) if cell else self.empty
-        else:
-            written = self.number(format_number(cell)) if cell is not None and math.isfinite(cell) else self.empty
-        self[cell] = written
-        return written
 
 
 def write_table(
@@ -55,15 +40,17 @@ def write_table(
             from rotstift.tables.xlsx import write_xlsx
 
             return write_xlsx(scratch, path.name, headers, rows)
-        with scratch.open("w", encoding="utf-8", errors="replace", newline="") as file:
-            file.write("\ufeff" * german_excel)
-            file.writelines(_csv_lines(chain([headers], rows), german_excel, "\r\n"))
+        with scratch.open("w", encoding="utf-8-sig" if german_excel else "utf-8", errors="replace", newline="") as file:
+            _write_csv(file, chain([headers], rows), german_excel)
     return []
 
 
 def csv_text(headers: Sequence[str], rows: Iterable[Sequence[Cell]], *, german_excel: bool = False) -> str:
     """The cells of the CSV file, for printing."""
-    return "".join(_csv_lines(chain([headers], rows), german_excel, "\n"))
+    # Told to end lines in \n alone, `csv` would leave a cell with \r unquoted before Python 3.13.
+    lines: list[str] = []
+    _write_csv(SimpleNamespace(write=lines.append), chain([headers], rows), german_excel)
+    return "".join(line.removesuffix("\r\n") + "\n" for line in lines)
 
 
 def check_suffix(path: Path, suffixes: Sequence[str]) -> None:
@@ -73,13 +60,14 @@ def check_suffix(path: Path, suffixes: Sequence[str]) -> None:
         )
 
 
-def _csv_lines(rows: Iterable[Sequence[Cell]], german: bool, line_end: str) -> Iterator[str]:
-    """`csv.writer` would scan a repeated cell each time, which takes most of a large export's time."""
-    needs_quotes = re.compile(r'[,;"\r\n]').search
+def _write_csv(file: Any, rows: Iterable[Sequence[Cell]], german: bool) -> None:
+    @lru_cache(maxsize=50_000)  # most cells repeat a recent one
+    def text(cell: Cell) -> str:
+        if isinstance(cell, str):
+            return mask(cell)
+        if cell is None or not math.isfinite(cell):
+            return ""
+        return format_number(cell).replace(".", "," if german else ".")
 
-    def text(cell: str) -> str:
-        return '"' + mask(cell).replace('"', '""') + '"' if needs_quotes(cell) else mask(cell)
-
-    delimiter, point = (";", ",") if german else (",", ".")
-    written = Written(text, lambda number: number.replace(".", point), "").__getitem__
-    return ((delimiter.join(map(written, row)) or '""') + line_end for row in rows)
+    writer = csv.writer(file, delimiter=";" if german else ",")
+    writer.writerows(map(text, row) for row in rows)
