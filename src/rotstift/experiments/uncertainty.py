@@ -59,11 +59,9 @@ def logistic_regression(examples: csr_array, classes: Indices, vectors: csr_arra
         logs = log_softmax(examples @ weights + intercepts, axis=1)
         errors = np.exp(logs) - targets
         gradient = np.vstack([columns @ errors + penalty * weights, errors.sum(axis=0)])
-        return (penalty * (weights**2).sum() / 2 - (targets * logs).sum()) / len(classes), gradient.ravel() / len(
-            classes
-        )
+        total = penalty * (weights**2).sum() / 2 - (targets * logs).sum()
+        return total / len(classes), gradient.ravel() / len(classes)
 
-    fitted = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options={"gtol": 1e-4}).x.reshape(
-        shape
-    )
+    found = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options={"gtol": 1e-4})
+    fitted = found.x.reshape(shape)
     return np.asarray(softmax(vectors @ fitted[:-1] + fitted[-1], axis=1))
