@@ -1,7 +1,11 @@
 import csv
+import errno
 import io
+import signal
 
 import pytest
+
+from rotstift.cli.commands import score
 
 ZUG = "Der Zug kommt heute später."
 
@@ -82,3 +86,20 @@ def test_adapt_writes_a_rubric_only_when_it_helps(cli, study, tmp_path):
     assert "[levels] spelling = 4 (was 3)" in adapt(4)
     assert "spelling = 4" in (tmp_path / "ours.toml").read_text(encoding="utf-8")
     assert "No response has a score" in cli("adapt", study).stderr
+
+
+def test_a_request_to_end_leaves_no_scratch_file(cli, study, monkeypatch):
+    before = signal.getsignal(signal.SIGTERM)
+    monkeypatch.setattr(score, "_grade", lambda *_: signal.raise_signal(signal.SIGTERM))
+    result = cli("score", study, "--scorer", "rules", "-o", study.with_name("scores.csv"))
+    assert (result.exit_code, "Aborted" in result.output, list(study.parent.iterdir())) == (1, True, [study])
+    assert signal.getsignal(signal.SIGTERM) == before
+
+
+def test_output_that_cannot_be_written_is_reported(cli, study, monkeypatch):
+    def full_disk(*arguments, **options):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(score, "csv_text", full_disk)
+    result = cli("score", study, "--scorer", "rules")
+    assert (result.exit_code, "failed (No space left on device)" in result.output) == (1, True)

@@ -1,7 +1,9 @@
 """The command line. Each module of `commands` is one command, and imports its heavy libraries only when it runs."""
 
 import io
+import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -26,10 +28,35 @@ class _Commands(click.Group):
         # Redirected output on Windows has a narrow code page; learners' text must not crash a summary.
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
+        _end_as_by_ctrl_c(ctx)
         try:
             return super().invoke(ctx)
         except RotstiftError as error:
             raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # The reader has seen enough, and click ends quietly.
+        except OSError as error:
+            _drop_unwritable_output()
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(
+                f"Reading or writing failed ({place}{error.strerror or error}). Check free space and permissions."
+            ) from error
+
+
+def _end_as_by_ctrl_c(ctx: click.Context) -> None:
+    """When the system asks the program to end, it still removes its scratch files and closes its project."""
+    with suppress(ValueError):  # Only the main thread can take signals.
+        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, before))
+
+
+def _drop_unwritable_output() -> None:
+    """Python would try it once more at exit, and fail with a traceback."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with suppress(OSError):
+            sys.stdout.close()
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

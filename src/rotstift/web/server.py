@@ -4,7 +4,6 @@ import gc
 import ipaddress
 import mimetypes
 import os
-import signal
 import socket
 import sys
 import threading
@@ -139,7 +138,6 @@ def share(desk: Desk, host: str, port: int, certificate: Path | None = None, key
 
 def serve(desk: Desk, port: int, announce: Callable[[str], None], *, browser: bool) -> None:
     """Run until Ctrl-C, or until the system asks the program to end."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     listener = Listener(desk, port)
     try:
         announce(listener.link(desk.secret))
