@@ -1,7 +1,7 @@
 """A project keeps what its graders worked out, and so needs a grader only where someone grades."""
 
 import pytest
-from sittings import answer, demo_project, grade_until_done, grades, places, true_grade
+from sittings import answer, demo_project, grade_until_done, grades, places, sitting, true_grade
 
 from rotstift.project import Project, appeals, export, privacy
 from rotstift.project.inference import short_answers
@@ -76,3 +76,21 @@ def test_item_with_nothing_to_infer_reopens(create, texts):
     project.close()
     with Project(project.path) as reopened:
         assert (state(reopened), awake(reopened)) == (before, [])
+
+
+def test_change_of_target_keeps_within_the_memory_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr("rotstift.project.room.AWAKE_ANSWERS", 1)
+    with demo_project(tmp_path / "tight.rotstift") as project:
+        project.configure(target=0.8)
+        assert project.unprepared
+        grades(project)
+        assert len(awake(project)) == 1
+
+
+def test_reader_beside_the_page_does_not_write_an_erased_answer_back(create):
+    rows = [("a", "place", "Bonn"), ("b", "place", "bei zwiebelhubers"), ("b", "sentence", "Zug")]
+    page = create(sitting(*rows), embeddings=True)
+    with Project(page.path, shared=True) as beside:
+        privacy.erase(page, 2)
+        beside.prepare()
+    assert b"zwiebelhuber" not in page.path.read_bytes()

@@ -6,6 +6,7 @@ from sittings import answer, demo_project, grades, places
 
 from rotstift.errors import ProjectError
 from rotstift.project import Project, appeals, audits, double_rating, privacy, store, transfer
+from rotstift.project.claim import claim
 from rotstift.records import Grade, Source
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -29,10 +30,11 @@ def test_migration_is_whole_or_nothing_and_follows_a_backup(create, monkeypatch,
         else:
             with Project(project.path) as migrated:
                 assert migrated.store.rows("SELECT * FROM later") == []
-    for path in project.store.backups() + [project.path] * ("no such" in script):
+    backups = list(project.path.parent.glob("*.backup-*"))
+    for path in backups or [project.path]:
         with Project(path) as earlier:
             assert grades(earlier)["p0", "place"].value == 1
-    assert len(project.store.backups()) == 1
+    assert len(backups) == ("no such" not in script)
 
 
 @pytest.mark.parametrize("version", FORMATS)
@@ -69,9 +71,30 @@ def test_earlier_project_that_is_only_read_stays_as_it_is(tmp_path, cli):
     assert "Wohnort" in cli("status", path).output
     assert cli("evaluate", path).exit_code == 0
     assert cli("export", path, "-o", tmp_path / "codes.rotstift", "--layout", "pseudonyms").exit_code == 0
-    with Project(path, upgrade=False) as project, pytest.raises(ProjectError):
+    with Project(path, upgrade=False) as project, pytest.raises(ProjectError, match="earlier format"):
         project.decide(answer(project, "Fahrrad", "Grund"), 0)
     with demo_project(tmp_path / "new.rotstift") as project:
         assert transfer.seed(project, path).added > 0
     assert path.read_bytes() == (SAMPLES / path.name).read_bytes()
     assert {file.name for file in tmp_path.iterdir()} == {path.name, "new.rotstift", "codes.rotstift"}
+
+
+def test_backup_is_as_private_as_the_project_and_is_found_after_renaming(tmp_path):
+    path = sample(1, tmp_path)
+    path.chmod(0o600)
+    with Project(path) as project:
+        [backup] = project.store.backups()
+    assert backup.stat().st_mode == path.stat().st_mode
+    demo_project(tmp_path / "other.rotstift.backup-1").close()
+    # Under this name, the project itself looks like a backup.
+    with Project(path.rename(tmp_path / "renamed.backup-7")) as project:
+        privacy.erase(project, 1)
+    assert {file.name for file in tmp_path.iterdir()} == {"renamed.backup-7", "other.rotstift.backup-1"}
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_project_that_another_program_has_open_is_not_migrated(tmp_path, shared):
+    path = sample(1, tmp_path)
+    with claim(path), pytest.raises(ProjectError, match="open in another"):
+        Project(path, shared=shared)
+    assert [(file, file.read_bytes()) for file in tmp_path.iterdir()] == [(path, (SAMPLES / path.name).read_bytes())]

@@ -98,6 +98,15 @@ def test_two_raters_on_one_item_get_different_answers(desk, client, owner):
     assert "B is here" in owner.get("/").text
 
 
+def test_two_raters_in_placement_get_different_answers(desk, client, owner):
+    project = desk.project
+    project.configure(target=0.7, levels=("A", "B", "C"), cuts=(6, 11))
+    grade_until_done(project)
+    rater = client(project.raters.new_link(project.raters.add("B")))
+    pages = [tab.get("/grade?queue=placement").text for tab in (owner, rater)]
+    assert len({re.search(r'name="answer" value="(\d+)"', page)[1] for page in pages}) == 2
+
+
 def test_blind_page_shows_no_grade(desk, owner):
     grade_until_done(desk.project)
     audits.start(desk.project, desk.project.included)
@@ -182,7 +191,7 @@ def test_large_item_that_sleeps_is_woken_in_the_background(desk, owner, monkeypa
     assert "One moment" in owner.get(f"/learner?person={person}&explain={sheet.number}").text
     assert "Inferred mainly from" in when_ready(owner, f"/learner?person={person}&explain={sheet.number}").text
     assert 'id="decide"' in when_ready(owner, f"/grade?item={project.sheet('Grund').number}&more=1").text
-    assert not sheet.awake
+    assert sheet.awake, "two people would put each other's item to sleep"
 
 
 def test_own_rubric_is_checked_and_kept_in_the_project(desk, owner):

@@ -1,10 +1,10 @@
 """One learner's record: each grade, who gave it or what it was inferred from, and what was sent out."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from rotstift.project import decisions
+from rotstift.project import decisions, room
 from rotstift.project.decisions import Decision
 from rotstift.project.given import Answer, Row
 from rotstift.project.project import Project
@@ -32,19 +32,9 @@ class Entry:
     text: int
     answer: Answer | None
     grade: Grade | None
+    basis: Sequence[tuple[Answer, Grade]] | None
     history: Sequence[Decision]
     sent: Sequence[Sent]
-    names: Mapping[str, str] = field(repr=False)
-
-    @property
-    def inferred(self) -> bool:
-        return self.grade is not None and self.grade.source is Source.INFERRED
-
-    @property
-    def basis(self) -> list[tuple[Answer, Grade]]:
-        """The decided answers that the grade was mainly inferred from. Asking wakes the item's grader."""
-        others = self.sheet.basis(self.answer) if self.answer and self.inferred else []
-        return [(other, self.sheet.grade(other, self.names)) for other in others]
 
 
 def sent_total(project: Project, person: int) -> SentTotal | None:
@@ -54,15 +44,16 @@ def sent_total(project: Project, person: int) -> SentTotal | None:
     return next(map(SentTotal._make, project.store.rows(query, person)), None)
 
 
-def record(project: Project, person: int) -> list[Entry]:
+def record(project: Project, person: int, *, wake: bool = True) -> list[Entry]:
+    """Without `wake`, the `basis` of an inferred grade is None where the item's grader sleeps."""
     query = """SELECT item, replaced, responses.id, person, responses.text, repeat, gold FROM responses
                JOIN texts ON texts.id = responses.text WHERE person = ? ORDER BY item, repeat, responses.id"""
     rows = project.store.rows(query, person)
     found = ((project.sheets[item], Row(*row), replaced) for item, replaced, *row in rows)
-    return [_entry(project, sheet, row, replaced) for sheet, row, replaced in found if sheet.item.included]
+    return [_entry(project, sheet, row, replaced, wake) for sheet, row, replaced in found if sheet.item.included]
 
 
-def _entry(project: Project, sheet: Sheet, row: Row, replaced: bool) -> Entry:
+def _entry(project: Project, sheet: Sheet, row: Row, replaced: bool, wake: bool) -> Entry:
     names, answer = project.raters.names(), sheet.by_text.get(row.text)
     grade = None if replaced else next(sheet.row_grades([row], names))
     if answer:
@@ -81,7 +72,16 @@ def _entry(project: Project, sheet: Sheet, row: Row, replaced: bool) -> Entry:
         row.text,
         answer,
         grade,
+        _basis(project, sheet, answer, wake) if answer and grade and grade.source is Source.INFERRED else [],
         sorted(history, key=lambda decision: decision.time),
         [Sent(time, Grade(value, Source(source), rater=rater)) for time, value, source, rater in sent],
-        names,
     )
+
+
+def _basis(project: Project, sheet: Sheet, answer: Answer, wake: bool) -> list[tuple[Answer, Grade]] | None:
+    if not (wake or sheet.awake):
+        return None
+    others, names = sheet.basis(answer), project.raters.names()
+    if wake:
+        room.make(project.sheets.values(), sheet)
+    return [(other, sheet.grade(other, names)) for other in others]

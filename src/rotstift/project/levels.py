@@ -41,11 +41,11 @@ class Levels:
             if (at := numbering.get(person)) is not None
         }
 
-    def among(self, sheets: Collection[Sheet]) -> "Levels":
+    def among(self, sheets: Collection[Sheet], but: Collection[Answer] = ()) -> "Levels":
         """With only these items' answers left to check, and none that was put off."""
         gains = tuple(gain * (sheet in sheets) for sheet, gain in zip(self.sheets, self.placement.gains, strict=True))
         for sheet, gain in zip(self.sheets, gains, strict=True):
-            gain[[answer.index for answer in sheet.having("unsure")]] = 0
+            gain[[answer.index for answer in (*sheet.having("unsure"), *but) if answer.item == sheet.number]] = 0
             gain[len(sheet.answers) :] = 0
         return replace(self, placement=replace(self.placement, gains=gains))
 

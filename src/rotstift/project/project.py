@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -36,10 +36,16 @@ class Project:
         """
         self.path = Path(path)
         with ExitStack() as stack:
-            self.store = stack.enter_context(Store(self.path, upgrade=upgrade))
-            if not shared:
-                stack.enter_context(claim(self.path))
-                self.store.check()
+            self.store = store = stack.enter_context(Store(self.path))
+            if not shared or (upgrade and store.outdated):
+                with ExitStack() as briefly:
+                    (briefly if shared else stack).enter_context(claim(self.path))
+                    store.check()
+                    if upgrade:
+                        store.upgrade()
+            if store.outdated:
+                store.upgrade_in_memory()
+            self._shared = shared
             self.lock = self.store.lock
             self.raters = Raters(self.store)
             self.sheets: dict[int, Sheet] = {}
@@ -83,6 +89,8 @@ class Project:
         kept = {} if responses else {number: sheet.given for number, sheet in self.sheets.items()}
         with self.store.reading():
             settings = read_settings(self.store)
+            if responses:
+                self._data_version = self.store.value("PRAGMA data_version")
             audits = audit_log.read(self.store, self.audits)
             failed = {audit.id: audit for audit in audits if audit.failed}
             numbers = [number for (number,) in self.store.rows("SELECT id FROM items ORDER BY id")]
@@ -91,7 +99,7 @@ class Project:
             sheet.quota = max((audit.quota(number) for audit in failed.values()), default=0)
             if (old := self.sheets.get(number)) and old.prepared and old.inputs == sheet.inputs:
                 sheet.attach(old.prepared)
-                sheet.last_used = old.last_used
+                sheet.needed_until = old.needed_until
         self.settings, self.sheets, self.audits, self.derived = settings, sheets, audits, {}
         for name in ("people", "audited") if responses else ("audited",):
             vars(self).pop(name, None)
@@ -124,7 +132,8 @@ class Project:
 
     @property
     def unprepared(self) -> list[Sheet]:
-        return [sheet for sheet in self.included if not sheet.prepared]
+        with self.lock:
+            return [sheet for sheet in self.included if not sheet.ready]
 
     def prepare(self, progress: Progress | None = None) -> None:
         """Set up every item's method. Grades need this; other threads may use the project meanwhile."""
@@ -147,7 +156,10 @@ class Project:
 
     def save_caches(self, sheets: Iterable[Sheet] = ()) -> None:
         """For these items, or all. A full disk is no reason to stop: a cache can be derived again."""
-        with self.lock, suppress(ProjectError):
+        with self.lock, suppress(ProjectError), self.store.transaction() if self._shared else nullcontext():
+            # The program that grades may since have erased a learner whose answers this one still holds.
+            if self._shared and self._data_version != self.store.value("PRAGMA data_version"):
+                return
             for sheet in sheets or self.sheets.values():
                 if sheet.prepared:
                     sheet.prepared.save()

@@ -63,14 +63,15 @@ class PlacementRound:
         self._sheet: Sheet | None = None
         self._answers: list[Answer] = []
 
-    def waiting(self) -> list[Answer]:
-        """What is left of this round, or else the next."""
+    def waiting(self, held: Collection[Answer] = ()) -> list[Answer]:
+        """What is left of this round, or else the next. Answers on others' screens are `held`, and come last of all."""
         project, sheet = self._project, self._sheet
         theirs = project.open_to(self._rater)
         verdicts = {answer: sheet.verdict(answer) for answer in self._answers} if sheet and sheet in theirs else {}
-        self._answers = [answer for answer, verdict in verdicts.items() if not (verdict.standing or verdict.unsure)]
+        self._answers = [a for a, verdict in verdicts.items() if not (verdict.standing or verdict.unsure or a in held)]
         if not self._answers and project.settings.cuts:
-            self._answers = place_learners(project).among(theirs).round()
+            levels = place_learners(project)
+            self._answers = levels.among(theirs, but=held).round() or levels.among(theirs).round()
             self._sheet = project.sheets[self._answers[0].item] if self._answers else None
         return self._answers
 
@@ -92,7 +93,7 @@ def waiting(project: Project, queue: Queue, rater: str) -> list[Answer]:
 
 def backlog(project: Project, rater: str) -> dict[Queue, int]:
     """The length of each queue across items that is not empty. Placement waits until the items are done."""
-    items_done = all(sheet.prepared and sheet.status.resting for sheet in project.included)
+    items_done = all(sheet.ready and sheet.status.resting for sheet in project.included)
     queues = (queue for queue in _ACROSS_ITEMS if items_done or queue is not Queue.PLACEMENT)
     return {queue: count for queue in queues if (count := len(waiting(project, queue, rater)))}
 
@@ -101,11 +102,11 @@ def most_useful(project: Project, rater: str, occupied: Collection[int] = ()) ->
     """An item or a queue. A rater's own items come first, then those that no one else is working on."""
     if audits.pending(project):
         return Queue.AUDIT
-    unfinished = [sheet for sheet in project.open_to(rater) if not (sheet.prepared and sheet.status.resting)]
+    unfinished = [sheet for sheet in project.open_to(rater) if not (sheet.ready and sheet.status.resting)]
     if unfinished:
         return min(
             unfinished,
-            key=lambda s: (not s.prepared, s.assignee != rater, s.assignee is not None, s.number in occupied),
+            key=lambda s: (not s.ready, s.assignee != rater, s.assignee is not None, s.number in occupied),
         )
     queue = next(iter(backlog(project, rater)), None)
     # What a rater has put off themselves is for someone else to decide, in the end for the owner.

@@ -7,6 +7,7 @@ from rotstift.project.sheet import Sheet
 
 # The graders that are awake hold at most this many distinct answers between them, which take about 2 GB.
 AWAKE_ANSWERS = 200_000
+HELD_SECONDS = 60
 
 
 def left(sheets: Iterable[Sheet]) -> int:
@@ -14,12 +15,18 @@ def left(sheets: Iterable[Sheet]) -> int:
     return AWAKE_ANSWERS - sum(len(sheet.answers) for sheet in _awake(sheets))
 
 
+def hold(sheet: Sheet) -> None:
+    """Someone has the item on their screen, or is waiting for it."""
+    sheet.needed_until = time.monotonic() + HELD_SECONDS
+
+
 def make(sheets: Iterable[Sheet], used: Sheet) -> None:
-    """Put graders to sleep, the longest unused first, until the others fit beside this one."""
-    used.last_used, awake = time.monotonic(), _awake(sheets)
+    """Put graders to sleep, the longest unused first, until the others fit beside this one. Held ones stay."""
+    now, awake = time.monotonic(), _awake(sheets)
+    used.needed_until = max(used.needed_until, now)
     excess = -left(awake)
-    for sheet in sorted(awake, key=lambda sheet: sheet.last_used):
-        if excess > 0 and sheet is not used:
+    for sheet in sorted(awake, key=lambda sheet: sheet.needed_until):
+        if excess > 0 and sheet is not used and sheet.needed_until <= now:
             sheet.inference.sleep()
             excess -= len(sheet.answers)
 

@@ -59,7 +59,7 @@ class Sheet:
         self.terms = fingerprint(rubric.text, self.item.stimulus) if self.is_imitation else str(self.scale)
         self.quota = 0  # single decisions that a failed audit asks for
         self.prepared: Inference | None = None
-        self.last_used = 0.0
+        self.needed_until = 0.0  # on the monotonic clock; see room.py
         self._settings = settings
         merging = Merging(self.is_imitation, settings.fold_sharp_s and not self.is_imitation)
         self.given = given = given if given and given.merging == merging else Given(store, number, merging)
@@ -78,6 +78,11 @@ class Sheet:
     def attach(self, inference: Inference) -> None:
         self.prepared = inference
         self.apply(())
+
+    @property
+    def ready(self) -> bool:
+        """Whether its grades are at hand. Otherwise asking for them fails, or has to wake the grader."""
+        return self.prepared is not None and self.prepared.knows_estimate
 
     @property
     def awake(self) -> bool:

@@ -1,11 +1,10 @@
 """The project file: one SQLite database, versioned, with every commit on disk before it returns."""
 
-import glob
 import hashlib
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from importlib.resources import files
 from itertools import count
@@ -27,6 +26,7 @@ _PRAGMAS = """
     PRAGMA secure_delete = ON; PRAGMA trusted_schema = OFF; PRAGMA temp_store = MEMORY;
     CREATE TEMP TABLE withdrawn_vectors (item, model, text, vector);
 """
+_ORIGIN = """SELECT value FROM settings WHERE name = 'origin' AND value != '""' """
 
 
 def now() -> str:
@@ -44,9 +44,11 @@ def _connect(path: Path | str) -> sqlite3.Connection:
 class Store:
     """One connection, shared between threads under `lock`."""
 
-    def __init__(self, path: Path, *, new: bool = False, upgrade: bool = True) -> None:
+    def __init__(self, path: Path, *, new: bool = False) -> None:
+        """A file of an earlier format needs `upgrade` or `upgrade_in_memory` next."""
         self.path = path
         self.lock = threading.RLock()
+        self._in_memory = False
         if not path.is_file() and not new:
             raise ProjectError("There is no project {file}. Check the name and the folder.", file=path)
         if not new and not is_database(path):
@@ -54,45 +56,75 @@ class Store:
         with self._explained():
             self._connection = _connect(path)
             try:
-                self._prepare(new, upgrade)
+                self._prepare(new)
             except BaseException:
                 self._connection.close()
                 raise
 
-    def _prepare(self, new: bool, upgrade: bool) -> None:
-        if not new and self.value("PRAGMA application_id") != APPLICATION_ID:
+    def _prepare(self, new: bool) -> None:
+        self._connection.executescript(_PRAGMAS)
+        if new:
+            self._migrate()
+        elif self.value("PRAGMA application_id") != APPLICATION_ID:
             raise self._not_a_project()
-        version = self.value("PRAGMA user_version")
-        if version > len(MIGRATIONS):
+        elif self._version > len(MIGRATIONS):
             raise ProjectError("{file} was saved by a newer Rotstift. Update Rotstift to open it.", file=self.path)
-        if version == len(MIGRATIONS):
-            self._connection.executescript(_PRAGMAS)
-        elif upgrade:
-            if not new:
-                self._back_up(version)
-            self._migrate(version)
-        else:
-            with closing(self._connection) as file:
-                self._connection = _connect(":memory:")
-                file.backup(self._connection)
-            self._migrate(version)
-            self._connection.execute("PRAGMA query_only = ON")
 
-    def _back_up(self, version: int) -> None:
-        names = (f"{self.path.name}.backup-{version}{f'-{number}' * (number > 1)}" for number in count(1))
+    @property
+    def _version(self) -> int:
+        return int(self.value("PRAGMA user_version"))
+
+    @property
+    def outdated(self) -> bool:
+        return self._version < len(MIGRATIONS)
+
+    def upgrade(self) -> None:
+        """Bring the file to today's format, after a backup. No other program may be using it."""
+        if not self.outdated:
+            return
+        backup = self._back_up()
         try:
-            with replacing(next(path for path in map(self.path.with_name, names) if not path.exists())) as scratch:
+            self._migrate()
+        except ProjectError:
+            backup.unlink()  # the project is as it was
+            raise
+
+    def upgrade_in_memory(self) -> None:
+        """Leave the file as it is, and from now on read a copy of it."""
+        with self._explained(), closing(self._connection) as file:
+            self._connection = _connect(":memory:")
+            file.backup(self._connection)
+        self._connection.executescript(_PRAGMAS)
+        self._migrate()
+        self._connection.execute("PRAGMA query_only = ON")
+        self._in_memory = True
+
+    def _back_up(self) -> Path:
+        path = self.path.resolve()
+        names = (f"{path.name}.backup-{self._version}{f'-{number}' * (number > 1)}" for number in count(1))
+        backup = next(free for free in map(path.with_name, names) if not free.exists())
+        try:
+            with replacing(backup) as scratch:
+                scratch.touch(path.stat().st_mode | 0o600)  # as private as the project
                 self.copy_to(scratch)
         except (OutputError, ProjectError) as error:
             raise ProjectError(
                 "{file} needs a backup before it gets the new format. {problem}", file=self.path, problem=error.message
             ) from error
+        return backup
 
-    def _migrate(self, version: int) -> None:
-        self._connection.executescript(
-            f"{_PRAGMAS} BEGIN IMMEDIATE; {''.join(MIGRATIONS[version:])}"
-            f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {len(MIGRATIONS)}; COMMIT;"
-        )
+    def _migrate(self) -> None:
+        with self._explained():
+            self._connection.executescript(
+                f"BEGIN IMMEDIATE; {''.join(MIGRATIONS[self._version :])}"
+                f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {len(MIGRATIONS)}; COMMIT;"
+            )
+
+    def backups(self) -> list[Path]:
+        """Those beside the file: under its name, or from before it was renamed."""
+        path, origin = self.path.resolve(), self.value(_ORIGIN)
+        found = (file for file in path.parent.glob("*.backup-*") if file.resolve() != path)
+        return [file for file in found if file.name.startswith(f"{path.name}.backup-") or _origin(file) == origin]
 
     def check(self) -> None:
         """Refuse a damaged file now, before a day's decisions go into it."""
@@ -118,6 +150,10 @@ class Store:
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise  # our own faults, which no user can remedy
         except sqlite3.OperationalError as error:
+            if self._in_memory:
+                raise ProjectError(
+                    "{file} has an earlier format. To change or export it, open it with an upgrade.", file=self.path
+                ) from error
             raise ProjectError(
                 "{file} could not be read or saved ({cause}). Check that the disk has room and that you may write to "
                 "the folder, then try again. What was saved before is intact.",
@@ -171,9 +207,6 @@ class Store:
         with self._explained(), closing(sqlite3.connect(path)) as copy:
             self._connection.backup(copy)
 
-    def backups(self) -> list[Path]:
-        return list(self.path.parent.glob(f"{glob.escape(self.path.name)}.backup-*"))
-
     def close(self) -> None:
         with self.lock:
             self._connection.close()
@@ -183,3 +216,10 @@ class Store:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _origin(path: Path) -> object:
+    """Equal to nothing where the file is no project, or one without an origin."""
+    with suppress(ProjectError, OSError), Store(path) as store:
+        return store.value(_ORIGIN) or object()
+    return object()

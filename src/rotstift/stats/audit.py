@@ -64,7 +64,7 @@ def plan_audit(
     tolerated = total - bisect_left(range(total), True, key=lambda right: right / total >= target)
     if unchecked <= tolerated:
         return AuditPlan(0, 0)
-    assumed = math.ceil(max(expected_errors, math.floor(LEAST_ASSUMED * tolerated)))
+    assumed = math.ceil(max(round(expected_errors, 9), math.floor(LEAST_ASSUMED * tolerated)))
     everything = AuditPlan(unchecked, tolerated, everything=True)
     if assumed > tolerated:
         return everything

@@ -3,6 +3,7 @@
 import logging
 import sqlite3
 import threading
+from contextlib import suppress
 
 from rotstift.errors import RotstiftError
 from rotstift.messages import Message
@@ -18,15 +19,9 @@ class Preparation:
         # By sheet, not by item: a change of settings makes new sheets, which deserve a new try.
         self._failures: dict[Sheet, Message] = {}
         self._running = False
-        self._lock = threading.Lock()
 
     def resume(self, project: Project) -> None:
         with project.lock:
-            for sheet in project.included:
-                # Or else the next page would wake it, and hold up every rater meanwhile.
-                if sheet.prepared and not sheet.prepared.knows_estimate:
-                    sheet.prepared = None
-        with self._lock:
             if not self._running and self._next(project):
                 self._running = True
                 threading.Thread(target=self._run, args=[project], daemon=True).start()
@@ -44,30 +39,35 @@ class Preparation:
         """The wanted item, then those without grades, then as many others as may be awake."""
         spare, wanted = room.left(project.sheets.values()), self.wanted
         sheets = (sheet for sheet in project.included if not sheet.awake and sheet not in self._failures)
-        due = (s for s in sheets if s.number == wanted or not s.prepared or len(s.answers) <= spare)
-        return min(due, key=lambda sheet: (sheet.number != wanted, bool(sheet.prepared)), default=None)
+        due = (sheet for sheet in sheets if sheet.number == wanted or not sheet.ready or len(sheet.answers) <= spare)
+        return min(due, key=lambda sheet: (sheet.number != wanted, sheet.ready), default=None)
 
     def _run(self, project: Project) -> None:
-        while True:
-            with self._lock:
-                self.current, self.progress = self._next(project), (0, 0)
-                if self.current is None:
-                    self._running = False
-                    return
-            try:
-                wanted = self.current.number == self.wanted
-                project.prepare_sheet(self.current, self._advance, wake=wanted or bool(self.current.prepared))
-                if self.current.awake and self.current.number == self.wanted:
-                    self.wanted = None
-            except RotstiftError as error:
-                self._failures[self.current] = error.message
-            except sqlite3.ProgrammingError:
-                return  # the project was closed meanwhile
-            except Exception:
-                logging.getLogger(__name__).exception("An item could not be prepared")
-                self._failures[self.current] = Message(
-                    "Item {item} could not be prepared. The terminal shows the cause.", item=self.current.item.id
-                )
+        with suppress(sqlite3.ProgrammingError):  # the project was closed meanwhile
+            while sheet := self._begin(project):
+                self._prepare(project, sheet)
+
+    def _begin(self, project: Project) -> Sheet | None:
+        with project.lock:
+            self._running = False
+            self.current, self.progress = self._next(project), (0, 0)
+            self._running = self.current is not None
+            return self.current
+
+    def _prepare(self, project: Project, sheet: Sheet) -> None:
+        try:
+            project.prepare_sheet(sheet, self._advance, wake=sheet.number == self.wanted or bool(sheet.prepared))
+        except RotstiftError as error:
+            self._failures[sheet] = error.message
+        except sqlite3.ProgrammingError:
+            raise
+        except Exception:
+            logging.getLogger(__name__).exception("An item could not be prepared")
+            self._failures[sheet] = Message(
+                "Item {item} could not be prepared. The terminal shows the cause.", item=sheet.item.id
+            )
+        if sheet.awake and sheet.number == self.wanted:
+            self.wanted = None
 
     def _advance(self, done: int, total: int) -> None:
         self.progress = done, total

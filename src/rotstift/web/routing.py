@@ -17,7 +17,7 @@ from starlette.routing import Route
 
 from rotstift.errors import InputError, ProjectError, RotstiftError
 from rotstift.messages import Message
-from rotstift.project import Project
+from rotstift.project import Project, room
 from rotstift.project.sheet import NotPrepared, Sheet
 from rotstift.records import parse_number
 from rotstift.web.desk import Desk
@@ -64,6 +64,13 @@ class Visit:
         return self.opened
 
     @property
+    def graded(self) -> Project:
+        """The project, for a page that needs every item's grades."""
+        if waiting := self.project.unprepared:
+            raise waiting[0].not_prepared()
+        return self.project
+
+    @property
     def rater(self) -> str:
         return self.visitor.rater
 
@@ -97,6 +104,7 @@ class Visit:
 
     def wake(self, sheet: Sheet) -> None:
         """Have the item's method ready. A large one is set up in the background, while the page says so."""
+        room.hold(sheet)
         if sheet.prepared and not sheet.awake and len(sheet.answers) <= QUICK_TO_WAKE:
             self.project.prepare_sheet(sheet, wake=True)
         if not sheet.awake:

@@ -45,5 +45,5 @@ def search(visit: Visit) -> Response:
 
 @routes.get("/contradictions", Access.RATER)
 def contradictions(visit: Visit) -> Response:
-    sheets = (sheet for sheet in visit.project.open_to(visit.rater) if sheet.prepared)
+    sheets = (sheet for sheet in visit.project.open_to(visit.rater) if sheet.ready)
     return visit.render("contradictions.html", page=visit.page([p for s in sheets for p in s.contradictions], 20))

@@ -22,7 +22,7 @@ def _scope(visit: Visit) -> list[Sheet]:
 
 @routes.get("/finish", Access.OWNER)
 def finish(visit: Visit) -> Response:
-    project = visit.project
+    project = visit.graded
     snapshots = exports.snapshots(project)
     return visit.render(
         "finish.html",
@@ -41,7 +41,7 @@ def finish(visit: Visit) -> Response:
 
 @routes.get("/audit", Access.OWNER)
 def audit(visit: Visit) -> Response:
-    project = visit.project
+    project = visit.graded
     running = audits.running(project)
     return visit.render(
         "audit.html",

@@ -66,7 +66,8 @@ def show(visit: Visit) -> Response:
     held = [found for seen in visit.desk.presence(but=visit.rater).values() if (found := project.find(seen.id))]
     waiting = None
     if place.queue is Queue.PLACEMENT:
-        waiting = visit.desk.rounds.setdefault(visit.rater, queues.PlacementRound(project, visit.rater)).waiting()
+        own = visit.desk.rounds.setdefault(visit.rater, queues.PlacementRound(visit.graded, visit.rater))
+        waiting = own.waiting(held)
     elif place.queue and place.queue is not Queue.ITEM:
         waiting = queues.waiting(project, place.queue, visit.rater)
     if visit.text("answer"):
@@ -88,7 +89,7 @@ def show(visit: Visit) -> Response:
 
 def _answer_page(visit: Visit, place: Place, sheet: Sheet, answer: Answer, waiting: list[Answer] | None) -> Response:
     blind, verdict = place.queue in BLIND, sheet.verdict(answer)
-    if not (blind and sheet.prepared):
+    if not (blind and sheet.ready):
         visit.wake(sheet)
     visit.desk.show(visit.rater, answer)
     own = next((opinion for opinion in verdict.opinions if opinion.rater == visit.rater), None)

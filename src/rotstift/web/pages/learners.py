@@ -15,7 +15,7 @@ routes = Routes()
 
 @routes.get("/learners", Access.OWNER)
 def learners(visit: Visit) -> Response:
-    project, wanted = visit.project, normalise(visit.text("name")).casefold()
+    project, wanted = visit.graded, normalise(visit.text("name")).casefold()
     found = [
         number
         for number, person in project.people.items()
@@ -35,9 +35,8 @@ def _person(visit: Visit) -> tuple[int, Person]:
 @routes.get("/learner", Access.OWNER)
 def learner(visit: Visit) -> Response:
     number, person = _person(visit)
-    project = visit.project
-    entries = visit.page(appeals.record(project, number))
-    asleep = {entry.sheet for entry in entries.rows if entry.inferred and not entry.sheet.awake}
+    project = visit.graded
+    asleep = {entry.sheet for entry in appeals.record(project, number, wake=False) if entry.basis is None}
     quick = sum(len(sheet.answers) for sheet in asleep) <= QUICK_TO_WAKE
     for sheet in asleep:
         if quick or sheet.number == visit.whole("explain", 0):
@@ -47,7 +46,7 @@ def learner(visit: Visit) -> Response:
         number=number,
         person=person,
         standing=place_learners(project).standings([number]).get(number),
-        entries=entries,
+        entries=visit.page(appeals.record(project, number, wake=False)),
         sent=appeals.sent_total(project, number),
     )
 

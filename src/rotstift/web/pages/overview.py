@@ -23,10 +23,10 @@ def overview(visit: Visit) -> Response:
     return visit.render(
         "overview.html",
         sheets=visit.page(sheets),
-        done=sum(bool(sheet.prepared and sheet.status.done) for sheet in sheets),
+        done=sum(bool(sheet.ready and sheet.status.done) for sheet in sheets),
         responses=sum(len(sheet.rows) for sheet in sheets),
         backlog=queues.backlog(project, visit.rater),
-        contradictions=sum(len(sheet.contradictions) for sheet in sheets if sheet.prepared),
+        contradictions=sum(len(sheet.contradictions) for sheet in sheets if sheet.ready),
         has_work=_most_useful(visit) is not None,
         presence=visit.desk.presence(but=visit.rater),
     )

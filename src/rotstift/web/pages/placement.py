@@ -32,7 +32,7 @@ def _bars(totals: Floats, cuts: tuple[float, ...], lowest: float, highest: float
 
 @routes.get("/placement", Access.OWNER)
 def placement(visit: Visit) -> Response:
-    project = visit.project
+    project = visit.graded
     levels, settings = place_learners(project), project.settings
     placed = levels.placement
     most = sum(sheet.item.weight * sheet.scale.highest for sheet in project.included)

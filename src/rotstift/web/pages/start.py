@@ -72,7 +72,7 @@ def _open_copy(visit: Visit, file: Path) -> Response:
 
 
 def _made_from(project: Path, dropped: str) -> bool:
-    with suppress(ProjectError), Store(project, upgrade=False) as store:
+    with suppress(ProjectError), Store(project) as store:
         return importing.is_input(store, dropped)
     return False
 
