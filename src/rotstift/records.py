@@ -13,6 +13,8 @@ from rotstift.messages import Localised, decimal_sign
 MAX_GRADES = 101
 # A longer response is kept whole, but no method judges it: it goes to a person.
 MAX_AUTOMATIC_CHARACTERS = 2000
+# An automatic score with less confidence is worth a look.
+DOUBTFUL_BELOW = 0.8
 
 Progress = Callable[[int, int], None]  # called with (done, total) during long work
 

@@ -2,7 +2,7 @@ import random
 from dataclasses import replace
 
 import pytest
-from sittings import answer, grade_until_done, grades, sitting, true_grade
+from sittings import answer, grade_until_done, grades, places, sitting, true_grade
 
 from rotstift.errors import ProjectError
 from rotstift.project import Act, audits, double_rating, validity
@@ -128,3 +128,30 @@ def test_new_scale_voids_a_claim_and_ends_a_running_audit(demo):
     assert audits.running(demo)
     demo.define([replace(sheet.item, included=False)])
     assert audits.running(demo) is None
+
+
+def test_report_judges_the_grades_that_were_audited_and_states_the_bound(create):
+    project = create(places("in Köln", *(f"Ort {number}" for number in range(9))), target=1)
+    first, *others = project.sheet("place").answers
+    project.decide(first, 0)
+    # The machine's guess for these was 0, and the rater put that right at a glance.
+    project.decide(others[0], 1, group=others)
+    audits.start(project, project.included)
+    for found in audits.pending(project):
+        audits.record(project, found, 1)
+    ratings = validity.ratings(project)
+    assert [pair for pair in zip(ratings.machine, ratings.gold, strict=True) if pair[1] is not None] == [(1, 1)] * 8
+    assert "checked: 8; wrong: 0" in str(ratings.notes[0])
+
+
+def test_report_says_how_many_first_ratings_were_not_blind(create):
+    project = create(places("in Köln", "Bonn"))
+    other = project.raters.add("B")
+    project.decide(answer(project, "in Köln"), 1)
+    double_rating.draw(project, 2)
+    for rater in ("owner", other):
+        for found in double_rating.pending(project, rater):
+            project.decide(found, 0, rater=rater, act=Act.SECOND)
+    ratings = validity.ratings(project)
+    assert ratings.gold == [0, 0]
+    assert "ordinary grading (answers: 1)" in str(ratings.procedure[-1])

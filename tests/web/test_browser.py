@@ -69,7 +69,10 @@ def test_keys_pull_out_comment_confirm_and_undo(desk, tab, tmp_path):
     assert tab.page.locator(".followers mark").count() == 8
     stray = tab.page.locator(".followers .written").nth(1).inner_text()
 
-    tab.press("ArrowDown", "x")
+    tab.page.fill("[name=comment]", "typed early")
+    tab.page.keyboard.press("Enter")
+    tab.press("ArrowDown", "x", "n", "p")
+    assert tab.page.input_value("[name=comment]") == "typed early"
     assert (tab.answer, "Likely to follow: 10" in tab.text) == (first, True)
     on_screen = tab.page.locator(".followers .written").all_inner_texts()
     tab.press("c")
@@ -275,7 +278,7 @@ def export_appeal_and_erase(desk, head, tmp_path):
     assert "moved since" in head.text
     head.check_accessible()
     head.go("/finish")
-    assert "Grades that have moved since the last export: 1" in head.text
+    assert "levels that have moved since the last export: 1" in head.text
     head.check_accessible()
     again = read_csv(head.download("[value=totals]", tmp_path / "again.csv"))
     assert float(again[0]["total"]) == float(totals[0]["total"]) - 1

@@ -280,3 +280,37 @@ def test_thirds_can_be_given(desk, owner):
     found, third = re.search(r'name="answer" value="(\d+)"', page)[1], re.findall('name="grade" value="(.*?)"', page)[1]
     owner.post("/decide", data={"answer": found, "grade": third})
     assert desk.project.last_batch()[0].grade == 1 / 3
+
+
+def test_notice_outlasts_the_reload_into_another_project(desk, owner):
+    content = desk.project.path.read_bytes()
+    desk.close()
+    owner.post("/upload", files={"files": ("old.rotstift", content)}, headers={"x-rotstift-project": "none"})
+    assert "You are working on a copy" in owner.get("/").text
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"), [("lukasz muller", True), ("Mueller, Łukasz", True), ("MÜLLER", True), ("lukasz meier", False)]
+)
+def test_learner_is_found_as_people_type_names(desk, owner, tmp_path, typed, found):
+    desk.open(Project.create(tmp_path / "n.rotstift", sitting(("Łukasz Müller", "place", "x")), **WITHOUT_MODELS))
+    assert ("/learner?person=1" in when_ready(owner, f"/learners?name={typed}").text) == found
+
+
+def test_doubtful_scores_can_be_reviewed_across_items_but_are_not_demanded(desk, owner):
+    project = desk.project
+    project.configure(target=0.5)
+    grade_until_done(project)
+    assert owner.get("/next").url.path == "/finish"
+    seen = []
+    while shown := re.search(r'name="answer" value="(\d+)"', owner.get("/grade?queue=doubtful").text):
+        found = project.answer(int(shown[1]))
+        seen.append((project.sheets[found.item].confidences[found.index], found.item))
+        owner.post("/decide", data={"answer": found.id, "grade": 2, "queue": "doubtful"})
+    confidences, items = zip(*seen, strict=True)
+    assert (list(confidences) == sorted(confidences), max(confidences) < 0.8, len(set(items)) > 1) == (True,) * 3
+
+
+def test_finish_names_what_the_totals_leave_out(desk, owner):
+    desk.project.define([replace(desk.project.sheet("Grund").item, included=False)])
+    assert re.search("at most 14 points. Totals do not count .*Grund", owner.get("/finish").text)

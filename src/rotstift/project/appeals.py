@@ -15,6 +15,7 @@ from rotstift.records import Grade, Source
 class Sent(NamedTuple):
     time: str
     grade: Grade
+    layout: str
 
 
 class SentTotal(NamedTuple):
@@ -62,7 +63,7 @@ def _entry(project: Project, sheet: Sheet, row: Row, replaced: bool, wake: bool)
         query = f"SELECT {decisions.COLUMNS} FROM decisions WHERE text = ? AND coalesce(response, ?2) = ?2"
         history = list(map(Decision.from_row, project.store.rows(query, row.text, row.id)))
     sent = project.store.rows(
-        """SELECT time, grade, source, rater FROM sent_grades JOIN snapshots ON snapshots.id = snapshot
+        """SELECT time, grade, source, rater, layout FROM sent_grades JOIN snapshots ON snapshots.id = snapshot
            WHERE response = ? ORDER BY snapshot""",
         row.id,
     )
@@ -74,7 +75,7 @@ def _entry(project: Project, sheet: Sheet, row: Row, replaced: bool, wake: bool)
         grade,
         _basis(project, sheet, answer, wake) if answer and grade and grade.source is Source.INFERRED else [],
         sorted(history, key=lambda decision: decision.time),
-        [Sent(time, Grade(value, Source(source), rater=rater)) for time, value, source, rater in sent],
+        [Sent(time, Grade(value, Source(source), rater=rater), layout) for time, value, source, rater, layout in sent],
     )
 
 

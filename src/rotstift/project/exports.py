@@ -16,6 +16,7 @@ from rotstift.project.moves import Move
 from rotstift.project.project import Project
 from rotstift.project.store import now
 from rotstift.records import Results
+from rotstift.tables.summary import quoted
 
 
 class Snapshot(NamedTuple):
@@ -58,11 +59,23 @@ def export(
         )
         later.enter_context(project.store.transaction())
         snapshot = _freeze(project, gathered, layout, len(moved))
+    if layout == "moodle":
+        notes.append(about_totals(project))
     if disputed:
         notes.append(Message("Answers on which raters disagree, sent with the first decision: {n}.", n=disputed))
     if outdated:
         notes.append(Message("Grades that were given under another scale or rubric: {n}", n=outdated))
     return Receipt(snapshot, notes, moved)
+
+
+def about_totals(project: Project) -> Message:
+    """A platform's own total may count more items, and an upload must not replace it unawares."""
+    most = Message("The items graded here give at most {n} points.", n=float(round(project.most_points, 6)))
+    if left_out := [sheet.item.id for sheet in project.sheets.values() if not sheet.item.included]:
+        return Message(
+            "{most} Totals do not count the items that are left out: {items}.", most=most, items=quoted(left_out)
+        )
+    return most
 
 
 def _freeze(project: Project, gathered: Gathered, layout: str, moved: int) -> int:

@@ -1,5 +1,6 @@
 """Every response to an included item with its grade, person by person."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -8,8 +9,10 @@ from typing import TypeVar
 import numpy as np
 
 from rotstift.imitation import ImitationScore
+from rotstift.project.double_rating import ratings
 from rotstift.project.given import Row
 from rotstift.project.project import Project
+from rotstift.project.sheet import Sheet
 from rotstift.records import Response, Results
 from rotstift.stats.placement import levels
 
@@ -24,6 +27,8 @@ class Gathered:
             names = project.raters.names()
             self.sheets, self._people, self._settings = project.included, project.people, project.settings
             self.grades = [list(sheet.row_grades(sheet.rows, names)) for sheet in self.sheets]
+            self.ratings = {s: {at: ratings(s, s.answers[at]) for at in s.histories} for s in self.sheets}
+            self._names = names
             self._scores = [sheet.inference.scores for sheet in self.sheets]
         people = np.concatenate([[], *(sheet.given.row_people for sheet in self.sheets)])
         self._order: list[int] = np.argsort(people, kind="stable").tolist()
@@ -32,6 +37,19 @@ class Gathered:
         """Bring a value for each row of each sheet into the order of the results."""
         values = [value for sheet in by_sheet for value in sheet]
         return [values[at] for at in self._order]
+
+    def spread(self, by_answer: Mapping[Sheet, Mapping[int, float | None]]) -> list[float | None]:
+        """Give each response the value of its answer's index, if that has one."""
+        return self.by_person([list(map(by_answer[s].get, s.given.row_answers.tolist())) for s in self.sheets])
+
+    def by_rater(self) -> dict[str, list[float | None]]:
+        """Each rater's independent rating of each response, by the rater's name."""
+        given: dict[str, dict[Sheet, dict[int, float | None]]] = defaultdict(lambda: defaultdict(dict))
+        for sheet, answers in self.ratings.items():
+            for at, decisions in answers.items():
+                for decision in decisions:
+                    given[self._names[decision.rater]][sheet][at] = decision.grade
+        return {name: self.spread(grades) for name, grades in given.items()}
 
     @cached_property
     def results(self) -> Results:

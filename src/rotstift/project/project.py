@@ -127,6 +127,10 @@ class Project:
         return sum(len(sheet.having(quality)) for sheet in self.included)
 
     @property
+    def most_points(self) -> float:
+        return sum(sheet.item.weight * sheet.scale.highest for sheet in self.included)
+
+    @property
     def outdated(self) -> int:
         return self.count("outdated") + sum(len(sheet.outdated_splits) for sheet in self.included)
 

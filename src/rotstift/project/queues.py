@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from enum import StrEnum
+from operator import itemgetter
 
 from rotstift.project import audits, double_rating
 from rotstift.project.given import Answer
@@ -9,6 +10,7 @@ from rotstift.project.levels import place_learners
 from rotstift.project.project import Project
 from rotstift.project.raters import OWNER
 from rotstift.project.sheet import Sheet
+from rotstift.records import DOUBTFUL_BELOW
 
 
 class Queue(StrEnum):
@@ -21,6 +23,7 @@ class Queue(StrEnum):
     OUTDATED = "outdated"
     PLACEMENT = "placement"
     UNSURE = "unsure"
+    DOUBTFUL = "doubtful"  # for whoever wants more than the target asks
 
 
 BLIND = frozenset({Queue.AUDIT, Queue.SECOND})
@@ -48,6 +51,18 @@ def _outdated(project: Project, rater: str) -> list[Answer]:
     return sorted((a for a in verdicts if not verdicts[a].unsure), key=lambda a: verdicts[a].standing is not None)
 
 
+def _doubtful(project: Project, rater: str) -> list[Answer]:
+    """Imitations whose automatic score is in doubt, the least certain first."""
+    found = [
+        (confidence, sheet.answers[at])
+        for sheet in project.open_to(rater)
+        if sheet.is_imitation and sheet.ready
+        for at, confidence in enumerate(sheet.confidences.tolist())
+        if confidence < DOUBTFUL_BELOW and not sheet.verdict(sheet.answers[at]).unsure
+    ]
+    return [answer for _, answer in sorted(found, key=itemgetter(0))]
+
+
 def _placement(project: Project, rater: str) -> list[Answer]:
     return place_learners(project).among(project.open_to(rater)).queue(PLACEMENT_HEAD) if project.settings.cuts else []
 
@@ -62,6 +77,7 @@ class PlacementRound:
         self._project, self._rater = project, rater
         self._sheet: Sheet | None = None
         self._answers: list[Answer] = []
+        self.misplaced = 0.0  # the learners expected to be on the wrong level when this round began
 
     def waiting(self, held: Collection[Answer] = ()) -> list[Answer]:
         """What is left of this round, or else the next. Answers on others' screens are `held`, and come last of all."""
@@ -71,6 +87,7 @@ class PlacementRound:
         self._answers = [a for a, verdict in verdicts.items() if not (verdict.standing or verdict.unsure or a in held)]
         if not self._answers and project.settings.cuts:
             levels = place_learners(project)
+            self.misplaced = levels.placement.expected_misplaced
             self._answers = levels.among(theirs, but=held).round() or levels.among(theirs).round()
             self._sheet = project.sheets[self._answers[0].item] if self._answers else None
         return self._answers
@@ -83,6 +100,7 @@ _ACROSS_ITEMS: dict[Queue, Callable[[Project, str], list[Answer]]] = {
     Queue.OUTDATED: _outdated,
     Queue.PLACEMENT: _placement,
     Queue.UNSURE: _put_off_last("unsure"),
+    Queue.DOUBTFUL: _doubtful,
 }
 
 
@@ -108,7 +126,7 @@ def most_useful(project: Project, rater: str, occupied: Collection[int] = ()) ->
             unfinished,
             key=lambda s: (not s.ready, s.assignee != rater, s.assignee is not None, s.number in occupied),
         )
-    queue = next(iter(backlog(project, rater)), None)
+    queue = next((queue for queue in backlog(project, rater) if queue is not Queue.DOUBTFUL), None)
     # What a rater has put off themselves is for someone else to decide, in the end for the owner.
     if queue is Queue.UNSURE and rater != OWNER:
         verdicts = (project.sheets[answer.item].verdict(answer) for answer in waiting(project, queue, rater))

@@ -19,6 +19,7 @@ from rotstift.project.store import Store, fingerprint
 from rotstift.records import Grade, Kind, Source
 
 _UNDECIDED = Verdict()
+_FEW_LEFT = 5  # so near the end, the advice to grade by hand would only puzzle
 _DERIVED = ("points", "values", "confidences", "probabilities", "status")
 
 
@@ -191,7 +192,7 @@ class Sheet:
         nothing_else = all(self.verdict(a).single or self.verdict(a).unsure for a in self.answers)
         only_those = owed <= 0 and ungraded <= put_off and (left <= put_off or expected >= target)
         waiting = put_off > 0 and left > 0 and (nothing_else or only_those)
-        return Status(expected, left, waiting, estimate.better_by_hand)
+        return Status(expected, left, waiting, estimate.better_by_hand and left > _FEW_LEFT)
 
     @property
     def contradictions(self) -> list[tuple[Answer, Answer]]:

@@ -1,19 +1,22 @@
 """A project's machine scores beside its people's, for the validity report and for adapting a rubric."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from rotstift.errors import InputError
 from rotstift.imitation.adaptation import Adaptation, compare_with_raters
 from rotstift.messages import Message
 from rotstift.models import sentence_encoder
-from rotstift.project import double_rating
-from rotstift.project.decisions import Act, Decision
+from rotstift.project import audits, double_rating
+from rotstift.project.decisions import Act, Decision, in_force
 from rotstift.project.gathering import Gathered
 from rotstift.project.given import Row
 from rotstift.project.project import Project
-from rotstift.project.sheet import Sheet
+from rotstift.project.sheet import Sheet, grade_or_none
+from rotstift.records import Source
+from rotstift.report.page import Number
 from rotstift.report.ratings import Ratings
 
 
@@ -27,33 +30,27 @@ class Rated(NamedTuple):
 def ratings(project: Project) -> Ratings:
     """Compare with the file's scores where it has them, else with blind ratings, else with all single decisions."""
     with project.lock:
-        gathered, names, settings = Gathered(project), project.raters.names(), project.settings
-        sheets, described = gathered.sheets, list(_settings(project))
-        rated = {s: {at: double_rating.ratings(s, s.answers[at]) for at in s.histories} for s in sheets}
-        blind = {s: [at for at, given in rated[s].items() if _any_blind(given)] for s in sheets}
-        singly = {s: {answer.index: s.value(answer) for answer in s.having("single")} for s in sheets}
+        gathered, settings = Gathered(project), project.settings
+        sheets, described, procedure = gathered.sheets, list(_settings(project)), list(_procedure(project, gathered))
+        audited = list(_audit_notes(project))
         machine = {sheet: dict(enumerate(map(sheet.suggestion, sheet.answers))) for sheet in sheets}
-
-    def spread(by_answer: Mapping[Sheet, Mapping[int, float | None]]) -> list[float | None]:
-        return gathered.by_person([list(map(by_answer[s].get, s.given.row_answers.tolist())) for s in sheets])
-
-    human: dict[str, dict[Sheet, dict[int, float | None]]] = defaultdict(lambda: defaultdict(dict))
-    for sheet in sheets:
-        for at, given in rated[sheet].items():
-            for decision in given:
-                human[names[decision.rater]][sheet][at] = decision.grade
+        singly = {s: {answer.index: s.value(answer) for answer in s.having("single")} for s in sheets}
+        blind = {sheet: dict(_blind_pairs(project, sheet, gathered.ratings[sheet])) for sheet in sheets}
     gold = gathered.by_person([[_usable_gold(sheet, row) for row in sheet.rows] for sheet in sheets])
     if any(score is not None for score in gold):
-        note = Message("The machine's grades are compared with the scores that came with the imported file.")
+        notes = [_FILE, _BEFORE]
     elif any(blind.values()):
-        gold, note = spread({sheet: {at: singly[sheet].get(at) for at in blind[sheet]} for sheet in sheets}), _BLIND
+        for sheet in sheets:
+            machine[sheet] |= {at: pair.unchecked for at, pair in blind[sheet].items()}
+        gold = gathered.spread({sheet: {at: pair.rated for at, pair in blind[sheet].items()} for sheet in sheets})
+        notes = [_BLIND, _UNCHECKED]
     else:
-        gold, note = spread(singly), _CHOSEN
+        gold, notes = gathered.spread(singly), [_CHOSEN, _BEFORE]
     results = gathered.results
     deviations = {at: score.deviations for at, score in gathered.scores.items()}
     return Ratings(
-        machine=spread(machine),
-        human={name: spread(grades) for name, grades in human.items()},
+        machine=gathered.spread(machine),
+        human=gathered.by_rater(),
         gold=gold,
         final=[grade.value for grade in results.grades],
         students=[response.student for response in results.responses],
@@ -63,10 +60,12 @@ def ratings(project: Project) -> Ratings:
         weights={item.id: item.weight for item in results.items},
         source=settings.title,
         settings=described,
-        notes=[note, _BEFORE, *([_SIMULATED] if settings.simulated else [])],
+        procedure=[*procedure, *audited],
+        notes=[*audited, *notes, _BY_RESPONSE, *([_SIMULATED] if settings.simulated else [])],
     )
 
 
+_FILE = Message("The machine's grades are compared with the scores that came with the imported file.")
 _BLIND = Message(
     "The machine's grades are compared with the blind ratings of the audits and of the sample rated twice."
 )
@@ -77,11 +76,82 @@ _CHOSEN = Message(
 _BEFORE = Message(
     "Where a person graded an answer, the machine's grade is the one it had just before. Blanks are left out."
 )
+_UNCHECKED = Message(
+    "The machine's grade is the one that an answer had before anyone graded it singly: inferred, scored automatically "
+    "or confirmed as a group. Blanks are left out."
+)
+_BY_RESPONSE = Message(
+    "All figures count responses, so an answer that ten learners gave counts ten times. The page Raters counts it once."
+)
 _SIMULATED = Message("These responses are simulated.")
 
 
-def _any_blind(ratings: Iterable[Decision]) -> bool:
-    return any(rating.act is not Act.GRADE for rating in ratings)
+class _BlindPair(NamedTuple):
+    unchecked: float | None
+    rated: float | None
+
+
+def _blind_pairs(
+    project: Project, sheet: Sheet, rated: Mapping[int, Sequence[Decision]]
+) -> Iterator[tuple[int, _BlindPair]]:
+    """For each answer that was rated blind: its grade without a single decision, and the grade to judge that by."""
+    designs = {audit.id: audit.design for audit in project.audits}
+    for at, given in rated.items():
+        blind = next((rating for rating in given if rating.act is not Act.GRADE), None)
+        if blind is None:
+            continue
+        answer, standing = sheet.answers[at], sheet.verdicts[at].standing
+        unchecked = sheet.suggestion(answer)
+        if not sheet.is_imitation:
+            groups = [decision.grade for decision in in_force(sheet.histories[at]) if decision.act is Act.GROUP]
+            unchecked = groups[0] if groups else unchecked
+            if blind is given[0] and blind.audit in designs:
+                unchecked = grade_or_none(designs[blind.audit].frozen_for([answer.id])[0][0])
+        yield at, _BlindPair(unchecked, standing.grade if standing and standing.act is Act.SETTLE else blind.grade)
+
+
+def _procedure(project: Project, gathered: Gathered) -> Iterator[Message]:
+    sources = Counter(grade.source for grades in gathered.grades for grade in grades)
+    if any(sheet.is_imitation for sheet in gathered.sheets):
+        yield Message(
+            "Imitations were scored by the scorer “{scorer}” under the rubric “{rubric}”.",
+            scorer=project.settings.scorer,
+            rubric=project.settings.rubric,
+        )
+    yield Message(
+        "Of the responses, raters graded {singly} singly and confirmed {grouped} in groups; {machine} kept the "
+        "machine's grade, {blank} were blank and {ungraded} have no grade.",
+        singly=Number(sources[Source.RATER], 0),
+        grouped=Number(sources[Source.GROUP], 0),
+        machine=Number(sources[Source.INFERRED] + sources[Source.AUTOMATIC], 0),
+        blank=Number(sources[Source.BLANK], 0),
+        ungraded=Number(sources[Source.UNGRADED], 0),
+    )
+    drawn = (gathered.ratings[project.sheets[a.item]].get(a.index, ()) for a in double_rating.sample(project))
+    if twice := [given for given in drawn if len(given) > 1]:
+        yield Message(
+            "A random sample of the distinct answers was rated twice, neither rater seeing the other's grade "
+            "(answers: {answers}; raters: {raters}). The machine's grade was hidden too, except where the first "
+            "rating had been made in ordinary grading (answers: {ordinary}).",
+            answers=len(twice),
+            raters=len({rating.rater for given in twice for rating in given}),
+            ordinary=sum(given[0].act is Act.GRADE for given in twice),
+        )
+
+
+def _audit_notes(project: Project) -> Iterator[Message]:
+    for claim in reversed(audits.claims(project)):
+        design, outcome = claim.audit.design, claim.audit.outcome
+        if outcome and outcome.bound is not None:
+            yield Message(
+                "A blind audit checked a random sample of the responses that no one had graded singly (items: {items}; "
+                "checked: {size}; wrong: {errors}). With 95% confidence, at least {share} of all responses to these "
+                "items have the right grade.",
+                items=len(design.items),
+                size=Number(len(design.sample), 0),
+                errors=outcome.errors,
+                share=Number(math.floor(min(outcome.bound, claim.bound_now) * 1000 + 1e-9) / 1000, 1, percent=True),
+            )
 
 
 def _usable_gold(sheet: Sheet, row: Row) -> float | None:

@@ -24,6 +24,7 @@ class Ratings:
     students    without them, each response counts as a person of its own
     scales      by item; an item that is missing here gets `scale`, and without that one is inferred from the scores
     settings    (name, value) for the methods paragraph: scorer, rubric, models, seed
+    procedure   sentences for that paragraph on how the scores were made
     notes       what a reader must know about these data, such as how the rated responses were chosen
     """
 
@@ -40,4 +41,5 @@ class Ratings:
     weights: Mapping[str, float] = field(default_factory=dict)
     source: str = ""
     settings: Sequence[tuple[Message | str, Message | str]] = ()
+    procedure: Sequence[Message] = ()
     notes: Sequence[Message] = ()

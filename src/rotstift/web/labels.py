@@ -31,6 +31,7 @@ QUEUES = {
     Queue.CONFLICTS: Message("Raters disagree"),
     Queue.OUTDATED: Message("Needs another look"),
     Queue.PLACEMENT: Message("Near a cut score"),
+    Queue.DOUBTFUL: Message("Doubtful automatic scores"),
 }
 QUEUE_HINTS = {
     Queue.AUDIT: Message("A random answer. Its present grade is hidden, so that yours is independent."),
@@ -39,6 +40,7 @@ QUEUE_HINTS = {
     Queue.CONFLICTS: Message("Your grade settles it. The earlier decisions stay on record."),
     Queue.OUTDATED: Message("The scale or rubric has changed since this answer was graded."),
     Queue.PLACEMENT: Message("The grade of this answer could move a learner to another level."),
+    Queue.DOUBTFUL: Message("The least certain come first. The target does not need them all."),
 }
 ATTEMPTS = {
     "last": Message("the last finished attempt"),

@@ -75,6 +75,12 @@ class Visit:
         return self.visitor.rater
 
     @property
+    def from_another_project(self) -> bool:
+        """Whether a page of another project, or of another rater, sent this."""
+        stamp = self.desk.stamp(self.rater)
+        return self.request.headers.get("x-rotstift-project", stamp) != stamp
+
+    @property
     def language(self) -> str:
         return language_of(self.request)
 
@@ -121,7 +127,8 @@ class Visit:
         self.desk.notices[self.rater] += messages
 
     def render(self, template: str, **context: Any) -> Response:
-        notices = self.desk.notices.pop(self.rater, [])
+        # The script of another project's page loads this one afresh, and only that load is seen.
+        notices = [] if self.from_another_project else self.desk.notices.pop(self.rater, [])
         names = self.opened.raters.names() if self.opened else {}
         context |= {"visit": self, "desk": self.desk, "project": self.opened, "names": names, "notices": notices}
         return render(self.request, template, **context)
@@ -192,8 +199,7 @@ def _handle(handler: Handler, request: Request, form: FormData, access: Access, 
         if not slow:
             locks.enter_context(desk.lock)
         visit = Visit(request, form, desk, request.scope["visitor"], desk.project)
-        stamp = desk.stamp(visit.rater)
-        if request.method == "POST" and request.headers.get("x-rotstift-project", stamp) != stamp:
+        if request.method == "POST" and visit.from_another_project:
             return refusal(request, 409, Message("Another project or link has been opened since. Reload this page."))
         if visit.opened is None and access is not Access.LOCAL and request.method != "POST":
             return go("/start")

@@ -38,6 +38,7 @@ class Methods:
         libraries = ("rotstift", "numpy", "scipy")
         versions = {name: version(name) for name in libraries} | {"python": platform.python_version()}
         sentences = [
+            *sample.ratings.procedure,
             Message(
                 "Machine scores were compared with human scores in Rotstift {version} (responses with both: {count}).",
                 version=versions["rotstift"],

@@ -33,6 +33,7 @@ def finish(visit: Visit) -> Response:
         own_outdated=sorted({row.person for sheet in project.included for row in sheet.outdated_splits}),
         near_a_cut=bool(queues.waiting(project, Queue.PLACEMENT, visit.rater)),
         layouts=EXPORTS,
+        totals_note=exports.about_totals(project),
         snapshots=snapshots,
         moves=visit.page(moves.pending(project), 20),
         claims=audits.claims(project),

@@ -3,26 +3,40 @@
 from starlette.responses import Response
 
 from rotstift.errors import InputError
+from rotstift.language.spelling import without_accents
 from rotstift.language.text import normalise
 from rotstift.messages import Message
 from rotstift.project import appeals, privacy
 from rotstift.project.levels import place_learners
 from rotstift.records import Person
+from rotstift.tables import EXPORTS
 from rotstift.web.routing import QUICK_TO_WAKE, Access, Routes, Visit, go
+
+_STROKES = str.maketrans("łøđı", "lodi")
+_DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 
 routes = Routes()
 
 
 @routes.get("/learners", Access.OWNER)
 def learners(visit: Visit) -> Response:
-    project, wanted = visit.graded, normalise(visit.text("name")).casefold()
-    found = [
-        number
-        for number, person in project.people.items()
-        if not wanted or wanted in normalise(" ".join([person.id, person.name, *person.details.values()])).casefold()
-    ]
+    project, wanted = visit.graded, _spellings(visit.text("name").replace(",", " "))[0].split()
+    people = project.people
+    found = [number for number, person in people.items() if not wanted or _matches(person, wanted)]
+    found.sort(key=lambda number: _spellings(people[number].name or people[number].id)[0])
     page = visit.page(found)
     return visit.render("learners.html", page=page, standings=place_learners(project).standings(page.rows))
+
+
+def _spellings(name: str) -> tuple[str, str]:
+    """Without accents, and with ä, ö and ü as two letters: as people type a name on another keyboard."""
+    plain = normalise(name).casefold().translate(_STROKES)
+    return (plain, plain) if plain.isascii() else (without_accents(plain), without_accents(plain.translate(_DIGRAPHS)))
+
+
+def _matches(person: Person, words: list[str]) -> bool:
+    known = " ".join(_spellings(" ".join([person.id, person.name, *person.details.values()])))
+    return all(word in known for word in words)
 
 
 def _person(visit: Visit) -> tuple[int, Person]:
@@ -47,6 +61,7 @@ def learner(visit: Visit) -> Response:
         person=person,
         standing=place_learners(project).standings([number]).get(number),
         entries=visit.page(appeals.record(project, number, wake=False)),
+        layouts=EXPORTS,
         sent=appeals.sent_total(project, number),
     )
 

@@ -2,9 +2,11 @@
 
 from starlette.responses import Response
 
+from rotstift.messages import Message
 from rotstift.project import queues
 from rotstift.project.queues import Queue
 from rotstift.project.sheet import Sheet
+from rotstift.project.store import SUFFIX
 from rotstift.web.routing import Access, Routes, Visit, download, go
 
 routes = Routes()
@@ -62,4 +64,5 @@ def without_models(visit: Visit) -> Response:
 @routes.post("/send-back", Access.LOCAL)
 def send_back(visit: Visit) -> Response:
     """A whole copy of the open project: for a rater, the package with their decisions."""
-    return download(visit.project.path.name, visit.project.store.copy_to)
+    name = Message("{project} - graded", project=visit.project.path.stem).text(visit.language)
+    return download(name + SUFFIX, visit.project.store.copy_to)

@@ -35,7 +35,7 @@ def placement(visit: Visit) -> Response:
     project = visit.graded
     levels, settings = place_learners(project), project.settings
     placed = levels.placement
-    most = sum(sheet.item.weight * sheet.scale.highest for sheet in project.included)
+    most = project.most_points
     at_risk = [
         levels.people[at] for at in np.argsort(-placed.risks, kind="stable").tolist() if placed.risks[at] >= 0.01
     ]

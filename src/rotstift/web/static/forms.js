@@ -10,6 +10,12 @@ function setBusy(value) {
   document.body.setAttribute("aria-busy", value);
 }
 
+// A comment is saved only with a grade, so it must outlast pulling a stray out or turning the group's page.
+function keepComment(before, after) {
+  if (!before || before.answer.value !== after?.answer.value) return;
+  if (before.comment.value !== before.comment.defaultValue) after.comment.value = before.comment.value;
+}
+
 async function show(response, { quietly = false } = {}) {
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   if (page.body.dataset.project !== document.body.dataset.project) return location.assign(response.url);
@@ -17,6 +23,7 @@ async function show(response, { quietly = false } = {}) {
   const main = page.querySelector("main");
   const focused = document.activeElement.getAttribute("href");
   if (quietly) main.prepend(...document.querySelectorAll("main > .notice[data-speak]"));
+  keepComment(document.getElementById("decide"), main.querySelector("#decide"));
   document.querySelector("main").replaceWith(main);
   document.title = page.title;
   if (!quietly) document.querySelector("header").replaceWith(page.querySelector("header"));
@@ -56,14 +63,30 @@ document.addEventListener("submit", async (event) => {
   const data = new FormData(form, event.submitter);
   const body = form.enctype === "multipart/form-data" ? data : new URLSearchParams(data);
   const address = event.submitter?.getAttribute("formaction") ?? form.getAttribute("action");
+  const failed = /^\/(export|report)/.test(address) ? "" : `${document.body.dataset.failed} `;
   try {
     const response = await fetch(address, { method: "POST", body, headers });
     // After a redirect the change was saved, and only the page that follows it was refused.
     if (!response.ok && response.redirected) return location.assign(response.url);
-    failure.textContent = response.ok ? "" : `${document.body.dataset.failed} ${await response.text()}`;
+    failure.textContent = response.ok ? "" : failed + (await response.text());
     if (response.ok) await (response.headers.has("Content-Disposition") ? save : show)(response);
   } catch {
-    failure.textContent = `${document.body.dataset.failed} ${document.body.dataset.offline}`;
+    failure.textContent = failed + document.body.dataset.offline;
+  } finally {
+    setBusy(false);
+  }
+});
+
+document.addEventListener("click", async (event) => {
+  const turn = event.target.closest("#decide .pager a");
+  if (!turn) return;
+  event.preventDefault();
+  if (busy) return;
+  setBusy(true);
+  try {
+    await show(await fetch(turn.href));
+  } catch {
+    failure.textContent = document.body.dataset.offline;
   } finally {
     setBusy(false);
   }
