@@ -7,9 +7,10 @@ import pytest
 from rotstift import score_imitations
 from rotstift.errors import InputError
 from rotstift.imitation import Category, compare_with_raters, load_rubric, parse_rubric
+from rotstift.imitation.adaptation import _Trials
 from rotstift.imitation.fitting import fit_weights
 from rotstift.imitation.odds import shipped_weights
-from rotstift.imitation.settings import Setting, with_settings
+from rotstift.imitation.settings import Setting, alternatives, with_settings
 
 WEIT = load_rubric("weit")
 with (Path(__file__).parents[2] / "benchmarks" / "data" / "weit_fresh_test.csv").open(encoding="utf-8") as file:
@@ -65,3 +66,14 @@ def test_the_costs_of_a_points_rubric_are_adapted():
     raters = scores(parse_rubric(load_rubric("points").text.replace("typo = 1", "typo = 0"), "raters"))
     adaptation = compare_with_raters(PAIRS, raters, rubric="points", scorer="rules")
     assert list(map(str, adaptation.changes)) == ["[costs] typo = 0 (was 1)"]
+
+
+def test_every_trial_gives_the_scores_that_scoring_gives_with_its_rubric():
+    pairs = PAIRS[::3]
+    trials = _Trials(pairs, WEIT, "de", "hybrid")
+    tried = [
+        s for s in alternatives(WEIT, [Category.WRONG_FORM]) if s.section in ("accumulation", "levels", "leniency")
+    ]
+    for settings in (*([setting] for setting in reversed(tried)), []):
+        scored = score_imitations(pairs, with_settings(WEIT, settings))
+        assert list(trials.scores(settings)) == [result.score for result in scored], settings

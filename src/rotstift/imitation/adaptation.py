@@ -1,6 +1,5 @@
 """Where a rubric disagrees with the user's raters, and a rubric that agrees better."""
 
-import dataclasses
 import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
@@ -11,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rotstift.errors import InputError
-from rotstift.imitation.analysis import analyse
+from rotstift.imitation.analysis import Analysis, analyse
+from rotstift.imitation.asking import Judge
 from rotstift.imitation.grading import Weigher
-from rotstift.imitation.odds import Situation, shipped_weights, situation_of
+from rotstift.imitation.odds import shipped_weights, situation_of
 from rotstift.imitation.results import Category, ImitationScore, Pair
 from rotstift.imitation.rubric import Rubric, load_rubric
 from rotstift.imitation.scorers import examine, judge_for
@@ -135,10 +135,10 @@ class _Trials:
 
     def __init__(self, pairs: Sequence[Pair], rubric: Rubric, language: str, scorer: str) -> None:
         self._pairs, self._rubric, self._language, self._scorer = pairs, rubric, language, scorer
-        self._distinct = sorted(set(map(tuple, pairs)))
-        self._judge = judge_for(rubric, language) if scorer == "hybrid" else None
+        self._distinct = sorted({(stimulus, response) for stimulus, response in pairs})
+        self._judge: Judge | None = None
         self._scores: dict[frozenset[str], Scores] = {}
-        self._analysed: dict[Hashable, list[Situation]] = {}
+        self._analysed: dict[Hashable, list[Analysis]] = {}
 
     def scores(self, settings: Sequence[Setting]) -> Scores:
         key = frozenset(map(str, settings))
@@ -150,20 +150,20 @@ class _Trials:
         if rubric.method == "meaning":
             return [result.score for result in score_imitations(self._pairs, rubric, self._language, self._scorer)]
         weigher = Weigher(shipped_weights(), rubric)
-        places = (weigher.verdict(situation).place for situation in self._situations(rubric))
+        # Each rubric has its own questions for the judge, as in scoring. One judge remembers the answers for all.
+        judge = judge_for(rubric, self._language) if self._scorer == "hybrid" else None
+        self._judge = self._judge or judge
+        examined = examine(self._analyses(rubric), judge and self._judge, weigher)
+        places = (weigher.verdict(situation_of(*case)).place for case in examined)
         place_of = dict(zip(self._distinct, places, strict=True))
-        return [rubric.scale.grades[place_of[tuple(pair)]] for pair in self._pairs]
+        return [rubric.scale.grades[place_of[stimulus, response]] for stimulus, response in self._pairs]
 
-    def _situations(self, rubric: Rubric) -> list[Situation]:
+    def _analyses(self, rubric: Rubric) -> list[Analysis]:
         key = rubric.preparation, rubric.typos, rubric.counting, rubric.loss
         if key not in self._analysed:
             if len(self._analysed) > 2:
                 self._analysed.clear()
-            # Which changes are worth the judge's time is decided by the given levels, whatever is being tried.
-            reader = dataclasses.replace(rubric, levels=self._rubric.levels, leniency=self._rubric.leniency)
-            analyses = [analyse(stimulus, response, reader, self._language) for stimulus, response in self._distinct]
-            examined = examine(analyses, self._judge, Weigher(shipped_weights(), reader))
-            self._analysed[key] = [situation_of(*case) for case in examined]
+            self._analysed[key] = [analyse(*pair, rubric, self._language) for pair in self._distinct]
         return self._analysed[key]
 
 
