@@ -56,3 +56,18 @@ def test_batches_that_overlap_give_the_scores_of_one(monkeypatch):
     monkeypatch.setattr(scorers, "_FIRST_BATCH", 1)
     monkeypatch.setattr(scorers, "_BATCH", 1)
     assert score_imitations(pairs) == together
+
+
+@pytest.mark.parametrize("scorer", ["hybrid", "rules"])
+@pytest.mark.parametrize("word", ["magi", "bonito", "flurbig"])
+@pytest.mark.parametrize("response", ["Wir {} gern frisches Obst.", "Wir essen sehr gern {} frisches Obst."])
+def test_a_non_word_is_no_correct_wording_even_if_a_dictionary_lists_such_a_noun(scorer, word, response):
+    (result,) = score_imitations([("Wir essen sehr gern frisches Obst.", response.format(word))], scorer=scorer)
+    (deviation,) = [deviation for deviation in result.deviations if word in deviation.found]
+    assert deviation.category in ("wrong_word", "extra_structure")
+
+
+@pytest.mark.parametrize("word", ["Quitten", "quitten"])
+def test_a_rare_noun_in_a_noun_s_place_is_a_word(word):
+    (result,) = score_imitations([("Wir essen sehr gern Obst.", f"Wir essen sehr gern {word}.")])
+    assert "replaced_word" in [deviation.category for deviation in result.deviations]

@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 from rotstift.imitation.alignment import ADDED, HAS_ABOVE, MOVED_FROM, MOVED_TO, OMITTED, PAIRED, Step
 from rotstift.imitation.matching import SLIPS, Relation
 from rotstift.imitation.stimulus import Stimulus
-from rotstift.imitation.vocabulary import FRAME, STRUCTURAL, VERBS, Entry, Standing, compound_head
+from rotstift.imitation.vocabulary import FRAME, STRUCTURAL, VERBS, Entry, Standing, compound_head, unless_obscure_noun
 from rotstift.imitation.words import Word
 from rotstift.language.profile import WordClass
 
@@ -62,6 +62,8 @@ def find_edits(stimulus: Stimulus, words: Sequence[Word], steps: Sequence[Step])
 def _edit(stimulus: Stimulus, words: Sequence[Word], place: int, step: Step) -> Edit:
     index, relation = step.above, step.match.relation
     found = None if step.action is OMITTED else stimulus.read(words[step.below].key).entry
+    if found and found.standing is Standing.RARE and _shows_no_noun(words[step.below], step, stimulus):
+        found = unless_obscure_noun(found, stimulus.profile)
     if found is None or step.action is not ADDED:
         word_class, phrase, clause = stimulus.classes[index], stimulus.phrases[index], stimulus.clauses[index]
         inflected, replaced = relation in _INFLECTED, relation in _UNMATCHED and step.action is PAIRED
@@ -71,6 +73,12 @@ def _edit(stimulus: Stimulus, words: Sequence[Word], place: int, step: Step) -> 
         word_class = WordClass.NOUN
     phrase = stimulus.phrases[index] if index < len(stimulus.keys) and word_class in FRAME else None
     return Edit(place, step, word_class, None, found, phrase, stimulus.clauses[max(index - 1, 0)])
+
+
+def _shows_no_noun(word: Word, step: Step, stimulus: Stimulus) -> bool:
+    """Whether a new word has neither a noun's capital nor a noun's place."""
+    in_nouns_place = step.action is not ADDED and stimulus.classes[step.above] is WordClass.NOUN
+    return step.match.relation is Relation.OTHER and word.text[0].islower() and not in_nouns_place
 
 
 def _absorb_omissions(block: Sequence[Edit], words: Sequence[Word]) -> None:

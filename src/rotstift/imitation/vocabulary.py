@@ -1,6 +1,6 @@
 """What can be said about a word without its sentence: whether it exists, its lemmas, its class."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
 from itertools import product
@@ -98,6 +98,14 @@ def _standing(key: str, found: tuple[str, ...], language: str) -> Standing:
         frequency > 0 and any(zipf(lemma, language) >= _COMMON_LEMMA_ZIPF for lemma in found)
     )
     return Standing.COMMON if common else Standing.RARE
+
+
+@lru_cache(maxsize=1 << 14)
+def unless_obscure_noun(entry: Entry, profile: Profile) -> Entry:
+    """The entry, or an unknown word if it is only a noun that next to nobody uses: `magi`, the plural of Magus."""
+    if entry.classes != (WordClass.NOUN,) or any(zipf(name, profile.code) for name in entry.names):
+        return entry
+    return entry if compound_head(entry.key, profile) else replace(entry, standing=Standing.UNKNOWN)
 
 
 @lru_cache(maxsize=1 << 14)
