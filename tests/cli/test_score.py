@@ -103,3 +103,44 @@ def test_output_that_cannot_be_written_is_reported(cli, study, monkeypatch):
     monkeypatch.setattr(score, "csv_text", full_disk)
     result = cli("score", study, "--scorer", "rules")
     assert (result.exit_code, "failed (No space left on device)" in result.output) == (1, True)
+
+
+@pytest.fixture
+def rated(tmp_path):
+    lines = [f"p{n},1,{ZUG},Der Zug komt heute später.,4\n" for n in range(25)]
+    (tmp_path / "rated.csv").write_text("student,item,stimulus,response,score\n" + "".join(lines), encoding="utf-8")
+    return tmp_path / "rated.csv"
+
+
+@pytest.mark.parametrize("layout", ["long", "tidy", "wide"])
+def test_rotstift_s_own_scores_are_not_taken_for_raters(cli, rated, tmp_path, layout):
+    own, items = tmp_path / "own.csv", tmp_path / "items.csv"
+    items.write_text(f"item,stimulus\n1,{ZUG}\n", encoding="utf-8")
+    cli("score", rated, "--scorer", "rules", "--column", "score=", "--layout", layout, "-o", own)
+    options = own, "--scorer", "rules", "--items", items
+    refused = cli("adapt", *options)
+    assert (refused.exit_code, "do not count as people's: 25." in refused.stderr) == (1, True)
+    assert "human_score" not in cli("score", *options).stdout
+
+
+def test_adapt_takes_people_s_scores_from_rotstift_s_tables(cli, rated, tmp_path):
+    def adapt(*options):
+        return cli("adapt", own, "--scorer", "rules", *options).stdout
+
+    own = tmp_path / "own.csv"
+    cli("score", rated, "--scorer", "rules", "-o", own)
+    assert adapt().split("Before")[1].split()[0] == "0.0%"
+    assert adapt("--column", "score=score").split("Before")[1].split()[0] == "100.0%"
+    sources = ["rater"] * 19 + ["confirmed as a group", "inferred", "blank", "scored automatically"]
+    lines = [f"{ZUG},{ZUG},4,{source}\n" for source in sources]
+    own.write_text("stimulus,response,score,source\n" + "".join(lines), encoding="utf-8")
+    assert "Responses scored by people: 20" in adapt()
+
+
+def test_checking_a_rubric_says_that_it_is_valid(cli, tmp_path):
+    mine, shipped = tmp_path / "mine.toml", cli("rubric")
+    mine.write_bytes(shipped.stdout_bytes)
+    checked = cli("rubric", mine)
+    assert (shipped.stderr, checked.stderr, checked.stdout) == ("", f"{mine} is a valid rubric.\n", shipped.stdout)
+    mine.write_text("method = 1", encoding="utf-8")
+    assert "is a valid" not in cli("rubric", mine).stderr

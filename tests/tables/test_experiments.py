@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from tables.table_files import IMITATIONS, SAMPLES, rows_of, said, save, shape_of, triples, write
+from tables.table_files import IMITATIONS, SAMPLES, rows_of, said, save, save_workbook, shape_of, triples, write
 
 from rotstift.records import Kind
 from rotstift.tables import read_sitting
@@ -127,3 +127,30 @@ def test_pcibex_older_server_without_a_logged_id(tmp_path):
 def test_pcibex_decodes_only_what_it_escaped(tmp_path):
     sitting = pcibex(tmp_path, ("Final,die Strassen diese Stadt sind breit", 'Final,"100%25 %C3%2C 5%'))
     assert '"100%25 %C3, 5%' in [response.text for response in sitting.responses]
+
+
+def test_a_folder_has_one_line_for_each_reason_to_leave_something_out(tmp_path):
+    for n in range(30):
+        rows = [["student", "item", "response"], [f"p{n}", "1", "ja"], [f"p{n}", "", ""], [f"p{n}", "", ""]]
+        save_workbook(tmp_path / f"p{n:02}.xlsx", {"Data": rows, "Notes": [["quiet room"]]})
+    for name in "ab":
+        write(tmp_path / f"{name}.csv", "")
+    files, sheets, rows = (str(entry.line()) for entry in read_sitting(tmp_path).summary.left_out)
+    assert files.startswith("Left out 2 files (a.csv, b.csv): all for the same reason as the first. a.csv is empty")
+    names = "p00.xlsx, p01.xlsx, p02.xlsx and 27 more"
+    assert sheets == f"Left out sheets “Notes” of {names}: not read as answers."
+    assert rows == f"Left out 60 rows in 30 files or sheets ({names}): no item and no answer."
+
+
+@pytest.mark.parametrize("together", [False, True])
+@pytest.mark.parametrize(
+    ("second", "expected"), [("s2 s1 s10", "s1 s2 s10"), ("s10 s2 s1", "s10 s2 s1"), ("s10 s1", "s10 s2 s1")]
+)
+def test_items_are_sorted_only_where_people_met_them_in_different_orders(tmp_path, together, second, expected):
+    parts = [[[who, item, "ja"] for item in order.split()] for who, order in (("b", "s10 s2 s1"), ("a", second))]
+    rows = parts[0] + parts[1]
+    for n, part in enumerate([rows] if together else parts):
+        save(tmp_path / f"{n}.csv", [["student", "item", "response"], *part])
+    sitting = read_sitting(tmp_path)
+    assert [item.id for item in sitting.items] == expected.split()
+    assert [[r.student, r.item, r.text] for r in sitting.responses] == rows

@@ -2,14 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from rotstift.messages import Message
-from rotstift.records import Item, Person
+from rotstift.records import Item, Person, Source
 from rotstift.tables.roles import DETAILS
-from rotstift.tables.summary import MAX_LEFT_OUT, MAX_LISTED, LeftOut, listed, quoted, rows_of
+from rotstift.tables.summary import MAX_LEFT_OUT, LeftOut, files_of, quoted, rows_in, sheets_in
 from rotstift.tables.table import Table, one_line
+
+_OWN_SOURCES = frozenset({Source.AUTOMATIC, Source.INFERRED, Source.BLANK})
 
 
 class Answers(NamedTuple):
@@ -56,8 +58,13 @@ class Draft:
     # For each name of an item, the texts that stand under it, numbered.
     versions: dict[str, dict[str, int]] = field(default_factory=dict)
     unnamed: int = 0
+    # Whether only people's scores are wanted, and how many of Rotstift's own were therefore passed over.
+    human_scores: bool = False
+    own_scores: int = 0
     _rows: dict[Message, dict[str, list[int]]] = field(default_factory=dict)
     _columns: dict[Message, list[str]] = field(default_factory=dict)
+    _sheets: dict[str, Sequence[str]] = field(default_factory=dict)
+    _files: dict[str, list[tuple[str, Message]]] = field(default_factory=dict)  # by the template of the reason
     _others: list[LeftOut] = field(default_factory=list)
 
     def add(self, students: Iterable[str], answers: Answers) -> None:
@@ -78,6 +85,17 @@ class Draft:
             if item and score is not None:
                 self.scores.setdefault((item, score), (table.file, number))
 
+    def by_people(self, table: Table, score: int, source: int | None) -> Table:
+        """The table without the scores that the column `source` says are Rotstift's own, if those are not wanted."""
+        if not self.human_scores or source is None:
+            return table
+        rows = list(table.rows)
+        for at, row in enumerate(rows):
+            if row[score] and row[source].strip().lower() in _OWN_SOURCES:
+                rows[at] = (*row[:score], "", *row[score + 1 :])
+                self.own_scores += 1
+        return replace(table, rows=rows)
+
     def leave_rows(self, file: str, numbers: Collection[int], reason: Message) -> None:
         if numbers:
             self._rows.setdefault(reason, {}).setdefault(file, []).extend(numbers)
@@ -91,9 +109,10 @@ class Draft:
 
     def leave_sheets(self, file: str, names: Sequence[str]) -> None:
         if names:
-            self.leave(
-                Message("sheets {names} of {file}", names=quoted(names), file=file), Message("not read as answers.")
-            )
+            self._sheets[file] = (*self._sheets.get(file, ()), *names)
+
+    def leave_file(self, file: str, reason: Message) -> None:
+        self._files.setdefault(reason.template, []).append((file, reason))
 
     def leave_unused(self, table: Table, used: Collection[int | None]) -> None:
         """Report the table's titles, and every column that holds something and was not used."""
@@ -104,12 +123,11 @@ class Draft:
                 self._columns.setdefault(reason, []).append(header or str(at + 1))
 
     def left_out(self) -> tuple[LeftOut, ...]:
-        found = list(self._others)
-        for reason, files in self._rows.items():
-            for file, numbers in list(files.items())[:MAX_LISTED]:
-                found.append(LeftOut(rows_of(file, numbers), reason))
-            if more := list(files)[MAX_LISTED:]:
-                found.append(LeftOut(Message("rows of {files}", files=listed(more)), reason))
+        """An entry for each reason, however many files it concerns."""
+        found = [*self._others, *map(files_of, self._files.values())]
+        if self._sheets:
+            found.append(LeftOut(sheets_in(self._sheets), Message("not read as answers.")))
+        found += [LeftOut(rows_in(files), reason) for reason, files in self._rows.items()]
         found += [
             LeftOut(Message("columns {names}", names=quoted(names, MAX_LEFT_OUT)), why)
             for why, names in self._columns.items()

@@ -4,6 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from typing import Any
 
 from rotstift.errors import InputError
@@ -114,6 +116,28 @@ def _scale_through(grades: Collection[float]) -> Scale | None:
     if all(grade.is_integer() for grade in grades) and max(grades) - min(grades) <= 10:
         grades = [float(grade) for grade in range(int(min(grades)), int(max(grades)) + 1)]
     return Scale.of(grades) if 2 <= len(grades) <= MAX_GRADES else None
+
+
+def item_order(draft: Draft) -> list[str]:
+    """As in the files, unless people met the items in orders that contradict each other. Then 2 comes before 10."""
+    given, natural = list(draft.items), sorted(draft.items, key=_natural)
+    if given == natural:
+        return given
+    met: dict[str, dict[str, None]] = defaultdict(dict)
+    for student, item in zip(draft.students, draft.asked, strict=True):
+        met[student][item] = None
+    order: TopologicalSorter[str] = TopologicalSorter()
+    for earlier, later in {pair for items in set(map(tuple, met.values())) for pair in pairwise(items)}:
+        order.add(later, earlier)
+    try:
+        order.prepare()
+    except CycleError:
+        return natural
+    return given
+
+
+def _natural(name: str) -> tuple[str, str]:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()), name
 
 
 def guess_choices(draft: Draft) -> None:

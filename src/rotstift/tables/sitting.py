@@ -15,7 +15,7 @@ from rotstift.messages import Message
 from rotstift.records import Item, Person, Response, Scale
 from rotstift.tables.attempts import ATTEMPT_RULES, settle_attempts
 from rotstift.tables.draft import Draft, repeaters
-from rotstift.tables.items import apply_items_table, guess_choices, note_ungraded, settle_scales
+from rotstift.tables.items import apply_items_table, guess_choices, item_order, note_ungraded, settle_scales
 from rotstift.tables.recognise import read_file
 from rotstift.tables.roles import Columns
 from rotstift.tables.sheets import SUFFIXES, NoAnswers, unreadable, without_collecting
@@ -50,17 +50,19 @@ def read_sitting(
     columns: Columns | None = None,
     attempts: str = "last",
     scale: Scale | str | Iterable[float] | None = None,
+    human_scores: bool = False,
 ) -> Sitting:
     """Read exports as they came.
 
     `items` is a table that describes the items. `columns` names the header of a role, as in {"response": "Eingabe"}.
     `attempts` is one of ATTEMPT_RULES. `scale` holds for every item that has none of its own.
+    With `human_scores`, a column `human_score` gives the scores, and Rotstift's own scores are passed over.
     """
     if attempts not in ATTEMPT_RULES:
         rules = ", ".join(ATTEMPT_RULES)
         raise InputError("“{rule}” is not a rule for attempts. Choose from: {rules}.", rule=attempts, rules=rules)
     default = None if scale is None else Scale.parse(scale) if isinstance(scale, str) else Scale.of(map(float, scale))
-    draft = Draft()
+    draft = Draft(human_scores=human_scores)
     files = _files(paths, items, draft)
     for file in files:
         try:
@@ -68,7 +70,7 @@ def read_sitting(
         except NoAnswers as error:
             if len(files) == 1:
                 raise
-            draft.leave(Message("the file {file}", file=file.name), error.message)
+            draft.leave_file(file.name, error.message)
     settle_attempts(draft, attempts)
     where = listed([Path(path).name for path in paths])
     draft.texts = ["" if text.isspace() else text for text in draft.texts]
@@ -80,6 +82,12 @@ def read_sitting(
         draft.notes.append(
             Message(
                 "These items have several texts, and each text is an item of its own: {items}.", items=quoted(split)
+            )
+        )
+    if draft.own_scores:
+        draft.notes.append(
+            Message(
+                "Scores that Rotstift itself gave, and that do not count as people's: {count}.", count=draft.own_scores
             )
         )
     settle_scales(draft, default)
@@ -172,7 +180,7 @@ def _finished(draft: Draft) -> Sitting:
         left_out=draft.left_out(),
         notes=tuple(dict.fromkeys(draft.notes)),
     )
-    used = tuple(item for item in items.values() if item.id in answered)
+    used = tuple(items[name] for name in item_order(draft) if name in answered)
     return Sitting(
         responses, used, tuple(draft.people.values()), summary, all(name.startswith("#") for name in draft.people)
     )

@@ -1,6 +1,6 @@
 """What an import found, and what it left out and why."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from rotstift.messages import Message
 
 MAX_LISTED = 25
 MAX_LEFT_OUT = 100
+_FEW_FILES = 3
 
 
 class LeftOut(NamedTuple):
@@ -52,6 +53,36 @@ def listed(names: Sequence[str], most: int = MAX_LISTED, separator: str = ", ") 
 
 def quoted(names: Iterable[str], most: int = MAX_LISTED) -> Message:
     return listed([f"“{name[:60]}”" for name in dict.fromkeys(names)], most)
+
+
+def files_of(faults: Sequence[tuple[str, Message]]) -> LeftOut:
+    """Whole files with faults of one kind. Each may be a person's answers, so many are named."""
+    (file, reason), *others = faults
+    if not others:
+        return LeftOut(Message("the file {file}", file=file), reason)
+    names = listed([name for name, _ in faults], MAX_LEFT_OUT)
+    return LeftOut(
+        Message("{count} files ({names})", count=len(faults), names=names),
+        Message("all for the same reason as the first. {reason}", reason=reason),
+    )
+
+
+def sheets_in(files: Mapping[str, Sequence[str]]) -> Message:
+    names = quoted(name for sheets in files.values() for name in sheets)
+    return Message("sheets {names} of {file}", names=names, file=listed([*files], _FEW_FILES))
+
+
+def rows_in(files: Mapping[str, Sequence[int]]) -> Message:
+    """The rows of one file are listed, those of several are counted."""
+    if len(files) > 1:
+        return Message(
+            "{count} rows in {files} files or sheets ({names})",
+            count=sum(map(len, files.values())),
+            files=len(files),
+            names=listed([*files], _FEW_FILES),
+        )
+    ((file, numbers),) = files.items()
+    return rows_of(file, numbers)
 
 
 def rows_of(file: str, numbers: Sequence[int]) -> Message:

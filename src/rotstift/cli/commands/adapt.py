@@ -30,19 +30,21 @@ def command(
 ) -> None:
     """Adapt an imitation rubric to your raters.
 
-    FILES are as for `rotstift score`, with the raters' scores in a column `score`. Rows without one are passed over.
+    FILES are as for `rotstift score`, with the raters' scores in a column `human_score` or `score`. Rows without one
+    are passed over, and so are scores that Rotstift itself gave.
     """
     from rotstift.imitation import compare_with_raters, load_rubric
 
     if out is not None:
         check_new_rubric_file(out)
     rules = load_rubric(rubric)
-    sitting = read_files(files, **reading)
+    sitting = read_files(files, human_scores=True, **reading)
     languages = imitation_languages(sitting, rules, language)
     rated = [(r, r.score) for r in sitting.responses if r.score is not None and r.item in languages]
     if not rated:
         raise InputError(
-            "No response has a score. Put the raters' scores in a column “score”, or use --column score=NAME."
+            "No response has a score from a person. Put the raters' scores in a column “human_score”, "
+            "or name their column with --column score=NAME."
         )
     codes = sorted({languages[response.item] for response, _ in rated})
     if len(codes) > 1:

@@ -18,13 +18,15 @@ def command(name: str, out: Path | None) -> None:
 
     NAME is weit (the default), ortega, binary or points. Given the path of your own rubric, this checks it.
     """
-    from rotstift.imitation import load_rubric
+    from rotstift.imitation import RUBRIC_NAMES, load_rubric
 
     text = load_rubric(name).text
     if out is None:
         click.echo(text.encode("utf-8"), nl=False)
     else:
         write_rubric(text, out)
+    if name not in RUBRIC_NAMES:
+        click.echo(f"{name} is a valid rubric.", err=True)
 
 
 def check_new_rubric_file(path: Path) -> None:

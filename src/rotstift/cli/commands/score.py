@@ -76,7 +76,7 @@ def command(
     elif layout != "long":
         raise click.UsageError(f"--layout {layout} writes a file. Name it with -o.")
     rules = load_rubric(rubric)
-    sitting = read_files(files, **reading)
+    sitting = read_files(files, human_scores=True, **reading)
     scores = _score(sitting, rules, imitation_languages(sitting, rules, language), scorer, model)
     notes: list[Message] = []
     if out is None:
@@ -116,7 +116,7 @@ def _grade(response: Response, result: "ImitationScore | None") -> tuple[float |
 
 
 def _table(sitting: Sitting, scores: "Mapping[int, ImitationScore]") -> tuple[list[str], Iterator[list[Cell]]]:
-    """The file's own scores, where it has any, go into `human_score`, ready for `rotstift evaluate`."""
+    """People's scores, where the file has any, go into `human_score`, ready for `rotstift evaluate`."""
     from rotstift.imitation import Measures
 
     rated = any(response.score is not None for response in sitting.responses)

@@ -14,6 +14,7 @@ def read_our_wide(table: Table, columns: Columns, draft: Draft) -> None:
     table = table.unmasked()
     slots = []
     for at in our_wide_columns(table.headers):
+        table = draft.by_people(table, at + 1, at + 2)
         item = Item(table.headers[at].removesuffix(OUR_WIDE_COLUMNS[0]))
         slots.append(Slot(at, [item if row[at] or row[at + 2] else None for row in table.rows], score=at + 1))
     read_wide(table, Layout(slots, table.with_named(find_roles(table.headers), columns)), draft)
