@@ -2,12 +2,13 @@ import random
 from dataclasses import replace
 
 import pytest
-from sittings import answer, grade_until_done, grades, places, sitting, true_grade
+from sittings import answer, grade_until_done, grades, places, read_csv, sitting, true_grade
 
 from rotstift.errors import ProjectError
-from rotstift.project import Act, audits, double_rating, validity
+from rotstift.project import Act, audits, double_rating, export, validity
 from rotstift.project.raters import OWNER
 from rotstift.records import Scale, Source
+from rotstift.tables import read_responses
 
 
 def run_audit(project, rater, seed=0):
@@ -144,7 +145,7 @@ def test_report_judges_the_grades_that_were_audited_and_states_the_bound(create)
     assert "checked: 8; wrong: 0" in str(ratings.notes[0])
 
 
-def test_report_says_how_many_first_ratings_were_not_blind(create):
+def test_report_says_how_many_first_ratings_were_not_blind(create, tmp_path):
     project = create(places("in Köln", "Bonn"))
     other = project.raters.add("B")
     project.decide(answer(project, "in Köln"), 1)
@@ -155,3 +156,6 @@ def test_report_says_how_many_first_ratings_were_not_blind(create):
     ratings = validity.ratings(project)
     assert ratings.gold == [0, 0]
     assert "ordinary grading (answers: 1)" in str(ratings.procedure[-1])
+    export(project, tmp_path / "r.csv", "tidy")
+    assert [(row["rating_Owner"], row["rating_B"]) for row in read_csv(tmp_path / "r.csv")] == [("1", "0"), ("0", "0")]
+    assert [response.text for response in read_responses(tmp_path / "r.csv")] == ["in Köln", "Bonn"]

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rotstift import tables
 from rotstift.files import check_output, digest, replacing
@@ -52,11 +52,11 @@ def export(
         gathered = Gathered(project)
         moved = moves.pending(project)
         disputed, outdated = project.count("disputed"), project.outdated
+    ratings = gathered.by_rater() if layout == "tidy" and gathered.rated_twice else None
+    options: dict[str, Any] = {"german_excel": german_excel, "language": language, "ratings": ratings}
     # File and snapshot appear together: the transaction ends only after the file has taken its place.
     with ExitStack() as later, replacing(path) as scratch:
-        notes = tables.export(
-            gathered.results, scratch, layout, german_excel=german_excel, language=language, scores=gathered.scores
-        )
+        notes = tables.export(gathered.results, scratch, layout, scores=gathered.scores, **options)
         later.enter_context(project.store.transaction())
         snapshot = _freeze(project, gathered, layout, len(moved))
     if layout == "moodle":

@@ -42,6 +42,10 @@ class Gathered:
         """Give each response the value of its answer's index, if that has one."""
         return self.by_person([list(map(by_answer[s].get, s.given.row_answers.tolist())) for s in self.sheets])
 
+    @property
+    def rated_twice(self) -> bool:
+        return any(len(given) > 1 for answers in self.ratings.values() for given in answers.values())
+
     def by_rater(self) -> dict[str, list[float | None]]:
         """Each rater's independent rating of each response, by the rater's name."""
         given: dict[str, dict[Sheet, dict[int, float | None]]] = defaultdict(lambda: defaultdict(dict))

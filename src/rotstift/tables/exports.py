@@ -47,11 +47,12 @@ def export(
     german_excel: bool = False,
     language: str = "en",
     scores: "Mapping[int, ImitationScore] | None" = None,
+    ratings: Mapping[str, Sequence[float | None]] | None = None,
     inputs: Iterable[FilePath] = (),
 ) -> list[Message]:
     """Write one of EXPORTS, and return what the user should know about the file.
 
-    `scores` holds the imitation scores by the index of their response.
+    `scores` holds the imitation scores by the index of their response, and `ratings` each rater's own, by name.
     """
     if layout not in EXPORTS:
         raise OutputError("“{layout}” is not an export. Choose from: {names}.", layout=layout, names=", ".join(EXPORTS))
@@ -69,7 +70,7 @@ def export(
         # Moodle takes a decimal comma only for a grade item that exists already, but a point always.
         write_table(path, *_moodle(results, language, notes), inputs=inputs)
     else:
-        table = _tidy(results, scores or {}) if layout == "tidy" else _PLAIN[layout](results)
+        table = _tidy(results, scores or {}, ratings or {}) if layout == "tidy" else _PLAIN[layout](results)
         notes += write_table(path, *table, german_excel=german_excel, inputs=inputs)
     return notes
 
@@ -188,7 +189,7 @@ def _moodle(results: Results, language: str, notes: list[Message]) -> Rows:
     return [labels[role].text(language), Message("Points").text(language)], rows
 
 
-def _tidy(results: Results, scores: "Mapping[int, ImitationScore]") -> Rows:
+def _tidy(results: Results, scores: "Mapping[int, ImitationScore]", ratings: Mapping[str, Sequence[Cell]]) -> Rows:
     """A row per response, so that means need no regrouping; each category of deviation is a column of counts."""
     from rotstift.imitation import Category, Measures
 
@@ -215,9 +216,9 @@ def _tidy(results: Results, scores: "Mapping[int, ImitationScore]") -> Rows:
                     *(counts[name] for name in Category),
                 ]
                 row += score.measures or ()
-            yield row + [None] * (len(headers) - len(row))
+            yield row + [None] * (len(headers) - len(row)) + [given[index] for given in ratings.values()]
 
-    return headers, rows()
+    return [*headers, *(f"rating_{rater}" for rater in ratings)], rows()
 
 
 _PLAIN = {"long": _long, "wide": _wide, "totals": _totals}

@@ -14,14 +14,13 @@ from rotstift.cli.progress import progress_bar
 from rotstift.cli.reading import input_files, read_files, reading_options
 from rotstift.files import check_output
 from rotstift.messages import Message
-from rotstift.records import Grade, Response, Results, Source
+from rotstift.records import DOUBTFUL_BELOW, Grade, Response, Results, Source
 from rotstift.tables import TABLE_SUFFIXES, Sitting, check_suffix, csv_text, export, write_table
 from rotstift.tables.writing import Cell
 
 if TYPE_CHECKING:
     from rotstift.imitation import ImitationScore, Rubric
 
-_DOUBTFUL = 0.8
 _NO_STIMULUS = "Not scored: the item has no stimulus."
 
 
@@ -140,8 +139,8 @@ def _summary(scores: "Sequence[ImitationScore]", out: Path | None) -> Iterator[s
     counts = Counter(result.score for result in scores if result.score is not None)
     spread = ", ".join(f"{count} × {score:g}" for score, count in sorted(counts.items()))
     yield f"Scored: {counts.total()} ({spread})."
-    if doubtful := sum(result.score is not None and result.confidence < _DOUBTFUL for result in scores):
-        yield f"Worth a look, with a confidence below {_DOUBTFUL}: {doubtful}. `rotstift grade` shows these first."
+    if doubtful := sum(result.score is not None and result.confidence < DOUBTFUL_BELOW for result in scores):
+        yield f"Worth a look, with a confidence below {DOUBTFUL_BELOW}: {doubtful}. `rotstift grade` lists them."
     if unscored := len(scores) - counts.total():
         yield f"Too long to score automatically, and left without a score: {unscored}."
     if out is not None:
