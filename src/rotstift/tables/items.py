@@ -120,7 +120,7 @@ def _scale_through(grades: Collection[float]) -> Scale | None:
 
 def item_order(draft: Draft) -> list[str]:
     """As in the files, unless people met the items in orders that contradict each other. Then 2 comes before 10."""
-    given, natural = list(draft.items), sorted(draft.items, key=_natural)
+    given, natural = list(draft.items), sorted(draft.items, key=natural_order)
     if given == natural:
         return given
     met: dict[str, dict[str, None]] = defaultdict(dict)
@@ -136,7 +136,7 @@ def item_order(draft: Draft) -> list[str]:
     return given
 
 
-def _natural(name: str) -> tuple[str, str]:
+def natural_order(name: str) -> tuple[str, str]:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()), name
 
 

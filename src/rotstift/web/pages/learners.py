@@ -10,6 +10,7 @@ from rotstift.project import appeals, privacy
 from rotstift.project.levels import place_learners
 from rotstift.records import Person
 from rotstift.tables import EXPORTS
+from rotstift.tables.items import natural_order
 from rotstift.web.routing import QUICK_TO_WAKE, Access, Routes, Visit, go
 
 _STROKES = str.maketrans("łøđı", "lodi")
@@ -23,7 +24,7 @@ def learners(visit: Visit) -> Response:
     project, wanted = visit.graded, _spellings(visit.text("name").replace(",", " "))[0].split()
     people = project.people
     found = [number for number, person in people.items() if not wanted or _matches(person, wanted)]
-    found.sort(key=lambda number: _spellings(people[number].name or people[number].id)[0])
+    found.sort(key=lambda number: natural_order(_spellings(people[number].name or people[number].id)[0]))
     page = visit.page(found)
     return visit.render("learners.html", page=page, standings=place_learners(project).standings(page.rows))
 
