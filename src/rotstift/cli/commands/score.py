@@ -3,15 +3,17 @@
 import atexit
 import gc
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from rotstift.cli.imitation import imitation_languages, language_option, rubric_option
 from rotstift.cli.progress import progress_bar
 from rotstift.cli.reading import input_files, read_files, reading_options
+from rotstift.cli.shares import in_shares, possible_shares
 from rotstift.files import check_output
 from rotstift.messages import Message
 from rotstift.records import DOUBTFUL_BELOW, Grade, Response, Results, Source
@@ -21,6 +23,7 @@ from rotstift.tables.writing import Cell
 if TYPE_CHECKING:
     from rotstift.imitation import ImitationScore, Rubric
 
+_LEAST_SHARE = 500  # responses; fewer are not worth a process
 _NO_STIMULUS = "Not scored: the item has no stimulus."
 
 
@@ -76,23 +79,41 @@ def command(
         raise click.UsageError(f"--layout {layout} writes a file. Name it with -o.")
     rules = load_rubric(rubric)
     sitting = read_files(files, human_scores=True, **reading)
-    scores = _score(sitting, rules, imitation_languages(sitting, rules, language), scorer, model)
+    languages = imitation_languages(sitting, rules, language)
+    score = partial(_score, sitting, rules, scorer, model)
     notes: list[Message] = []
-    if out is None:
-        click.echo(csv_text(*_table(sitting, scores), german_excel=german_excel).encode("utf-8"), nl=False)
-    elif layout == "long":
-        notes += write_table(out, *_table(sitting, scores), german_excel=german_excel, inputs=inputs)
+    if layout == "long":
+        # The other scorers' models keep the cores busy as it is.
+        lines = _lines(sitting, languages, score, possible_shares() if scorer == "rules" else 1)
+        if out is None:
+            click.echo(csv_text(*_table(sitting, lines), german_excel=german_excel).encode("utf-8"), nl=False)
+        else:
+            notes += write_table(out, *_table(sitting, lines), german_excel=german_excel, inputs=inputs)
+        outcomes: Collection[_Line | ImitationScore] = lines.values()
     else:
+        assert out is not None
+        scores = score(languages)
         grades = [Grade(*_grade(response, scores.get(index))) for index, response in enumerate(sitting.responses)]
         results = Results(sitting.people, sitting.items, sitting.responses, grades)
         notes += export(results, out, layout, german_excel=german_excel, scores=scores, inputs=inputs)
-    for line in (*notes, *_summary(list(scores.values()), out)):
+        outcomes = scores.values()
+    for line in (*notes, *_summary(outcomes, out)):
         click.echo(str(line), err=True)
 
 
+class _Line(NamedTuple):
+    """What the long table shows of a score."""
+
+    score: float | None
+    confidence: float
+    reasons: str
+    measures: Sequence[float] | None
+
+
 def _score(
-    sitting: Sitting, rubric: "Rubric", languages: Mapping[str, str], scorer: str, model: Path | None
+    sitting: Sitting, rubric: "Rubric", scorer: str, model: Path | None, languages: Mapping[str, str], bar: bool = True
 ) -> "dict[int, ImitationScore]":
+    """The responses to the items that `languages` names, by their index."""
     from rotstift.imitation import score_imitations
 
     by_language = defaultdict(list)
@@ -103,39 +124,48 @@ def _score(
     for language, indices in by_language.items():
         pairs = [(sitting.responses[index].stimulus, sitting.responses[index].text) for index in indices]
         with progress_bar("Scoring") as progress:
-            found = score_imitations(pairs, rubric, language, scorer, model=model, progress=progress)
+            found = score_imitations(pairs, rubric, language, scorer, model=model, progress=progress if bar else None)
         scores.update(zip(indices, found, strict=True))
     return scores
 
 
-def _grade(response: Response, result: "ImitationScore | None") -> tuple[float | None, Source, float | None]:
+def _lines(
+    sitting: Sitting, languages: Mapping[str, str], score: "Callable[..., dict[int, ImitationScore]]", shares: int
+) -> dict[int, _Line]:
+    items = list(languages.items())
+    shares = max(1, min(shares, len(items), len(sitting.responses) // _LEAST_SHARE))
+
+    def work(share: int) -> list[tuple[Any, ...]]:
+        scores = score(dict(items[share::shares]), bar=share == 0)
+        return [(index, s.score, s.confidence, s.reasons(), s.measures) for index, s in scores.items()]
+
+    return {line[0]: _Line._make(line[1:]) for line in in_shares(work, shares)}
+
+
+def _grade(response: Response, result: "_Line | ImitationScore | None") -> tuple[float | None, Source, float | None]:
     if result is None or result.score is None:
         return None, Source.UNGRADED, None
     return result.score, Source.AUTOMATIC if response.text else Source.BLANK, result.confidence
 
 
-def _table(sitting: Sitting, scores: "Mapping[int, ImitationScore]") -> tuple[list[str], Iterator[list[Cell]]]:
-    """People's scores, where the file has any, go into `human_score`, ready for `rotstift evaluate`."""
+def _table(sitting: Sitting, lines: Mapping[int, _Line]) -> tuple[list[str], Iterator[list[Cell]]]:
+    """The file's own scores, where it has any, go into `human_score`, ready for `rotstift evaluate`."""
     from rotstift.imitation import Measures
 
     rated = any(response.score is not None for response in sitting.responses)
     headers = ["student", "item", "response", "score", "source", "confidence", "reasons", *Measures._fields, "stimulus"]
-
-    unmeasured = [None] * len(Measures._fields)
+    unscored, unmeasured = _Line(None, 0, _NO_STIMULUS, None), [None] * len(Measures._fields)
 
     def rows() -> Iterator[list[Cell]]:
         for index, response in enumerate(sitting.responses):
-            result = scores.get(index)
-            reasons, measures = (
-                (result.reasons(), result.measures or unmeasured) if result else (_NO_STIMULUS, unmeasured)
-            )
-            given = response.student, response.item, response.text
-            yield [*given, *_grade(response, result), reasons, *measures, response.stimulus, *[response.score] * rated]
+            line = lines.get(index, unscored)
+            given, shown = (response.student, response.item, response.text), line.measures or unmeasured
+            yield [*given, *_grade(response, line), line.reasons, *shown, response.stimulus, *[response.score] * rated]
 
     return headers + ["human_score"] * rated, rows()
 
 
-def _summary(scores: "Sequence[ImitationScore]", out: Path | None) -> Iterator[str]:
+def _summary(scores: "Collection[_Line | ImitationScore]", out: Path | None) -> Iterator[str]:
     counts = Counter(result.score for result in scores if result.score is not None)
     spread = ", ".join(f"{count} × {score:g}" for score, count in sorted(counts.items()))
     yield f"Scored: {counts.total()} ({spread})."
