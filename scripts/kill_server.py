@@ -18,6 +18,7 @@ from tempfile import TemporaryDirectory
 import httpx2
 
 from rotstift.cli import demo
+from rotstift.errors import ProjectError
 from rotstift.project import Project
 from rotstift.tables import read_sitting
 
@@ -71,6 +72,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     acknowledged: list[str] = []
+    refused = 0
     with TemporaryDirectory() as folder:
         path = Path(folder, "day.rotstift")
         sitting = read_sitting(demo.RESPONSES, items=demo.ITEMS)
@@ -80,9 +82,15 @@ def main() -> None:
         for life in range(options.kills):
             one_life(path, secrets, answers, f"{options.seed}/{life}", acknowledged)
             # First the file alone, as someone would copy it after the crash; then the file in its place.
-            check(Path(shutil.copy(path, Path(folder, "copy.rotstift"))), acknowledged)
+            try:
+                check(Path(shutil.copy(path, Path(folder, "copy.rotstift"))), acknowledged)
+            except ProjectError:
+                if not Path(f"{path}-journal").exists():
+                    raise
+                refused += 1
             check(path, acknowledged)
     print(f"{options.kills} kills, {len(acknowledged)} acknowledged decisions, none lost")
+    print(f"Copies that were refused for lack of their journal: {refused}")
 
 
 if __name__ == "__main__":

@@ -133,12 +133,14 @@ def test_crash_during_a_long_import_leaves_the_file_alone_whole(create):
 
 
 def test_copy_from_within_a_commit_has_every_earlier_decision_or_is_refused(create, tmp_path):
-    project, torn, refusals = create(places(*map(str, range(6)))), tmp_path / "torn", 0
-    for made in range(6):
+    project, torn, refused = create(places(*map(str, range(8)))), tmp_path / "torn", set()
+    grown = set()
+    for made in range(8):
         found = answer(project, str(made))
         before = project.path.read_bytes()
-        project.decide(found, 1, comment="x" * 1500)
+        project.decide(found, 1, comment="x" * 1000)
         after = project.path.read_bytes()
+        grown |= {made} if len(after) > len(before) else set()
         # SQLite writes a commit's pages in rising order.
         for image in {after[:end] + before[end:] for end in range(0, len(after), PAGE)}:
             torn.write_bytes(image)
@@ -146,6 +148,7 @@ def test_copy_from_within_a_commit_has_every_earlier_decision_or_is_refused(crea
                 with Project(torn) as copy:
                     assert len(copy.sheet("place").having("single")) in (made, made + 1)
             except ProjectError as error:
-                assert "open the original once" in str(error)
-                refusals += 1
-    assert refusals
+                assert ("open the original once" in str(error), torn.read_bytes() == image) == (True, True)
+                refused.add(made)
+    # Only a commit that adds a page can leave more than the indexes wrong.
+    assert refused == grown != set()

@@ -127,9 +127,16 @@ class Store:
         return [file for file in found if file.name.startswith(f"{path.name}.backup-") or _origin(file) == origin]
 
     def check(self) -> None:
-        """Refuse a damaged file now, before a day's decisions go into it."""
-        if (finding := self.value("PRAGMA integrity_check(1)")) != "ok":
-            raise self._damaged(finding.splitlines()[-1])
+        """Refuse a damaged file now, before a day's decisions go into it.
+
+        A copy that lacks the journal of a cut-off decision mostly has a whole log, whose indexes can be made again.
+        """
+        if self.value("PRAGMA integrity_check(1)") == "ok":
+            return
+        with self.transaction():
+            self._connection.execute("REINDEX decisions")
+            if (finding := self.value("PRAGMA integrity_check(1)")) != "ok":
+                raise self._damaged(finding.splitlines()[-1])
 
     def _damaged(self, cause: object) -> ProjectError:
         return ProjectError(
