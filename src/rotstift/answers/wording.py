@@ -14,10 +14,9 @@ from rapidfuzz.process import cdist
 
 from rotstift.answers.method import Decision, Task
 from rotstift.language.lexicon import is_word, lemma, zipf
-from rotstift.language.text import words
+from rotstift.language.text import WITHOUT_UMLAUTS, words
 
 _NUMBER = regex.compile(r"(?:(?<!\w)-)?\d+(?:[.,:/]\d+)*")
-_WITHOUT_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
 # A misspelling is looked for among this many of the commonest words with its first letter.
 _CANDIDATES = 400
 
@@ -99,10 +98,10 @@ def _repairs(counts: Counter[str], spelt_right: Collection[str], language: str) 
     by_initial = defaultdict(list)
     for word in sorted({*counts, *spelt_right}, key=lambda word: (word not in known, -counts[word], word)):
         if len(word) > 2 and not any(map(str.isdigit, word)):
-            by_initial[word.translate(_WITHOUT_UMLAUTS)[0]].append(word)
+            by_initial[word.translate(WITHOUT_UMLAUTS)[0]].append(word)
     repairs: dict[str, str] = {}
     for ranked in by_initial.values():
-        plain = [word.translate(_WITHOUT_UMLAUTS) for word in ranked]
+        plain = [word.translate(WITHOUT_UMLAUTS) for word in ranked]
         distances = cdist(plain, plain[:_CANDIDATES], scorer=OSA.distance, score_cutoff=2, dtype=np.int8)
         limits = np.array([allowed_edits(word) for word in ranked[:_CANDIDATES]])
         for rank, word in enumerate(ranked):

@@ -77,8 +77,11 @@ def _edit(stimulus: Stimulus, words: Sequence[Word], place: int, step: Step) -> 
 
 def _shows_no_noun(word: Word, step: Step, stimulus: Stimulus) -> bool:
     """Whether a new word has neither a noun's capital nor a noun's place."""
-    in_nouns_place = step.action is not ADDED and stimulus.classes[step.above] is WordClass.NOUN
-    return step.match.relation is Relation.OTHER and word.text[0].islower() and not in_nouns_place
+    return step.match.relation is Relation.OTHER and word.text[0].islower() and not _in_nouns_place(step, stimulus)
+
+
+def _in_nouns_place(step: Step, stimulus: Stimulus) -> bool:
+    return step.action is not ADDED and stimulus.classes[step.above] is WordClass.NOUN
 
 
 def _absorb_omissions(block: Sequence[Edit], words: Sequence[Word]) -> None:
@@ -224,6 +227,5 @@ def _as_in_dictionary(stimulus: Stimulus, words: Sequence[Word], step: Step) -> 
     entry = stimulus.read(word.key).entry
     if entry.standing is Standing.UNKNOWN and compound_head(entry.key, stimulus.profile):
         return entry.key.capitalize()
-    in_nouns_place = step.action is not ADDED and stimulus.classes[step.above] is WordClass.NOUN
-    capital = in_nouns_place or (step.below > 0 and word.text[0].isupper()) or len(entry.classes) == 1
+    capital = _in_nouns_place(step, stimulus) or (step.below > 0 and word.text[0].isupper()) or len(entry.classes) == 1
     return entry.key.capitalize() if capital and WordClass.NOUN in entry.classes else entry.key

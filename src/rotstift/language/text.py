@@ -6,6 +6,8 @@ from functools import cache, lru_cache
 
 import regex
 
+# As they are typed on a keyboard without them.
+WITHOUT_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("‘’‚‛‹›´`ʼ′", "'") | dict.fromkeys("“”„‟«»″「」『』", '"') | dict.fromkeys("‐‑‒–—―−", "-")
 )

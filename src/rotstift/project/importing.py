@@ -80,7 +80,7 @@ def preview(store: Store, sitting: Sitting) -> Changes:
     return _plan(store, sitting, _fingerprint(sitting))[2]
 
 
-def add(store: Store, sitting: Sitting, settings: Settings, redefine: bool) -> tuple[Changes, list[int]]:
+def add(store: Store, sitting: Sitting, settings: Settings, redefine: bool) -> tuple[Changes, set[int]]:
     """Run this in a transaction. It also returns the stored responses that the sitting has a score for.
 
     A changed answer replaces the old one, which stays on record with its decisions.
@@ -96,7 +96,7 @@ def add(store: Store, sitting: Sitting, settings: Settings, redefine: bool) -> t
     else:
         store.write("INSERT INTO imports (fingerprint, reading) VALUES (?, ?)", hashed, json.dumps(sitting.reading))
         stored |= zip((*found.new, *found.changed), _save_responses(store, held, found), strict=True)
-    return changes, [stored[place] for place, new in found.given.items() if new.score is not None and place in stored]
+    return changes, {stored[place] for place, new in found.given.items() if new.score is not None and place in stored}
 
 
 def _fingerprint(sitting: Sitting) -> str:
@@ -114,20 +114,21 @@ def _plan(store: Store, sitting: Sitting, hashed: str) -> tuple[Held, Match, Cha
         items={key: item_from_json(imported) for key, imported in store.rows("SELECT key, imported FROM items")},
         responses={row[:3]: Stored(*row[3:]) for row in rows},
     )
-    found = match(held, sitting)
+    found, earlier = match(held, sitting), last_reading(store)
     # Starting again with the first file must not undo a later import or an erasure.
-    if store.value("SELECT 1 FROM imports WHERE fingerprint = ?", hashed) and sitting.reading == last_reading(store):
+    if store.value("SELECT 1 FROM imports WHERE fingerprint = ?", hashed) and sitting.reading == earlier:
         return held, found, Changes(0, 0, 0, [], 0, other_items=False, repeated=True)
     people, items = {person.id for person in found.sitting.people}, {item.id for item in found.sitting.items}
-    if last_reading(store).get("attempts") == "all" != sitting.reading.get("attempts"):
-        _check_no_attempt_left(held.people.keys() - people, people)
+    absent = held.people.keys() - people
+    if earlier.get("attempts") == "all" != sitting.reading.get("attempts"):
+        _check_no_attempt_left(absent, people)
     after = {place: found.given[place].text for place in found.changed} | dict.fromkeys(found.withdrawn, "")
     changes = Changes(
         people=len(people - held.people.keys()),
         items=len(items - held.items.keys()),
         responses=len(found.new),
         changed=[Changed(*place[:2], held.responses[place].text, text) for place, text in after.items()],
-        absent=len(held.people.keys() - people),
+        absent=len(absent),
         other_items=bool(held.items) and items.isdisjoint(held.items),
         repeated=False,
     )

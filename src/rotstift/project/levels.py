@@ -64,7 +64,9 @@ class Levels:
 
 def place_learners(project: Project) -> Levels:
     with project.lock:
-        levels: Levels = project.derived.get("levels") or project.derived.setdefault("levels", _place(project))
+        if "levels" not in project.derived:
+            project.derived["levels"] = _place(project)
+        levels: Levels = project.derived["levels"]
     return levels
 
 

@@ -201,7 +201,7 @@ class Project:
                         rater = self.raters.get(self.raters.for_file(scores_from))
                         files = {found.id for found in self.raters.all().values() if found.role is Role.FILE}
                         for sheet in self.included:
-                            self.append(scores_as_decisions(sheet, set(scored), rater, files))
+                            self.append(scores_as_decisions(sheet, scored, rater, files))
             finally:
                 self._redefined(responses=True)
         return changes

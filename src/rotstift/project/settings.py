@@ -9,12 +9,12 @@ from itertools import pairwise
 from rotstift.answers import METHODS
 from rotstift.errors import InputError
 from rotstift.imitation import Rubric, load_rubric, parse_rubric, score_imitations
+from rotstift.imitation.scoring import OWN_SCORERS
 from rotstift.project.store import Store
 from rotstift.records import Item, Kind, Scale
 
 DEFAULT_SCALE = Scale((0.0, 0.5, 1.0))
 MAX_WEIGHT = 1000
-SCORERS = ("hybrid", "rules")
 
 _OF_METHOD = {
     Kind.SHORT_ANSWER: ("method", "embeddings", "fold_sharp_s", "threshold", "budget", "seed"),
@@ -46,7 +46,7 @@ class Settings:
     def __post_init__(self) -> None:
         if not 0.5 <= self.target <= 1:
             raise InputError("The target accuracy must be between 50% and 100%.")
-        if self.method not in METHODS or self.scorer not in SCORERS:
+        if self.method not in METHODS or self.scorer not in OWN_SCORERS:
             raise InputError("The method must be adaptive or paper, and the scorer hybrid or rules.")
         if self.threshold is not None and self.budget is not None:
             raise InputError("Give either a threshold or a budget, not both.")

@@ -8,11 +8,12 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from rotstift.answers.method import Floats
 from rotstift.errors import ProjectError
 from rotstift.project import decisions
 from rotstift.project.decisions import Decision, Verdict
 from rotstift.project.given import Answer, Given, Merging, Row
-from rotstift.project.inference import Floats, Inference, Inputs
+from rotstift.project.inference import Inference, Inputs
 from rotstift.project.ledger import Ledger
 from rotstift.project.settings import DEFAULT_SCALE, Settings, item_from_json
 from rotstift.project.store import Store, fingerprint

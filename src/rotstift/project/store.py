@@ -124,7 +124,7 @@ class Store:
         """Those beside the file: under its name, or from before it was renamed."""
         path, origin = self.path.resolve(), self.value(_ORIGIN)
         found = (file for file in path.parent.glob("*.backup-*") if file.resolve() != path)
-        return [file for file in found if file.name.startswith(f"{path.name}.backup-") or _origin(file) == origin]
+        return [file for file in found if file.name.startswith(f"{path.name}.backup-") or _has_origin(file, origin)]
 
     def check(self) -> None:
         """Refuse a damaged file now, before a day's decisions go into it.
@@ -225,8 +225,7 @@ class Store:
         self.close()
 
 
-def _origin(path: Path) -> object:
-    """Equal to nothing where the file is no project, or one without an origin."""
+def _has_origin(path: Path, origin: str | None) -> bool:
     with suppress(ProjectError, OSError), Store(path) as store:
-        return store.value(_ORIGIN) or object()
-    return object()
+        return origin is not None and store.value(_ORIGIN) == origin
+    return False

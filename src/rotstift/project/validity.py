@@ -1,6 +1,5 @@
 """A project's machine scores beside its people's, for the validity report and for adapting a rubric."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -150,7 +149,7 @@ def _audit_notes(project: Project) -> Iterator[Message]:
                 items=len(design.items),
                 size=Number(len(design.sample), 0),
                 errors=outcome.errors,
-                share=Number(math.floor(min(outcome.bound, claim.bound_now) * 1000 + 1e-9) / 1000, 1, percent=True),
+                share=Number.at_least(min(outcome.bound, claim.bound_now), 1),
             )
 
 

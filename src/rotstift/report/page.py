@@ -22,6 +22,12 @@ class Number(Message):
         super().__init__("", number=number, digits=digits, percent=percent)
         self.number, self.digits, self.percent = number, digits, percent
 
+    @classmethod
+    def at_least(cls, share: float, digits: int = 0) -> "Number":
+        """A percentage, rounded down: 94.96% must not look like a target of 95% that is met."""
+        scale = 10 ** (digits + 2)
+        return cls(share if math.isnan(share) else math.floor(share * scale + 1e-9) / scale, digits, percent=True)
+
     def text(self, language: str = "en") -> str:
         if self.number is None or math.isnan(self.number):
             return "–"

@@ -49,7 +49,7 @@ class Preparation:
 
     def _begin(self, project: Project) -> Sheet | None:
         with project.lock:
-            self._running = False
+            self._running = False  # should the next line fail, a later request starts again
             self.current, self.progress = self._next(project), (0, 0)
             self._running = self.current is not None
             return self.current

@@ -1,6 +1,5 @@
 """Templates in the reader's language. Everything that they print is escaped."""
 
-import math
 from datetime import datetime
 from functools import cache
 from typing import Any
@@ -54,11 +53,7 @@ def _environment(language: str) -> Environment:
         return missing if value is None else decimal_sign(format_number(value), language)
 
     def percent(share: float, digits: int = 0) -> str:
-        """Rounded down: 94.96% must not look like a target of 95% that is met."""
-        scale = 10 ** (digits + 2)
-        return Number(
-            share if math.isnan(share) else math.floor(share * scale + 1e-9) / scale, digits, percent=True
-        ).text(language)
+        return Number.at_least(share, digits).text(language)
 
     def local_time(time: str) -> str:
         return (

@@ -32,9 +32,10 @@ def command(path: Path) -> None:
         click.echo(Table(project.settings.title, headers, rows).text())
         for claim in audits.claims(project):
             if claim.audit.passed:
+                bound = Number.at_least(claim.bound_now, 1)
                 click.echo(
                     f"Audit {claim.audit.design.attempt}, of {len(claim.audit.design.items)} items: with 95% "
-                    f"confidence, at least {int(claim.bound_now * 1000) / 10}% of their responses have the right grade."
+                    f"confidence, at least {bound} of their responses have the right grade."
                 )
             else:
                 click.echo(f"Audit {claim.audit.design.attempt} did not pass.")

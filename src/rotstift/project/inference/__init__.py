@@ -1,12 +1,12 @@
 """What the machine makes of one item's distinct answers, for either kind of item."""
 
-from rotstift.project.inference.contract import Floats, Inference, Inputs, Lesson
+from rotstift.project.inference.contract import Inference, Inputs, Lesson
 from rotstift.project.inference.imitations import Imitations
 from rotstift.project.inference.short_answers import ShortAnswers
 from rotstift.project.store import Store
 from rotstift.records import Kind, Progress
 
-__all__ = ["Floats", "Inference", "Inputs", "Lesson", "set_up"]
+__all__ = ["Inference", "Inputs", "Lesson", "set_up"]
 
 
 def set_up(inputs: Inputs, store: Store, progress: Progress | None) -> Inference:

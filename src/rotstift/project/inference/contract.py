@@ -4,14 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
+from rotstift.answers.method import Floats
 from rotstift.imitation import ImitationScore
 from rotstift.project.settings import Settings
 from rotstift.records import Item, Progress, Scale, Source
-
-Floats = NDArray[np.floating]
 
 
 class Lesson(NamedTuple):

@@ -26,8 +26,6 @@ class Imitations:
             cache.add(zip(missing, fresh, strict=True))
         self.scores: Mapping[int, ImitationScore] = cache
         width, outlines = len(inputs.scale), cache.outlines(inputs.answers)
-        unscored = (None, 0, (1 / width,) * width)
-        outlines = [unscored if outline[0] is None else outline for outline in outlines]
         self._points = np.array([outline[0] for outline in outlines], dtype=float)
         self._confidences = np.array([outline[1] for outline in outlines], dtype=float)
         self._probabilities = np.array([outline[2] for outline in outlines], dtype=float).reshape(-1, width)

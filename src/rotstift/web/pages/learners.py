@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from rotstift.errors import InputError
 from rotstift.language.spelling import without_accents
-from rotstift.language.text import normalise
+from rotstift.language.text import WITHOUT_UMLAUTS, normalise
 from rotstift.messages import Message
 from rotstift.project import appeals, privacy
 from rotstift.project.levels import place_learners
@@ -14,7 +14,6 @@ from rotstift.tables.items import natural_order
 from rotstift.web.routing import QUICK_TO_WAKE, Access, Routes, Visit, go
 
 _STROKES = str.maketrans("łøđı", "lodi")
-_DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 
 routes = Routes()
 
@@ -32,7 +31,7 @@ def learners(visit: Visit) -> Response:
 def _spellings(name: str) -> tuple[str, str]:
     """Without accents, and with ä, ö and ü as two letters: as people type a name on another keyboard."""
     plain = normalise(name).casefold().translate(_STROKES)
-    return (plain, plain) if plain.isascii() else (without_accents(plain), without_accents(plain.translate(_DIGRAPHS)))
+    return without_accents(plain), without_accents(plain.translate(WITHOUT_UMLAUTS))
 
 
 def _matches(person: Person, words: list[str]) -> bool:
@@ -51,17 +50,20 @@ def _person(visit: Visit) -> tuple[int, Person]:
 def learner(visit: Visit) -> Response:
     number, person = _person(visit)
     project = visit.graded
-    asleep = {entry.sheet for entry in appeals.record(project, number, wake=False) if entry.basis is None}
+    entries = appeals.record(project, number, wake=False)
+    asleep = {entry.sheet for entry in entries if entry.basis is None}
     quick = sum(len(sheet.answers) for sheet in asleep) <= QUICK_TO_WAKE
     for sheet in asleep:
         if quick or sheet.number == visit.whole("explain", 0):
             visit.wake(sheet)
+    if any(sheet.awake for sheet in asleep):
+        entries = appeals.record(project, number, wake=False)
     return visit.render(
         "learner.html",
         number=number,
         person=person,
         standing=place_learners(project).standings([number]).get(number),
-        entries=visit.page(appeals.record(project, number, wake=False)),
+        entries=visit.page(entries),
         layouts=EXPORTS,
         sent=appeals.sent_total(project, number),
     )
