@@ -15,10 +15,22 @@ def test_scale_as_a_range():
     assert Scale.parse("0-4").grades == (0, 1, 2, 3, 4)
 
 
-@pytest.mark.parametrize("text", ["", "1", "good; bad", "0,0,5,1", "0-999999999", "nan; 1"])
+@pytest.mark.parametrize("text", ["", "1", "good; bad", "0,0,5,1", "0,5,1", "1,1,5,2", "0-999999999", "nan; 1"])
 def test_unusable_scale_is_refused(text):
     with pytest.raises(InputError, match="scale"):
         Scale.parse(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "worst"), [("0-4", 0), ("1-4", 1), ("0-6", 0), ("6-1", 6), ("1-6", None), ("1-5", None)]
+)
+def test_worst_grade_of_school_marks_is_not_assumed(text, worst):
+    assert Scale.of(Scale.parse(text)).worst == worst
+
+
+def test_suggestion_adds_nothing_to_a_total():
+    grades = [Grade(1, Source.INFERRED, suggested=True)]
+    assert Results([], [Item("1")], [Response("a", "1", "x")], grades).totals() == {"a": Total(0, 1)}
 
 
 def test_numbers_are_written_plainly():

@@ -3,8 +3,8 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from rotstift.errors import InputError
@@ -15,6 +15,8 @@ MAX_GRADES = 101
 MAX_AUTOMATIC_CHARACTERS = 2000
 # An automatic score with less confidence is worth a look.
 DOUBTFUL_BELOW = 0.8
+# School marks end here. Their best is the lowest in Germany and Austria, and the highest in Switzerland.
+_HIGHEST_MARKS = (5, 6)
 
 Progress = Callable[[int, int], None]  # called with (done, total) during long work
 
@@ -35,12 +37,15 @@ def format_number(number: float) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Scale(Localised):
-    """The grades that an item allows, lowest first."""
+    """The grades that an item allows, lowest first. `lower_is_better` is None where nobody has said so."""
 
     grades: tuple[float, ...]
+    lower_is_better: bool | None = None
 
     @classmethod
     def of(cls, grades: Iterable[float]) -> "Scale":
+        if isinstance(grades, Scale):
+            return grades
         ordered = tuple(sorted(set(grades)))
         if not 2 <= len(ordered) <= MAX_GRADES or not all(map(math.isfinite, ordered)):
             raise InputError("A scale needs 2 to {most} different grades, such as 0; 0.5; 1.", most=MAX_GRADES)
@@ -48,14 +53,17 @@ class Scale(Localised):
 
     @classmethod
     def parse(cls, text: str) -> "Scale":
-        """Read `0-4`, `0; 0,5; 1`, `0 | 0.5 | 1`, `0, 0.5, 1` or `0,1,2`."""
+        """Read `0-4`, `0; 0,5; 1`, `0 | 0.5 | 1`, `0, 0.5, 1` or `0,1,2`. In `6-1`, the best grade is 1."""
         if bounds := _WHOLE_RANGE.fullmatch(text.strip()):
-            return cls.of(map(float, range(int(bounds[1]), int(bounds[2]) + 1)[: MAX_GRADES + 1]))
+            worst, best = int(bounds[1]), int(bounds[2])
+            scale = cls.of(map(float, range(min(worst, best), max(worst, best) + 1)[: MAX_GRADES + 1]))
+            return replace(scale, lower_is_better=True) if best < worst else scale
         parts = re.split(r",?[;|\s]+", text.strip())
         grades = [parse_number(part) for part in (parts if len(parts) > 1 else text.split(","))]
         numbers = [grade for grade in grades if grade is not None]
-        # A repeated grade betrays decimal commas in a list divided by commas: 0,0,5,1.
-        if len(set(numbers)) < len(grades):
+        # In a list divided by commas, grades that repeat or are out of order betray decimal commas: 0,0,5,1 or 0,5,1.
+        jumbled = len(parts) == 1 and sorted(numbers) not in (numbers, numbers[::-1])
+        if jumbled or len(set(numbers)) < len(grades):
             raise InputError("“{text}” is not a scale. Write it as 0; 0.5; 1 or as 0-4.", text=text[:80])
         return cls.of(numbers)
 
@@ -66,6 +74,16 @@ class Scale(Localised):
     @property
     def highest(self) -> float:
         return self.grades[-1]
+
+    @property
+    def direction_unclear(self) -> bool:
+        """Whether these look like school marks, of which nobody has said which end is the best."""
+        return self.lower_is_better is None and self.lowest > 0 and self.highest in _HIGHEST_MARKS
+
+    @property
+    def worst(self) -> float | None:
+        """The grade of a blank; None while the direction is unclear."""
+        return None if self.direction_unclear else self.highest if self.lower_is_better else self.lowest
 
     def __iter__(self) -> Iterator[float]:
         return iter(self.grades)
@@ -84,7 +102,11 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """One question or stimulus. `scale` and `language` are empty where no file gave them."""
+    """One question or stimulus. `scale` and `language` are empty where no file or person gave them.
+
+    `found_language` is what its texts suggest, and empty where that is unclear. With `exact_spelling`, answers that
+    differ in capitals or punctuation are graded apart.
+    """
 
     id: str
     kind: Kind = Kind.SHORT_ANSWER
@@ -96,6 +118,8 @@ class Item:
     language: str = ""
     weight: float = 1.0
     included: bool = True
+    found_language: str = ""
+    exact_spelling: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,13 +156,25 @@ class Source(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Grade:
-    """A grade and its origin. `value` is None exactly when the source is UNGRADED."""
+    """A grade and its origin. `value` is None exactly when the source is UNGRADED.
+
+    `suggested`: inferred on an item that is neither done nor accepted. `disputed`: raters gave different grades.
+    `scorer` names the scorer and its version, for an automatic score.
+    """
 
     value: float | None
     source: Source
     confidence: float | None = None
     rater: str = ""
     comment: str = ""
+    suggested: bool = False
+    disputed: bool = False
+    scorer: str = ""
+
+    @property
+    def counted(self) -> float | None:
+        """What it adds to a total: None for a suggestion, as for no grade."""
+        return None if self.suggested else self.value
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,6 +190,7 @@ class Results:
     """Everything that an export needs: `grades[i]` belongs to `responses[i]`.
 
     `levels` is None without cut scores; otherwise it has the level of each person whose total is complete.
+    `provisional` holds those whose level an open check or disagreement could change.
     """
 
     people: Sequence[Person]
@@ -161,6 +198,7 @@ class Results:
     responses: Sequence[Response]
     grades: Sequence[Grade]
     levels: Mapping[str, str] | None = None
+    provisional: Set[str] = frozenset()
 
     def totals(self) -> dict[str, Total]:
         """The total of each person who has a response, by their id."""
@@ -168,6 +206,6 @@ class Results:
         points: dict[str, float] = defaultdict(float)
         ungraded: dict[str, int] = defaultdict(int)
         for response, grade in zip(self.responses, self.grades, strict=True):
-            points[response.student] += weights[response.item] * (grade.value or 0)
-            ungraded[response.student] += grade.value is None
+            points[response.student] += weights[response.item] * (grade.counted or 0)
+            ungraded[response.student] += grade.counted is None
         return {student: Total(round(points[student], 6), ungraded[student]) for student in points}

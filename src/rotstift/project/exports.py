@@ -90,7 +90,7 @@ def _freeze(project: Project, gathered: Gathered, layout: str, moved: int) -> in
         )
         reached = gathered.results.levels or {}
         store.write_many(
-            "INSERT INTO sent_totals SELECT id, ?, ?, ? FROM people WHERE key = ?",
+            "INSERT INTO sent_totals SELECT id, ?, ?, ?, 0 FROM people WHERE key = ?",
             (
                 (snapshot, None if total.ungraded else total.points, reached.get(student, ""), student)
                 for student, total in totals.items()

@@ -91,15 +91,19 @@ def write_settings(store: Store, settings: Settings) -> None:
 
 
 def item_to_json(item: Item) -> str:
-    return json.dumps(asdict(item) | {"scale": item.scale and item.scale.grades})
+    scale = item.scale
+    return json.dumps(
+        asdict(item) | {"scale": scale and scale.grades, "lower_is_better": scale and scale.lower_is_better}
+    )
 
 
 def item_from_json(text: str) -> Item:
     stored = json.loads(text)
+    lower_is_better = stored.pop("lower_is_better", None)
     stored |= {
         "kind": Kind(stored["kind"]),
         "references": tuple(stored["references"]),
         "keywords": tuple(stored["keywords"]),
-        "scale": stored["scale"] and Scale.of(stored["scale"]),
+        "scale": stored["scale"] and Scale(tuple(stored["scale"]), lower_is_better),
     }
     return Item(**stored)

@@ -100,7 +100,7 @@ class ScoreCache(Mapping[int, ImitationScore]):
     def save(self) -> None:
         if self._fresh:
             rows = ((text, self._signature, self._scores[text].decode()) for text in self._fresh)
-            self._store.write_many("INSERT OR REPLACE INTO scores VALUES (?, ?, ?)", rows)
+            self._store.write_many("INSERT OR REPLACE INTO scores VALUES (?, ?, ?, '')", rows)
             self._fresh = []
 
 
