@@ -55,6 +55,11 @@ def _environment(language: str) -> Environment:
     def percent(share: float, digits: int = 0) -> str:
         return Number.at_least(share, digits).text(language)
 
+    def exact_percent(share: float) -> str:
+        """A share that someone chose, such as a target, with all its digits."""
+        decimals = format_number(share * 100).partition(".")[2]
+        return Number(share, len(decimals), percent=True).text(language)
+
     def local_time(time: str) -> str:
         return (
             datetime.fromisoformat(time)
@@ -77,6 +82,7 @@ def _environment(language: str) -> Environment:
         plain=exact,
         editable=lambda value: decimal_sign(exact(value), language),
         percent=percent,
+        exact_percent=exact_percent,
         time=local_time,
     )
     return environment
