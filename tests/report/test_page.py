@@ -35,6 +35,12 @@ def html(validity):
     [
         (Number(1234.5), "1,234.50", "1.234,50"),
         (Number(0.956, 1, percent=True), "95.6%", "95,6\xa0%"),
+        (Number.at_least(0.9496), "94%", "94\xa0%"),
+        (Number.exact_percent(0.95), "95%", "95\xa0%"),
+        (Number.exact_percent(0.995), "99.5%", "99,5\xa0%"),
+        (Number.exact_percent(0.9999), "99.99%", "99,99\xa0%"),
+        (Number.exact_percent(0.57), "57%", "57\xa0%"),
+        (Number.exact_percent(1), "100%", "100\xa0%"),
         (Number(-0.001), "0.00", "0,00"),
         (Number(-0.2), "−0.20", "−0,20"),
         (Number(float("nan")), "–", "–"),

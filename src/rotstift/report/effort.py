@@ -80,8 +80,9 @@ def _label(method: MethodResult) -> str:
 
 
 def _stop_table(simulation: EffortSimulation, stops: Mapping[str, Point]) -> Table:
+    target = Number.exact_percent(simulation.settings.target)
     return Table(
-        Message("Where the stop rule stops, with a target of {target}", target=percent(simulation.settings.target)),
+        Message("Where the stop rule stops, with a target of {target}", target=target),
         [Message("Method"), Message("Effort"), Message("Accuracy"), Message("Questions that stop below 90%")],
         [[name, *map(percent, stop), Number(simulation.methods[name].poor_stops, 0)] for name, stop in stops.items()],
     )

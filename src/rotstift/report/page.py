@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from rotstift.messages import Message, decimal_sign
+from rotstift.records import format_number
 from rotstift.report.plots import Plot
 
 if TYPE_CHECKING:
@@ -27,6 +28,12 @@ class Number(Message):
         """A percentage, rounded down: 94.96% must not look like a target of 95% that is met."""
         scale = 10 ** (digits + 2)
         return cls(share if math.isnan(share) else math.floor(share * scale + 1e-9) / scale, digits, percent=True)
+
+    @classmethod
+    def exact_percent(cls, share: float) -> "Number":
+        """A percentage that someone chose, such as a target, with the decimals that it has: 95%, 99.5%."""
+        _, _, decimals = format_number(100 * share).partition(".")
+        return cls(share, len(decimals), percent=True)
 
     def text(self, language: str = "en") -> str:
         if self.number is None or math.isnan(self.number):
