@@ -1,0 +1,77 @@
+"""Languages by code and by name."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from rotstift.errors import InputError
+from rotstift.language.profile import profile_codes
+from rotstift.messages import Localised
+
+_TAG = re.compile(r"([a-z]{2,3})(?:[-_.@][-_.@a-z0-9]+)?")
+_LONGEST_NAME = 80
+# Codes for "undetermined", "several", "uncoded" and "not language".
+_PLACEHOLDERS = frozenset({"und", "mul", "mis", "zxx"})
+
+
+def language_code(name: str) -> str:
+    """The plain code of a language: `de` for `de-DE`, `DE_at`, `deu`, `Deutsch` and `German`. Blank stays blank."""
+    code = code_if_known(name)
+    if name.strip() and not code:
+        raise InputError(
+            "“{name}” is not a language. Give its name or its code, such as German or de.", name=name.strip()[:40]
+        )
+    return code
+
+
+@lru_cache(maxsize=1 << 10)
+def code_if_known(name: str) -> str:
+    """As `language_code`, but blank for what is no language."""
+    name = name.strip().lower()
+    tag = _TAG.fullmatch(name)
+    # Most runs name one of these, and need not wait for the registry of all languages.
+    if tag and tag[1] in profile_codes():
+        return tag[1]
+    if not name or len(name) > _LONGEST_NAME or not name.isprintable():
+        return ""
+    code = (tag and _by_code(tag[1])) or _by_name(name)
+    return "" if code in _PLACEHOLDERS else code
+
+
+def _by_code(code: str) -> str:
+    import langcodes
+
+    language = langcodes.Language.get(code).prefer_macrolanguage()
+    return (language.language or "") if language.is_valid() and _is_taught(language.language) else ""
+
+
+def _by_name(name: str) -> str:
+    import langcodes
+
+    try:
+        return _by_code(langcodes.find(name).language or "und")
+    except LookupError:
+        return ""
+
+
+def _is_taught(code: str | None) -> bool:
+    """Whether a language has a German name. Among the 7,000 without one, nearly any three letters are a code."""
+    from language_data.names import code_to_names
+
+    return code is not None and "de" in code_to_names(code)
+
+
+@dataclass(frozen=True, slots=True)
+class _Name(Localised):
+    code: str
+
+    def text(self, language: str = "en") -> str:
+        import langcodes
+
+        code = code_if_known(self.code)
+        return langcodes.Language.get(code).language_name(language) if code else self.code
+
+
+def language_name(code: str) -> Localised:
+    """A language's name for a message: `German` in an English one, `Deutsch` in a German one."""
+    return _Name(code)
