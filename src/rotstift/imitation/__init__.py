@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from rotstift.imitation.results import Category, Deviation, ImitationScore, Measures
 from rotstift.imitation.rubric import RUBRIC_NAMES, Rubric, load_rubric, parse_rubric
-from rotstift.imitation.scoring import SCORER_NAMES, check_language, score_imitations
+from rotstift.imitation.scoring import SCORER_NAMES, SCORER_VERSION, check_language, score_imitations
 
 if TYPE_CHECKING:
     from rotstift.imitation.adaptation import Adaptation, compare_with_raters
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 __all__ = [
     "RUBRIC_NAMES",
     "SCORER_NAMES",
+    "SCORER_VERSION",
     "Adaptation",
     "Category",
     "Deviation",

@@ -15,6 +15,8 @@ from rotstift.records import MAX_AUTOMATIC_CHARACTERS, Progress
 
 OWN_SCORERS = ("hybrid", "rules")
 SCORER_NAMES = (*OWN_SCORERS, "paper-rules", "neural")
+# Raise it with every change that can move a score. Projects and result files record it.
+SCORER_VERSION = "3"
 
 
 def check_scorer(name: str, known: Collection[str] = SCORER_NAMES) -> None:
