@@ -1,23 +1,114 @@
-"""Finding the language of texts."""
+"""Finding the language of texts, from how common their words are (wordfreq) and from their letters (py3langid).
 
-from collections.abc import Iterable
-from functools import cache
+Words tell more about a short text, and their index opens at once. Letters know more languages, but their model takes
+most of a second to load, so it is asked only where the words leave a doubt.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from functools import cache, cached_property
+from itertools import islice
 from typing import Any
 
 from rotstift.language.codes import code_if_known
+from rotstift.language.lexicon import COMMON_ZIPF, common_in, frequency_list_code, has_frequency_list, is_word, zipf
+from rotstift.language.profile import profile_codes
+from rotstift.language.text import normalise, words
 
-_MOST_CHARACTERS = 5000
-_SURE = 0.9
+_MOST_TEXTS, _MOST_CHARACTERS, _MOST_WORDS = 300, 500, 200
+# What a word counts for in a language in which it is not common.
+_RARE_ZIPF = COMMON_ZIPF - 1.5
+# Leads are powers of ten: by 3, the words are a thousand times likelier in one language than in the other.
+_CLEAR_LEAD, _SLIGHT_LEAD = 3.0, 1.5
+# A long text in two languages gives one of them a large lead, but a small one for each word.
+_LEAD_PER_WORD = 0.25
+_MOST, _NEARLY_ALL = 0.6, 0.85
+_LIKELY, _SURE = 0.5, 0.9
+
+
+class Sample:
+    """Some texts, and what they say about their language. Of many words the commonest count, so typos weigh little."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        distinct = islice(filter(None, dict.fromkeys(texts)), _MOST_TEXTS)
+        self.texts = [normalise(text[:_MOST_CHARACTERS]) for text in distinct]
+        counts = Counter(word for text in self.texts for word in words(text.lower()) if word[0].isalpha())
+        self._words = [word for word, _ in counts.most_common(_MOST_WORDS)]
+        self._points: Counter[str] = Counter()
+        for word in self._words:
+            self._points.update({code: common - _RARE_ZIPF for code, common in common_in(word).items()})
+
+    @cached_property
+    def plain_language(self) -> str | None:
+        """The language, if it has a profile and the words alone leave no doubt. This loads no model."""
+        leader = self._leader
+        return leader if leader in profile_codes() and self._listed_share(leader) >= _NEARLY_ALL else None
+
+    @cached_property
+    def language(self) -> str | None:
+        """The language; None where it is unclear."""
+        return self.plain_language or (self._by_words_and_letters() if self._words else None)
+
+    def fits(self, code: str) -> bool:
+        """Whether the texts could well be in a language: it knows most words, and no other suits them much better."""
+        return self._lag(code) < _SLIGHT_LEAD and self._known_share(code) >= _MOST
+
+    def rules_out(self, code: str) -> bool:
+        """Whether another language suits the words far better, or there are several and it knows few of them."""
+        return self._lag(code) >= _CLEAR_LEAD or (len(self._words) > 3 and self._known_share(code) < 1 - _MOST)
+
+    def best_among(self, codes: Collection[str]) -> str | None:
+        """The one language among these whose dictionary suits the words best, unless they seem to be in none."""
+        suited = {code: sum(zipf(word, code) + is_word(word, code) for word in self._words) for code in codes}
+        ranked = sorted(suited, key=suited.__getitem__, reverse=True)
+        if not ranked or suited[ranked[0]] - max(map(suited.__getitem__, ranked[1:]), default=0) < 1:
+            return None
+        return ranked[0] if self._lag(ranked[0]) < _CLEAR_LEAD and self._known_share(ranked[0]) >= _MOST else None
+
+    @cached_property
+    def _leader(self) -> str:
+        """The frequency list that is clearly ahead of all others, or nothing."""
+        (first, most), (_, second), *_ = [*self._points.most_common(2), ("", 0), ("", 0)]
+        return first if most - second >= max(_CLEAR_LEAD, _LEAD_PER_WORD * len(self._words)) else ""
+
+    def _lag(self, code: str) -> float:
+        return max(self._points.values(), default=0) - self._points[frequency_list_code(code)]
+
+    def _listed_share(self, code: str) -> float:
+        return sum(zipf(word, code) > 0 for word in self._words) / len(self._words)
+
+    def _known_share(self, code: str) -> float:
+        known = [zipf(word, code) > 0 or is_word(word, code) for word in self._words]
+        return sum(known) / len(known) if known else 1.0
+
+    def _by_words_and_letters(self) -> str | None:
+        label, chance = _letter_model().classify(" ".join(self.texts))
+        code = code_if_known(label)
+        if not code:
+            return None
+        if frequency_list_code(code) == self._leader:
+            return code
+        if not has_frequency_list(code):
+            # Its words look like a neighbour's at best: Afrikaans like Dutch.
+            foreign = not self._leader or self._listed_share(self._leader) < _NEARLY_ALL
+            return code if foreign and chance >= _SURE else None
+        if len(self._words) * _LEAD_PER_WORD > _CLEAR_LEAD and self._mixed():
+            return None
+        return code if self._lag(code) == 0 and chance >= _LIKELY else None
+
+    def _mixed(self) -> bool:
+        """Whether a good part of the texts are plainly in one language, and a good part in another."""
+        votes = Counter(filter(None, (Sample([text])._leader for text in self.texts)))
+        return max(votes.values(), default=0) < _MOST * votes.total()
 
 
 def find_language(texts: Iterable[str]) -> str | None:
     """The code of the language that the texts are in; None where that is unclear."""
-    code, chance = _identifier().classify(" ".join(dict.fromkeys(texts))[:_MOST_CHARACTERS])
-    return (code_if_known(code) or None) if chance >= _SURE else None
+    return Sample(texts).language
 
 
 @cache
-def _identifier() -> Any:
+def _letter_model() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -1,10 +1,17 @@
 """What the dictionary knows about a word. Every function accepts any language code."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
+
+# A word is common from ten in a million words.
+COMMON_ZIPF = 4.0
+# Where a library files a language under another code.
+_FREQUENCY_LISTS = {"no": "nb", "tl": "fil"} | dict.fromkeys(("bs", "hr", "sr"), "sh")
+_LEMMA_LISTS = {"no": "nb", "fil": "tl"} | dict.fromkeys(("bs", "hr", "sr"), "hbs")
 
 
 def language_code(language: str) -> str:
@@ -35,6 +42,42 @@ def zipf(word: str, language: str) -> float:
     return 9 + math.log10(float(frequency)) if frequency else 0.0
 
 
+def frequency_list_code(code: str) -> str:
+    return _FREQUENCY_LISTS.get(code, code)
+
+
+def has_frequency_list(code: str) -> bool:
+    return bool(_common_words()(f" {frequency_list_code(code)}"))
+
+
+@lru_cache(maxsize=1 << 14)
+def common_in(word: str) -> Mapping[str, float]:
+    """The word's `zipf` in each frequency list in which it is common."""
+    entries = str(_common_words()(word.casefold()) or "").split()
+    return {code: int(hundredths) / 100 for code, hundredths in zip(entries[::2], entries[1::2], strict=True)}
+
+
+@cache
+def _common_words() -> Callable[[str], str | None]:
+    from rotstift.language.stored import stored
+
+    return stored(f"{_release('wordfreq')}-common", _common_list)
+
+
+def _common_list() -> Mapping[str, str]:
+    """Each common word of any language with its entries, as `de 712 nl 655`. A space and a code mark each list."""
+    import wordfreq
+
+    entries: dict[str, str] = defaultdict(str)
+    for code, file in wordfreq.available_languages("small").items():
+        entries[f" {code}"] = code
+        # The n-th group holds the words whose zipf is 9 less n hundredths.
+        for rarity, group in enumerate(wordfreq.read_cBpack(file)[: round(100 * (9 - COMMON_ZIPF)) + 1]):
+            for word in group:
+                entries[word] += f" {code} {900 - rarity}"
+    return dict(sorted(entries.items()))
+
+
 @cache
 def _word_list(package: str, language: str) -> Callable[[str], str | float | None]:
     from rotstift.language.stored import stored
@@ -58,7 +101,7 @@ def _lemma_list(code: str) -> Mapping[str, str]:
     from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 
     try:
-        return DefaultDictionaryFactory().get_dictionary(code)
+        return DefaultDictionaryFactory().get_dictionary(_LEMMA_LISTS.get(code, code))
     except ValueError:
         return {}
 
@@ -66,4 +109,5 @@ def _lemma_list(code: str) -> Mapping[str, str]:
 def _frequency_list(code: str) -> Mapping[str, float]:
     import wordfreq
 
+    code = frequency_list_code(code)
     return wordfreq.get_frequency_dict(code, "small") if code in wordfreq.available_languages("small") else {}

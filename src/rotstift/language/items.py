@@ -1,0 +1,143 @@
+"""The language of each item of a test: given, or found from its own texts and from the other items."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, zip_longest
+
+from rotstift.language.codes import language_code, language_name
+from rotstift.language.detection import Sample
+from rotstift.messages import Message
+from rotstift.records import Item, Response
+
+_ITEMS_NAMED = 8
+
+
+class _Texts:
+    """`own` texts are in the language tested. `beside` ones need not be, so they only settle a doubt."""
+
+    def __init__(self, own: Iterable[str], beside: Iterable[str], among: Collection[str] = ()) -> None:
+        self.own, self._beside, self.among = Sample(own), beside, among
+
+    @cached_property
+    def beside(self) -> Sample:
+        return Sample(self._beside)
+
+
+def find_answer_language(question: str, references: Iterable[str], answers: Iterable[str]) -> str | None:
+    """The language of a short-answer item. A question in the learners' first language does not outvote the answers."""
+    return _find({"": _Texts(chain(references, answers), [question])})[""] or None
+
+
+def find_stimulus_languages(pairs: Iterable[tuple[str, str]], among: Collection[str]) -> dict[str, str]:
+    """The language of each stimulus, or "". `among` are the languages to expect where a stimulus is very short."""
+    responses = _grouped(pairs)
+    return _find({stimulus: _Texts([stimulus], texts, among) for stimulus, texts in responses.items()})
+
+
+def find_item_languages(
+    items: Iterable[Item], responses: Iterable[Response], among: Collection[str] = ()
+) -> dict[str, str]:
+    """What the texts say about each item, by its id; "" where they are unclear. `among` is for short stimuli."""
+    answers = _grouped((response.item, response.text) for response in responses)
+    return _find(
+        {
+            item.id: _Texts([item.stimulus], answers[item.id], among)
+            if item.stimulus
+            else _Texts([*item.references, *answers[item.id]], [item.question])
+            for item in items
+        }
+    )
+
+
+def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for key, text in pairs:
+        groups[key].append(text)
+    return groups
+
+
+def _find(items: Mapping[str, _Texts]) -> dict[str, str]:
+    """Plain items come first: those that fit their language need no slower look."""
+    found = {key: code for key, texts in items.items() if (code := texts.own.plain_language)}
+    agreed = _agreed(found)
+    for key, texts in items.items():
+        if key not in found and not (agreed and texts.own.fits(agreed)) and (code := texts.own.language):
+            found[key] = code
+    thin = {key: texts for key, texts in items.items() if key not in found}
+    if not thin:
+        return found
+    agreed = _agreed(found) if found else _together(thin.values())
+    for key, texts in thin.items():
+        found[key] = _settled(texts, agreed)
+    return {key: found[key] for key in items}
+
+
+def _agreed(found: Mapping[str, str]) -> str | None:
+    codes = set(found.values())
+    return codes.pop() if len(codes) == 1 else None
+
+
+def _together(items: Collection[_Texts]) -> str | None:
+    """The language of items that are each too thin to tell, such as gaps. Each item has its share of the sample."""
+    turns = zip_longest(*(texts.own.texts for texts in items), fillvalue="")
+    return Sample(chain.from_iterable(turns)).language if len(items) > 1 else None
+
+
+def _settled(texts: _Texts, agreed: str | None) -> str:
+    """The language of an item whose own texts are too thin, given the one on which the other items agree."""
+    if agreed and texts.own.fits(agreed):
+        return agreed
+    if (code := texts.beside.language) and texts.own.fits(code):
+        return code
+    if code := texts.own.best_among(texts.among):
+        return code
+    if agreed and not texts.own.rules_out(agreed):
+        return agreed
+    # Thin answers and a thin question may be enough together.
+    code = Sample([*texts.own.texts, *texts.beside.texts]).language
+    return code if code and texts.own.fits(code) else ""
+
+
+@dataclass(frozen=True, slots=True)
+class Languages:
+    """Each item's language by its id, "" where it is unclear. `found` holds the items for which none was given."""
+
+    codes: Mapping[str, str]
+    found: Collection[str]
+
+    @property
+    def unclear(self) -> list[str]:
+        return [item for item, code in self.codes.items() if not code]
+
+    def notes(self) -> list[Message]:
+        """A sentence for each language that was found or given. Items are named where they differ."""
+        groups = _grouped((f"{code} {item in self.found}", item) for item, code in self.codes.items() if code)
+        return [self._note(items) for items in groups.values()]
+
+    def _note(self, items: Sequence[str]) -> Message:
+        code = self.codes[items[0]]
+        name = Message("{name} ({code})", name=language_name(code), code=code)
+        taken = (
+            Message("{language}, found from the texts", language=name)
+            if items[0] in self.found
+            else Message("{language}, as given", language=name)
+        )
+        if len(items) == len(self.codes):
+            return Message("Language: {taken}.", taken=taken)
+        return Message("Language of {items}: {taken}.", items=named(items), taken=taken)
+
+
+def named(items: Sequence[str]) -> str:
+    return ", ".join([*(f"“{item[:40]}”" for item in items[:_ITEMS_NAMED]), *["…"] * (len(items) > _ITEMS_NAMED)])
+
+
+def choose_languages(
+    items: Sequence[Item], responses: Iterable[Response], given: str = "", *, among: Collection[str] = ()
+) -> Languages:
+    """Each item's own language, else the one `given` for all, else the one found. `among` is for short stimuli."""
+    codes = {item.id: language_code(item.language or given) for item in items}
+    missing = {item for item, code in codes.items() if not code}
+    found = find_item_languages(items, responses, among) if missing else {}
+    return Languages({item: code or found[item] for item, code in codes.items()}, missing)
