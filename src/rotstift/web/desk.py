@@ -4,11 +4,13 @@ import secrets
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rotstift.errors import ProjectError
 from rotstift.messages import Message
 from rotstift.project import Project
 from rotstift.project.given import Answer
@@ -41,7 +43,8 @@ class Desk:
         self.new_project = new_project
         self.settings = dict(settings or {})
         self.project: Project | None = None
-        self.preparation = Preparation()
+        self._opening = ""  # random, and new each time that a project is opened
+        self.preparation = Preparation(None)
         self.upload: Upload | None = None
         self.sharing: Sharing | None = None
         self.notices: dict[str, list[Message]] = defaultdict(list)
@@ -51,14 +54,36 @@ class Desk:
 
     def stamp(self, rater: str) -> str:
         """Sent back by every page, so that a tab left open cannot write into another project or as someone else."""
-        return fingerprint(str(self.project.path), self.project.settings.origin, rater) if self.project else "none"
+        project = self.project
+        # The origin lets a tab outlast a restart. Without one, nothing tells a project from the next at its path.
+        return fingerprint(str(project.path), project.settings.origin or self._opening, rater) if project else "none"
+
+    def check_open(self, project: Project | None) -> None:
+        """Refuse work that began on a project which has been closed since, or before one was opened."""
+        if project is not self.project:
+            raise ProjectError("Another project or link has been opened since. Reload this page.")
+
+    @contextmanager
+    def working_on(self, project: Project | None) -> Iterator[None]:
+        """Explain the failure of work outside `lock` whose project was closed under it."""
+        try:
+            yield
+        except Exception:
+            self.check_open(project)
+            raise
+
+    def notices_about(self, project: Project | None) -> dict[str, list[Message]]:
+        """The waiting notices by rater. Those about a project that has been closed since reach no page."""
+        notices = self.notices  # read first, because `open` replaces them after the project
+        return notices if project in (None, self.project) else defaultdict(list)
 
     def open(self, project: Project | None) -> None:
         with self.lock:
+            self.preparation.stop()
+            self._opening = secrets.token_hex(16)
             previous, self.project = self.project, project
-            self.preparation = Preparation()
-            self._seen, self.rounds = {}, {}
-            self.notices.clear()
+            self.preparation = Preparation(project)
+            self._seen, self.rounds, self.notices = {}, {}, defaultdict(list)
             self.set_upload(None)
             if previous:
                 self.stop_sharing()

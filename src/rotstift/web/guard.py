@@ -12,6 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.types import Message as Event
 
 from rotstift.messages import Message
+from rotstift.project import Project
 from rotstift.project.raters import OWNER
 from rotstift.tables import MAX_FILE_BYTES
 from rotstift.web.desk import Desk
@@ -26,16 +27,22 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
+# What the page of a refusal needs. They are the same for everyone, and say nothing about a project.
+PUBLIC_FILES = ("/static/base.css", "/static/icon.svg")
 # Room for a form's other fields around a file of the largest size.
 MAX_BODY_BYTES = MAX_FILE_BYTES + 2**20
 
 
 @dataclass(frozen=True, slots=True)
 class Visitor:
-    """`local`: came by the printed link. In a package, that is its rater; otherwise, the owner."""
+    """`local`: came by the printed link. In a package, that is its rater; otherwise, the owner.
+
+    They are admitted to `project` alone, though another may be opened before their request has its turn.
+    """
 
     rater: str
     local: bool
+    project: Project | None
 
     @property
     def is_owner(self) -> bool:
@@ -68,6 +75,8 @@ class Guard:
             return refusal(request, 400, Message("Rotstift does not answer under this address. Use your link."))
         if self._foreign(request, f"{self._scheme}://{host}", writes):
             return refusal(request, 403, Message("This request came from another site and was refused."))
+        if not writes and request.scope["path"] in PUBLIC_FILES:
+            return None
         link = None if writes else request.query_params.get("key")
         secret = link or request.cookies.get(self._cookie, "")
         visitor = self._local(secret) or await run_in_threadpool(self._invited, secret)
@@ -105,10 +114,10 @@ class Guard:
         if self._network or not secrets.compare_digest(secret.encode(errors="replace"), self._desk.secret.encode()):
             return None
         project = self._desk.project
-        return Visitor((project and project.settings.package_for) or OWNER, local=True)
+        return Visitor((project and project.settings.package_for) or OWNER, local=True, project=project)
 
     def _invited(self, secret: str) -> Visitor | None:
         with self._desk.lock:
             project = self._desk.project
             rater = project.raters.by_link(secret) if project and secret.isascii() else None
-        return Visitor(rater.id, local=False) if rater else None
+        return Visitor(rater.id, local=False, project=project) if rater else None

@@ -1,9 +1,7 @@
 """Setting up items' methods in the background, so that the first item can be graded while the others load."""
 
 import logging
-import sqlite3
 import threading
-from contextlib import suppress
 
 from rotstift.errors import RotstiftError
 from rotstift.messages import Message
@@ -11,8 +9,13 @@ from rotstift.project import Project, room
 from rotstift.project.sheet import Sheet
 
 
+class _Stopped(Exception):
+    """Ends the work on an item whose project has been closed."""
+
+
 class Preparation:
-    def __init__(self) -> None:
+    def __init__(self, project: Project | None) -> None:
+        self._project = project
         self.wanted: int | None = None  # the item that someone is waiting for
         self.current: Sheet | None = None
         self.progress = (0, 0)
@@ -21,10 +24,14 @@ class Preparation:
         self._running = False
 
     def resume(self, project: Project) -> None:
+        """Go on with what is due. A slow request may come back with another project than ours, which is left alone."""
         with project.lock:
             if not self._running and self._next(project):
                 self._running = True
                 threading.Thread(target=self._run, args=[project], daemon=True).start()
+
+    def stop(self) -> None:
+        self._project = None
 
     def failed(self, project: Project) -> list[Sheet]:
         return [sheet for sheet in project.included if sheet in self._failures and not sheet.awake]
@@ -37,15 +44,16 @@ class Preparation:
 
     def _next(self, project: Project) -> Sheet | None:
         """The wanted item, then those without grades, then as many others as may be awake."""
+        if project is not self._project:
+            return None
         spare, wanted = room.left(project.sheets.values()), self.wanted
         sheets = (sheet for sheet in project.included if not sheet.awake and sheet not in self._failures)
         due = (sheet for sheet in sheets if sheet.number == wanted or not sheet.ready or len(sheet.answers) <= spare)
         return min(due, key=lambda sheet: (sheet.number != wanted, sheet.ready), default=None)
 
     def _run(self, project: Project) -> None:
-        with suppress(sqlite3.ProgrammingError):  # the project was closed meanwhile
-            while sheet := self._begin(project):
-                self._prepare(project, sheet)
+        while sheet := self._begin(project):
+            self._prepare(project, sheet)
 
     def _begin(self, project: Project) -> Sheet | None:
         with project.lock:
@@ -59,9 +67,9 @@ class Preparation:
             project.prepare_sheet(sheet, self._advance, wake=sheet.number == self.wanted or bool(sheet.prepared))
         except RotstiftError as error:
             self._failures[sheet] = error.message
-        except sqlite3.ProgrammingError:
-            raise
         except Exception:
+            if project is not self._project:  # closed under it, which is no fault
+                return
             logging.getLogger(__name__).exception("An item could not be prepared")
             self._failures[sheet] = Message(
                 "Item {item} could not be prepared. The terminal shows the cause.", item=sheet.item.id
@@ -70,4 +78,6 @@ class Preparation:
             self.wanted = None
 
     def _advance(self, done: int, total: int) -> None:
+        if self._project is None:
+            raise _Stopped
         self.progress = done, total

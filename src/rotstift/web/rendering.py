@@ -44,7 +44,7 @@ def refusal(request: Request, status: int, message: Message) -> Response:
     """The page's script shows the sentence above the form, which keeps what was typed."""
     if by_script(request):
         return PlainTextResponse(message.text(language_of(request)), status)
-    return render(request, "refusal.html", status, message=message)
+    return render(request, "refusal.html", status, message=message, admitted="visitor" in request.scope)
 
 
 @cache
@@ -54,11 +54,6 @@ def _environment(language: str) -> Environment:
 
     def percent(share: float, digits: int = 0) -> str:
         return Number.at_least(share, digits).text(language)
-
-    def exact_percent(share: float) -> str:
-        """A share that someone chose, such as a target, with all its digits."""
-        decimals = format_number(share * 100).partition(".")[2]
-        return Number(share, len(decimals), percent=True).text(language)
 
     def local_time(time: str) -> str:
         return (
@@ -82,7 +77,7 @@ def _environment(language: str) -> Environment:
         plain=exact,
         editable=lambda value: decimal_sign(exact(value), language),
         percent=percent,
-        exact_percent=exact_percent,
+        exact_percent=lambda share: Number.exact_percent(share).text(language),
         time=local_time,
     )
     return environment

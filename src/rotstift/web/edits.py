@@ -1,0 +1,122 @@
+"""Saving a form of stored values without overwriting what another tab has saved since the form was shown.
+
+The form carries a fingerprint of each value as it was shown. Only the fields that differ from that are saved.
+Where the stored value differs too, nothing is saved until the user has seen both values and chosen one.
+"""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import wraps
+
+from starlette.responses import Response
+
+from rotstift.errors import InputError
+from rotstift.messages import Localised, Message
+from rotstift.project.store import fingerprint
+from rotstift.web.rendering import by_script, refusal, render
+from rotstift.web.routing import Handler, Visit
+
+CHECKBOX = {"on": Message("ticked"), "": Message("not ticked")}
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """A stored value as its form shows it. `choices` has the words for the values of a list or a checkbox."""
+
+    label: Localised
+    text: str
+    choices: Mapping[str, Localised | str] = field(default_factory=dict)
+
+    @classmethod
+    def checkbox(cls, label: Localised, ticked: bool) -> "Field":
+        return cls(label, "on" if ticked else "", CHECKBOX)
+
+    def words(self, text: str) -> Localised | str:
+        return self.choices.get(text, text) or Message("(empty)")
+
+
+@dataclass(frozen=True, slots=True)
+class Clash:
+    """A field that this tab and another have changed, each to a value of its own."""
+
+    name: str
+    stored: Field
+    typed: str
+
+    def choice(self, side: str) -> str:
+        """What the form sends for "stored" or "typed". It holds only for this stored value, which the user has seen."""
+        return f"{side} {_mark(self.stored.text)}"
+
+    def sentence(self) -> Message:
+        return Message(
+            "{field}: you typed “{typed}”, but “{stored}” was saved meanwhile. Reload the page before you change it.",
+            field=self.stored.label,
+            typed=self.stored.words(self.typed),
+            stored=self.stored.words(self.stored.text),
+        )
+
+
+class Clashes(Exception):
+    def __init__(self, clashes: list[Clash]) -> None:
+        self.clashes = clashes
+
+
+def asks_about_clashes(handler: Handler) -> Handler:
+    """Have a handler that calls `changes` answer clashes with the question which value to keep."""
+
+    @wraps(handler)
+    def asking(visit: Visit) -> Response:
+        try:
+            return handler(visit)
+        except Clashes as found:
+            if by_script(visit.request):  # which puts the question into the form
+                return render(visit.request, "clashes.html", 409, clashes=found.clashes)
+            return refusal(visit.request, 409, found.clashes[0].sentence())
+
+    return asking
+
+
+def shown(fields: Mapping[str, Field]) -> str:
+    """The value of the form's hidden field `shown`."""
+    return json.dumps({name: _mark(found.text) for name, found in fields.items()})
+
+
+def changes(form: Mapping[str, object], fields: Mapping[str, Field]) -> dict[str, str]:
+    """What this tab changed, by the fields' names. `fields` are the values stored now.
+
+    Raises `Clashes` where another tab changed the same field to something else.
+    """
+    before = _read_shown(str(form.get("shown", "{}")))
+    changed, clashes = {}, []
+    for name, stored in fields.items():
+        # A browser leaves out a checkbox that is not ticked.
+        sent = form.get(name, "" if name in before and stored.choices is CHECKBOX else None)
+        if not isinstance(sent, str):
+            continue
+        typed, now = _tidy(sent), _mark(stored.text)
+        if _mark(typed) in (now, before.get(name)):
+            continue
+        clash, chosen = Clash(name, stored, typed), form.get(f"keep-{name}")
+        if before.get(name, now) == now or chosen == clash.choice("typed"):
+            changed[name] = typed
+        elif chosen != clash.choice("stored"):
+            clashes.append(clash)
+    if clashes:
+        raise Clashes(clashes)
+    return changed
+
+
+def _read_shown(text: str) -> dict[str, object]:
+    try:
+        return dict(json.loads(text))
+    except (ValueError, TypeError) as error:
+        raise InputError("The form did not arrive whole. Reload this page.") from error
+
+
+def _tidy(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+def _mark(text: str) -> str:
+    return fingerprint(_tidy(text))[:12]
