@@ -4,7 +4,7 @@ from collections import Counter
 
 from starlette.responses import Response
 
-from rotstift.language.text import answer_key
+from rotstift.project.search import find_answers
 from rotstift.records import parse_number
 from rotstift.web.routing import Access, Routes, Visit
 
@@ -32,14 +32,7 @@ def by_grade(visit: Visit) -> Response:
 @routes.get("/search", Access.RATER)
 def search(visit: Visit) -> Response:
     query = visit.text("q").strip()
-    wanted = answer_key(query, fold_sharp_s=True)
-    sheets = visit.project.open_to(visit.rater) if wanted else []
-    found = [
-        answer
-        for sheet in sheets
-        for answer, key in zip(sheet.answers, sheet.given.search_keys, strict=True)
-        if wanted in key
-    ]
+    found = find_answers(visit.project.open_to(visit.rater), query)
     return visit.render("search.html", query=query, page=visit.page(found))
 
 

@@ -1,0 +1,48 @@
+"""Finding words as people type them into a search field: in any order, and on any keyboard."""
+
+import re
+
+from rotstift.language.spelling import without_accents
+from rotstift.language.text import WITHOUT_UMLAUTS, normalise
+
+# Unicode does not take these apart into a letter and an accent.
+_SPECIAL_LETTERS = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_BETWEEN_WORDS = re.compile(r"\s|,(?!\d)")
+_PUNCTUATION = ".:;!?¿¡\"'"
+
+SearchWord = tuple[str, str]
+
+
+def folded(text: str) -> str:
+    """The text in small letters and without accents."""
+    return _forms(text)[0]
+
+
+def searchable(text: str) -> str:
+    """The text as `matches` needs it."""
+    return " ".join(dict.fromkeys(_forms(text)))
+
+
+def search_words(query: str) -> list[SearchWord]:
+    """The words of a query. Punctuation around them does not count, unless there is nothing else."""
+    words = [word.strip(_PUNCTUATION) for word in _BETWEEN_WORDS.split(normalise(query))]
+    return [_forms(word) for word in list(filter(None, words)) or normalise(query).split()]
+
+
+def matches(words: list[SearchWord], text: str) -> bool:
+    """Whether a `searchable` text has all the words, if only as parts of longer ones."""
+    return all(plain in text or digraphs in text for plain, digraphs in words)
+
+
+def _forms(text: str) -> tuple[str, str]:
+    """The text without accents: with ä, ö and ü as one letter, and as two."""
+    small = normalise(text).casefold()
+    if small.isascii():
+        return small, small
+    small = small.translate(_SPECIAL_LETTERS)
+    return _unaccented(small), _unaccented(small.translate(WITHOUT_UMLAUTS))
+
+
+def _unaccented(text: str) -> str:
+    # Word by word, since `without_accents` remembers words.
+    return text if text.isascii() else " ".join(map(without_accents, text.split()))
