@@ -4,6 +4,7 @@ import io
 import signal
 import sys
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,10 @@ import click
 
 from rotstift.cli import commands
 from rotstift.errors import RotstiftError
+from rotstift.files import clear_leftovers
+
+# A request to end, a closed terminal, and on Windows Ctrl-Break or a closed console.
+_ENDING_SIGNALS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
 
 
 class _Commands(click.Group):
@@ -29,6 +34,8 @@ class _Commands(click.Group):
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
         _end_as_by_ctrl_c(ctx)
+        for leftover in clear_leftovers():
+            click.echo(f"An earlier run left {leftover}, which may hold learners' data. Please delete it.", err=True)
         try:
             return super().invoke(ctx)
         except RotstiftError as error:
@@ -46,8 +53,15 @@ class _Commands(click.Group):
 def _end_as_by_ctrl_c(ctx: click.Context) -> None:
     """When the system asks the program to end, it still removes its scratch files and closes its project."""
     with suppress(ValueError):  # Only the main thread can take signals.
-        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-        ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, before))
+        for number in _ENDING_SIGNALS:
+            if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+                ctx.call_on_close(partial(signal.signal, number, signal.signal(number, _interrupt)))
+
+
+def _interrupt(number: int, frame: object) -> None:
+    # A closing terminal sends its signal twice, and the second must not break off the clearing up.
+    signal.signal(number, lambda *_: None)
+    raise KeyboardInterrupt
 
 
 def _drop_unwritable_output() -> None:

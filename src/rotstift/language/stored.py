@@ -3,12 +3,12 @@
 import sqlite3
 from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from threading import Lock
 from typing import Any
 
 from rotstift.errors import OutputError
-from rotstift.files import cache_folder, replacing
+from rotstift.files import cache_folder, clear_leftovers, replacing
 
 
 def stored(name: str, load: Callable[[], Mapping[str, Any]]) -> Callable[[str], Any]:
@@ -28,16 +28,23 @@ def stored(name: str, load: Callable[[], Mapping[str, Any]]) -> Callable[[str], 
 def _write(path: Path, words: Mapping[str, Any]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.unlink(missing_ok=True)
+    clear_leftovers()
     with replacing(path) as scratch, closing(sqlite3.connect(scratch)) as database, database:
         database.execute("PRAGMA journal_mode = OFF")
         database.execute("CREATE TABLE words (word TEXT PRIMARY KEY, value) WITHOUT ROWID")
         database.executemany("INSERT INTO words VALUES (?, ?)", words.items())
-    for left_by_a_kill in path.parent.glob(f".{path.stem}-*"):
-        left_by_a_kill.unlink()
+
+
+def read_only_uri(path: PurePath) -> str:
+    """SQLite refuses a URI with a host, so the server of a Windows network path has to be part of the path."""
+    uri = path.as_uri()
+    if not uri.startswith("file:///"):
+        uri = uri.replace("file://", "file:////", 1)
+    return f"{uri}?mode=ro&immutable=1"
 
 
 def _reader(path: Path) -> Callable[[str], Any]:
-    database = sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro&immutable=1", uri=True, check_same_thread=False)
+    database = sqlite3.connect(read_only_uri(path.absolute()), uri=True, check_same_thread=False)
     cursor, lock = database.cursor(), Lock()
 
     def look_up(word: str) -> Any:

@@ -1,15 +1,18 @@
 """A plain table as an XLSX file."""
 
 import math
+import traceback
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from io import BytesIO
 from itertools import chain, islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import xlsxwriter
 
 from rotstift.errors import OutputError
+from rotstift.files import scratch_folder
 from rotstift.messages import Message
 from rotstift.tables.sheets import WORKBOOK_MARK
 from rotstift.tables.writing import Cell
@@ -27,22 +30,33 @@ def write_xlsx(path: Path, name: str, headers: Sequence[str], rows: Iterable[Seq
             file=name,
             most=_SHEET_COLUMNS,
         )
-    # Rows wait in a scratch folder of our own, so that no learner's text stays behind after a failure.
-    with TemporaryDirectory(prefix="rotstift-", ignore_cleanup_errors=True) as folder:
-        book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+    # XlsxWriter gets no file of ours: after a failure it would keep it open, and Windows deletes no open file.
+    packed = BytesIO()
+    # Rows wait in a scratch folder of our own, so that no learner's text stays behind.
+    with scratch_folder() as folder:
+        book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         book.set_properties({"comments": WORKBOOK_MARK})
         remaining, sheets = iter(rows), book.worksheets()
         try:
             while (first := list(islice(remaining, 1))) or not sheets:
                 _add_sheet(book, name, headers, islice(chain(first, remaining), SHEET_ROWS - 1))
             book.close()
-        except xlsxwriter.exceptions.FileCreateError as error:
-            raise error.args[0] from error
-        finally:
-            for sheet in sheets:  # Windows deletes no open file
-                sheet.row_data_fh.close()
+        except BaseException as error:
+            cause = error.args[0] if isinstance(error, xlsxwriter.exceptions.FileCreateError) else error
+            _let_go(book, cause)
+            raise cause from None
+    path.write_bytes(packed.getbuffer())
     note = Message("The table is too long for one sheet of Excel. It goes on over {count} sheets.", count=len(sheets))
     return [note] if sheets[1:] else []
+
+
+def _let_go(book: Any, error: BaseException) -> None:
+    """Close the temporary files that XlsxWriter had open when the error struck."""
+    traceback.clear_frames(error.__traceback__)
+    for file in (book.fh, *(file for sheet in book.worksheets() for file in (sheet.fh, sheet.row_data_fh))):
+        if file:
+            with suppress(OSError):  # on a full disk it closes, but cannot write its buffer
+                file.close()
 
 
 def _add_sheet(book: Any, name: str, headers: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:

@@ -4,18 +4,24 @@ import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from starlette.datastructures import UploadFile
 
-from rotstift.errors import InputError, OutputError
+from rotstift.errors import InputError, OutputError, RotstiftError
+from rotstift.files import Scratch, renamed
+from rotstift.messages import Message
 from rotstift.tables import ColumnsNeeded, Sitting, read_sitting
+
+# File systems count a name's bytes, and Windows limits the whole path.
+_NAME_BYTES = 120
 
 
 def safe_name(name: str) -> str:
-    """A file name that is one on every system, and leads into no other folder."""
-    name = re.sub(r'[\x00-\x1f<>:"|?*]', "_", PureWindowsPath(name).name).strip(" .")[-100:] or "file"
+    """A file name that is one on every system, and leads into no other folder. A long one loses its middle."""
+    name = re.sub(r'[\x00-\x1f<>:"|?*\ud800-\udfff]', "_", re.sub(r"[/\\]", "-", name)).strip(" .") or "file"
+    if len(encoded := name.encode()) > _NAME_BYTES:
+        name = (encoded[: _NAME_BYTES // 2] + b"~" + encoded[-_NAME_BYTES // 2 :]).decode(errors="ignore")
     return f"_{name}" if re.fullmatch(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?", name) else name
 
 
@@ -25,7 +31,11 @@ class Upload:
     def __init__(self, files: Sequence[UploadFile], items: UploadFile | None = None) -> None:
         if not files:
             raise InputError("Choose a file first.")
-        self._folder = TemporaryDirectory(prefix="rotstift-", ignore_cleanup_errors=True)
+        try:
+            self._scratch = Scratch()
+        except OSError as error:
+            raise _not_received(_own_name(files[0])) from error
+        self._names: dict[str, str] = {}  # as the user knows them, by their paths and names here
         self.paths = [self._save(file, str(number)) for number, file in enumerate(files)]
         self.items = self._save(items, "items") if items else None
         self.options: dict[str, Any] = {}
@@ -34,29 +44,48 @@ class Upload:
         self.headers: Sequence[str] = ()
 
     def _save(self, file: UploadFile, place: str) -> Path:
-        path = Path(self._folder.name, place, safe_name(file.filename or ""))
+        name = _own_name(file)
+        path = self._scratch.path / place / safe_name(name)
+        self._names |= {str(path): name, path.name: name}
         try:
             path.parent.mkdir()
             with path.open("wb") as target:
                 shutil.copyfileobj(file.file, target)
         except OSError as error:
-            raise OutputError("{file} could not be received. Free some space on the disk.", file=path.name) from error
+            self.discard()
+            raise _not_received(name) from error
         return path
+
+    def explain(self, error: RotstiftError) -> Message:
+        """The error's message, with each file under the name that the user knows."""
+        return renamed(error.message, self._names)
 
     def read(self, **options: Any) -> None:
         self.options, self.sitting, self.error = options, None, None
         try:
             self.sitting = read_sitting(*self.paths, items=self.items, **options)
         except InputError as error:
+            error.message = self.explain(error)
             self.error = error
             if isinstance(error, ColumnsNeeded):
                 self.headers = error.headers
 
     def discard(self) -> None:
-        self._folder.cleanup()
+        self._scratch.discard()
 
     def __enter__(self) -> "Upload":
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, RotstiftError):
+            error.message = self.explain(error)
         self.discard()
+
+
+def _own_name(file: UploadFile) -> str:
+    """Without the folders, which some browsers send along."""
+    return PureWindowsPath(file.filename or "").name or "file"
+
+
+def _not_received(name: str) -> OutputError:
+    return OutputError("{file} could not be received. Free some space on the disk.", file=name)
