@@ -162,7 +162,8 @@ def test_a_sentence_typed_several_times_scores_once_and_is_written_out_as_typed(
     typed = f"{stimulus} {stimulus} Der Zug;timeout"
     path = save(tmp_path / "a.csv", [["stimulus", "response"], [stimulus, typed]])
     cli("score", path, "--scorer", "rules", "-o", tmp_path / "out.csv")
-    assert [(response.text, response.score) for response in read_responses(tmp_path / "out.csv")] == [(typed, 4)]
+    assert [response.text for response in read_responses(tmp_path / "out.csv")] == [typed]
+    assert read_table(tmp_path / "out.csv").grades("score") == [4]
 
 
 def test_inspect(cli, tmp_path):

@@ -60,6 +60,16 @@ def read_files(files: Sequence[Path], *, summary_to_stdout: bool = False, **opti
     return sitting
 
 
+def say_if_unscored(sitting: Sitting) -> None:
+    """For --use-scores, which must not do nothing in silence."""
+    if all(response.score is None for response in sitting.responses):
+        click.echo(
+            "No answer here has a score from a person, so --use-scores makes no decision. "
+            "Put the raters' scores in a column “human_score”.",
+            err=True,
+        )
+
+
 def input_files(files: Sequence[Path], items: Path | None = None) -> list[Path]:
     """Every file that reading may touch, those inside folders too, so that no output replaces one."""
     inside = [entry for file in files for entry in folder_entries(file) or ()]

@@ -68,8 +68,8 @@ def graded_corpus(
     asked = [item for item in items if item.included and item.kind is Kind.SHORT_ANSWER]
     if not any(alike[item.id] for item in asked):
         raise InputError(
-            "No short answer has a grade. A simulation needs a column of grades; name it with --column score=NAME. "
-            "For imitation responses, use rotstift experiment."
+            "No short answer has a grade from a person. Put the raters' grades in a column “human_score”, or name "
+            "their column with --column score=NAME. For imitation responses, use rotstift experiment."
         )
     large = [item for item in asked if len(alike[item.id]) >= max(fewest, 2)]
     if not large:

@@ -52,8 +52,8 @@ def scored_imitations(responses: Sequence[Response], rubric: Rubric) -> tuple[li
     usable = [response for response in scored if len(response.text) <= MAX_AUTOMATIC_CHARACTERS]
     if not usable:
         raise InputError(
-            "No response has both a stimulus and a score. Name their columns with --column stimulus=NAME and "
-            "--column score=NAME, or give the stimuli with --items."
+            "No response has both a stimulus and a score from a person. Name the raters' column with "
+            "--column score=NAME, and the stimuli's with --column stimulus=NAME, or give the stimuli with --items."
         )
     for response in usable:
         if response.score is not None and response.score not in rubric.scale:
@@ -70,7 +70,9 @@ def scored_imitations(responses: Sequence[Response], rubric: Rubric) -> tuple[li
         raise InputError("All responses have the same score, so there is nothing to learn. Check the score column.")
     left_out = (
         Message("Responses left out because they have no stimulus: {count}.", count=len(responses) - len(imitations)),
-        Message("Responses left out because they have no score: {count}.", count=len(imitations) - len(scored)),
+        Message(
+            "Responses left out because they have no score: {count}.", count=len(imitations) - len(scored)
+        ),
         Message("Responses left out because they are too long to score: {count}.", count=len(scored) - len(usable)),
     )
     return usable, tuple(message for message in left_out if message.values["count"])

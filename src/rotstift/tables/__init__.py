@@ -2,7 +2,8 @@
 
 In:  `sheets` turns bytes into rows of text, with `workbooks` or `json_records` where the format needs them. `recognise`
      picks a reader by the header's `signatures`. The readers in `platforms` describe their layout to the general ones,
-     `long` and `wide`, which fill a `draft`. `sitting` settles its `attempts` and `items` and adds the `summary`.
+     `long` and `wide`, which fill a `draft`, with only those scores whose `origins` are people. `sitting` settles its
+     `attempts` and `items` and adds the `summary`.
 Out: `exports` lays out the rows, `writing` and `xlsx` write them, and `feedback` makes the learners' pages.
 """
 

@@ -2,16 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rotstift.messages import Message
-from rotstift.records import Item, Person, Source
+from rotstift.records import Item, Person
+from rotstift.tables.origins import ScoreReader
 from rotstift.tables.roles import DETAILS
 from rotstift.tables.summary import MAX_LEFT_OUT, LeftOut, files_of, quoted, rows_in, sheets_in
 from rotstift.tables.table import Table, one_line
-
-_OWN_SOURCES = frozenset({Source.AUTOMATIC, Source.INFERRED, Source.BLANK})
 
 
 class Answers(NamedTuple):
@@ -58,9 +57,8 @@ class Draft:
     # For each name of an item, the texts that stand under it, numbered.
     versions: dict[str, dict[str, int]] = field(default_factory=dict)
     unnamed: int = 0
-    # Whether only people's scores are wanted, and how many of Rotstift's own were therefore passed over.
-    human_scores: bool = False
-    own_scores: int = 0
+    score_reader: ScoreReader = field(default_factory=ScoreReader)
+    confirmed_in_groups: set[tuple[str, str]] = field(default_factory=set)  # items and texts
     _rows: dict[Message, dict[str, list[int]]] = field(default_factory=dict)
     _columns: dict[Message, list[str]] = field(default_factory=dict)
     _sheets: dict[str, Sequence[str]] = field(default_factory=dict)
@@ -80,21 +78,18 @@ class Draft:
             self.unnamed += 1
         return f"#{self.unnamed}"
 
-    def note_scores(self, table: Table, items: Sequence[str], scores: Sequence[float | None]) -> None:
+    def scored(
+        self, table: Table, items: Sequence[str], texts: Sequence[str], column: int | None, *, named: bool = False
+    ) -> Answers:
+        """A table's answers with the scores that people gave them in a column, which the user may have `named`."""
+        if column is None:
+            return Answers(items, texts, [None] * len(table))
+        scores, in_groups = self.score_reader.read(table, column, named=named, vouched=named)
+        self.confirmed_in_groups.update((items[at], texts[at]) for at in in_groups)
         for (item, score), number in table.first_rows(items, scores).items():
             if item and score is not None:
                 self.scores.setdefault((item, score), (table.file, number))
-
-    def by_people(self, table: Table, score: int, source: int | None) -> Table:
-        """The table without the scores that the column `source` says are Rotstift's own, if those are not wanted."""
-        if not self.human_scores or source is None:
-            return table
-        rows = list(table.rows)
-        for at, row in enumerate(rows):
-            if row[score] and row[source].strip().lower() in _OWN_SOURCES:
-                rows[at] = (*row[:score], "", *row[score + 1 :])
-                self.own_scores += 1
-        return replace(table, rows=rows)
+        return Answers(items, texts, scores)
 
     def leave_rows(self, file: str, numbers: Collection[int], reason: Message) -> None:
         if numbers:

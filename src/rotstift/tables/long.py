@@ -6,7 +6,7 @@ from dataclasses import replace
 from rotstift.errors import InputError
 from rotstift.messages import Message
 from rotstift.records import Item, Person
-from rotstift.tables.draft import Answers, Draft, person_from
+from rotstift.tables.draft import Draft, person_from
 from rotstift.tables.items import ITEM_ROLES, described
 from rotstift.tables.roles import PERSON_ROLES
 from rotstift.tables.sheets import Row
@@ -14,17 +14,16 @@ from rotstift.tables.summary import ranges
 from rotstift.tables.table import Table, one_line
 
 
-def read_long(table: Table, roles: Mapping[str, int], draft: Draft) -> None:
+def read_long(table: Table, roles: Mapping[str, int], draft: Draft, *, score_named: bool = False) -> None:
     """Every row is kept, also where a person answers one item several times."""
     key = next(
         (roles[role] for role in ("item", "stimulus", "question") if role in roles and any(table.cells(roles[role]))),
         None,
     )
     table = _with_items(table, roles["response"], key, draft)
-    scores = table.grades(roles["score"]) if "score" in roles else [None] * len(table)
-    items = _items(table, roles, key, draft)
-    draft.add(_students(table, roles, draft), Answers(items, table.cells(roles["response"]), scores))
-    draft.note_scores(table, items, scores)
+    items, texts = _items(table, roles, key, draft), table.cells(roles["response"])
+    answers = draft.scored(table, items, texts, roles.get("score"), named=score_named)
+    draft.add(_students(table, roles, draft), answers)
 
 
 def _with_items(table: Table, response: int, key: int | None, draft: Draft) -> Table:

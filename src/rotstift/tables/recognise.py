@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rotstift.messages import Message
 from rotstift.tables.draft import Draft
 from rotstift.tables.long import read_long
-from rotstift.tables.roles import PERSON_ROLES, Columns, ColumnsNeeded, find_column, find_roles
+from rotstift.tables.roles import PERSON_ROLES, Columns, ColumnsNeeded, find_roles
 from rotstift.tables.sheets import Sheet, read_sheets
 from rotstift.tables.signatures import (
     Signature,
@@ -100,13 +100,7 @@ def _read_long(table: Table, columns: Columns, draft: Draft) -> None:
             table.index(table.headers[roles[role]])  # refuses a header that stands twice
     if "student" not in columns and _counts_rows(table, roles):
         del roles["student"]
-    answers = table.unmasked()
-    if draft.human_scores and "score" not in columns:
-        if (human := find_column(table.headers, "humanscore")) is not None:
-            roles["score"] = human
-        elif "score" in roles:
-            answers = draft.by_people(answers, roles["score"], find_column(table.headers, "source"))
-    read_long(answers, roles, draft)
+    read_long(table.unmasked(), roles, draft, score_named="score" in columns)
     draft.leave_unused(table, roles.values())
 
 

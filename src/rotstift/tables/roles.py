@@ -36,7 +36,7 @@ _HEADERS = {
     "scale": (r"scale|skala",),
     "weight": (r"weight|gewicht(ung)?",),
     "language": (r"language|lang|sprache",),
-    "score": (r"score|punkte|punktzahl|bewertung", r"grade|points|marks?|note|gold"),
+    "score": (r"humanscores?", r"score|punkte|punktzahl|bewertung", r"grade|points|marks?|note|gold"),
 }
 # Each alternative is a group called after its role and its rank: `score1`.
 _ANY_ROLE = re.compile(

@@ -1,8 +1,10 @@
 """How each platform's export is known by its header."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
+from typing import NamedTuple
 
 from rotstift.records import parse_number
 from rotstift.tables.roles import find_roles, has_columns, header_key
@@ -34,8 +36,27 @@ def is_long(headers: Sequence[str]) -> bool:
 is_ilias_overview = having("testergebnisinpunkten|testresultsinpoints")
 
 
-def our_wide_columns(headers: Sequence[str]) -> list[int]:
-    return [at for at in range(len(headers) - 2) if all(map(str.endswith, headers[at : at + 3], OUR_WIDE_COLUMNS))]
+class WideColumns(NamedTuple):
+    """Where an item stands in our wide export. None is a column that someone deleted."""
+
+    item: str
+    response: int
+    score: int | None
+    source: int | None
+
+
+def our_wide_columns(headers: Sequence[str]) -> list[WideColumns]:
+    """By their headers, in any order. An item that was answered twice has two sets."""
+    places: dict[str, list[int]] = defaultdict(list)
+    for at, header in enumerate(headers):
+        if header.endswith(OUR_WIDE_COLUMNS):
+            places[header].append(at)
+    found = []
+    for item in dict.fromkeys(header.rpartition(" [")[0] for header in places):
+        sets = zip_longest(*(places.get(item + ending, ()) for ending in OUR_WIDE_COLUMNS))
+        found += [WideColumns(item, *columns) for columns in sets if columns[0] is not None]
+    ours = any((columns.score, columns.source) != (None, None) for columns in found)
+    return found if ours or (found and has_columns(headers, "gradedsofar")) else []
 
 
 def is_moodle(headers: Sequence[str]) -> bool:

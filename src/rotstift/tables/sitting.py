@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from os.path import realpath
 from pathlib import Path
@@ -36,6 +36,7 @@ class Sitting:
     anonymous: bool = False
     digests: tuple[str, ...] = ()  # of the files that it was read from
     reading: Mapping[str, Any] = field(default_factory=dict)  # the attempts and columns that it was read by
+    confirmed_in_groups: Set[tuple[str, str]] = frozenset()  # the items and texts that no rater scored singly
 
 
 def read_responses(*paths: FilePath, **options: Any) -> Sequence[Response]:
@@ -56,13 +57,13 @@ def read_sitting(
 
     `items` is a table that describes the items. `columns` names the header of a role, as in {"response": "Eingabe"}.
     `attempts` is one of ATTEMPT_RULES. `scale` holds for every item that has none of its own.
-    With `human_scores`, a column `human_score` gives the scores, and Rotstift's own scores are passed over.
+    A response's `score` is a person's: a column `human_score` is preferred, and Rotstift's own scores are passed over.
     """
     if attempts not in ATTEMPT_RULES:
         rules = ", ".join(ATTEMPT_RULES)
         raise InputError("“{rule}” is not a rule for attempts. Choose from: {rules}.", rule=attempts, rules=rules)
     default = None if scale is None else Scale.parse(scale) if isinstance(scale, str) else Scale.of(map(float, scale))
-    draft = Draft(human_scores=human_scores)
+    draft = Draft()
     files = _files(paths, items, draft)
     for file in files:
         try:
@@ -84,12 +85,7 @@ def read_sitting(
                 "These items have several texts, and each text is an item of its own: {items}.", items=quoted(split)
             )
         )
-    if draft.own_scores:
-        draft.notes.append(
-            Message(
-                "Scores that Rotstift itself gave, and that do not count as people's: {count}.", count=draft.own_scores
-            )
-        )
+    draft.notes += draft.score_reader.notes()
     settle_scales(draft, default)
     guess_choices(draft)
     note_ungraded(draft)
@@ -181,6 +177,6 @@ def _finished(draft: Draft) -> Sitting:
         notes=tuple(dict.fromkeys(draft.notes)),
     )
     used = tuple(items[name] for name in item_order(draft) if name in answered)
-    return Sitting(
-        responses, used, tuple(draft.people.values()), summary, all(name.startswith("#") for name in draft.people)
-    )
+    anonymous = all(name.startswith("#") for name in draft.people)
+    people = tuple(draft.people.values())
+    return Sitting(responses, used, people, summary, anonymous, confirmed_in_groups=draft.confirmed_in_groups)

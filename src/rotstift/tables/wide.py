@@ -113,8 +113,4 @@ def _answers(table: Table, slot: Slot, items: Sequence[Item | None], untyped: bo
                 draft.added.add(name)
             if untyped:
                 draft.untyped.add(name)
-    scores: list[float | None] = [None] * len(table)
-    if slot.score is not None:
-        scores = table.grades(slot.score)
-        draft.note_scores(table, names, scores)
-    return Answers(names, list(map(slot.text, table.cells(slot.column))), scores)
+    return draft.scored(table, names, list(map(slot.text, table.cells(slot.column))), slot.score)

@@ -12,6 +12,7 @@ from rotstift.records import Progress, Scale
 from rotstift.report.ratings import Ratings, Scores
 from rotstift.report.validity.sample import infer_scale
 from rotstift.tables import Table
+from rotstift.tables.origins import ScoreReader
 from rotstift.tables.roles import DETAILS, header_key
 from rotstift.tables.summary import LeftOut, rows_of
 from rotstift.tables.table import in_row, off_scale
@@ -52,7 +53,8 @@ def read_ratings(table: Table, choices: Choices) -> Ratings:
 
     items = _labels(table, item)
     scales = _scales(table, items, roles.get("scale"), choices)
-    scores = {at: table.grades(at) for at in (predicted, *raters)}
+    reader = ScoreReader()
+    scores = {predicted: table.grades(predicted)} | {at: _human_scores(table, at, reader) for at in raters}
     _check_scales(table, scores, items or table.cells(None), replace(choices, scales=scales))
     named: dict[Message, Sequence[int | None]] = {
         Message("Human scores"): raters[:1],
@@ -73,7 +75,8 @@ def read_ratings(table: Table, choices: Choices) -> Ratings:
         scale=choices.scale,
         scales=scales,
         source=table.file,
-        notes=[LeftOut(rows_of(table.file, numbers), reason).line() for reason, numbers in table.strays],
+        notes=[LeftOut(rows_of(table.file, numbers), reason).line() for reason, numbers in table.strays]
+        + list(reader.notes()),
         settings=[(role, Message("column {names}", names=names)) for role, names in headers.items() if names],
     )
 
@@ -116,6 +119,18 @@ def with_deviations(
         deviations=[found.get(row, ()) for row in range(len(table))],
         settings=[*ratings.settings, (Message("Deviations"), setting)],
     )
+
+
+def _human_scores(table: Table, column: int, reader: ScoreReader) -> list[float | None]:
+    scores = reader.read(table, column, named=True).by_people
+    if set(scores) == {None} != set(table.grades(column)):
+        raise InputError(
+            "{file}: the scores in the column “{name}” are Rotstift's own, so they cannot stand for a rater's. "
+            "Name a column of people's scores. If raters have checked this one, rename it to “human_score”.",
+            file=table.file,
+            name=table.headers[column],
+        )
+    return scores
 
 
 def _column(table: Table, chosen: str | None, guesses: Sequence[int]) -> int | None:

@@ -4,20 +4,23 @@ from rotstift.records import Item
 from rotstift.tables.draft import Draft
 from rotstift.tables.roles import Columns, find_roles
 from rotstift.tables.sheets import NoAnswers
-from rotstift.tables.signatures import OUR_WIDE_COLUMNS, our_wide_columns
+from rotstift.tables.signatures import our_wide_columns
 from rotstift.tables.table import Table
 from rotstift.tables.wide import Layout, Slot, read_wide
 
 
 def read_our_wide(table: Table, columns: Columns, draft: Draft) -> None:
-    """An empty source tells an item that was not asked from a blank answer."""
+    """An item that was not asked differs from a blank answer by its empty source, or failing that its empty score."""
     table = table.unmasked()
     slots = []
-    for at in our_wide_columns(table.headers):
-        table = draft.by_people(table, at + 1, at + 2)
-        item = Item(table.headers[at].removesuffix(OUR_WIDE_COLUMNS[0]))
-        slots.append(Slot(at, [item if row[at] or row[at + 2] else None for row in table.rows], score=at + 1))
-    read_wide(table, Layout(slots, table.with_named(find_roles(table.headers), columns)), draft)
+    found = our_wide_columns(table.headers)
+    for name, response, score, source in found:
+        item = Item(name)
+        sign = score if source is None else source
+        asked = [item if sign is None or row[response] or row[sign] else None for row in table.rows]
+        slots.append(Slot(response, asked, score=score))
+    sources = [at for *_, at in found if at is not None]
+    read_wide(table, Layout(slots, table.with_named(find_roles(table.headers), columns), also_used=sources), draft)
 
 
 def refuse_totals(table: Table, columns: Columns, draft: Draft) -> None:
