@@ -17,7 +17,7 @@ SENTENCES = st.lists(WORDS, max_size=18).flatmap(lambda words: st.sampled_from([
 
 
 def side_by_side(stimulus, response):
-    (result,) = score_imitations([(stimulus, response)], scorer="rules")
+    (result,) = score_imitations([(stimulus, response)], language="de", scorer="rules")
     return [(above and stimulus[slice(*above)], below and response[slice(*below)]) for above, below in result.columns]
 
 
@@ -87,12 +87,12 @@ def test_any_input_gives_a_sound_result_or_our_error(stimulus, response, rubric,
 @settings(max_examples=400)
 @given(st.just(STIMULUS) | SENTENCES.map(lambda text: f"Da {text}"), SENTENCES)
 def test_the_short_cuts_give_what_the_full_search_gives(stimulus, response):
-    quick = score_imitations([(stimulus, response)], scorer="rules")
+    quick = score_imitations([(stimulus, response)], language="de", scorer="rules")
     with (
         patch("rotstift.imitation.alignment._favourites_in_order", return_value=None),
         patch("rotstift.imitation.response._may_be_misspaced", return_value=True),
     ):
-        assert score_imitations([(stimulus, response)], scorer="rules") == quick
+        assert score_imitations([(stimulus, response)], language="de", scorer="rules") == quick
 
 
 def test_a_score_as_released_projects_store_it():

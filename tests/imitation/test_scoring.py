@@ -80,7 +80,7 @@ def test_measures():
 @pytest.mark.parametrize(
     ("pairs", "options", "message"),
     [
-        ([], {"language": "fi"}, "weit cannot score the language “fi”. It supports: de, es, en"),
+        ([], {"language": "fi"}, r"weit cannot score the language Finnish \(fi\). It supports: de, es, en"),
         ([], {"scorer": "best"}, "not a scorer"),
         ([], {"model": "folder"}, "neural"),
         ([(" ? ", "Der Zug")], {}, "has no words"),

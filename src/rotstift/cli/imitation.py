@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from rotstift.cli.languages import language_option as language_option
+from rotstift.cli.languages import settle_languages
 from rotstift.errors import InputError
 from rotstift.tables import Sitting
 from rotstift.tables.summary import quoted
@@ -14,19 +16,11 @@ if TYPE_CHECKING:
 rubric_option = click.option(
     "--rubric", default="weit", show_default=True, help="weit, ortega, binary, points, or the path of a rubric file."
 )
-language_option = click.option(
-    "--language", metavar="CODE", help="de, es or en.  [default: the file's language column, else de]"
-)
 
 
 def imitation_languages(sitting: Sitting, rubric: "Rubric", language: str | None) -> dict[str, str]:
     """The language of each item that has a stimulus. The other items are reported."""
-    from rotstift.imitation import check_language
-
-    languages = {
-        item.id: check_language(rubric, language or item.language or "de") for item in sitting.items if item.stimulus
-    }
-    if not languages:
+    if not any(item.stimulus for item in sitting.items):
         raise InputError(
             "No item has a stimulus. Add a column “stimulus”, or give --items a table with the columns item and "
             "stimulus. The items are: {items}.",
@@ -34,4 +28,4 @@ def imitation_languages(sitting: Sitting, rubric: "Rubric", language: str | None
         )
     if others := [item.id for item in sitting.items if not item.stimulus]:
         click.echo(f"Not scored, because they have no stimulus: the items {quoted(others)}.", err=True)
-    return languages
+    return settle_languages(sitting.items, sitting.responses, language, rubric)

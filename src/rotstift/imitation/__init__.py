@@ -4,7 +4,14 @@ from typing import TYPE_CHECKING, Any
 
 from rotstift.imitation.results import Category, Deviation, ImitationScore, Measures
 from rotstift.imitation.rubric import RUBRIC_NAMES, Rubric, load_rubric, parse_rubric
-from rotstift.imitation.scoring import SCORER_NAMES, SCORER_VERSION, check_language, score_imitations
+from rotstift.imitation.scoring import (
+    SCORER_NAMES,
+    SCORER_VERSION,
+    check_language,
+    score_imitations,
+    scorer_label,
+    stimulus_languages,
+)
 
 if TYPE_CHECKING:
     from rotstift.imitation.adaptation import Adaptation, compare_with_raters
@@ -24,6 +31,8 @@ __all__ = [
     "load_rubric",
     "parse_rubric",
     "score_imitations",
+    "scorer_label",
+    "stimulus_languages",
 ]
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from rotstift.imitation.odds import shipped_weights, situation_of
 from rotstift.imitation.results import Category, ImitationScore, Pair
 from rotstift.imitation.rubric import Rubric, load_rubric
 from rotstift.imitation.scorers import examine, judge_for
-from rotstift.imitation.scoring import OWN_SCORERS, check_language, score_imitations
+from rotstift.imitation.scoring import OWN_SCORERS, check_language, score_imitations, stimulus_languages
 from rotstift.imitation.settings import Setting, alternatives, with_settings
 from rotstift.records import MAX_AUTOMATIC_CHARACTERS, Progress
 from rotstift.stats.agreement import qwk
@@ -69,15 +69,15 @@ def compare_with_raters(
     human_scores: Sequence[float],
     items: Sequence[Hashable] | None = None,
     rubric: str | Path | Rubric = "weit",
-    language: str = "de",
+    language: str | None = None,
     scorer: str = "hybrid",
     *,
     progress: Progress | None = None,
 ) -> Adaptation:
     """Try the rubric's settings against people's scores. Each fold is judged by settings chosen on the other items."""
     rubric = load_rubric(rubric)
-    language = check_language(rubric, language)
     pairs, gold, items = _checked(pairs, human_scores, items, rubric, scorer)
+    language = check_language(rubric, language or one_language(stimulus_languages(pairs, rubric).values()))
     results = score_imitations(pairs, rubric, language, scorer)
     trials = _Trials(pairs, rubric, language, scorer)
     candidates = alternatives(rubric, (d.category for result in results for d in result.deviations))
@@ -102,6 +102,14 @@ def compare_with_raters(
         changes=changes if helps else (),
         rubric=with_settings(rubric, changes) if helps else rubric,
     )
+
+
+def one_language(codes: Iterable[str]) -> str:
+    """The language that all rated items share."""
+    code, *others = distinct = sorted(set(codes))
+    if others:
+        raise InputError("The items are in several languages: {codes}. Adapt one at a time.", codes=", ".join(distinct))
+    return code
 
 
 def _checked(

@@ -1,6 +1,7 @@
 """The entrance: check the request, score each distinct response once, and hand it to the chosen scorer."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 from rotstift.errors import InputError
@@ -8,7 +9,8 @@ from rotstift.imitation import scorers
 from rotstift.imitation.results import ImitationScore, Pair
 from rotstift.imitation.rubric import Rubric, load_rubric
 from rotstift.imitation.stimulus import checked_words
-from rotstift.language.lexicon import language_code
+from rotstift.language.codes import language_code, language_label
+from rotstift.language.items import find_stimulus_languages
 from rotstift.language.profile import profile_codes
 from rotstift.messages import Message
 from rotstift.records import MAX_AUTOMATIC_CHARACTERS, Progress
@@ -24,24 +26,56 @@ def check_scorer(name: str, known: Collection[str] = SCORER_NAMES) -> None:
         raise InputError("“{name}” is not a scorer. Choose one of: {names}.", name=name, names=", ".join(known))
 
 
+def scorable_languages(rubric: Rubric) -> list[str]:
+    return [code for code in rubric.languages if code in profile_codes()]
+
+
 def check_language(rubric: Rubric, language: str) -> str:
     """The language's plain code: `de` for `de-AT`. A language that the rubric cannot score is refused."""
     code = language_code(language)
-    supported = [known for known in rubric.languages if known in profile_codes()]
+    if not code:
+        raise InputError("The language of the stimuli is not known. Give its name or its code, such as German or de.")
+    supported = scorable_languages(rubric)
     if code not in supported:
         raise InputError(
-            "The rubric {rubric} cannot score the language “{language}”. It supports: {supported}.",
+            "The rubric {rubric} cannot score the language {language}. It supports: {supported}.",
             rubric=rubric.name,
-            language=language[:40],
+            language=language_label(code),
             supported=", ".join(supported) or "–",
         )
     return code
 
 
+def stimulus_languages(pairs: Iterable[Pair], rubric: str | Path | Rubric = "weit") -> dict[str, str]:
+    """The language found for each stimulus. One that is unclear, or that the rubric cannot score, is refused."""
+    rubric = load_rubric(rubric)
+    found = find_stimulus_languages(pairs, rubric.languages)
+    for stimulus, code in found.items():
+        if not code:
+            raise InputError(
+                'The language of the stimulus “{text}” is unclear. Give the argument language, as in language="de".',
+                text=stimulus[:60],
+            )
+        try:
+            check_language(rubric, code)
+        except InputError as error:
+            raise InputError(
+                "{refusal} That language was found in “{text}”. If it is wrong, give the argument language.",
+                refusal=error.message,
+                text=stimulus[:60],
+            ) from error
+    return found
+
+
+def scorer_label(scorer: str) -> str:
+    """A scorer's name and version, as result files give them."""
+    return f"{scorer} {SCORER_VERSION}"
+
+
 def score_imitations(
     pairs: Iterable[Pair],
     rubric: str | Path | Rubric = "weit",
-    language: str = "de",
+    language: str | None = None,
     scorer: str = "hybrid",
     *,
     model: str | Path | None = None,
@@ -49,18 +83,32 @@ def score_imitations(
 ) -> list[ImitationScore]:
     """Score (stimulus, response) pairs by a rubric, given as a name, a path or a `Rubric`.
 
+    Without a `language`, each stimulus's own is found; `stimulus_languages` tells which.
     `hybrid` downloads a language model at first use; `rules` needs none. `model` is the folder for `neural`.
     """
     rubric = load_rubric(rubric)
-    language = check_language(rubric, language)
+    named = check_language(rubric, language) if language else ""
     check_scorer(scorer)
     given = [_checked_pair(pair, number) for number, pair in enumerate(pairs, start=1)]
-    for stimulus in dict.fromkeys(stimulus for stimulus, _ in given):
+    languages = dict.fromkeys((stimulus for stimulus, _ in given), named)
+    for stimulus in languages:
         checked_words(stimulus, rubric)
+    if not named:
+        languages = stimulus_languages(given, rubric)
     distinct = sorted({pair for pair in given if len(pair[1]) <= MAX_AUTOMATIC_CHARACTERS})
-    scores = dict(zip(distinct, _score(distinct, rubric, language, scorer, model, progress), strict=True))
+    scores: dict[Pair, ImitationScore] = {}
+    # A scorer checks the request even if there is nothing to score.
+    for code in [named] if named else sorted(set(languages.values())) or scorable_languages(rubric)[:1]:
+        share = [pair for pair in distinct if languages[pair[0]] == code]
+        advance = progress and partial(_advance, progress, len(scores), len(distinct) - len(share))
+        scores.update(zip(share, _score(share, rubric, code, scorer, model, advance), strict=True))
     unscored = _too_long(rubric)
     return [scores.get(pair, unscored) for pair in given]
+
+
+def _advance(progress: Progress, before: int, others: int, done: int, total: int) -> None:
+    """One language's progress, as a part of that of all."""
+    progress(before + done, others + total)
 
 
 def _score(

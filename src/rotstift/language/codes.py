@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from rotstift.errors import InputError
 from rotstift.language.profile import profile_codes
-from rotstift.messages import Localised
+from rotstift.messages import Localised, Message
 
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_.@][-_.@a-z0-9]+)?")
 _LONGEST_NAME = 80
@@ -75,3 +75,8 @@ class _Name(Localised):
 def language_name(code: str) -> Localised:
     """A language's name for a message: `German` in an English one, `Deutsch` in a German one."""
     return _Name(code)
+
+
+def language_label(code: str) -> Message:
+    """A language's name with its code: `German (de)`."""
+    return Message("{name} ({code})", name=language_name(code), code=code)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, zip_longest
 
-from rotstift.language.codes import language_code, language_name
+from rotstift.language.codes import code_if_known, language_code, language_label
 from rotstift.language.detection import Sample
 from rotstift.messages import Message
 from rotstift.records import Item, Response
@@ -118,7 +118,7 @@ class Languages:
 
     def _note(self, items: Sequence[str]) -> Message:
         code = self.codes[items[0]]
-        name = Message("{name} ({code})", name=language_name(code), code=code)
+        name = language_label(code)
         taken = (
             Message("{language}, found from the texts", language=name)
             if items[0] in self.found
@@ -137,7 +137,7 @@ def choose_languages(
     items: Sequence[Item], responses: Iterable[Response], given: str = "", *, among: Collection[str] = ()
 ) -> Languages:
     """Each item's own language, else the one `given` for all, else the one found. `among` is for short stimuli."""
-    codes = {item.id: language_code(item.language or given) for item in items}
+    codes = {item.id: code_if_known(item.language) or language_code(given) for item in items}
     missing = {item for item, code in codes.items() if not code}
     found = find_item_languages(items, responses, among) if missing else {}
     return Languages({item: code or found[item] for item, code in codes.items()}, missing)

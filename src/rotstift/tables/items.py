@@ -2,23 +2,26 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import Any
 
 from rotstift.errors import InputError
+from rotstift.language.codes import code_if_known
 from rotstift.messages import Message
-from rotstift.records import MAX_GRADES, Item, Kind, Scale, parse_number
+from rotstift.records import Item, Kind, Scale, parse_number
+from rotstift.tables import scales
 from rotstift.tables.draft import Draft
 from rotstift.tables.roles import ColumnsNeeded
 from rotstift.tables.summary import quoted
-from rotstift.tables.table import Table, in_row, off_scale, one_line
+from rotstift.tables.table import Table, in_row, one_line
 
 ITEM_ROLES = ("question", "stimulus", "reference", "keywords", "scale", "weight", "language")
 
-_LANGUAGES = {"deutsch": "de", "german": "de", "english": "en", "englisch": "en", "spanish": "es", "spanisch": "es"}
+# The standard code for "several languages". An item has it until `settle_language_column`.
+_SEVERAL_LANGUAGES = "mul"
 _CHOICES = range(3, 7)
 _TRUE_OR_FALSE = ({"true", "false"}, {"wahr", "falsch"}, {"richtig", "falsch"})
 _FEWEST_ANSWERS_TO_GUESS = 30
@@ -34,8 +37,9 @@ def described(item: Item, cells: Mapping[str, str], file: str, row: int) -> Item
         changes["references"] = _parts(given["reference"], r"\s\|\s")
     if "keywords" in given:
         changes["keywords"] = _parts(given["keywords"], r"[|;\n]|,(?!\d)")
-    if language := given.get("language", "").lower():
-        changes["language"] = _LANGUAGES.get(language, re.split("[-_]", language)[0])
+    if "language" in given:
+        language = code_if_known(given["language"]) or given["language"]
+        changes["language"] = language if item.language in ("", language) else _SEVERAL_LANGUAGES
     try:
         if "scale" in given:
             changes["scale"] = Scale.parse(given["scale"])
@@ -89,33 +93,32 @@ def apply_items_table(draft: Draft, table: Table) -> None:
             )
         done.add(known)
         cells = {role: row[roles[role]] for role in ITEM_ROLES if role in roles}
-        draft.items[known] = replace(described(draft.items[known], cells, table.file, number), included=True)
+        item = replace(draft.items[known], language="") if cells.get("language", "").strip() else draft.items[known]
+        draft.items[known] = replace(described(item, cells, table.file, number), included=True)
     draft.untyped -= done
     draft.leave_unused(table, {key, *(roles[role] for role in ITEM_ROLES if role in roles)})
     if missing := [name for name in draft.items if name not in done]:
         draft.notes.append(Message("{file} says nothing about: {items}.", file=table.file, items=quoted(missing)))
 
 
+def settle_language_column(draft: Draft) -> None:
+    """Keep only the languages that can be an item's. One that differs from learner to learner is theirs."""
+    unusable = {name: item.language for name, item in draft.items.items() if not code_if_known(item.language)}
+    for name in unusable:
+        draft.items[name] = replace(draft.items[name], language="")
+    if varying := [name for name, language in unusable.items() if language == _SEVERAL_LANGUAGES]:
+        draft.notes.append(
+            Message("The language column differs within these items, and is not used: {items}.", items=quoted(varying))
+        )
+    if unknown := [language for language in unusable.values() if language not in ("", _SEVERAL_LANGUAGES)]:
+        draft.notes.append(
+            Message("These entries of the language column are no languages: {names}.", names=quoted(unknown))
+        )
+
+
 def settle_scales(draft: Draft, default: Scale | None) -> None:
-    """Check the file's scores against declared scales, and derive the other scales from the scores."""
-    seen: dict[str, set[float]] = defaultdict(set)
-    for (name, score), (file, row) in draft.scores.items():
-        scale = draft.items[name].scale or default
-        if scale and score not in scale:
-            raise off_scale(file, row, score, scale)
-        seen[name].add(score)
-    everywhere = {0.0}.union(*seen.values())
-    for name, item in draft.items.items():
-        # Questions may differ in their top grade; the sentences of one imitation test do not.
-        own_top = item.kind is Kind.SHORT_ANSWER and max(seen[name], default=0) > 0
-        grades = {grade for grade in everywhere if not own_top or grade <= max(seen[name])}
-        draft.items[name] = replace(item, scale=item.scale or default or _scale_through(grades))
-
-
-def _scale_through(grades: Collection[float]) -> Scale | None:
-    if all(grade.is_integer() for grade in grades) and max(grades) - min(grades) <= 10:
-        grades = [float(grade) for grade in range(int(min(grades)), int(max(grades)) + 1)]
-    return Scale.of(grades) if 2 <= len(grades) <= MAX_GRADES else None
+    settle_language_column(draft)
+    scales.settle_scales(draft, default)
 
 
 def item_order(draft: Draft) -> list[str]:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rotstift.cli.commands.rubric import check_new_rubric_file, write_rubric
-from rotstift.cli.imitation import imitation_languages, language_option, rubric_option
+from rotstift.cli.imitation import imitation_languages, rubric_option
+from rotstift.cli.languages import language_option
 from rotstift.cli.progress import progress_bar
 from rotstift.cli.reading import read_files, reading_options
 from rotstift.errors import InputError
@@ -34,6 +35,7 @@ def command(
     are passed over, and so are scores that Rotstift itself gave.
     """
     from rotstift.imitation import compare_with_raters, load_rubric
+    from rotstift.imitation.adaptation import one_language
 
     if out is not None:
         check_new_rubric_file(out)
@@ -46,13 +48,11 @@ def command(
             "No response has a score from a person. Put the raters' scores in a column “human_score”, "
             "or name their column with --column score=NAME."
         )
-    codes = sorted({languages[response.item] for response, _ in rated})
-    if len(codes) > 1:
-        raise InputError("The items are in several languages: {codes}. Adapt one at a time.", codes=", ".join(codes))
+    code = one_language(languages[response.item] for response, _ in rated)
     pairs = [(response.stimulus, response.text) for response, _ in rated]
     scores, items = [score for _, score in rated], [response.item for response, _ in rated]
     with progress_bar("Trying settings") as progress:
-        adaptation = compare_with_raters(pairs, scores, items, rules, codes[0], scorer, progress=progress)
+        adaptation = compare_with_raters(pairs, scores, items, rules, code, scorer, progress=progress)
     click.echo("\n".join(_report(adaptation)))
     if adaptation.helps and out is not None:
         write_rubric(adaptation.rubric.text, out)

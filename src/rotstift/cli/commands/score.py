@@ -4,13 +4,15 @@ import atexit
 import gc
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from rotstift.cli.imitation import imitation_languages, language_option, rubric_option
+from rotstift.cli.imitation import imitation_languages, rubric_option
+from rotstift.cli.languages import language_option
 from rotstift.cli.progress import progress_bar
 from rotstift.cli.reading import input_files, read_files, reading_options
 from rotstift.cli.shares import in_shares, possible_shares
@@ -69,7 +71,7 @@ def command(
     # Scoring makes many small objects and no cycles, so collecting often, or at exit, would only cost time.
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
-    from rotstift.imitation import load_rubric
+    from rotstift.imitation import load_rubric, scorer_label
 
     inputs = [*input_files(files, reading["items"]), Path(rubric)]
     if out is not None:
@@ -82,19 +84,25 @@ def command(
     languages = imitation_languages(sitting, rules, language)
     score = partial(_score, sitting, rules, scorer, model)
     notes: list[Message] = []
+    label = scorer_label(scorer)
     if layout == "long":
         # The other scorers' models keep the cores busy as it is.
         lines = _lines(sitting, languages, score, possible_shares() if scorer == "rules" else 1)
+        table = _table(sitting, lines, label, languages)
         if out is None:
-            click.echo(csv_text(*_table(sitting, lines), german_excel=german_excel).encode("utf-8"), nl=False)
+            click.echo(csv_text(*table, german_excel=german_excel).encode("utf-8"), nl=False)
         else:
-            notes += write_table(out, *_table(sitting, lines), german_excel=german_excel, inputs=inputs)
+            notes += write_table(out, *table, german_excel=german_excel, inputs=inputs)
         outcomes: Collection[_Line | ImitationScore] = lines.values()
     else:
         assert out is not None
         scores = score(languages)
-        grades = [Grade(*_grade(response, scores.get(index))) for index, response in enumerate(sitting.responses)]
-        results = Results(sitting.people, sitting.items, sitting.responses, grades)
+        grades = [
+            Grade(*_grade(response, scores.get(index)), scorer=label if index in scores else "")
+            for index, response in enumerate(sitting.responses)
+        ]
+        items = [replace(item, language=languages.get(item.id, item.language)) for item in sitting.items]
+        results = Results(sitting.people, items, sitting.responses, grades)
         notes += export(results, out, layout, german_excel=german_excel, scores=scores, inputs=inputs)
         outcomes = scores.values()
     for line in (*notes, *_summary(outcomes, out)):
@@ -148,7 +156,9 @@ def _grade(response: Response, result: "_Line | ImitationScore | None") -> tuple
     return result.score, Source.AUTOMATIC if response.text else Source.BLANK, result.confidence
 
 
-def _table(sitting: Sitting, lines: Mapping[int, _Line]) -> tuple[list[str], Iterator[list[Cell]]]:
+def _table(
+    sitting: Sitting, lines: Mapping[int, _Line], scorer: str, languages: Mapping[str, str]
+) -> tuple[list[str], Iterator[list[Cell]]]:
     """The file's own scores, where it has any, go into `human_score`, ready for `rotstift evaluate`."""
     from rotstift.imitation import Measures
 
@@ -160,9 +170,11 @@ def _table(sitting: Sitting, lines: Mapping[int, _Line]) -> tuple[list[str], Ite
         for index, response in enumerate(sitting.responses):
             line = lines.get(index, unscored)
             given, shown = (response.student, response.item, response.text), line.measures or unmeasured
-            yield [*given, *_grade(response, line), line.reasons, *shown, response.stimulus, *[response.score] * rated]
+            made = (scorer, languages[response.item]) if index in lines else ("", "")
+            scored = (*_grade(response, line), line.reasons, *shown)
+            yield [*given, *scored, response.stimulus, *[response.score] * rated, *made]
 
-    return headers + ["human_score"] * rated, rows()
+    return [*headers, *["human_score"] * rated, "scorer", "language"], rows()
 
 
 def _summary(scores: "Collection[_Line | ImitationScore]", out: Path | None) -> Iterator[str]:
