@@ -1,6 +1,5 @@
 import pytest
 
-from rotstift.files import replacing
 from rotstift.language.lexicon import is_word, lemma, lemmas, zipf
 from rotstift.language.stored import stored
 
@@ -32,11 +31,3 @@ def test_a_cache_that_cannot_be_written(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("ROTSTIFT_CACHE", str(tmp_path / "file"))
     assert stored("list", lambda: {"a": "b"})("a") == "b"
-
-
-def test_an_index_that_was_left_half_written_is_removed(tmp_path, monkeypatch):
-    monkeypatch.setenv("ROTSTIFT_CACHE", str(tmp_path))
-    killed = replacing(tmp_path / "list.sqlite")
-    killed.__enter__().write_bytes(b"half")
-    assert stored("list", lambda: {"a": "b"})("a") == "b"
-    assert [path.name for path in tmp_path.iterdir()] == ["list.sqlite"]

@@ -184,6 +184,7 @@ def _has_wrong_capital(word: Word, step: Step, stimulus: Stimulus) -> bool:
     if (
         step.below == 0
         or word.key[0].isdigit()
+        or expected.key in stimulus.signs
         or expected.key in stimulus.profile.either_capital
         or step.match.repeated < 0.9
     ):

@@ -9,9 +9,10 @@ from itertools import repeat
 from rapidfuzz.distance import OSA
 
 from rotstift.imitation.matching import SLIPS, Relation
+from rotstift.imitation.signs import response_words
 from rotstift.imitation.stimulus import Stimulus
 from rotstift.imitation.vocabulary import Standing
-from rotstift.imitation.words import Word, split_words, text_and_key
+from rotstift.imitation.words import Word, text_and_key
 from rotstift.language.profile import WordClass
 
 _SENTENCE_END = re.compile(r"[.!?…;*)\]\n]")
@@ -26,7 +27,7 @@ def prepare_response(raw: str, stimulus: Stimulus) -> tuple[list[Word], list[Wor
     Among the first, a word that was run into the one before has nothing `before` it.
     """
     rules = stimulus.rubric.preparation
-    words = typed = split_words(raw, rules)
+    words = typed = response_words(raw, stimulus)
     keys = [word.key for word in typed]
     if not stimulus.remark_ends.isdisjoint(keys):
         words = typed = _without_remarks(typed, stimulus)

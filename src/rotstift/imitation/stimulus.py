@@ -12,7 +12,7 @@ from rotstift.errors import InputError
 from rotstift.imitation.matching import Match, Relation, match
 from rotstift.imitation.rubric import Rubric
 from rotstift.imitation.vocabulary import CONTENT, FRAME, VERBS, Entry, Standing, look_up
-from rotstift.imitation.words import Word, plain_key, remark_ends, remark_keys, split_words
+from rotstift.imitation.words import Word, is_sign, plain_key, remark_ends, remark_keys, split_words
 from rotstift.language.profile import Profile, WordClass, profile
 
 MAX_STIMULUS_CHARACTERS = 1000
@@ -58,6 +58,7 @@ class Stimulus:
         self.end_marks = tuple(mark.lower() for mark in rubric.preparation.ignore if mark)
         self.plain_keys = [self.plain(key) for key in self.keys]
         self.known = frozenset(self.keys)
+        self.signs = frozenset(filter(is_sign, self.keys))
         self.spellings = tuple({*self.keys, *self.plain_keys})
         self.fusions = {a + language.clitics[b]: (a, b) for a, b in pairwise(self.keys) if b in language.clitics}
         self.beginnings = frozenset(key[:end] for key in self.spellings for end in range(1, len(key) + 1))
@@ -75,9 +76,18 @@ class Stimulus:
             index: found
             for index, expected in enumerate(self.entries)
             if (found := match(expected, self.classes[index], entry, self.profile, self.rubric))
+            or (self.signs and (found := self._misspelt_name(expected.key, entry)))
         }
         weights = {index: found.weight for index, found in matches.items()}
         return Reading(entry, matches, weights, _favourite(matches))
+
+    def _misspelt_name(self, sign: str, entry: Entry) -> Match | None:
+        """A slip in the name of a sign is a slip, as in any word: `Prozemt` for `%`."""
+        for name, *more in self.profile.signs.get(sign, ()) if self.rubric.preparation.digits_for_numbers else ():
+            found = match(look_up(name, self.profile), WordClass.NOUN, entry, self.profile, self.rubric)
+            if found and not more and found.relation in (Relation.TYPO, Relation.SPELLING):
+                return found
+        return None
 
     def keys_of(self, words: Sequence[Word]) -> list[str]:
         """Typed words as they are compared, with their umlauts restored."""
@@ -212,7 +222,8 @@ def checked_words(text: str, rubric: Rubric) -> list[Word]:
             start=text[:40],
             most=MAX_STIMULUS_CHARACTERS,
         )
-    if not (words := split_words(text, rubric.preparation)):
+    words = split_words(text, rubric.preparation)
+    if all(is_sign(word.key) for word in words):
         raise InputError(
             "The stimulus “{text}” has no words. Give the sentence that was to be repeated.", text=text[:40]
         )

@@ -87,7 +87,7 @@ def _open_class(key: str, lemma: str, profile: Profile) -> WordClass:
 
 
 def _standing(key: str, found: tuple[str, ...], language: str) -> Standing:
-    if key[0].isdigit():
+    if not key[0].isalpha():
         return Standing.COMMON
     if not found:
         return Standing.UNKNOWN

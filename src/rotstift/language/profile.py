@@ -7,10 +7,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
 _FOLDER = Path(__file__).with_name("profiles")
+_NEGATING_SIGNS = frozenset("-≠")
+_OPPOSITE_SIGNS = ("+-", "+–", "<>", "≤≥", "×/")
 
 
 class WordClass(StrEnum):
@@ -59,6 +62,8 @@ class Profile:
     noun_endings: tuple[str, ...]
     # From a small number in digits to its word, and back.
     numerals: Mapping[str, str]
+    # The ways to say each sign, as their words.
+    signs: Mapping[str, tuple[tuple[str, ...], ...]]
     infinitives: tuple[str, ...]
     feminine: tuple[str, ...]
     participle_prefix: str
@@ -94,6 +99,12 @@ def profile(code: str) -> Profile:
     """`code` is one of `profile_codes()`."""
     data = tomllib.loads(_FOLDER.joinpath(f"{code}.toml").read_text(encoding="utf-8"))
     numerals = {str(number): word for number, word in enumerate(data["numerals"].split())}
+    signs = data.get("signs", {})
+    opposite_signs = {
+        frozenset(pair)
+        for first, second in _OPPOSITE_SIGNS
+        for pair in product(*([sign, *signs.get(sign, "").split(", ")] for sign in (first, second)))
+    }
     return Profile(
         code=code,
         keyboard=data["keyboard"],
@@ -104,14 +115,15 @@ def profile(code: str) -> Profile:
         endings=tuple(sorted(data["endings"].split(), key=len, reverse=True)),
         noun_endings=tuple(data["noun_endings"].split()),
         numerals=numerals | {word: digits for digits, word in numerals.items()},
+        signs={sign: tuple(tuple(name.split()) for name in names.split(",")) for sign, names in signs.items()},
         infinitives=tuple(data["infinitives"].split()),
         feminine=tuple(data["feminine"].split()),
         participle_prefix=data["participle_prefix"],
         either_capital=frozenset(data["either_capital"].split()),
         remarks=tuple(data["remarks"]),
-        negations=frozenset(data["negations"].replace("'", "").split()),
+        negations=frozenset(data["negations"].replace("'", "").split()) | _NEGATING_SIGNS,
         sound_alike=tuple(map(tuple, data["sound_alike"])),
-        opposites=frozenset(frozenset(pair.split("/")) for pair in data["opposites"].split()),
+        opposites=frozenset(frozenset(pair.split("/")) for pair in data["opposites"].split()) | opposite_signs,
         contractions={word: tuple(parts.split()) for word, parts in data["contractions"].items()},
         verb_endings=tuple((re.compile(end), frozenset(cells.split())) for end, cells in data["verb_endings"].items()),
         listed=_listed_words(data),

@@ -40,7 +40,7 @@ def command(
     if out is not None:
         check_new_rubric_file(out)
     rules = load_rubric(rubric)
-    sitting = read_files(files, human_scores=True, **reading)
+    sitting = read_files(files, **reading)
     languages = imitation_languages(sitting, rules, language)
     rated = [(r, r.score) for r in sitting.responses if r.score is not None and r.item in languages]
     if not rated:

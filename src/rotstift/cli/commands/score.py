@@ -80,7 +80,7 @@ def command(
     elif layout != "long":
         raise click.UsageError(f"--layout {layout} writes a file. Name it with -o.")
     rules = load_rubric(rubric)
-    sitting = read_files(files, human_scores=True, **reading)
+    sitting = read_files(files, **reading)
     languages = imitation_languages(sitting, rules, language)
     score = partial(_score, sitting, rules, scorer, model)
     notes: list[Message] = []

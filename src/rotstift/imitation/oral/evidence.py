@@ -16,6 +16,7 @@ from rotstift.imitation.oral.transcript import final_attempt, unstressed
 from rotstift.imitation.rubric import MeaningRules, Rubric
 from rotstift.imitation.stimulus import read_stimulus
 from rotstift.imitation.vocabulary import CONTENT, Standing, are_opposites
+from rotstift.imitation.words import is_sign
 from rotstift.language.profile import Profile, WordClass
 from rotstift.language.spelling import split_ending
 
@@ -133,6 +134,8 @@ def _reverses(edit: Edit, negated: bool, analysis: Analysis) -> bool:
     if len(entries) < 2:
         return False
     old, new = entries
+    if is_sign(old.key) and (is_sign(new.key) or any((new.key,) in names for names in profile.signs.values())):
+        return True
     return are_opposites(old, new, profile) or bool(analysis.stimulus.rubric.meaning.contrast(old.names, new.names))
 
 

@@ -10,8 +10,9 @@ import regex
 from rapidfuzz.distance import LCSseq
 
 from rotstift.imitation.matching import SLIPS, Relation
+from rotstift.imitation.signs import response_words
 from rotstift.imitation.stimulus import Stimulus
-from rotstift.imitation.words import Word, split_words
+from rotstift.imitation.words import Word
 
 PAUSE = "…"
 _BROKEN_OFF = regex.compile(r"(?<![\p{L}\p{M}])[\p{L}\p{M}'’]+[-‐‑–—](?![\p{L}\p{N}])")
@@ -31,18 +32,20 @@ def final_attempt(transcript: str, stimulus: Stimulus) -> str:
     """The transcript, as long as before, without notes, hesitations and abandoned starts."""
     rules = stimulus.rubric.meaning
     text = transcript
-    for pattern in (*_bracketed(rules.brackets), _UNINTELLIGIBLE_END, _CHAT_CODE):
+    # In a stimulus that compares numbers, < and > are spoken.
+    brackets = tuple(pair for pair in rules.brackets if stimulus.signs.isdisjoint(pair))
+    for pattern in (*_bracketed(brackets), _UNINTELLIGIBLE_END, _CHAT_CODE):
         # Inner brackets go first, and lay bare the outer ones.
         count = 1
         while count:
             text, count = pattern.subn(lambda found: PAUSE.ljust(len(found[0])), text)
     text = _BROKEN_OFF.sub(lambda found: _unless_whole(found, stimulus), text)
-    for word in split_words(text, stimulus.rubric.preparation):
+    for word in response_words(text, stimulus):
         if _is_filler(word.key, stimulus):
             text = _overwrite(text, word, PAUSE)
         elif word.key not in stimulus.known and (own := _by_sound(stimulus).get(unstressed(word.key))):
             text = _overwrite(text, word, own)
-    words = split_words(text, stimulus.rubric.preparation)
+    words = response_words(text, stimulus)
     kept = set(_without_repairs(words, stimulus) if rules.repairs else words)
     for word in words:
         if word not in kept:
