@@ -6,15 +6,21 @@ python run.py test      the tests; further arguments go to pytest
 
 import hashlib
 import os
+import platform
 import signal
 import subprocess
 import sys
+import sysconfig
 import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+FAILED = """The installation failed; pip gives the cause above.
+If it could not connect: check the network, and run the command again.
+If it found no version of a package, or could not build one: that package is not made for Python {python} on {system}.
+Delete the folder .venv, and run the command with an earlier 64-bit Python, from 3.11 on."""
 
 
 def install(extras: str) -> None:
@@ -26,8 +32,10 @@ def install(extras: str) -> None:
     print(f"Installing into {ENVIRONMENT}. This takes a minute or two.", file=sys.stderr)
     if not PYTHON.with_name("pip.exe" if os.name == "nt" else "pip").exists():
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".{extras}"], cwd=ROOT):
-        sys.exit("The installation failed. Check the network, and run the command again.")
+    # An older release with a wheel for this system is better than a newer one that would have to be compiled.
+    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--prefer-binary", "--editable", f".{extras}"]
+    if subprocess.call(pip, cwd=ROOT):
+        sys.exit(FAILED.format(python=platform.python_version(), system=sysconfig.get_platform()))
     stamp.write_text(wanted, encoding="utf-8")
 
 
@@ -41,8 +49,9 @@ def main(arguments: list[str]) -> int:
         os.chdir(ROOT)
     if os.name != "nt":
         os.execv(PYTHON, [str(PYTHON), "-m", *command])
-    # Ctrl-C reaches the child too, which then closes its project.
-    signal.signal(signal.SIGINT, lambda *_: None)
+    # Ctrl-C and Ctrl-Break reach the child too, which then closes its project.
+    for number in (signal.SIGINT, signal.SIGBREAK):
+        signal.signal(number, lambda *_: None)
     return subprocess.call([PYTHON, "-m", *command])
 
 

@@ -11,13 +11,14 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 from safetensors.numpy import save
 
 from rotstift.errors import ModelError
-from rotstift.models import MODELS, catalogue, convert, missing_models, model_folder
+from rotstift.models import MODELS, catalogue, convert, engine, missing_models, model_folder
 from rotstift.models.cache import converted_folder
 from rotstift.models.catalogue import Pretrained
 from rotstift.models.hub import copy_model
@@ -61,6 +62,12 @@ try:
     print(model_folder("test/tiny", report))
 except ModelError as error:
     print("refused:", error)
+"""
+MODELS_COMMAND = """
+from rotstift.cli import main
+from rotstift.models import catalogue
+catalogue.WORKING_MODELS = (MODELS["test/tiny"],)
+main(["models", *{}])
 """
 KILLED_CONVERSION = """
 from rotstift.models import cache, convert
@@ -112,11 +119,16 @@ def hub():
 
 
 def fetch(port, home, at_progress='print("progress", done == total)', check=True):
+    return run_with_hub(port, home, FETCH.format(at_progress), check)
+
+
+def run_with_hub(port, home, code, check=True):
     """The hub's client reads its settings once, so each fetch gets a process of its own."""
     settings = {name: value for name, value in os.environ.items() if not name.startswith(("HF_", "ROTSTIFT_"))}
     settings |= {"HF_ENDPOINT": f"http://127.0.0.1:{port}", "HF_HOME": str(home), "HF_TOKEN": "hf_private"}
     settings |= {"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1", "PYTHONUTF8": "1"}
-    command = [sys.executable, "-c", SET_UP + FETCH.format(at_progress)]
+    settings |= {"ROTSTIFT_HOME": str(home / "data"), "ROTSTIFT_CACHE": str(home / "cache")}
+    command = [sys.executable, "-c", SET_UP + code]
     return subprocess.run(command, env=settings, capture_output=True, encoding="utf-8", check=check, timeout=100)
 
 
@@ -156,6 +168,23 @@ def test_a_download_that_breaks_off_is_not_used_and_the_next_one_works(hub, tmp_
     folder = Path(fetch(port, tmp_path).stdout.splitlines()[-1])
     assert {name: (folder / name).read_bytes() for name in FILES} == FILES
     assert not list(tmp_path.rglob("*.incomplete"))
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("model.safetensors", []), ("config.json", []), ("vocab.txt", ["--to", "stick"])]
+)
+def test_the_advice_for_a_damaged_download_works(hub, tmp_path, monkeypatch, name, options):
+    monkeypatch.chdir(tmp_path)
+    folder = Path(fetch(hub[0], tmp_path).stdout.splitlines()[-1])
+    (folder / name).write_bytes(FILES[name][::-1])
+    use = "from rotstift.models.network import Network; Network(MODELS['test/tiny']).load()"
+    assert "Run “rotstift models”, which" in run_with_hub(hub[0], tmp_path, use, check=False).stderr
+    if (folder / name).is_symlink():
+        (folder / name).unlink()  # The blob stays, and a plain download would link it again.
+    repaired = run_with_hub(hub[0], tmp_path, MODELS_COMMAND.format(options))
+    assert "This replaces damaged files" in repaired.stderr
+    for place in [folder, *(Path(stick, "tiny") for stick in options[1:])]:
+        assert {name: (place / name).read_bytes() for name in FILES} == FILES
 
 
 def test_a_folder_for_downloads_that_cannot_be_written_is_named(hub, tmp_path):
@@ -220,8 +249,22 @@ def test_rivals_convert_only_once(source, monkeypatch):
 @pytest.mark.parametrize("name", ["model.safetensors", "config.json", "vocab.txt"])
 def test_a_damaged_file_is_refused(source, name):
     (source / name).write_bytes(FILES[name][:-1])
-    with pytest.raises(ModelError, match="damaged"):
+    with pytest.raises(ModelError, match=r"damaged.*rotstift models --to FOLDER"):
         Network(TINY).run([[5]])
+
+
+@pytest.mark.parametrize("converted", [False, True])
+@pytest.mark.parametrize("error", [FileNotFoundError("Could not find module"), ImportError("DLL load failed")])
+def test_a_missing_runtime_on_windows_is_named(source, tmp_path, monkeypatch, error, converted):
+    if converted:
+        converted_folder(TINY)
+    monkeypatch.setattr(engine, "import_module", Mock(side_effect=error))
+    monkeypatch.setattr(engine, "sys", Mock(platform="win32"))
+    for use in (Network(TINY).load, *[lambda: converted_folder(TINY)] * (not converted)):
+        with pytest.raises(ModelError, match=rf"\({error}\)\. It needs the Microsoft Visual C\+\+") as refusal:
+            use()
+        assert "space" not in str(refusal.value)
+    assert len(list(tmp_path.glob("cache/*/model.bin"))) == converted
 
 
 def test_a_damaged_cache_is_rebuilt(source):

@@ -1,6 +1,5 @@
 """The converted models in the user's cache folder. A model's folder there is either whole or absent."""
 
-import hashlib
 import os
 import shutil
 from pathlib import Path
@@ -8,7 +7,8 @@ from pathlib import Path
 from rotstift.errors import ModelError
 from rotstift.files import CACHE_VARIABLE, cache_folder
 from rotstift.models.catalogue import Pretrained
-from rotstift.models.hub import WAYS_OUT, model_folder
+from rotstift.models.engine import load_engine
+from rotstift.models.hub import WAYS_OUT, damaged, is_sound, model_folder
 
 FORMAT = 1
 
@@ -32,29 +32,19 @@ def converted_folder(model: Pretrained) -> Path:
     return folder
 
 
-def damaged(folder: Path) -> ModelError:
-    if folder.parent.name == "snapshots":
-        # In the hub's cache these files are only links; the damaged data lies further up.
-        folder = folder.parent.parent
-    return ModelError(
-        "The model files in {folder} are damaged, or not the ones that Rotstift needs. Delete that folder and fetch "
-        "them again with “rotstift models”. {ways_out}",
-        folder=folder,
-        ways_out=WAYS_OUT,
-    )
-
-
 def _convert_once(model: Pretrained, source: Path, folder: Path) -> None:
     from filelock import FileLock
 
     from rotstift.models.convert import convert
 
+    load_engine()
     folder.parent.mkdir(parents=True, exist_ok=True)
     scratch = folder.with_name(f"{folder.name}.partial")
     with FileLock(folder.with_name(f"{folder.name}.lock")):
         if folder.is_dir():
             return
-        _check_files(model, source)
+        if not is_sound(model, source):
+            raise damaged(source)
         try:
             scratch.mkdir(exist_ok=True)  # One that a killed process left is overwritten.
             convert(source, scratch, model.layers)
@@ -66,10 +56,3 @@ def _convert_once(model: Pretrained, source: Path, folder: Path) -> None:
             raise damaged(source) from error
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
-
-
-def _check_files(model: Pretrained, source: Path) -> None:
-    digest = hashlib.sha256((source / model.tokenizer).read_bytes())
-    with (source / "model.safetensors").open("rb") as file:
-        if hashlib.file_digest(file, lambda: digest).hexdigest() != model.sha256:
-            raise damaged(source)

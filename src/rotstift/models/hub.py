@@ -1,5 +1,7 @@
 """Where a model's published files are: in a folder that the user names, or in the hub's cache after one download."""
 
+import hashlib
+import json
 import os
 import shutil
 import sys
@@ -61,6 +63,51 @@ def is_present(model: Pretrained) -> bool:
     return _holds(expected_folder(model), model)
 
 
+def is_sound(model: Pretrained, folder: Path) -> bool:
+    """Whether the folder holds the published files, undamaged."""
+    try:
+        for name in model.files:
+            if name.endswith("config.json"):
+                json.loads((folder / name).read_bytes())
+        digest = hashlib.sha256((folder / model.tokenizer).read_bytes())
+        with (folder / "model.safetensors").open("rb") as file:
+            return hashlib.file_digest(file, lambda: digest).hexdigest() == model.sha256
+    except (FileNotFoundError, ValueError):
+        return False
+
+
+def damaged(folder: Path) -> ModelError:
+    if folder.parent.name == "snapshots":
+        remedy = Message("Run “rotstift models”, which fetches them again.")
+    else:
+        remedy = Message("Fill the folder again with “rotstift models --to FOLDER” on a machine that is online.")
+    return ModelError(
+        "The model files in {folder} are damaged, or not the ones that Rotstift needs. {remedy} {ways_out}",
+        folder=folder,
+        remedy=remedy,
+        ways_out=WAYS_OUT,
+    )
+
+
+def repair(model: Pretrained) -> None:
+    """Make sure that the model is here and sound. Damaged files in the hub's cache are fetched again."""
+    folder = model_folder(model.name)
+    if folder == _snapshot(model):
+        _sound_snapshot(model)
+    elif not is_sound(model, folder):
+        raise damaged(folder)
+
+
+def _sound_snapshot(model: Pretrained) -> Path:
+    folder = _snapshot(model)
+    if not _holds(folder, model):
+        _download(model, None)
+    # Deleting the files would not do: the hub's client links the same bytes again from its store of blobs.
+    if not is_sound(model, folder) and not is_sound(model, _download(model, None, afresh=True)):
+        raise damaged(folder)
+    return folder
+
+
 def copy_model(model: Pretrained, folder: Path) -> Path:
     """Put the model where `ROTSTIFT_MODELS=folder` finds it, on this machine or another."""
     target = folder / model.folder_name
@@ -71,8 +118,8 @@ def copy_model(model: Pretrained, folder: Path) -> Path:
             "The folder {folder} could not be made ({cause}). Choose another.", folder=target, cause=error.strerror
         ) from error
     source = expected_folder(model)
-    if not _holds(source, model) or source.samefile(target):
-        source = _snapshot(model) if _holds(_snapshot(model), model) else _download(model, None)
+    if source == _snapshot(model) or not is_sound(model, source) or source.samefile(target):
+        source = _sound_snapshot(model)
     for name in model.files:
         with replacing(target / name) as scratch:
             shutil.copyfile(source / name, scratch)
@@ -90,12 +137,12 @@ def _snapshot(model: Pretrained) -> Path:
     return Path(HF_HUB_CACHE, f"models--{model.name.replace('/', '--')}", "snapshots", model.revision)
 
 
-def _download(model: Pretrained, progress: Progress | None) -> Path:
+def _download(model: Pretrained, progress: Progress | None, *, afresh: bool = False) -> Path:
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     print(
         f"Downloading {model.name} ({model.megabytes} MB) from huggingface.co. It {model.purpose}. "
-        "This happens once, and none of your data is sent.",
+        f"{'This replaces damaged files' if afresh else 'This happens once'}, and none of your data is sent.",
         file=sys.stderr,
     )
     try:
@@ -103,7 +150,12 @@ def _download(model: Pretrained, progress: Progress | None) -> Path:
         get_hf_file_metadata(hf_hub_url(model.name, "config.json", revision=model.revision), token=False)
         for name in model.files:
             bar = _reporting_bar(progress if name == "model.safetensors" else None)
-            hf_hub_download(model.name, name, revision=model.revision, token=False, tqdm_class=bar)
+            # Where there are no links, older clients would leave a damaged copy in its place.
+            if afresh:
+                (_snapshot(model) / name).unlink(missing_ok=True)
+            hf_hub_download(
+                model.name, name, revision=model.revision, token=False, tqdm_class=bar, force_download=afresh
+            )
     except Exception as error:  # The client passes on the errors of three libraries, which share no base class.
         raise ModelError(
             "The model {name} is not on this machine and could not be downloaded ({cause}). Check the connection, and "

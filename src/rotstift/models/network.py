@@ -6,6 +6,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,9 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rotstift.errors import ModelError
-from rotstift.models.cache import converted_folder, damaged
+from rotstift.models.cache import converted_folder
 from rotstift.models.catalogue import Pretrained
-from rotstift.models.hub import model_folder
+from rotstift.models.engine import load_engine
+from rotstift.models.hub import WAYS_OUT, damaged, model_folder
 from rotstift.records import Progress
 
 Vectors = NDArray[np.float32]
@@ -92,6 +94,7 @@ def _batches(sequences: Sequence[Sequence[int]]) -> Iterator[list[int]]:
 def _load(model: Pretrained) -> _Loaded:
     from tokenizers import BertWordPieceTokenizer, Tokenizer
 
+    engine = load_engine()
     source = model_folder(model.name)
     try:
         path = str(source / model.tokenizer)
@@ -105,18 +108,21 @@ def _load(model: Pretrained) -> _Loaded:
     tokenizer.no_padding()
     tokenizer.enable_truncation(MAX_TOKENS)
     folder = converted_folder(model)
+    with suppress(RuntimeError, ValueError):
+        return _Loaded(tokenizer, _encoder(engine, folder))
+    # A tool that cleans caches may have removed a part of the converted model.
+    shutil.rmtree(folder, ignore_errors=True)
+    folder = converted_folder(model)
     try:
-        return _Loaded(tokenizer, _encoder(folder))
-    except ModelError:
-        # A tool that cleans caches may have removed a part of the converted model.
-        shutil.rmtree(folder, ignore_errors=True)
-        return _Loaded(tokenizer, _encoder(converted_folder(model)))
-
-
-def _encoder(folder: Path) -> Any:
-    import ctranslate2
-
-    try:
-        return ctranslate2.Encoder(str(folder), compute_type="int8", inter_threads=_WORKERS, intra_threads=1)
+        return _Loaded(tokenizer, _encoder(engine, folder))
     except (RuntimeError, ValueError) as error:
-        raise damaged(folder) from error
+        raise ModelError(
+            "The model in {folder} does not run ({cause}). Delete that folder, and try again. {ways_out}",
+            folder=folder,
+            cause=error,
+            ways_out=WAYS_OUT,
+        ) from error
+
+
+def _encoder(engine: Any, folder: Path) -> Any:
+    return engine.Encoder(str(folder), compute_type="int8", inter_threads=_WORKERS, intra_threads=1)
