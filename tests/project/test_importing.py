@@ -155,3 +155,26 @@ def test_project_with_every_attempt_refuses_a_file_with_one_each(create, tmp_pat
     with pytest.raises(InputError, match=r"“a@x.de \(2\)” would stay"):
         project.add(read_sitting(path))
     assert [response.text for response in results(project).responses] == ["Bonn", "Köln"]
+
+
+def found_languages(project):
+    return {sheet.item.id: sheet.item.found_language for sheet in project.sheets.values()}
+
+
+def test_a_later_import_fills_in_an_unclear_language_and_changes_no_other(create):
+    items = [Item("where")]
+    project = create(sitting(("a", "where", "Paris"), items=items))
+    assert found_languages(project) == {"where": ""}
+
+    project.add(sitting(("b", "where", "she does not live there"), items=items))
+    assert found_languages(project) == {"where": "en"}
+
+    privacy.erase(project, 2)
+    project.add(sitting(("c", "where", "sie wohnt nicht mehr dort"), items=items))
+    assert found_languages(project) == {"where": "en"}
+
+
+def test_a_new_thin_item_takes_the_language_of_the_projects_items(create):
+    project = create(places("sie wohnt in Köln"))
+    project.add(sitting(("p0", "when", "7"), items=[Item("when")]))
+    assert found_languages(project) == {"place": "de", "when": "de"}

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from rotstift.language.items import Languages
 
 
-def _plain_code(context: click.Context, parameter: click.Parameter, name: str | None) -> str | None:
+def plain_code(context: click.Context, parameter: click.Parameter, name: str | None) -> str | None:
+    """The callback of an option that names a language."""
     from rotstift.language.codes import language_code
 
     try:
@@ -27,7 +28,7 @@ def _plain_code(context: click.Context, parameter: click.Parameter, name: str | 
 language_option = click.option(
     "--language",
     metavar="NAME",
-    callback=_plain_code,
+    callback=plain_code,
     help="The test's language, such as de or German.  [default: the file's language column, else found from the texts]",
 )
 

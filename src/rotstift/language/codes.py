@@ -2,13 +2,18 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import product
+from string import ascii_lowercase
 
 from rotstift.errors import InputError
 from rotstift.language.profile import profile_codes
+from rotstift.language.spelling import without_accents
 from rotstift.messages import Localised, Message
 
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_.@][-_.@a-z0-9]+)?")
+_BETWEEN_NAMES = re.compile(r"\s*[/,;+&|]\s*| (?:and|und|or|oder) ")
+_ALSO_LISTED = ("grc", "gsw", "hsb", "nds", "yue")
 _LONGEST_NAME = 80
 # Codes for "undetermined", "several", "uncoded" and "not language".
 _PLACEHOLDERS = frozenset({"und", "mul", "mis", "zxx"})
@@ -46,6 +51,12 @@ def _by_code(code: str) -> str:
 
 
 def _by_name(name: str) -> str:
+    """The library reads only a name's beginning, and would take `German/English` for German."""
+    codes = {_named(part) for part in _BETWEEN_NAMES.split(name)} - {""}
+    return "" if len(codes) > 1 else _named(name) or _by_unaccented_name().get(name, "")
+
+
+def _named(name: str) -> str:
     import langcodes
 
     try:
@@ -54,11 +65,26 @@ def _by_name(name: str) -> str:
         return ""
 
 
+@cache
+def _by_unaccented_name() -> dict[str, str]:
+    """`espanol` and `aleman`, for the languages that have a profile."""
+    names = ((language_name(code).text(tongue), code) for code in profile_codes() for tongue in profile_codes())
+    return {without_accents(name).lower(): code for name, code in names}
+
+
 def _is_taught(code: str | None) -> bool:
     """Whether a language has a German name. Among the 7,000 without one, nearly any three letters are a code."""
     from language_data.names import code_to_names
 
     return code is not None and "de" in code_to_names(code)
+
+
+@cache
+def language_choices(interface: str) -> list[tuple[str, str]]:
+    """Codes and names for a list to choose from, by name: the languages that have a two-letter code, and a few more."""
+    codes = {*map(_by_code, map("".join, product(ascii_lowercase, repeat=2))), *_ALSO_LISTED} - {""}
+    names = ((code, language_name(code).text(interface)) for code in codes)
+    return sorted(names, key=lambda choice: without_accents(choice[1]).casefold())
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, zip_longest
+from typing import NamedTuple, TypeVar
 
 from rotstift.language.codes import code_if_known, language_code, language_label
 from rotstift.language.detection import Sample
@@ -12,6 +13,7 @@ from rotstift.messages import Message
 from rotstift.records import Item, Response
 
 _ITEMS_NAMED = 8
+Key = TypeVar("Key")
 
 
 class _Texts:
@@ -37,21 +39,21 @@ def find_stimulus_languages(pairs: Iterable[tuple[str, str]], among: Collection[
 
 
 def find_item_languages(
-    items: Iterable[Item], responses: Iterable[Response], among: Collection[str] = ()
+    items: Iterable[Item], answers: Iterable[tuple[str, str]], among: Collection[str] = ()
 ) -> dict[str, str]:
-    """What the texts say about each item, by its id; "" where they are unclear. `among` is for short stimuli."""
-    answers = _grouped((response.item, response.text) for response in responses)
+    """What the texts say about each item, by its id; "" where that is unclear. An answer is an id and a text."""
+    texts = _grouped(answers)
     return _find(
         {
-            item.id: _Texts([item.stimulus], answers[item.id], among)
+            item.id: _Texts([item.stimulus], texts[item.id], among)
             if item.stimulus
-            else _Texts([*item.references, *answers[item.id]], [item.question])
+            else _Texts([*item.references, *texts[item.id]], [item.question])
             for item in items
         }
     )
 
 
-def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+def _grouped(pairs: Iterable[tuple[Key, str]]) -> dict[Key, list[str]]:
     groups = defaultdict(list)
     for key, text in pairs:
         groups[key].append(text)
@@ -100,6 +102,25 @@ def _settled(texts: _Texts, agreed: str | None) -> str:
     return code if code and texts.own.fits(code) else ""
 
 
+class LanguageGroup(NamedTuple):
+    """Items that have one language for the same reason. `code` is "" where it is unclear."""
+
+    code: str
+    found: bool
+    items: Sequence[str]
+
+    @property
+    def names(self) -> str:
+        shown = [f"“{item[:40]}”" for item in self.items[:_ITEMS_NAMED]]
+        return ", ".join(shown + ["…"] * (len(self.items) > _ITEMS_NAMED))
+
+    @property
+    def taken(self) -> Message:
+        if self.found:
+            return Message("{language}, found from the texts", language=language_label(self.code))
+        return Message("{language}, as given", language=language_label(self.code))
+
+
 @dataclass(frozen=True, slots=True)
 class Languages:
     """Each item's language by its id, "" where it is unclear. `found` holds the items for which none was given."""
@@ -111,33 +132,37 @@ class Languages:
     def unclear(self) -> list[str]:
         return [item for item, code in self.codes.items() if not code]
 
+    def of(self, items: Iterable[str]) -> "Languages":
+        return Languages({item: self.codes[item] for item in items}, self.found)
+
+    def groups(self) -> list[LanguageGroup]:
+        groups = _grouped(((code, item in self.found), item) for item, code in self.codes.items())
+        return [LanguageGroup(*key, items) for key, items in groups.items()]
+
     def notes(self) -> list[Message]:
         """A sentence for each language that was found or given. Items are named where they differ."""
-        groups = _grouped((f"{code} {item in self.found}", item) for item, code in self.codes.items() if code)
-        return [self._note(items) for items in groups.values()]
-
-    def _note(self, items: Sequence[str]) -> Message:
-        code = self.codes[items[0]]
-        name = language_label(code)
-        taken = (
-            Message("{language}, found from the texts", language=name)
-            if items[0] in self.found
-            else Message("{language}, as given", language=name)
-        )
-        if len(items) == len(self.codes):
-            return Message("Language: {taken}.", taken=taken)
-        return Message("Language of {items}: {taken}.", items=named(items), taken=taken)
+        return [
+            Message("Language: {taken}.", taken=group.taken)
+            if len(group.items) == len(self.codes)
+            else Message("Language of the items {items}: {taken}.", items=group.names, taken=group.taken)
+            for group in self.groups()
+            if group.code
+        ]
 
 
-def named(items: Sequence[str]) -> str:
-    return ", ".join([*(f"“{item[:40]}”" for item in items[:_ITEMS_NAMED]), *["…"] * (len(items) > _ITEMS_NAMED)])
+def stored_languages(items: Iterable[Item], given: str = "") -> Languages:
+    """Each item's own language, else the one `given` for all, else its `found_language`."""
+    named = {item.id: (code_if_known(item.language) or code_if_known(given), item.found_language) for item in items}
+    codes = {item: code or found for item, (code, found) in named.items()}
+    return Languages(codes, {item for item, (code, _) in named.items() if not code})
 
 
 def choose_languages(
     items: Sequence[Item], responses: Iterable[Response], given: str = "", *, among: Collection[str] = ()
 ) -> Languages:
-    """Each item's own language, else the one `given` for all, else the one found. `among` is for short stimuli."""
-    codes = {item.id: code_if_known(item.language) or language_code(given) for item in items}
-    missing = {item for item, code in codes.items() if not code}
-    found = find_item_languages(items, responses, among) if missing else {}
-    return Languages({item: code or found[item] for item, code in codes.items()}, missing)
+    """As `stored_languages`, for items whose language is still to be found. `among` is for short stimuli."""
+    languages = stored_languages(items, language_code(given))
+    if not languages.unclear:
+        return languages
+    found = find_item_languages(items, ((response.item, response.text) for response in responses), among)
+    return Languages({item: code or found[item] for item, code in languages.codes.items()}, languages.found)

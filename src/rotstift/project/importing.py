@@ -4,9 +4,11 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 from rotstift.errors import InputError
+from rotstift.language.items import find_item_languages
 from rotstift.messages import Message
 from rotstift.project.matching import Held, Match, Stored, match
 from rotstift.project.settings import Settings, check_item, item_from_json, item_to_json
@@ -88,7 +90,7 @@ def add(store: Store, sitting: Sitting, settings: Settings, redefine: bool) -> t
     hashed = _fingerprint(sitting)
     held, found, changes = _plan(store, sitting, hashed)
     remember_inputs(store, sitting.digests)
-    for item in found.sitting.items if redefine or not changes.repeated else ():
+    for item in _with_languages(found.sitting, held, settings) if redefine or not changes.repeated else ():
         _save_item(store, item, held.items.get(item.id), settings, redefine)
     stored = {place: response.id for place, response in held.responses.items()}
     if changes.repeated:
@@ -97,6 +99,15 @@ def add(store: Store, sitting: Sitting, settings: Settings, redefine: bool) -> t
         store.write("INSERT INTO imports (fingerprint, reading) VALUES (?, ?)", hashed, json.dumps(sitting.reading))
         stored |= zip((*found.new, *found.changed), _save_responses(store, held, found), strict=True)
     return changes, {stored[place] for place, new in found.given.items() if new.score is not None and place in stored}
+
+
+def _with_languages(sitting: Sitting, held: Held, settings: Settings) -> list[Item]:
+    """The sitting's items with the language of their texts. The project's own count too: a latecomer has few."""
+    items = {**held.items} | {item.id: item for item in sitting.items}
+    stored = ((place[1], response.text) for place, response in held.responses.items())
+    answers = chain(stored, ((response.item, response.text) for response in sitting.responses))
+    found = find_item_languages(items.values(), answers, settings.load_rubric().languages)
+    return [replace(item, found_language=found[item.id]) for item in sitting.items]
 
 
 def _fingerprint(sitting: Sitting) -> str:
@@ -154,6 +165,8 @@ def _save_item(store: Store, item: Item, imported: Item | None, settings: Settin
         news = {f: getattr(item, f) for f in fields if getattr(item, f) not in (getattr(imported, f), "", (), None)}
         unedited = {f: value for f, value in news.items() if redefine or getattr(defined, f) == getattr(imported, f)}
         defined, imported = replace(defined, **unedited), replace(imported, **news)
+        # Once found it stays, since grades follow from it.
+        defined = replace(defined, found_language=defined.found_language or item.found_language)
     check_item(defined, settings)
     store.write(
         """INSERT INTO items (key, definition, imported) VALUES (?, ?, ?)

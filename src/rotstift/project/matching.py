@@ -108,6 +108,7 @@ def _with_item_ids(held: Held, sitting: Sitting) -> Sitting:
         sitting,
         items=[replace(item, id=ids.get(item.id, item.id)) for item in sitting.items],
         responses=[replace(r, item=ids[r.item]) if r.item in ids else r for r in sitting.responses],
+        confirmed_in_groups={(ids.get(item, item), text) for item, text in sitting.confirmed_in_groups},
     )
 
 
