@@ -133,7 +133,7 @@ class Person:
 
 @dataclass(frozen=True, slots=True)
 class Response:
-    """What one person wrote for one item. `score` is the file's own grade, where it has one."""
+    """What one person wrote for one item. `score` is a person's grade from the file, where it has one."""
 
     student: str
     item: str
@@ -177,6 +177,14 @@ class Grade:
         return None if self.suggested else self.value
 
 
+class Missing(StrEnum):
+    """What it means that a learner has no row for an item which others like them have."""
+
+    OPEN = "open"  # nobody has said, so the learner has no total
+    BLANK = "blank"
+    UNASKED = "unasked"
+
+
 @dataclass(frozen=True, slots=True)
 class Total:
     """A person's weighted points. While `ungraded` is above 0, `points` is only the graded part."""
@@ -191,6 +199,7 @@ class Results:
 
     `levels` is None without cut scores; otherwise it has the level of each person whose total is complete.
     `provisional` holds those whose level an open check or disagreement could change.
+    `missing` has the items whose absence leaves a person without a total, and is None where nobody has looked for such.
     """
 
     people: Sequence[Person]
@@ -199,6 +208,7 @@ class Results:
     grades: Sequence[Grade]
     levels: Mapping[str, str] | None = None
     provisional: Set[str] = frozenset()
+    missing: Mapping[str, Sequence[str]] | None = None
 
     def totals(self) -> dict[str, Total]:
         """The total of each person who has a response, by their id."""
@@ -208,4 +218,6 @@ class Results:
         for response, grade in zip(self.responses, self.grades, strict=True):
             points[response.student] += weights[response.item] * (grade.counted or 0)
             ungraded[response.student] += grade.counted is None
+        for student, items in (self.missing or {}).items():
+            ungraded[student] += len(items)
         return {student: Total(round(points[student], 6), ungraded[student]) for student in points}

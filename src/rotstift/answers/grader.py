@@ -8,13 +8,15 @@ import numpy as np
 
 from rotstift.answers import stopping
 from rotstift.answers.adaptive import AdaptiveMethod
+from rotstift.answers.lookalikes import Lookalikes
 from rotstift.answers.method import Decision, Floats, Indices, Mask, Method, Task
 from rotstift.answers.paper import Clusterer, features
 from rotstift.answers.paper.propagation import ClusterMethod
 from rotstift.answers.pool import Pool
 from rotstift.answers.wording import Wording
 from rotstift.errors import InputError
-from rotstift.language.lexicon import language_code
+from rotstift.language.codes import language_code
+from rotstift.language.items import find_answer_language
 from rotstift.language.text import answer_key
 from rotstift.models import Encoder, sentence_encoder
 from rotstift.records import Progress, Scale
@@ -45,7 +47,10 @@ class Grader:
 
     `answers` holds every response, with duplicates and blanks, and every index points into it. Responses that differ
     only in case and sentence punctuation are one answer. Results depend on the arguments and on the order of the
-    decisions, and on nothing else. `key`, `question_material`, `threshold` and `budget` belong to the paper's method.
+    decisions, and on nothing else. Without a `language`, it is found from the texts; the attribute `language` says
+    which was taken, and is None if that is unclear. With `exact_spelling`, capitals and punctuation count; `apart`
+    names single responses whose spelling is an answer of its own.
+    `key`, `question_material`, `threshold` and `budget` belong to the paper's method.
     """
 
     def __init__(
@@ -54,7 +59,7 @@ class Grader:
         scale: Iterable[float],
         question: str = "",
         references: Sequence[str] = (),
-        language: str = "de",
+        language: str | None = None,
         *,
         keywords: Sequence[str] = (),
         method: str = "adaptive",
@@ -62,6 +67,8 @@ class Grader:
         embeddings: bool = True,
         encoder: Encoder | None = None,
         fold_sharp_s: bool = False,
+        exact_spelling: bool = False,
+        apart: Iterable[int] = (),
         threshold: float | None = None,
         budget: float | None = None,
         key: bool = True,
@@ -70,18 +77,26 @@ class Grader:
     ) -> None:
         _check_settings(method, seed, threshold, budget)
         self.scale = Scale.of(scale)
-        self._pool = pool = Pool(_texts(answers), fold_sharp_s)
+        # The methods take the first level for the worst, and a reference for an example of the last.
+        self._order = slice(None, None, -1 if self.scale.lower_is_better else 1)
+        self._grades = self.scale.grades[self._order]
+        answers, references = _texts(answers), [text for text in _texts(references) if answer_key(text)]
+        code = find_answer_language(question, references, answers) if language is None else language_code(language)
+        self.language = code or None
+        self._exact_spelling = exact_spelling
+        self._pool = pool = Pool(answers, fold_sharp_s, range(len(answers)) if exact_spelling else apart)
         self._task = task = Task(
             keys=pool.keys[: pool.judged],
             counts=pool.counts[: pool.judged],
             levels=len(self.scale),
             question=question,
-            references=[text for text in _texts(references) if answer_key(text)],
+            references=[] if self.scale.direction_unclear else references,
             keywords=_texts(keywords),
-            language=language_code(language),
+            language=self.language or "",
             seed=seed,
             fold_sharp_s=fold_sharp_s,
         )
+        self._lookalikes = Lookalikes(task.keys, map(task.key, task.references))
         self._wording = Wording(task)
         self.method: Method
         if method == "paper" or not task.keys:
@@ -91,6 +106,7 @@ class Grader:
             self.method = AdaptiveMethod(task, self._wording, vectors)
         self._decisions: dict[int, Decision] = {}
         self._separated: set[int] = set()
+        self._untaught: set[int] = set()
 
     def record(self, index: int, grade: float, *, group: bool = False) -> None:
         """Take a person's grade; it replaces an earlier one. `group`: it was confirmed along with others."""
@@ -102,6 +118,11 @@ class Grader:
         for decision in checked:
             self._clear(decision.answer)
             self._decisions[decision.answer] = decision
+
+    def record_check(self, index: int, grade: float) -> None:
+        """Take a person's grade without learning from it, so that no other grade moves."""
+        self.record(index, grade)
+        self._untaught.add(self._pool.answer(index))
 
     def forget(self, index: int) -> None:
         """Go on as if this answer had never been graded or separated."""
@@ -128,17 +149,17 @@ class Grader:
 
     def grades(self) -> list[float | None]:
         """One per response; None while nothing is known."""
-        values = np.array([*self.scale, None], dtype=object)
+        values = np.array([*self._grades, None], dtype=object)
         return list(values[self._state.levels[self._pool.answer_of]])
 
     def confidences(self) -> Floats:
         """Per response, the chance that its grade is right: 1 for a person's grade, 0 without a grade."""
         state = self._state
-        return np.where(state.open, 1 - state.risks, 1)[self._pool.answer_of]
+        return np.where(state.open, 1 - state.risks, state.levels >= 0)[self._pool.answer_of]
 
     def probabilities(self) -> Floats:
         """Responses × grades: the chance that the rater would give each grade."""
-        return self._state.probabilities[self._pool.answer_of]
+        return self._state.probabilities[self._pool.answer_of, self._order]
 
     def expected_accuracy(self) -> float:
         """The share of right grades to expect now: of the distinct answers or of the responses, whichever is lower."""
@@ -168,8 +189,9 @@ class Grader:
         answer, state = self._pool.answer(index), self._state
         if answer >= self._pool.judged or answer in self._separated:
             return []
-        among = np.flatnonzero(state.open & ~state.barred)
-        return self._indices(self.method.followers(answer, among[among != answer])[:limit])
+        offered = state.open & ~state.barred
+        offered[[answer, *self._lookalikes.of([answer])]] = False
+        return self._indices(self.method.followers(answer, np.flatnonzero(offered))[:limit])
 
     def basis(self, index: int) -> list[int]:
         """The decided answers that this one's grade was mainly inferred from; none if it was not inferred."""
@@ -178,31 +200,37 @@ class Grader:
 
     def contradictions(self) -> list[tuple[int, int]]:
         """Pairs of decided answers that say the same but got different grades."""
-        pairs = self._wording.contradictions(self._taught())
+        pairs = (pair for pair in self._wording.contradictions(self._taught()) if not self._lookalikes.are(*pair))
         return [(int(self._pool.firsts[first]), int(self._pool.firsts[second])) for first, second in pairs]
 
     @cached_property
     def _state(self) -> _State:
         pool = self._pool
-        beliefs = self.method.learn(self._taught())
+        taught = self._taught()
+        beliefs = self.method.learn(taught)
         rest = (0, len(pool.keys) - pool.judged)
         probabilities = np.pad(beliefs.probabilities, (rest, (0, 0)))
         levels = np.pad(beliefs.levels, rest, constant_values=-1)
         barred = np.zeros(len(levels), dtype=bool)
         barred[[*self._separated, *range(pool.judged, pool.written)]] = True
+        barred[[*self._lookalikes.of(decision.answer for decision in taught), *self._lookalikes.of_references]] = True
         levels[barred], probabilities[barred] = -1, 1 / len(self.scale)
 
-        settled = dict.fromkeys(range(pool.written, len(levels)), 0)
+        blanks = range(pool.written, len(levels))
+        settled = {} if self.scale.direction_unclear else dict.fromkeys(blanks, 0)
         settled |= {answer: decision.level for answer, decision in self._decisions.items()}
         answers = list(settled)
         levels[answers] = list(settled.values())
         probabilities[answers] = np.eye(len(self.scale))[levels[answers]]
         is_open = np.ones(len(levels), dtype=bool)
-        is_open[answers] = False
+        is_open[[*answers, *blanks]] = False
 
         risks = np.where(levels < 0, 1, 1 - probabilities[np.arange(len(levels)), levels])
         risks += np.pad(beliefs.oversight, rest)
-        required = is_open & (barred | np.pad(beliefs.required | stopping.frequent(self._task.counts), rest))
+        required = barred | np.pad(beliefs.required | stopping.frequent(self._task.counts), rest)
+        if self._exact_spelling:  # the methods do not see capitals and punctuation, so only a person gives credit
+            required |= levels >= (0 if self.scale.direction_unclear else 1)
+        required &= is_open
         return _State(probabilities, levels, risks, is_open, required, barred, beliefs.rate_error)
 
     def _answers_short(self, target: float) -> int:
@@ -215,11 +243,13 @@ class Grader:
         return int(unknown.sum()) + stopping.answers_short(risks, counts, inferred, state.rate_error, target)
 
     def _taught(self) -> list[Decision]:
-        return [decision for decision in self._decisions.values() if decision.answer < self._pool.judged]
+        decisions = self._decisions.values()
+        return [made for made in decisions if made.answer < self._pool.judged and made.answer not in self._untaught]
 
     def _clear(self, answer: int) -> None:
         self._decisions.pop(answer, None)
         self._separated.discard(answer)
+        self._untaught.discard(answer)
         vars(self).pop("_state", None)
 
     def _level(self, grade: float) -> int:
@@ -227,7 +257,7 @@ class Grader:
             raise InputError(
                 "The grade {grade} is not on the scale. Use one of {scale}.", grade=grade, scale=self.scale
             )
-        return self.scale.grades.index(grade)
+        return self._grades.index(grade)
 
     def _indices(self, answers: Iterable[int]) -> list[int]:
         return [int(self._pool.firsts[answer]) for answer in answers]

@@ -1,33 +1,44 @@
 """A question's responses, merged into distinct answers."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 import numpy as np
 
 from rotstift.errors import InputError
-from rotstift.language.text import answer_key
+from rotstift.language.text import answer_key, spelling_key
 from rotstift.records import MAX_AUTOMATIC_CHARACTERS
 
 
 class Pool:
-    """Numbers the distinct answers: first the `judged` ones that a method may infer, then overlong ones, then blank."""
+    """Numbers the distinct answers: first the `judged` ones that a method may infer, then overlong ones, then blank.
 
-    def __init__(self, responses: Sequence[str], fold_sharp_s: bool) -> None:
-        key_of = cache(lambda text: answer_key(text, fold_sharp_s=fold_sharp_s))
-        keys = [key_of(text) for text in responses]
-        firsts: dict[str, int] = {}
-        for index, key in enumerate(keys):
-            firsts.setdefault(key, index)
-        overlong = {key for key, text in zip(keys, responses, strict=True) if len(text) > MAX_AUTOMATIC_CHARACTERS}
-        self.keys = sorted(firsts, key=lambda key: (not key, key in overlong))
-        numbers = {key: number for number, key in enumerate(self.keys)}
-        self.answer_of = np.array([numbers[key] for key in keys], dtype=np.intp)
-        self.firsts = np.array([firsts[key] for key in self.keys], dtype=np.intp)
+    The spellings of the responses in `apart` are answers of their own, so several answers may have one key.
+    """
+
+    def __init__(self, responses: Sequence[str], fold_sharp_s: bool, apart: Iterable[int] = ()) -> None:
+        own = {spelling_key(responses[index], fold_sharp_s=fold_sharp_s) for index in apart}
+
+        @cache
+        def identify(text: str) -> tuple[str, str]:
+            spelling = spelling_key(text, fold_sharp_s=fold_sharp_s) if own else ""
+            return answer_key(text, fold_sharp_s=fold_sharp_s), spelling if spelling in own else ""
+
+        identities = list(map(identify, responses))
+        firsts: dict[tuple[str, str], int] = {}
+        for index, identity in enumerate(identities):
+            firsts.setdefault(identity, index)
+        blank = ("", "")
+        overlong = {identify(text) for text in responses if len(text) > MAX_AUTOMATIC_CHARACTERS} - {blank}
+        ordered = sorted(firsts, key=lambda identity: (identity == blank, identity in overlong))
+        numbers = {identity: number for number, identity in enumerate(ordered)}
+        self.keys = [key for key, _ in ordered]
+        self.answer_of = np.array([numbers[identity] for identity in identities], dtype=np.intp)
+        self.firsts = np.array([firsts[identity] for identity in ordered], dtype=np.intp)
         self.counts = np.bincount(self.answer_of, minlength=len(self.keys))
-        self.written = len(self.keys) - ("" in firsts)
-        self.judged = self.written - len(overlong - {""})
+        self.written = len(self.keys) - (blank in firsts)
+        self.judged = self.written - len(overlong)
 
     def answer(self, index: int) -> int:
         """The number of the distinct answer that a response belongs to."""

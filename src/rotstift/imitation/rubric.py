@@ -1,9 +1,11 @@
 """Rubrics: their settings, and which of them a file must give."""
 
+import hashlib
+import json
 import tomllib
 from collections.abc import Mapping, Set
-from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from dataclasses import dataclass, field, fields
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -108,6 +110,14 @@ def _members(contrasts: tuple[str, ...]) -> list[dict[str, int]]:
     ]
 
 
+@dataclass(frozen=True, slots=True)
+class Adapted:
+    """What adapting writes into a rubric: the standard that it started from, and the identity that it ended with."""
+
+    standard: str = ""
+    identity: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class Rubric:
     """`text` is the TOML that it was read from. Only the settings of its `method` are filled from the file."""
@@ -126,6 +136,27 @@ class Rubric:
     levels: Mapping[Category, float]
     costs: Mapping[Category, float]
     meaning: MeaningRules
+    adapted: Adapted
+
+    @cached_property
+    def identity(self) -> str:
+        """A hash of the settings that affect scores. Comments, order, languages and spelt-out defaults do not."""
+        sections = (self.preparation, self.typos, self.counting, self.loss, self.accumulation, self.leniency)
+        settings = [self.method, self.scale.grades, self.levels, self.costs, *map(_chosen, (*sections, self.meaning))]
+        # Read back with every number as a float, since 1 and 1.0 are one setting.
+        plain = json.dumps(json.loads(json.dumps(settings), parse_int=float), sort_keys=True)
+        return hashlib.sha256(plain.encode()).hexdigest()[:16]
+
+    @property
+    def standard(self) -> str:
+        """The identity of the rubric that people score by. Adapting keeps it, and an edit by hand does not."""
+        return self.adapted.standard if self.adapted.identity == self.identity else self.identity
+
+
+def _chosen(section: Any) -> dict[str, Any]:
+    """The settings that differ from their defaults, so that a new setting changes no rubric's identity."""
+    values = ((setting, getattr(section, setting.name)) for setting in fields(section))
+    return {s.name: sorted(value) if isinstance(value, tuple) else value for s, value in values if value != s.default}
 
 
 def load_rubric(rubric: "str | Path | Rubric") -> Rubric:
@@ -156,7 +187,7 @@ def _shipped(name: str) -> Rubric:
 def parse_rubric(text: str, name: str) -> Rubric:
     top = Section(name, "", _parse_toml(text, name))
     method = top.choice("method", _SECTIONS)
-    top.allow(("method", "scale", "languages", *_SECTIONS[method]))
+    top.allow(("method", "scale", "languages", "adapted", *_SECTIONS[method]))
     scale = _scale(top)
     accumulation = top.section("accumulation").read(Accumulation)
     for level in accumulation.levels:
@@ -176,6 +207,7 @@ def parse_rubric(text: str, name: str) -> Rubric:
         levels=_levels(top.section("levels"), scale) if method == "levels" else {},
         costs=_costs(top.section("costs")) if method == "points" else {},
         meaning=_meaning(top.section("meaning"), scale) if method == "meaning" else MeaningRules(),
+        adapted=top.section("adapted").read(Adapted),
     )
 
 

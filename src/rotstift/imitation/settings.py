@@ -86,4 +86,7 @@ def with_settings(rubric: Rubric, settings: Iterable[Setting]) -> Rubric:
         table[setting.key] = setting.value
         if isinstance(table, Table) and isinstance(line := table.item(setting.key), Item):
             line.comment(f"adapted to the raters; was {_toml(setting.was)}")
+    identity = parse_rubric(tomlkit.dumps(document), rubric.name).identity
+    document["adapted"] = {"standard": rubric.standard, "identity": identity}
+    document["adapted"].comment("people's scores under the original rubric hold under this one")
     return parse_rubric(tomlkit.dumps(document), rubric.name)

@@ -18,11 +18,21 @@ _INVISIBLE = r"[\p{Default_Ignorable_Code_Point}\x00-\x08\x0e-\x1b\x7f]"
 _FOLDABLE = r"[^\p{Decomposition_Type=Super}\p{Decomposition_Type=Sub}\p{Decomposition_Type=Fraction}]+"
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
 _LETTER = r"[\p{L}\p{M}\p{N}]"
+_OPERAND_BEFORE = rf"(?<=(?:\d\p{{L}}?|(?<!{_LETTER}|')\p{{L}}|\)) )"
+_OPERAND_AFTER = rf"(?= (?:\d|\(?\p{{L}}(?!{_LETTER}|')))"
 _SENTENCE_PUNCTUATION = rf"""(?x)
-    (?: (?<=\d)[.,:](?=\d) | (?<!{_LETTER}|[.,])[.,](?=\d) | (?<={_LETTER})'(?={_LETTER}) ) (*SKIP)(*FAIL)
+    (?: (?<=\d)[.,:](?=\d) | (?<!{_LETTER}|[.,])[.,](?=\d)          # 1,5  .5
+      | (?<=\d)\.(?=\s)                                             # 3. Mai
+      | (?<={_LETTER})'+ | '(?={_LETTER}) | (?<=\d)"                # students'  'n  5"
+      | [!:](?==) | (?<=\d|\)|^[a-z])! | ^!(?={_LETTER}|\()         # !=  5!  n!  !x
+    ) (*SKIP)(*FAIL)
     | [\p{{Terminal_Punctuation}}¿¡"']
 """
-_DASH = r"(?<!\S)-+(?!\S)(?! \d)"
+_QUOTED = rf"""(?<!{_LETTER})(['"])(?=\S)(.+?)\1(?!{_LETTER})"""
+_ORDINAL_WITHOUT_SPACE = r"(?<=\d)\.(?=\p{L})"
+# A dash between spaces is a minus before a number, and where it stands between two terms such as x or 2y.
+_DASH = rf"(?:{_OPERAND_BEFORE}-{_OPERAND_AFTER}|-(?= \d))(*SKIP)(*FAIL)|(?<!\S)-+(?!\S)"
+_SIGN = r"""[\p{S}%‰!'"]|\.(?= )|(?<!\S)-"""
 _NEEDLESS_SPACE = rf"(?<={_UNSPACED}) | (?={_UNSPACED})"
 _WORD = rf"""(?x)
     (?={_UNSPACED})\X
@@ -42,22 +52,38 @@ def normalise(text: str) -> str:
     return " ".join(text.split())
 
 
-def answer_key(text: str, *, fold_sharp_s: bool = False) -> str:
-    """Equal for answers that differ only in case and sentence punctuation; empty only for a blank.
+def spelling_key(text: str, *, fold_sharp_s: bool = False) -> str:
+    """Equal for texts that are spelt alike, capitals and punctuation included.
 
     `Maße` and `Masse` are two words, so ß counts as ss only on request.
     """
-    lowered = unicodedata.normalize("NFC", normalise(text).lower()).replace("ς", "σ")
-    if fold_sharp_s:
-        lowered = lowered.replace("ß", "ss")
-    undashed = _compiled(_DASH).sub(" ", lowered) if "-" in lowered else lowered
-    bare = " ".join(" ".join(map(_unpunctuated, undashed.split())).split())
+    plain = normalise(text)
+    return plain.replace("ß", "ss").replace("ẞ", "SS") if fold_sharp_s else plain
+
+
+def answer_key(text: str, *, fold_sharp_s: bool = False) -> str:
+    """Equal for answers that differ only in case and sentence punctuation; empty only for a blank."""
+    lowered = unicodedata.normalize("NFC", spelling_key(text, fold_sharp_s=fold_sharp_s).lower()).replace("ς", "σ")
+    bare = _compiled(_QUOTED).sub(r" \2 ", lowered) if "'" in lowered or '"' in lowered else lowered
+    if "-" in bare:
+        bare = _compiled(_DASH).sub(" ", bare)
+    *leading, last = bare.split() or [""]
+    bare = " ".join(" ".join([*(_unpunctuated(chunk, " ") for chunk in leading), _unpunctuated(last, "")]).split())
     return (_compiled(_NEEDLESS_SPACE).sub("", bare) if _UNUSUAL.search(bare) else bare) or lowered
 
 
 @lru_cache(maxsize=1 << 16)
-def _unpunctuated(chunk: str) -> str:
-    return chunk if chunk.isalpha() else str(_compiled(_SENTENCE_PUNCTUATION).sub(" ", chunk))
+def _unpunctuated(chunk: str, following: str) -> str:
+    """Remove sentence punctuation from what stands between two spaces. `following` is empty at the text's end."""
+    if chunk.isalpha():
+        return chunk
+    spaced = _compiled(_ORDINAL_WITHOUT_SPACE).sub(". ", chunk) + following
+    return str(_compiled(_SENTENCE_PUNCTUATION).sub(" ", spaced))
+
+
+def signs(key: str) -> tuple[str, ...]:
+    """The signs in an `answer_key` that may change what it says, such as those of `x != 3` and `3. Mai`."""
+    return tuple(_compiled(_SIGN).findall(key))
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:

@@ -22,8 +22,8 @@ class Design:
     total: int
     unchecked: int
     errors_allowed: int
-    sample: list[int]  # a text for each response that was drawn, in the order of drawing
-    frozen: list[tuple[int, float, int]]  # each unchecked answer's text, grade and number of responses
+    sample: list[int]  # the text of each response that was drawn, in the order of drawing
+    frozen: list[tuple[int, float, int]]  # each unchecked text, its grade and its number of responses
 
     def frozen_for(self, texts: Sequence[int]) -> tuple[Floats, Floats]:
         """The grade and number of responses of each; NaN and 0 for one that was not under audit."""
@@ -83,3 +83,11 @@ def begin(store: Store, design: Design) -> None:
 
 def end(store: Store, outcome: Outcome) -> None:
     store.write("UPDATE audits SET outcome = ? WHERE outcome IS NULL", json.dumps(asdict(outcome)))
+
+
+def reopen(store: Store, audit: int) -> None:
+    store.write("UPDATE audits SET outcome = NULL WHERE id = ?", audit)
+
+
+def amend(store: Store, audit: int, outcome: Outcome) -> None:
+    store.write("UPDATE audits SET outcome = ? WHERE id = ?", json.dumps(asdict(outcome)), audit)

@@ -1,11 +1,12 @@
 """The blind audit: a random sample of the responses that no one graded singly bounds the accuracy of all."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from rotstift.answers.method import Mask
 from rotstift.errors import ProjectError
 from rotstift.project import audit_log
 from rotstift.project.audit_log import Audit, Design, Outcome
@@ -14,7 +15,6 @@ from rotstift.project.given import Answer
 from rotstift.project.project import Project
 from rotstift.project.raters import OWNER
 from rotstift.project.sheet import Sheet
-from rotstift.stats.arrays import Indices
 from rotstift.stats.audit import AuditPlan, audit_bound, plan_audit
 
 # After a failed audit, an item at fault gets this many more single decisions, or a quarter more if that is more.
@@ -35,12 +35,15 @@ class Proposal:
 
 @dataclass(frozen=True, slots=True)
 class Claim:
+    """`answers` were graded for the audit's sample, in which one answer may stand for several responses."""
+
     audit: Audit
     bound_now: float
+    answers: int
 
 
 def propose(project: Project, sheets: Sequence[Sheet]) -> Proposal:
-    unchecked = {sheet: _unchecked(sheet) for sheet in sheets}
+    unchecked = {sheet: sheet.sharing(_unchecked(sheet)) for sheet in sheets}
     total, count = sum(len(sheet.rows) for sheet in sheets), sum(int(counts.sum()) for counts in unchecked.values())
     # One counter for the project, given-up audits included, keeps all its claims together at 95%.
     attempt = project.store.value("SELECT count(*) + 1 FROM audits")
@@ -59,14 +62,7 @@ def start(project: Project, sheets: Sequence[Sheet], chance: random.Random | Non
         proposal = propose(project, sheets)
         if proposal.ungraded:
             raise ProjectError("Some answers have no grade yet. Grade them before the audit.")
-        frozen = [
-            (text, points, count)
-            for sheet in sheets
-            for text, points, count in zip(
-                sheet.given.answer_ids, sheet.points.tolist(), _unchecked(sheet).tolist(), strict=True
-            )
-            if count
-        ]
+        frozen = [entry for sheet in sheets for entry in _frozen(sheet)]
         responses = [text for text, _, count in frozen for _ in range(count)]
         design = Design(
             items=[sheet.number for sheet in sheets],
@@ -82,6 +78,14 @@ def start(project: Project, sheets: Sequence[Sheet], chance: random.Random | Non
         audit_log.begin(project.store, design)
         project.reload(responses=False)
         conclude(project)
+
+
+def _frozen(sheet: Sheet) -> Iterator[tuple[int, float, int]]:
+    """By spelling, so that one which is pulled out during the audit is judged on its own."""
+    texts, counts = np.unique(sheet.given.row_texts[_unchecked(sheet)], return_counts=True)
+    points = sheet.points.tolist()
+    for text, count in zip(texts.tolist(), counts.tolist(), strict=True):
+        yield text, points[sheet.by_text[text].index], count
 
 
 def running(project: Project) -> Audit | None:
@@ -111,6 +115,7 @@ def record(project: Project, answer: Answer, grade: float | None, rater: str = O
             return
         project.decide(answer, grade, rater=rater, act=Act.AUDIT, comment=comment, audit=audit.id)
         conclude(project)
+        project.unread_audit = None if running(project) else audit.id
 
 
 def conclude(project: Project) -> None:
@@ -137,8 +142,13 @@ def give_up(project: Project) -> None:
 
 
 def claims(project: Project) -> list[Claim]:
-    """The audits that have ended, the latest first."""
-    return [Claim(audit, _bound_now(project, audit)) for audit in reversed(project.audits) if audit.outcome]
+    """The audits that have ended, the latest first. Their decisions are final from now on."""
+    project.unread_audit = None
+    graded = dict(
+        project.store.rows("SELECT audit, count(DISTINCT text) FROM decisions WHERE act = ? GROUP BY 1", Act.AUDIT)
+    )
+    ended = (audit for audit in reversed(project.audits) if audit.outcome)
+    return [Claim(audit, _bound_now(project, audit), graded.get(audit.id, 0)) for audit in ended]
 
 
 def _bound_now(project: Project, audit: Audit) -> float:
@@ -148,24 +158,27 @@ def _bound_now(project: Project, audit: Audit) -> float:
     wrong = round((1 - (audit.outcome.bound or 0 if audit.outcome else 0)) * design.total)
     terms, unchecked = dict(zip(design.items, design.terms, strict=True)), 0
     for sheet in sheets:
-        counts = _unchecked(sheet)
-        grades, audited = design.frozen_for(sheet.given.answer_ids)
-        unmoved = (sheet.points == grades) & (sheet.terms == terms[sheet.number])
-        wrong += int(counts.sum() - np.minimum(counts, audited)[unmoved].sum())
+        counts = sheet.sharing(_unchecked(sheet))
+        grades, audited = design.frozen_for(list(sheet.by_text))
+        answers = np.array([answer.index for answer in sheet.by_text.values()], dtype=np.intp)
+        unmoved = (sheet.points[answers] == grades) & (terms[sheet.number] in sheet.in_force.same)
+        wrong += int(np.maximum(counts - np.bincount(answers, audited * unmoved, len(counts)), 0).sum())
         unchecked += int(counts.sum())
     total = sum(len(sheet.rows) for sheet in sheets)
     return (total - min(wrong, unchecked)) / total if total else 1.0
 
 
-def _unchecked(sheet: Sheet) -> Indices:
-    """Per answer, the responses that take its grade; 0 where that is an undisputed single one on today's terms."""
-    counts = sheet.sharing()
-    counts[[index for index, v in sheet.verdicts.items() if v.single and not v.disputed and not v.outdated]] = 0
-    return counts
+def _unchecked(sheet: Sheet) -> Mask:
+    """Per response, whether it takes an answer's grade that is not an undisputed single one on this very spelling."""
+    checked = np.zeros(len(sheet.answers) + 1, dtype=bool)
+    checked[[index for index, v in sheet.verdicts.items() if v.single and not v.disputed and not v.outdated]] = True
+    checked[-1] = True  # the blank
+    unchecked: Mask = (~checked[sheet.given.row_answers] | sheet.unseen_rows()) & sheet.shared_rows()
+    return unchecked
 
 
 def _findings(project: Project, audit: Audit) -> dict[int, float | None]:
     """The first grade that each answer got in this audit, by the answer's id."""
     query = f"SELECT {COLUMNS} FROM decisions WHERE audit = ? ORDER BY position"
     log = in_force(list(map(Decision.from_row, project.store.rows(query, audit.id))))
-    return {answer.id: made.grade for made in reversed(log) if (answer := project.find(made.text))}
+    return {answer.id: made.grade for made in reversed(log) for text in made.texts if (answer := project.find(text))}

@@ -42,7 +42,7 @@ def ratings(sheet: Sheet, answer: Answer) -> list[Decision]:
     by_rater: dict[str, Decision] = {}
     for decision in in_force(sheet.histories.get(answer.index, ())):
         blind = decision.act in (Act.SECOND, Act.AUDIT)
-        if decision.terms == sheet.terms and (blind or (decision.act is Act.GRADE and not by_rater)):
+        if decision.terms in sheet.in_force.same and (blind or (decision.act is Act.GRADE and not by_rater)):
             by_rater.setdefault(decision.rater, decision)
     return list(by_rater.values())
 

@@ -2,19 +2,16 @@
 
 import random
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from rotstift.errors import InputError, OutputError
-from rotstift.files import replacing
-from rotstift.project import audit_log
-from rotstift.project.audit_log import Outcome
-from rotstift.project.inference.caches import withdraw_vectors
+from rotstift.errors import InputError, ModelError, OutputError
+from rotstift.files import clear_leftovers, replacing
+from rotstift.project import erasure
 from rotstift.project.project import Project
 from rotstift.project.raters import Role
 from rotstift.project.settings import write_settings
-from rotstift.project.sheet import Sheet
 from rotstift.project.store import SUFFIX, Store
 from rotstift.tables import check_suffix
 
@@ -22,58 +19,38 @@ from rotstift.tables import check_suffix
 def erase(project: Project, person: int) -> None:
     """Delete a learner from the project and its snapshots, and delete the project's backups.
 
-    A decision on an answer that others gave too is theirs as well, and stays.
+    Everyone else keeps their grades. A decision on an answer that others gave too is theirs as well, and stays.
     """
     with project.lock:
         if person not in project.people:
             raise InputError("This project has no such learner.")
-        store = project.store
-        for backup in store.backups():
+        # Without the models nothing has been inferred, and a learner must be erasable all the same.
+        with suppress(ModelError):
+            project.prepare()
+        if leftovers := clear_leftovers(project.path):
+            raise _undeleted(leftovers[0])
+        for backup in project.store.backups():
             try:
                 backup.unlink()
             except OSError as error:
-                raise OutputError(
-                    "The backup {file} could not be deleted. Delete it, then erase.", file=backup
-                ) from error
-        with store.transaction():
-            texts = [text for (text,) in store.rows("SELECT DISTINCT text FROM responses WHERE person = ?", person)]
-            store.write("DELETE FROM people WHERE id = ?", person)
-            unused = {text for text in texts if not store.value("SELECT 1 FROM responses WHERE text = ?", text)}
-            for sheet in project.sheets.values():
-                if gone := unused & sheet.texts.keys():
-                    _erase_texts(store, sheet, gone)
-            store.write("DELETE FROM estimates")
-            # A running audit's sample was drawn from responses that no longer all exist.
-            audit_log.end(store, Outcome())
-        project.reload()
+                raise _undeleted(backup) from error
+        erasure.remove(project, person)
 
 
-def _erase_texts(store: Store, sheet: Sheet, gone: set[int]) -> None:
-    key = sheet.given.merging.key
-    heirs = {key(wording): text for text, wording in reversed(sheet.texts.items()) if text not in gone}
-    for text in gone:
-        if heir := heirs.get(key(sheet.texts[text])):
-            store.write("UPDATE decisions SET text = ? WHERE text = ?", heir, text)
-            store.write(
-                "UPDATE texts SET rate_twice = 1 WHERE id = ? AND (SELECT rate_twice FROM texts WHERE id = ?)",
-                heir,
-                text,
-            )
-        store.write("DELETE FROM texts WHERE id = ?", text)
-    withdraw_vectors(store, sheet.number)
+def _undeleted(file: Path) -> OutputError:
+    return OutputError("{file} may hold the learner, and could not be deleted. Delete it, then erase.", file=file)
 
 
 @contextmanager
 def edited_copy(project: Project, path: Path) -> Iterator[Store]:
-    """A copy of the project without raters' links, which appears at `path` once the block has edited it."""
+    """A copy of the project without raters' links. It is edited in memory, so what it loses is never on disk."""
     check_suffix(path, [SUFFIX])
-    with replacing(path) as scratch:
-        project.store.copy_to(scratch)
-        with Store(scratch) as copy:
-            with copy.transaction():
-                copy.write("UPDATE raters SET link_hash = NULL")
-                yield copy
-            copy.write("VACUUM")
+    with replacing(path) as scratch, project.store.copy_in_memory() as copy:
+        with copy.transaction():
+            copy.write("UPDATE raters SET link_hash = NULL, link_address = ''")
+            yield copy
+        copy.write("VACUUM")
+        copy.copy_to(scratch)
 
 
 def pseudonymise(project: Project, path: str | Path) -> None:
@@ -99,7 +76,7 @@ def pseudonymise(project: Project, path: str | Path) -> None:
         # A comment on one learner's grade, a title or a file's name may well name someone.
         copy.write("UPDATE decisions SET comment = '' WHERE response IS NOT NULL")
         copy.write("UPDATE raters SET name = 'file ' || rowid WHERE role = ?", Role.FILE)
-        write_settings(copy, replace(project.settings, title=Path(path).stem, origin=""))
+        write_settings(copy, replace(project.settings, title=Path(path).stem, origin="", copied_from=""))
 
 
 def _shuffle_responses(store: Store) -> None:

@@ -1,7 +1,7 @@
 """An open project: its items' sheets, kept in step with the log on disk."""
 
 import secrets
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import replace
 from functools import cached_property
@@ -9,16 +9,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from rotstift.errors import InputError, ProjectError
-from rotstift.files import replacing
+from rotstift.files import clear_leftovers, replacing
+from rotstift.language.codes import language_code
 from rotstift.project import audit_log, decisions, importing, room
 from rotstift.project.claim import claim
 from rotstift.project.decisions import MAX_COMMENT_CHARACTERS, UNGRADED_ACTS, Act, Decision
 from rotstift.project.given import Answer
 from rotstift.project.inference import set_up
-from rotstift.project.raters import OWNER, Raters, Role
+from rotstift.project.inference.caches import forget_scores
+from rotstift.project.languages import with_found_languages
+from rotstift.project.raters import OWNER, UNNAMED_OWNER, Raters, Role
 from rotstift.project.score_column import scores_as_decisions
-from rotstift.project.settings import Settings, check_item, item_to_json, read_settings, write_settings
-from rotstift.project.sheet import Sheet
+from rotstift.project.settings import Settings, check_item, item_to_json, read_rubrics, read_settings, write_settings
+from rotstift.project.sheet import Shared, Sheet
 from rotstift.project.store import Store, now
 from rotstift.records import Item, Person, Progress
 
@@ -35,6 +38,7 @@ class Project:
         Without `upgrade`, a file of an earlier format is left as it is, and can only be read.
         """
         self.path = Path(path)
+        clear_leftovers(self.path)
         with ExitStack() as stack:
             self.store = store = stack.enter_context(Store(self.path))
             if not shared or (upgrade and store.outdated):
@@ -47,27 +51,28 @@ class Project:
                 store.upgrade_in_memory()
             self._shared = shared
             self.lock = self.store.lock
-            self.raters = Raters(self.store)
+            self.raters = Raters(self.store, lambda: self.reload(responses=False))
             self.sheets: dict[int, Sheet] = {}
             self.audits: list[audit_log.Audit] = []
             self.derived: dict[str, Any] = {}  # what other modules have worked out since the last change
+            self.unread_audit: int | None = None  # one that has just ended, while no one has seen its result
             self.reload()
             stack.callback(self.save_caches)
             self._closing = stack.pop_all()
 
     @classmethod
     def create(
-        cls, path: str | Path, sitting: "Sitting", *, scores_from: str = "", owner: str = "Owner", **settings: Any
+        cls, path: str | Path, sitting: "Sitting", *, scores_from: str = "", owner: str = "", **settings: Any
     ) -> Self:
         """Make the file, whole or not at all. `settings` are fields of `Settings`; for `scores_from`, see `add`."""
         path = Path(path)
         if path.exists():
             raise ProjectError("{file} exists already. Open it, or choose another name.", file=path)
-        chosen = replace(Settings(title=path.stem, origin=secrets.token_hex(16)), **settings)
+        chosen = Settings(title=path.stem, origin=secrets.token_hex(16)).changed(**settings)
         with replacing(path) as scratch:
             with Store(scratch, new=True) as store:
                 write_settings(store, chosen)
-                Raters(store).add(owner, Role.OWNER)
+                Raters(store).add(owner or UNNAMED_OWNER.text(), Role.OWNER)
                 with store.transaction():
                     importing.add(store, sitting, chosen, redefine=False)
             if scores_from:
@@ -92,11 +97,10 @@ class Project:
             if responses:
                 self._data_version = self.store.value("PRAGMA data_version")
             audits = audit_log.read(self.store, self.audits)
-            failed = {audit.id: audit for audit in audits if audit.failed}
+            shared = Shared(settings, read_rubrics(self.store), [audit for audit in audits if audit.failed])
             numbers = [number for (number,) in self.store.rows("SELECT id FROM items ORDER BY id")]
-            sheets = {number: Sheet(self.store, number, settings, failed, kept.get(number)) for number in numbers}
+            sheets = {number: Sheet(self.store, number, shared, kept.get(number)) for number in numbers}
         for number, sheet in sheets.items():
-            sheet.quota = max((audit.quota(number) for audit in failed.values()), default=0)
             if (old := self.sheets.get(number)) and old.prepared and old.inputs == sheet.inputs:
                 sheet.attach(old.prepared)
                 sheet.needed_until = old.needed_until
@@ -143,6 +147,13 @@ class Project:
         """Set up every item's method. Grades need this; other threads may use the project meanwhile."""
         while sheets := self.unprepared:
             self.prepare_sheet(sheets[0], progress)
+
+    def rescore(self, sheet: Sheet) -> None:
+        """Drop an imitation item's automatic scores, so that today's scorer makes them all. Decisions stay."""
+        with self.lock:
+            forget_scores(self.store, sheet.number)
+            self.sheets[sheet.number].prepared = None
+            self.reload(responses=False)
 
     def prepare_sheet(self, sheet: Sheet, progress: Progress | None = None, *, wake: bool = False) -> None:
         """Without `wake`, a method sleeps until it is needed, if the project has its estimate."""
@@ -201,7 +212,7 @@ class Project:
                         rater = self.raters.get(self.raters.for_file(scores_from))
                         files = {found.id for found in self.raters.all().values() if found.role is Role.FILE}
                         for sheet in self.included:
-                            self.append(scores_as_decisions(sheet, scored, rater, files))
+                            self.append(scores_as_decisions(sheet, scored, rater, files, sitting.confirmed_in_groups))
             finally:
                 self._redefined(responses=True)
         return changes
@@ -209,32 +220,38 @@ class Project:
     def configure(self, **changes: Any) -> None:
         """Change fields of `Settings`. Decisions stay; those under another rubric are marked for another look."""
         with self.lock:
-            settings = replace(self.settings, **changes)
-            for sheet in self.included:
-                check_item(sheet.item, settings)
-            if settings != self.settings:
+            settings = self.settings.changed(**changes)
+            if settings == self.settings:
+                return
+            with self.store.transaction():
                 write_settings(self.store, settings)
-                self._redefined()
+                self._write_items([sheet.item for sheet in self.sheets.values()], settings)
+            self._redefined()
 
     def define(self, items: Iterable[Item], assignees: Mapping[str, str | None] | None = None) -> None:
         """Replace the definitions of items, and give items (by id) to raters. Decisions stay."""
         with self.lock:
             with self.store.transaction():
-                for item in items:
-                    check_item(item, self.settings)
-                    self.store.write("UPDATE items SET definition = ? WHERE key = ?", item_to_json(item), item.id)
+                self._write_items(
+                    [replace(item, language=language_code(item.language)) for item in items], self.settings
+                )
                 for key, rater in (assignees or {}).items():
                     self.store.write(
                         "UPDATE items SET assignee = ? WHERE key = ?", rater and self.raters.get(rater).id, key
                     )
             self._redefined()
 
+    def _write_items(self, items: Sequence[Item], settings: Settings) -> None:
+        for item in with_found_languages(items, self.sheets.values(), settings):
+            check_item(item, settings)
+            self.store.write("UPDATE items SET definition = ? WHERE key = ?", item_to_json(item), item.id)
+
     def _redefined(self, *, responses: bool = False) -> None:
         """A running audit cannot go on once an item of it is left out, or is graded on other terms."""
         self.reload(responses=responses)
-        terms = {sheet.number: sheet.terms for sheet in self.included}
+        same = {sheet.number: sheet.in_force.same for sheet in self.included}
         for design in (audit.design for audit in self.audits if audit.outcome is None):
-            if list(map(terms.get, design.items)) != design.terms:
+            if any(terms not in same.get(item, ()) for item, terms in zip(design.items, design.terms, strict=True)):
                 audit_log.end(self.store, audit_log.Outcome())
                 self.reload(responses=False)
 
@@ -248,35 +265,68 @@ class Project:
         comment: str = "",
         group: Sequence[Answer] = (),
         audit: int | None = None,
+        rejoin: Collection[int] = (),
     ) -> None:
-        """Record a decision on an answer, and confirm `group` at the same grade. It is on disk when this returns."""
+        """Record a decision on an answer, and confirm `group` at the same grade. It is on disk when this returns.
+
+        The responses in `rejoin` give up their own grades, and take this one.
+        """
         with self.lock:
             answer, others = self.answer(answer.id), [self.answer(other.id) for other in group]
             if any(other.item != answer.item for other in others):
                 raise InputError("A group holds answers to one item only.")
             sheet = self.sheets[answer.item]
-            first = self.draft(sheet, answer.id, grade, rater, act, comment)._replace(audit=audit)
+            draft = self.draft(sheet, answer.id, grade, rater, act, comment)._replace(audit=audit)
             # A glance never replaces what the same person decided about an answer on its own.
             others = [o for o in others if o != answer and not sheet.verdict(o).given_singly_by(rater)]
-            batch = [first, *(first._replace(act=Act.GROUP, text=other.id) for other in others)]
-            self.append(
-                decision._replace(id=decisions.new_id(), suggested=sheet.suggestion(decided))
-                for decision, decided in zip(batch, [answer, *others], strict=True)
-                if not decisions.repeats(decision, sheet.histories.get(decided.index, ()))
-            )
+            batch = []
+            for decided in [answer, *others]:
+                made = draft.on(decided.id, (spelling.id for spelling in decided.spellings))
+                made = made._replace(act=act if decided is answer else Act.GROUP, suggested=sheet.suggestion(decided))
+                if not decisions.repeats(made, sheet.histories.get(decided.index, ())):
+                    batch.append(made)
+            rejoining = draft._replace(act=Act.REJOIN, grade=None, comment="")
+            own = (row for row in answer.rows if row.id in rejoin and row.id in sheet.splits) if rejoin else ()
+            batch += (rejoining._replace(text=row.text, response=row.id) for row in own)
+            self.append(decision._replace(id=decisions.new_id()) for decision in batch)
+
+    def pull_apart(self, spelling: int, *, rater: str = OWNER) -> Answer:
+        """Make the spelling with this id an answer of its own, and return that. The item's answers are then new."""
+        with self.lock:
+            answer = self.answer(spelling)
+            sheet = self.sheets[answer.item]
+            if len({sheet.given.merging.spelling(other.text) for other in answer.spellings}) > 1:
+                self.append([self.draft(sheet, spelling, None, rater, Act.APART, "")])
+            return self.answer(spelling)
+
+    def intend(self, first: Answer, second: Answer) -> None:
+        """Note that two answers' different grades are meant, so that they no longer count as a contradiction."""
+        with self.lock:
+            first, second = self.answer(first.id), self.answer(second.id)
+            self.store.write("INSERT OR IGNORE INTO intended_differences VALUES (?, ?)", first.id, second.id)
+            self.sheets[first.item].intended.add((first.id, second.id))
 
     def split(self, response: int, grade: float, *, rater: str = OWNER, comment: str = "") -> None:
         """Give one response a grade of its own, apart from the identical ones."""
         with self.lock:
-            query = (
-                "SELECT item, texts.id FROM responses JOIN texts ON texts.id = responses.text WHERE responses.id = ?"
-            )
-            if not (found := self.store.rows(query, response)):
-                raise InputError("This answer is no longer in the project. Go back to the overview.")
-            sheet = self.sheets[found[0][0]]
-            decision = self.draft(sheet, found[0][1], grade, rater, Act.SETTLE, comment)._replace(response=response)
+            sheet, text = self._locate(response)
+            decision = self.draft(sheet, text, grade, rater, Act.SETTLE, comment)._replace(response=response)
             if not decisions.repeats(decision, sheet.ledger.split_histories.get(response, ())):
                 self.append([decision])
+
+    def rejoin(self, response: int, *, rater: str = OWNER) -> None:
+        """Remove a response's own grade, so that it takes that of the identical ones again."""
+        with self.lock:
+            sheet, text = self._locate(response)
+            if response in sheet.splits:
+                self.append([self.draft(sheet, text, None, rater, Act.REJOIN, "")._replace(response=response)])
+
+    def _locate(self, response: int) -> tuple[Sheet, int]:
+        """The sheet of a response, and the id of its text."""
+        query = "SELECT item, texts.id FROM responses JOIN texts ON texts.id = responses.text WHERE responses.id = ?"
+        if not (found := self.store.rows(query, response)):
+            raise InputError("This answer is no longer in the project. Go back to the overview.")
+        return self.sheets[found[0][0]], found[0][1]
 
     def draft(self, sheet: Sheet, text: int, grade: float | None, rater: str, act: Act, comment: str) -> Decision:
         """A checked decision, not yet in the log."""
@@ -293,7 +343,7 @@ class Project:
         return decisions.new(act, self.raters.get(rater).id, text, grade, sheet.terms, comment.strip())
 
     def last_batch(self, rater: str = OWNER) -> list[Decision]:
-        """What the rater's next undo would take back. The decisions of a finished audit are final."""
+        """What the rater's next undo would take back. An audit's decisions are final once its result is seen."""
         batch = self.store.value(
             """SELECT batch FROM decisions AS made WHERE rater = ?1 AND act != ?2
                AND NOT EXISTS (SELECT 1 FROM decisions WHERE batch = made.batch AND act = ?2)
@@ -304,12 +354,15 @@ class Project:
         rows = self.store.rows(f"SELECT {decisions.COLUMNS} FROM decisions WHERE batch = ? ORDER BY position", batch)
         made = list(map(Decision.from_row, rows))
         final = made and self.store.value("SELECT outcome IS NOT NULL FROM audits WHERE id = ?", made[0].audit)
-        return [] if final else made
+        return [] if final and made[0].audit != self.unread_audit else made
 
     def undo(self, rater: str = OWNER) -> list[Decision]:
         """Take back the rater's latest key press, and return what it had decided. The log keeps both."""
         with self.lock:
             batch = self.last_batch(rater)
+            if batch and self.unread_audit and batch[0].audit == self.unread_audit:
+                audit_log.reopen(self.store, self.unread_audit)
+                self.reload(responses=False)
             self.append(
                 made._replace(id=decisions.new_id(), act=Act.UNDO, time=now(), grade=None, comment="") for made in batch
             )
@@ -325,7 +378,15 @@ class Project:
                 for decision in log:
                     item = self.store.value("SELECT item FROM texts WHERE id = ?", decision.text)
                     by_item.setdefault(item, []).append(decision)
-            self.derived = {}
+            self.derived, self.unread_audit = {}, None
             for item, made in by_item.items():
-                self.sheets[item].apply(made)
-                room.make(self.sheets.values(), self.sheets[item])
+                self._apply(self.sheets[item], made)
+
+    def _apply(self, sheet: Sheet, log: Sequence[Decision]) -> None:
+        answers, prepared, awake = sheet.answers, sheet.prepared, sheet.awake
+        sheet.apply(log)
+        if sheet.answers is not answers:
+            vars(self).pop("audited", None)
+            if prepared:
+                self.prepare_sheet(sheet, wake=awake)
+        room.make(self.sheets.values(), sheet)

@@ -21,6 +21,7 @@ class Queue(StrEnum):
     SECOND = "second"
     CONFLICTS = "conflicts"
     OUTDATED = "outdated"
+    SPELLINGS = "spellings"
     PLACEMENT = "placement"
     UNSURE = "unsure"
     DOUBTFUL = "doubtful"  # for whoever wants more than the target asks
@@ -49,6 +50,12 @@ def _outdated(project: Project, rater: str) -> list[Answer]:
     """Those that have lost their grade come first."""
     verdicts = {a: project.sheets[a.item].verdict(a) for a in _having("outdated")(project, rater)}
     return sorted((a for a in verdicts if not verdicts[a].unsure), key=lambda a: verdicts[a].standing is not None)
+
+
+def _spellings(project: Project, rater: str) -> list[Answer]:
+    """Graded answers that a latecomer spelt in a new way."""
+    sheets = project.open_to(rater)
+    return [sheet.answers[at] for sheet in sheets for at in sheet.ledger.unseen if not sheet.verdicts[at].unsure]
 
 
 def _doubtful(project: Project, rater: str) -> list[Answer]:
@@ -83,7 +90,10 @@ class PlacementRound:
         """What is left of this round, or else the next. Answers on others' screens are `held`, and come last of all."""
         project, sheet = self._project, self._sheet
         theirs = project.open_to(self._rater)
-        verdicts = {answer: sheet.verdict(answer) for answer in self._answers} if sheet and sheet in theirs else {}
+        verdicts = {}
+        if sheet and sheet in theirs:
+            answers = (sheet.by_text[answer.id] for answer in self._answers)  # a spelling may have been pulled out
+            verdicts = {answer: sheet.verdict(answer) for answer in answers}
         self._answers = [a for a, verdict in verdicts.items() if not (verdict.standing or verdict.unsure or a in held)]
         if not self._answers and project.settings.cuts:
             levels = place_learners(project)
@@ -98,6 +108,7 @@ _ACROSS_ITEMS: dict[Queue, Callable[[Project, str], list[Answer]]] = {
     Queue.SECOND: double_rating.pending,
     Queue.CONFLICTS: lambda project, rater: _put_off_last("disputed")(project, rater) if rater == OWNER else [],
     Queue.OUTDATED: _outdated,
+    Queue.SPELLINGS: _spellings,
     Queue.PLACEMENT: _placement,
     Queue.UNSURE: _put_off_last("unsure"),
     Queue.DOUBTFUL: _doubtful,
@@ -118,6 +129,7 @@ def backlog(project: Project, rater: str) -> dict[Queue, int]:
 
 def most_useful(project: Project, rater: str, occupied: Collection[int] = ()) -> Sheet | Queue | None:
     """An item or a queue. A rater's own items come first, then those that no one else is working on."""
+    project.unread_audit = None  # being sent back to an item tells the result
     if audits.pending(project):
         return Queue.AUDIT
     unfinished = [sheet for sheet in project.open_to(rater) if not (sheet.ready and sheet.status.resting)]

@@ -1,5 +1,6 @@
 """The project file: one SQLite database, versioned, with every commit on disk before it returns."""
 
+import copy
 import hashlib
 import sqlite3
 import threading
@@ -91,10 +92,8 @@ class Store:
 
     def upgrade_in_memory(self) -> None:
         """Leave the file as it is, and from now on read a copy of it."""
-        with self._explained(), closing(self._connection) as file:
-            self._connection = _connect(":memory:")
-            file.backup(self._connection)
-        self._connection.executescript(_PRAGMAS)
+        with closing(self._connection):
+            self._connection = self._connect_to_copy()
         self._migrate()
         self._connection.execute("PRAGMA query_only = ON")
         self._in_memory = True
@@ -210,9 +209,22 @@ class Store:
         with self.transaction():
             self._connection.executemany(statement, rows)
 
+    def copy_in_memory(self) -> "Store":
+        """A copy to edit, of which nothing reaches the disk until `copy_to`."""
+        copied = copy.copy(self)
+        copied.lock, copied._connection = threading.RLock(), self._connect_to_copy()
+        return copied
+
+    def _connect_to_copy(self) -> sqlite3.Connection:
+        connection = _connect(":memory:")
+        with self._explained():
+            self._connection.backup(connection)
+        connection.executescript(_PRAGMAS)
+        return connection
+
     def copy_to(self, path: Path) -> None:
-        with self._explained(), closing(sqlite3.connect(path)) as copy:
-            self._connection.backup(copy)
+        with self._explained(), closing(sqlite3.connect(path)) as file:
+            self._connection.backup(file)
 
     def close(self) -> None:
         with self.lock:

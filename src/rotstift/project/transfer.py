@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rotstift.errors import InputError
-from rotstift.language.text import answer_key
+from rotstift.language.text import answer_key, normalise
 from rotstift.messages import Message
 from rotstift.project import audits, decisions
 from rotstift.project.decisions import Act, Decision
@@ -14,6 +14,7 @@ from rotstift.project.project import Project
 from rotstift.project.raters import Role
 from rotstift.project.settings import write_settings
 from rotstift.project.sheet import Sheet
+from rotstift.project.spellings import on_texts_left
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +39,7 @@ def pack(project: Project, rater: str, path: str | Path) -> None:
     with project.lock:
         theirs = {sheet.number for sheet in project.open_to(rater)}
         others = [(number,) for number in project.sheets if number not in theirs]
-        settings = replace(project.settings, package_for=rater, levels=(), cuts=())
+        settings = replace(project.settings, package_for=rater, levels=(), cuts=(), copied_from="")
     with edited_copy(project, Path(path)) as copy:
         copy.write_many("DELETE FROM items WHERE id = ?", others)
         for table in ("sent_grades", "sent_totals", "snapshots", "audits", "imports", "inputs"):
@@ -66,26 +67,24 @@ def merge(project: Project, path: str | Path) -> Merged:
                 "{file} is not a package of this project. Choose one that a rater sent back.", file=Path(path).name
             )
         known = {id_ for (id_,) in project.store.rows("SELECT id FROM decisions")}
-        query = f"""SELECT item, texts.text, {decisions.COLUMNS} FROM decisions JOIN texts ON texts.id = decisions.text
+        query = f"""SELECT item, {decisions.COLUMNS} FROM decisions JOIN texts ON texts.id = decisions.text
                     WHERE rater = ? AND response IS NULL ORDER BY position"""
         theirs = package.store.rows(query, project.raters.get(rater).id)
-        new = [(item, text, Decision.from_row(row)) for item, text, *row in theirs if row[0] not in known]
-        placed = list(_place(project, new))
+        new = [(item, Decision.from_row(row)) for item, *row in theirs if row[0] not in known]
+        placed = list(_place(project, package, new))
         project.append([*placed, *_newer_here(project, placed)])
         audits.conclude(project)
     return Merged(len(placed), len(theirs) - len(new), len(new) - len(placed))
 
 
-def _place(project: Project, new: list[tuple[int, str, Decision]]) -> Iterator[Decision]:
-    for item, text, decision in new:
-        sheet = project.sheets.get(item)
-        if sheet is None:
+def _place(project: Project, package: Project, new: list[tuple[int, Decision]]) -> Iterator[Decision]:
+    for item, decision in new:
+        if (sheet := project.sheets.get(item)) is None:
             continue
-        answer = sheet.given.find(text)
-        if answer or decision.text in sheet.texts:
-            # The rater could not see what was decided here meanwhile, so nothing of theirs supersedes it.
-            act = Act.GRADE if decision.act is Act.SETTLE else decision.act
-            yield decision._replace(text=answer.id if answer else decision.text, act=act, audit=None)
+        # The rater could not see what was decided here meanwhile, so nothing of theirs supersedes it.
+        decision = decision._replace(act=Act.GRADE if decision.act is Act.SETTLE else decision.act, audit=None)
+        if placed := on_texts_left(decision, package.sheets[item].texts, sheet.texts, sheet.given.merging):
+            yield placed
 
 
 def _newer_here(project: Project, placed: Sequence[Decision]) -> Iterator[Decision]:
@@ -100,16 +99,18 @@ def _newer_here(project: Project, placed: Sequence[Decision]) -> Iterator[Decisi
 def seed(project: Project, path: str | Path) -> Merged:
     """Reuse an earlier project's decisions where the question, the scale and the answer are the same."""
     with Project(path, shared=True, upgrade=False) as earlier, project.lock:
-        sheets = {_identity(sheet): sheet for sheet in project.included}
-        pairs = [(old, sheets[_identity(old)]) for old in earlier.included if _identity(old) in sheets]
+        numbers = {_identity(project, sheet): sheet.number for sheet in project.included}
+        pairs = [(old, number) for old in earlier.included if (number := numbers.get(_identity(earlier, old)))]
         if not pairs:
             raise InputError(
                 "{file} has no item with the same question and scale as one here. Choose another project.",
                 file=Path(path).name,
             )
+        if exact := [project.sheets[number].item for old, number in pairs if old.exact_spelling]:
+            project.define(replace(item, exact_spelling=True) for item in exact)
         names, known, unmatched = earlier.raters.names(), 0, 0
         seeded: list[Decision] = []
-        for old, sheet in pairs:
+        for old, sheet in ((old, project.sheets[number]) for old, number in pairs):
             for decided in old.having("standing"):
                 verdict, answer = old.verdict(decided), sheet.given.find(decided.text)
                 if answer is None or verdict.standing is None or verdict.disputed or verdict.outdated:
@@ -120,14 +121,18 @@ def seed(project: Project, path: str | Path) -> Merged:
                     made = verdict.standing
                     rater = project.raters.for_file(f"{names[made.rater]} ({earlier.settings.title})")
                     act = Act.GRADE if verdict.single else Act.GROUP
-                    seeded.append(decisions.new(act, rater, answer.id, made.grade, sheet.terms, made.comment))
+                    shown = {normalise(old.texts[text]) for text in made.seen if text in old.texts}
+                    seen = (spelling.id for spelling in answer.spellings if normalise(spelling.text) in shown)
+                    again = decisions.new(act, rater, answer.id, made.grade, sheet.terms, made.comment)
+                    seeded.append(again.on(answer.id, seen))
         project.append(seeded)
     return Merged(len(seeded), known, unmatched)
 
 
-def _identity(sheet: Sheet) -> tuple[object, ...]:
+def _identity(project: Project, sheet: Sheet) -> tuple[object, ...]:
     """Without its text, an item is known by its references and id; by the id alone it could be any question."""
     item = sheet.item
-    prompt = answer_key(item.stimulus if sheet.is_imitation else item.question)
+    prompt = normalise(item.stimulus) if sheet.is_imitation else answer_key(item.question)
+    terms = project.settings.load_rubric().standard if sheet.is_imitation else sheet.terms
     references = tuple(sorted(map(answer_key, item.references)))
-    return item.kind, sheet.terms, references, prompt or (item.id if references else object())
+    return item.kind, terms, references, prompt or (item.id if references else object())

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from rotstift.errors import InputError
 from rotstift.imitation.adaptation import Adaptation, compare_with_raters
 from rotstift.messages import Message
@@ -105,7 +107,7 @@ def _blind_pairs(
             groups = [decision.grade for decision in in_force(sheet.histories[at]) if decision.act is Act.GROUP]
             unchecked = groups[0] if groups else unchecked
             if blind is given[0] and blind.audit in designs:
-                unchecked = grade_or_none(designs[blind.audit].frozen_for([answer.id])[0][0])
+                unchecked = grade_or_none(np.fmax.reduce(designs[blind.audit].frozen_for(list(blind.texts))[0]))
         yield at, _BlindPair(unchecked, standing.grade if standing and standing.act is Act.SETTLE else blind.grade)
 
 
@@ -165,7 +167,8 @@ def _settings(project: Project) -> Iterator[tuple[Message, str]]:
             yield Message("Sentence model"), sentence_encoder().name
         yield Message("Seed"), str(settings.seed)
     if any(sheet.is_imitation for sheet in project.included):
-        yield Message("Imitation scorer"), settings.scorer
+        versions = {version for sheet in project.included for version in sheet.scorer_versions}
+        yield Message("Imitation scorer"), ", ".join(sorted(versions))
         yield Message("Rubric"), settings.rubric
 
 

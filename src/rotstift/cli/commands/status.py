@@ -1,10 +1,16 @@
 """`rotstift status`: where a project stands."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from rotstift.cli.progress import progress_bar
+
+if TYPE_CHECKING:
+    from rotstift.project import Project
+    from rotstift.project.sheet import Sheet
 
 
 @click.command("status")
@@ -13,7 +19,7 @@ def command(path: Path) -> None:
     """Show each item's progress, the audits' bounds, and the placement."""
     from rotstift.project import Project, audits
     from rotstift.project.levels import place_learners
-    from rotstift.report.page import Number, Table, Text, shortened
+    from rotstift.report.page import Number, Table, Text, printable, shortened
 
     with Project(path, shared=True, upgrade=False) as project:
         with progress_bar("Preparing") as progress:
@@ -24,12 +30,14 @@ def command(path: Path) -> None:
                 shortened(sheet.item.id, 40),
                 *(Number(count, 0) for count in (len(sheet.answers), *map(len, map(sheet.having, counts)))),
                 Number(sheet.status.expected_accuracy, 1, percent=True),
-                "done" if sheet.status.done else f"about {sheet.status.left} to go",
+                _progress(sheet),
             ]
             for sheet in project.included
         ]
         headers = ["item", "answers", "decided", "disputed", "unsure", "expected accuracy", ""]
         click.echo(Table(project.settings.title, headers, rows).text())
+        for line in _open_questions(project):
+            click.echo(printable(line))
         for claim in audits.claims(project):
             if claim.audit.passed:
                 bound = Number.at_least(claim.bound_now, 1)
@@ -38,8 +46,32 @@ def command(path: Path) -> None:
                     f"confidence, at least {bound} of their responses have the right grade."
                 )
             else:
-                click.echo(f"Audit {claim.audit.design.attempt} did not pass.")
+                ended = "was given up" if claim.audit.outcome and claim.audit.outcome.bound is None else "failed"
+                click.echo(f"Audit {claim.audit.design.attempt}, of {len(claim.audit.design.items)} items, {ended}.")
         if project.settings.cuts:
             levels = place_learners(project)
             misplaced = levels.placement.expected_misplaced
             click.echo(f"Learners expected to be on the wrong level: {misplaced:.1f} of {len(levels.people)}.")
+
+
+def _progress(sheet: "Sheet") -> str:
+    if sheet.status.done:
+        return "done"
+    accepted = ", accepted as it stands" if sheet.acceptance else ""
+    suggestions = f", suggestions that do not count yet: {sheet.suggestions}" if sheet.suggestions else ""
+    return f"about {sheet.status.left} to go{accepted}{suggestions}"
+
+
+def _open_questions(project: "Project") -> Iterator[str]:
+    from rotstift.project.languages import languages_of
+    from rotstift.tables.summary import quoted
+
+    languages = languages_of(project.included, project.settings)
+    yield from map(str, languages.notes())
+    if languages.unclear:
+        yield f"The language of {quoted(languages.unclear)} is unclear. Name it with rotstift grade --language."
+    if marks := [sheet.item.id for sheet in project.included if sheet.scale.direction_unclear]:
+        yield f"Blanks have no grade until you say on the page Items which mark is the best: {quoted(marks)}."
+    for sheet in project.included:
+        if len(sheet.scorer_versions) > 1:
+            yield f"Item {sheet.item.id} was scored by {' and '.join(sheet.scorer_versions)}. See the overview."

@@ -4,22 +4,25 @@ New entries wait in memory until `save`: an answer may be erased while it is bei
 """
 
 import json
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from rotstift.imitation import ImitationScore
+from rotstift.imitation import SCORER_VERSION, ImitationScore
 from rotstift.models import sentence_encoder
 from rotstift.project.inference.contract import Estimate
 from rotstift.project.store import Store, fingerprint
 from rotstift.records import Progress
 
+EstimateTable = Literal["estimates", "kept_estimates"]
+
 _STORED = np.dtype("<f2")
-# An update leaves a project's automatic scores as they are, unless it sets this to its own version.
-_SCORES_VALID_SINCE = "0.1.0"
+# An update leaves a project's automatic scores as they are, so this is no scorer's version and never changes.
+_SCORE_SALT = "0.1.0"
 
 
 def withdraw_vectors(store: Store, item: int) -> None:
@@ -70,11 +73,13 @@ class ScoreCache(Mapping[int, ImitationScore]):
 
     def __init__(self, store: Store, item: int, conditions: Sequence[str]) -> None:
         self._store = store
-        self._signature = fingerprint(_SCORES_VALID_SINCE, *conditions)
+        self._signature = fingerprint(_SCORE_SALT, *conditions)
         self._fresh: list[int] = []
-        query = """SELECT id, CAST(score AS BLOB) FROM texts JOIN scores ON scores.text = id
+        query = """SELECT id, CAST(score AS BLOB), version FROM texts JOIN scores ON scores.text = id
                    WHERE item = ? AND signature = ?"""
-        self._scores: dict[int, bytes] = dict(store.rows(query, item, self._signature))
+        rows = store.rows(query, item, self._signature)
+        self._scores: dict[int, bytes] = {text: score for text, score, _ in rows}
+        self.versions: dict[int, str] = {text: sys.intern(version) for text, _, version in rows}
 
     def __getitem__(self, text: int) -> ImitationScore:
         return ImitationScore.from_json(self._scores[text].decode())
@@ -95,23 +100,28 @@ class ScoreCache(Mapping[int, ImitationScore]):
     def add(self, scores: Iterable[tuple[int, ImitationScore]]) -> None:
         for text, score in scores:
             self._scores[text] = score.to_json().encode()
+            self.versions[text] = SCORER_VERSION
             self._fresh.append(text)
 
     def save(self) -> None:
         if self._fresh:
-            rows = ((text, self._signature, self._scores[text].decode()) for text in self._fresh)
-            self._store.write_many("INSERT OR REPLACE INTO scores VALUES (?, ?, ?, '')", rows)
+            rows = ((text, self._signature, self._scores[text].decode(), SCORER_VERSION) for text in self._fresh)
+            self._store.write_many("INSERT OR REPLACE INTO scores VALUES (?, ?, ?, ?)", rows)
             self._fresh = []
 
 
-def read_estimate(store: Store, item: int, signature: str) -> Estimate | None:
-    stored = store.value("SELECT estimate FROM estimates WHERE item = ? AND signature = ?", item, signature)
+def forget_scores(store: Store, item: int) -> None:
+    store.write("DELETE FROM scores WHERE text IN (SELECT id FROM texts WHERE item = ?)", item)
+
+
+def read_estimate(store: Store, table: EstimateTable, item: int, signature: str) -> Estimate | None:
+    stored = store.value(f"SELECT estimate FROM {table} WHERE item = ? AND signature = ?", item, signature)
     if stored is None:
         return None
     arrays = safetensors.numpy.load(stored)
     return Estimate._make(array if array.ndim else array.item() for array in map(arrays.__getitem__, Estimate._fields))
 
 
-def write_estimate(store: Store, item: int, signature: str, estimate: Estimate) -> None:
+def write_estimate(store: Store, table: EstimateTable, item: int, signature: str, estimate: Estimate) -> None:
     arrays = {name: np.array(value) for name, value in estimate._asdict().items()}
-    store.write("INSERT OR REPLACE INTO estimates VALUES (?, ?, ?)", item, signature, safetensors.numpy.save(arrays))
+    store.write(f"INSERT OR REPLACE INTO {table} VALUES (?, ?, ?)", item, signature, safetensors.numpy.save(arrays))

@@ -11,10 +11,14 @@ from rotstift.records import Item, Progress, Scale, Source
 
 
 class Lesson(NamedTuple):
-    """What a method is told about an answer. Without a grade: that it must not give one."""
+    """What a method is told about an answer. Without a grade: that it must not give one.
+
+    A `check` settles its own answer and teaches nothing.
+    """
 
     grade: float | None
     group: bool = False
+    check: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +32,8 @@ class Inputs:
     answers: Sequence[int]  # the id of the text that stands for each
     counts: Sequence[int]
     texts: Mapping[int, str]  # by id: those, and every other spelling that a response has
+    apart: Sequence[int]  # the indices of the answers that are a spelling of another
+    rubric_key: str  # what stored scores know the rubric by: the earliest text with its settings
 
 
 class Estimate(NamedTuple):
@@ -47,6 +53,7 @@ class Inference(Protocol):
 
     source: Source
     scores: Mapping[int, ImitationScore]  # by text id
+    scorers: Mapping[int, str]  # the name and version of what made each score
 
     @property
     def awake(self) -> bool: ...
@@ -58,6 +65,7 @@ class Inference(Protocol):
     def wake(self, progress: Progress | None = None) -> None: ...
     def sleep(self) -> None: ...
     def save(self) -> None: ...
+    def keep(self, estimate: Estimate) -> None: ...
     def teach(self, lessons: Mapping[int, Lesson], target: float) -> None: ...
     def next(self, skip: Collection[int]) -> int | None: ...
     def followers(self, index: int, limit: int | None) -> list[int]: ...

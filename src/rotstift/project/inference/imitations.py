@@ -19,12 +19,14 @@ class Imitations:
     def __init__(self, inputs: Inputs, store: Store, progress: Progress | None) -> None:
         settings, language, stimulus = inputs.settings, inputs.item.language, inputs.item.stimulus
         rubric = settings.load_rubric()
-        self._cache = cache = ScoreCache(store, inputs.number, (settings.scorer, rubric.text, language, stimulus))
+        self._cache = cache = ScoreCache(store, inputs.number, (settings.scorer, inputs.rubric_key, language, stimulus))
         if missing := [text for text in inputs.texts if text not in cache]:
             pairs = [(stimulus, inputs.texts[text]) for text in missing]
             fresh = score_imitations(pairs, rubric, language, settings.scorer, progress=progress)
             cache.add(zip(missing, fresh, strict=True))
         self.scores: Mapping[int, ImitationScore] = cache
+        names = {version: f"{settings.scorer} {version}" for version in set(cache.versions.values())}
+        self.scorers: Mapping[int, str] = {text: names[cache.versions[text]] for text in inputs.texts}
         width, outlines = len(inputs.scale), cache.outlines(inputs.answers)
         self._points = np.array([outline[0] for outline in outlines], dtype=float)
         self._confidences = np.array([outline[1] for outline in outlines], dtype=float)
@@ -36,6 +38,8 @@ class Imitations:
     def wake(self, progress: Progress | None = None) -> None: ...
 
     def sleep(self) -> None: ...
+
+    def keep(self, estimate: Estimate) -> None: ...
 
     def save(self) -> None:
         self._cache.save()

@@ -1,7 +1,8 @@
 """A short-answer item's grader, kept in step with the decisions that stand."""
 
+import json
 from collections.abc import Collection, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.metadata import version
 
 import numpy as np
@@ -19,6 +20,7 @@ class ShortAnswers:
 
     def __init__(self, inputs: Inputs, store: Store) -> None:
         self.scores: Mapping[int, ImitationScore] = {}
+        self.scorers: Mapping[int, str] = {}
         self._inputs, self._store = inputs, store
         self._texts = [inputs.texts[text] for text in inputs.answers]
         self._vectors = VectorCache(store, inputs.number)
@@ -57,8 +59,13 @@ class ShortAnswers:
         self._vectors.save()
         estimate = self.estimate if self.awake else self._estimate
         if estimate and self._unsaved:
-            write_estimate(self._store, self._inputs.number, self._signature(), estimate)
+            write_estimate(self._store, "estimates", self._inputs.number, self._cache_signature(), estimate)
             self._unsaved = False
+
+    def keep(self, estimate: Estimate) -> None:
+        """Store an estimate that holds in place of the grader's own, until the item's answers or decisions change."""
+        write_estimate(self._store, "kept_estimates", self._inputs.number, self._signature(), estimate)
+        self._estimate, self._unsaved = estimate, False
 
     def teach(self, lessons: Mapping[int, Lesson], target: float) -> None:
         wanted = list(lessons.items())
@@ -75,18 +82,26 @@ class ShortAnswers:
         return self._taught_grader().basis(index)
 
     def _recall(self) -> Estimate | None:
+        if self._estimate is None:
+            self._estimate = read_estimate(self._store, "kept_estimates", self._inputs.number, self._signature())
         if self._estimate is None and not self.awake:
-            self._estimate = read_estimate(self._store, self._inputs.number, self._signature())
+            self._estimate = read_estimate(self._store, "estimates", self._inputs.number, self._cache_signature())
         return self._estimate
 
+    def _cache_signature(self) -> str:
+        return fingerprint(_release(), self._signature())
+
     def _signature(self) -> str:
-        return fingerprint(self._inputs_signature, repr((self._lessons, self._target)))
+        return fingerprint(self._inputs_signature, json.dumps([self._lessons, self._target]))
 
     @cached_property
     def _inputs_signature(self) -> str:
-        inputs = self._inputs
-        conditions = inputs.item, inputs.scale, inputs.settings, inputs.counts, self._texts
-        return fingerprint(version("rotstift"), repr(conditions))
+        """Spelt out field by field, since a kept estimate must outlast an update that adds one."""
+        inputs, item, settings = self._inputs, self._inputs.item, self._inputs.settings
+        task = item.question, item.references, item.keywords, item.language, item.exact_spelling
+        method = settings.method, settings.embeddings, settings.threshold, settings.budget, settings.seed
+        scale = inputs.scale.grades, inputs.scale.lower_is_better
+        return fingerprint(json.dumps([task, method, scale, self._texts, inputs.counts, inputs.apart]))
 
     def _ask_grader(self) -> Estimate:
         grader, count = self._taught_grader(), len(self._texts)
@@ -108,9 +123,11 @@ class ShortAnswers:
             shared = next((at for at, (old, new) in pairs if old != new), min(len(taught), len(wanted)))
             for index, _ in reversed(taught[shared:]):
                 grader.forget(index)
-            for index, (grade, group) in wanted[shared:]:
+            for index, (grade, group, check) in wanted[shared:]:
                 if grade is None:
                     grader.separate(index)
+                elif check:
+                    grader.record_check(index, grade)
                 else:
                     grader.record(index, grade, group=group)
             self._taught = wanted
@@ -133,7 +150,14 @@ class ShortAnswers:
             embeddings=settings.embeddings,
             encoder=self._vectors,
             fold_sharp_s=settings.fold_sharp_s,
+            exact_spelling=item.exact_spelling,
+            apart=self._inputs.apart,
             threshold=settings.threshold if paper else None,
             budget=settings.budget if paper else None,
             progress=progress,
         )
+
+
+@cache
+def _release() -> str:
+    return version("rotstift")

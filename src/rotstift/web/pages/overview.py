@@ -3,11 +3,13 @@
 from starlette.responses import Response
 
 from rotstift.messages import Message
-from rotstift.project import queues
+from rotstift.project import acceptance, queues
+from rotstift.project.languages import languages_of
 from rotstift.project.queues import Queue
 from rotstift.project.sheet import Sheet
 from rotstift.project.store import SUFFIX
-from rotstift.web.routing import Access, Routes, Visit, download, go
+from rotstift.tables.summary import quoted
+from rotstift.web.routing import Access, Routes, Visit, download, go, whole_number
 
 routes = Routes()
 
@@ -30,6 +32,9 @@ def overview(visit: Visit) -> Response:
         backlog=queues.backlog(project, visit.rater),
         contradictions=sum(len(sheet.contradictions) for sheet in sheets if sheet.ready),
         has_work=_most_useful(visit) is not None,
+        languages=languages_of(sheets, project.settings),
+        unclear_marks=[sheet for sheet in sheets if sheet.scale.direction_unclear],
+        mixed=[sheet for sheet in sheets if sheet.is_imitation and sheet.ready and len(sheet.scorer_versions) > 1],
         presence=visit.desk.presence(but=visit.rater),
     )
 
@@ -42,6 +47,31 @@ def next_work(visit: Visit) -> Response:
     if work:
         return go("/grade", queue=work)
     return go("/finish" if visit.visitor.is_owner else "/")
+
+
+@routes.post("/accept", Access.OWNER)
+def accept(visit: Visit) -> Response:
+    sheets = [visit.sheet(whole_number(number)) for number in visit.texts("item")]
+    for sheet in sheets:
+        acceptance.accept(visit.project, sheet)
+    if accepted := [sheet.item.id for sheet in sheets if sheet.acceptance]:
+        visit.tell(
+            Message("Accepted as they stand, so that their inferred grades count: {items}.", items=quoted(accepted))
+        )
+    return go(visit.text("back") if visit.text("back") in ("/finish", "/placement") else "/")
+
+
+@routes.post("/accept/withdraw", Access.OWNER)
+def withdraw(visit: Visit) -> Response:
+    acceptance.withdraw(visit.project, visit.sheet())
+    return go("/", page=visit.text("page"))
+
+
+@routes.post("/rescore", Access.OWNER)
+def rescore(visit: Visit) -> Response:
+    for number in visit.texts("item"):
+        visit.project.rescore(visit.sheet(whole_number(number)))
+    return go("/")
 
 
 @routes.post("/prepare", Access.LOCAL)
