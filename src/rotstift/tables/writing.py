@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
@@ -18,6 +19,8 @@ from rotstift.tables.masks import mask
 Cell = str | float | None
 
 TABLE_SUFFIXES = (".csv", ".xlsx")
+# Text such as 007, 1,50 or 3.5., but not 12. Only in quotes can LibreOffice tell it from a number or a date.
+_CHANGED_AS_A_NUMBER = re.compile(r"(?!(0|[1-9]\d{0,14})\Z)[.,]?\d[-+\d.,:/eE%]*")
 
 
 def write_table(
@@ -60,14 +63,23 @@ def check_suffix(path: Path, suffixes: Sequence[str]) -> None:
         )
 
 
+class _Bare(str):
+    """A cell that is quoted only where it must be, because `csv` takes it for a number."""
+
+    __slots__ = ()
+
+    def __float__(self) -> float:
+        return math.nan
+
+
 def _write_csv(file: Any, rows: Iterable[Sequence[Cell]], german: bool) -> None:
     @lru_cache(maxsize=50_000)  # most cells repeat a recent one
     def text(cell: Cell) -> str:
         if isinstance(cell, str):
-            return mask(cell)
+            return cell if german and _CHANGED_AS_A_NUMBER.fullmatch(cell) else _Bare(mask(cell))
         if cell is None or not math.isfinite(cell):
-            return ""
-        return format_number(cell).replace(".", "," if german else ".")
+            return _Bare()
+        return _Bare(format_number(cell).replace(".", "," if german else "."))
 
-    writer = csv.writer(file, delimiter=";" if german else ",")
+    writer = csv.writer(file, delimiter=";" if german else ",", quoting=csv.QUOTE_NONNUMERIC)
     writer.writerows(map(text, row) for row in rows)

@@ -1,5 +1,6 @@
 """The application, and the sockets that it listens on."""
 
+import asyncio
 import gc
 import ipaddress
 import mimetypes
@@ -80,8 +81,13 @@ class Listener:
         )
         config.load()
         self._server = uvicorn.Server(config)
-        self._thread = threading.Thread(target=self._server.run, args=[[self._socket]], daemon=True)
+        self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
+
+    def _run(self) -> None:
+        # Windows' usual loop closes the listening socket for good when a client drops while it is being accepted.
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+            runner.run(self._server.serve([self._socket]))
 
     def link(self, secret: str) -> str:
         return link(f"{self.address}/", key=secret)
