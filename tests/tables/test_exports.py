@@ -200,7 +200,7 @@ def test_our_exports_read_back_with_people_scores_and_repeats(tmp_path, layout):
     export(results, tmp_path / "out.csv", layout)
     sitting = read_sitting(tmp_path / "out.csv")
     assert triples(sitting) == [(r.student, r.item, r.text) for r in responses]
-    assert [response.score for response in sitting.responses] == [0.5, 1, 0, None, None]
+    assert [response.score for response in sitting.responses] == [0.5, None, None, None, None]
     assert list(sitting.people) == RESULTS.people
 
 

@@ -1,15 +1,18 @@
 """One learner's record: each grade, who gave it or what it was inferred from, and what was sent out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rotstift.project import decisions, room
+from rotstift.project import acceptance, decisions, room
+from rotstift.project.acceptance_log import Acceptance
 from rotstift.project.decisions import Decision
 from rotstift.project.given import Answer, Row
 from rotstift.project.project import Project
 from rotstift.project.sheet import Sheet
+from rotstift.project.snapshots import IN_THE_FILE
 from rotstift.records import Grade, Source
+from rotstift.tables import EXPORTS
 
 
 class Sent(NamedTuple):
@@ -24,9 +27,20 @@ class SentTotal(NamedTuple):
     level: str
 
 
+class Delivery(NamedTuple):
+    """The last total that went to a destination, and whether its level was marked as provisional."""
+
+    layout: str
+    total: SentTotal
+    provisional: bool
+
+
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """`grade` is None for an answer that a later import replaced. `sent` has one entry per export, oldest first."""
+    """`grade` is None for an answer that a later import replaced. `sent` has one entry per export, oldest first.
+
+    `acceptances` are the item's, where they bear on this grade.
+    """
 
     sheet: Sheet
     response: int
@@ -36,53 +50,87 @@ class Entry:
     basis: Sequence[tuple[Answer, Grade]] | None
     history: Sequence[Decision]
     sent: Sequence[Sent]
+    acceptances: Sequence[Acceptance]
+
+    @property
+    def has_own_grade(self) -> bool:
+        return self.grade is not None and self.response in self.sheet.splits
+
+    @property
+    def moved(self) -> bool:
+        """Whether any destination last got another grade than the one that counts now."""
+        latest = {sent.layout: sent.grade for sent in self.sent}.values()
+        return self.grade is not None and any(self.grade.counted not in (sent.value, sent.counted) for sent in latest)
+
+
+def deliveries(project: Project, person: int) -> list[Delivery]:
+    """The learner's total and level as each destination last got them, the latest first."""
+    # Beside max(), SQLite takes the other columns from the same row.
+    query = f"""SELECT max(snapshot), layout, time, points, level, provisional
+                FROM sent_totals JOIN snapshots ON snapshots.id = snapshot
+                WHERE person = ? AND {IN_THE_FILE} GROUP BY layout ORDER BY 1 DESC"""
+    return [
+        Delivery(layout, SentTotal(time, points, level if holds.levels else ""), holds.levels and bool(provisional))
+        for _, layout, time, points, level, provisional in project.store.rows(query, person)
+        if (holds := EXPORTS[layout]).totals
+    ]
 
 
 def sent_total(project: Project, person: int) -> SentTotal | None:
-    """The learner's total and level in the latest export."""
-    query = """SELECT time, points, level FROM sent_totals JOIN snapshots ON snapshots.id = snapshot
-               WHERE person = ? ORDER BY snapshot DESC LIMIT 1"""
-    return next(map(SentTotal._make, project.store.rows(query, person)), None)
+    """The learner's total and level in the latest export that held them."""
+    return next((delivery.total for delivery in deliveries(project, person)), None)
 
 
-def record(project: Project, person: int, *, wake: bool = True) -> list[Entry]:
+def record(project: Project, person: int, *, wake: bool = True, language: str = "en") -> list[Entry]:
     """Without `wake`, the `basis` of an inferred grade is None where the item's grader sleeps."""
     query = """SELECT item, replaced, responses.id, person, responses.text, repeat, gold FROM responses
                JOIN texts ON texts.id = responses.text WHERE person = ? ORDER BY item, repeat, responses.id"""
-    rows = project.store.rows(query, person)
+    rows, names = project.store.rows(query, person), project.raters.names(language)
     found = ((project.sheets[item], Row(*row), replaced) for item, replaced, *row in rows)
-    return [_entry(project, sheet, row, replaced, wake) for sheet, row, replaced in found if sheet.item.included]
+    return [_entry(project, sheet, row, replaced, wake, names) for sheet, row, replaced in found if sheet.item.included]
 
 
-def _entry(project: Project, sheet: Sheet, row: Row, replaced: bool, wake: bool) -> Entry:
-    names, answer = project.raters.names(), sheet.by_text.get(row.text)
+def _entry(project: Project, sheet: Sheet, row: Row, replaced: bool, wake: bool, names: Mapping[str, str]) -> Entry:
+    answer = sheet.by_text.get(row.text)
     grade = None if replaced else next(sheet.row_grades([row], names))
     if answer:
         history = [*sheet.histories.get(answer.index, ()), *sheet.ledger.split_histories.get(row.id, ())]
     else:
         query = f"SELECT {decisions.COLUMNS} FROM decisions WHERE text = ? AND coalesce(response, ?2) = ?2"
         history = list(map(Decision.from_row, project.store.rows(query, row.text, row.id)))
-    sent = project.store.rows(
-        """SELECT time, grade, source, rater, layout FROM sent_grades JOIN snapshots ON snapshots.id = snapshot
-           WHERE response = ? ORDER BY snapshot""",
-        row.id,
-    )
+    sent = _sent(project, row)
+    inferred = grade is not None and grade.source is Source.INFERRED
+    once_inferred = inferred or any(earlier.grade.source is Source.INFERRED for earlier in sent)
+    accepted = acceptance.history(project, sheet) if once_inferred else []
     return Entry(
         sheet,
         row.id,
         row.text,
         answer,
         grade,
-        _basis(project, sheet, answer, wake) if answer and grade and grade.source is Source.INFERRED else [],
+        _basis(project, sheet, answer, wake, names) if answer and inferred else [],
         sorted(history, key=lambda decision: decision.time),
-        [Sent(time, Grade(value, Source(source), rater=rater), layout) for time, value, source, rater, layout in sent],
+        sent,
+        [entry for entry in accepted if row.text <= entry.last_text],
     )
 
 
-def _basis(project: Project, sheet: Sheet, answer: Answer, wake: bool) -> list[tuple[Answer, Grade]] | None:
+def _sent(project: Project, row: Row) -> list[Sent]:
+    query = f"""SELECT time, grade, source, rater, suggested, layout FROM sent_grades
+                JOIN sent_totals USING (snapshot) JOIN snapshots ON snapshots.id = snapshot
+                WHERE response = ? AND person = ? AND {IN_THE_FILE} ORDER BY snapshot"""
+    return [
+        Sent(time, Grade(value, Source(source), rater=rater, suggested=bool(suggested)), layout)
+        for time, value, source, rater, suggested, layout in project.store.rows(query, row.id, row.person)
+    ]
+
+
+def _basis(
+    project: Project, sheet: Sheet, answer: Answer, wake: bool, names: Mapping[str, str]
+) -> list[tuple[Answer, Grade]] | None:
     if not (wake or sheet.awake):
         return None
-    others, names = sheet.basis(answer), project.raters.names()
+    others = sheet.basis(answer)
     if wake:
         room.make(project.sheets.values(), sheet)
     return [(other, sheet.grade(other, names)) for other in others]

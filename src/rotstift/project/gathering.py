@@ -14,7 +14,6 @@ from rotstift.project.given import Row
 from rotstift.project.project import Project
 from rotstift.project.sheet import Sheet
 from rotstift.records import Response, Results
-from rotstift.stats.placement import levels
 
 Value = TypeVar("Value")
 
@@ -22,10 +21,10 @@ Value = TypeVar("Value")
 class Gathered:
     """The grades as they are now. The project must be prepared, and is locked only while they are taken."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, language: str = "en") -> None:
         with project.lock:
-            names = project.raters.names()
-            self.sheets, self._people, self._settings = project.included, project.people, project.settings
+            names = project.raters.names(language)
+            self.sheets, self._people = project.included, project.people
             self.grades = [list(sheet.row_grades(sheet.rows, names)) for sheet in self.sheets]
             self.ratings = {s: {at: ratings(s, s.answers[at]) for at in s.histories} for s in self.sheets}
             self._names = names
@@ -57,6 +56,7 @@ class Gathered:
 
     @cached_property
     def results(self) -> Results:
+        """The responses that are on record, with their grades. Levels are the exports' concern."""
         people, responses = self._people, []
         for sheet in self.sheets:
             item, prompts, texts = sheet.item.id, (sheet.item.question, sheet.item.stimulus), sheet.texts
@@ -64,12 +64,7 @@ class Gathered:
                 [Response(people[row.person].id, item, texts[row.text], *prompts, row.gold) for row in sheet.rows]
             )
         items = [replace(sheet.item, scale=sheet.scale, language=sheet.language) for sheet in self.sheets]
-        results = Results(list(people.values()), items, self.by_person(responses), self.by_person(self.grades))
-        if not self._settings.cuts:
-            return results
-        complete = {student: total.points for student, total in results.totals().items() if not total.ungraded}
-        reached = (self._settings.levels[at] for at in levels(list(complete.values()), self._settings.cuts))
-        return replace(results, levels=dict(zip(complete, reached, strict=True)))
+        return Results(list(people.values()), items, self.by_person(responses), self.by_person(self.grades))
 
     @cached_property
     def scores(self) -> Mapping[int, ImitationScore]:
@@ -85,6 +80,8 @@ class _Scores(Mapping[int, ImitationScore]):
         self._stores, self._rows = stores, rows
 
     def __getitem__(self, index: int) -> ImitationScore:
+        if index >= len(self._rows):
+            raise KeyError(index)
         return self._stores[index][self._rows[index].text]
 
     def __iter__(self) -> Iterator[int]:

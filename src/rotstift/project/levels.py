@@ -8,38 +8,60 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rotstift.project.given import Answer
+from rotstift.project.missing import lacking
 from rotstift.project.project import Project
 from rotstift.project.sheet import Sheet
+from rotstift.records import Missing
+from rotstift.stats.arrays import Floats, Indices
+from rotstift.stats.convolution import DECIMALS
 from rotstift.stats.placement import Check, Placement, PlacementItem, place
 
 
 class Standing(NamedTuple):
-    """While `ungraded` is above 0, `points` is only the graded part. `risk` is the chance that `level` is wrong."""
+    """A learner's total and level. `risk` is the chance that the level is wrong.
+
+    `ungraded` counts suggestions too, and the `missing` rows that hold the total back. While it is above 0, `points`
+    is only the graded part and `level` means nothing.
+    """
 
     points: float
     ungraded: int
     level: int
     risk: float
+    missing: int
 
 
 @dataclass(frozen=True, slots=True)
 class Levels:
-    """`people[i]` is the project's number of the learner whom `placement` counts as i."""
+    """`people[i]` is the project's number of the learner whom `placement` and the arrays count as i.
+
+    The placement reckons with suggestions, to know which answers are worth checking. `points` leaves them out.
+    """
 
     people: list[int]
     sheets: list[Sheet]
     placement: Placement
-    ungraded: NDArray[np.intp]
+    points: Floats
+    ungraded: Indices
+    missing: Indices
+
+    @property
+    def placed(self) -> NDArray[np.bool_]:
+        """Who has a complete total, and so a level."""
+        return np.asarray(self.ungraded == 0)
+
+    @property
+    def misplaced(self) -> float:
+        """How many of those who have a level are expected to have the wrong one."""
+        return float(self.placement.risks[self.placed].sum())
 
     def standings(self, people: Iterable[int]) -> dict[int, Standing]:
         """Those of these learners who have a response that counts."""
         numbering = {person: at for at, person in enumerate(self.people)}
-        placed = self.placement
-        return {
-            person: Standing(float(placed.totals[at]), int(self.ungraded[at]), int(placed.levels[at]), placed.risks[at])
-            for person in people
-            if (at := numbering.get(person)) is not None
-        }
+        found = {person: numbering[person] for person in people if person in numbering}
+        columns = (self.points, self.ungraded, self.placement.levels, self.placement.risks, self.missing)
+        rows = zip(*(column[list(found.values())].tolist() for column in columns), strict=True)
+        return dict(zip(found, map(Standing._make, rows), strict=True))
 
     def among(self, sheets: Collection[Sheet], but: Collection[Answer] = ()) -> "Levels":
         """With only these items' answers left to check, and none that was put off."""
@@ -71,26 +93,40 @@ def place_learners(project: Project) -> Levels:
 
 
 def _place(project: Project) -> Levels:
-    sheets = project.included
+    sheets, meaning = project.included, project.settings.missing
     present = np.zeros(max(project.people, default=0) + 1, dtype=bool)
     for sheet in sheets:
         present[sheet.given.row_people] = True
-    numbering = present.cumsum() - 1
-    items = [_item(sheet, numbering[sheet.given.row_people]) for sheet in sheets]
-    ungraded = np.zeros(present.sum(), dtype=np.intp)
-    for item in items:
-        lacking = np.isnan(np.asarray(item.grades))[np.asarray(item.answers)]
-        ungraded += np.bincount(np.asarray(item.people)[lacking], minlength=len(ungraded))
-    return Levels(np.flatnonzero(present).tolist(), sheets, place(items, project.settings.cuts), ungraded)
+    numbering, count = present.cumsum() - 1, int(present.sum())
+    absent: dict[Sheet, list[int]] = {sheet: [] for sheet in sheets}
+    missing = np.zeros(count, dtype=np.intp)
+    for person, own in lacking(project).items():
+        missing[numbering[person]] = len(own) if meaning == Missing.OPEN else 0
+        for sheet in own if meaning == Missing.BLANK else ():
+            absent[sheet].append(person)
+    items, points, ungraded = [], np.zeros(count), missing.copy()
+    for sheet in sheets:
+        people = numbering[np.append(sheet.given.row_people, np.array(absent[sheet], dtype=np.intp))]
+        grades = np.append(sheet.row_points(), np.full(len(absent[sheet]), sheet.scale.worst, dtype=float))
+        points += np.bincount(people, sheet.item.weight * np.nan_to_num(grades), count)
+        ungraded += np.bincount(people[np.isnan(grades)], minlength=count)
+        items.append(_item(sheet, people, grades, missing[people] > 0))
+    placement = place(items, project.settings.cuts)
+    return Levels(np.flatnonzero(present).tolist(), sheets, placement, points.round(DECIMALS), ungraded, missing)
 
 
-def _item(sheet: Sheet, people: NDArray[np.intp]) -> PlacementItem:
-    """After the real answers comes a certain one for each grade, for blanks and splits, and then an unknown one."""
+def _item(sheet: Sheet, people: Indices, grades: Floats, unplaced: NDArray[np.bool_]) -> PlacementItem:
+    """After the real answers comes a certain one for each grade, and then an unknown one.
+
+    Blanks and learners' own grades take those. So do the responses of the `unplaced`, to whom no check gives a level.
+    """
     width, first = len(sheet.scale), len(sheet.answers)
-    answers = np.where(sheet.given.row_answers < 0, first, sheet.given.row_answers)
-    certain = {grade: first + at for at, grade in enumerate(sheet.scale)}
-    for at, split in sheet.split_rows():
-        answers[at] = certain.get(split.grade or 0, first + width)
+    answers = np.full(len(people), -1)
+    answers[: len(sheet.rows)] = np.where(sheet.shared_rows(), sheet.given.row_answers, -1)
+    fixed = (answers < 0) | unplaced
+    # NaN sorts last, and so finds the unknown answer.
+    answers[fixed] = first + np.searchsorted(sheet.scale.grades, grades[fixed])
+    answers[unplaced & np.isnan(grades)] = first
     probabilities = np.vstack([sheet.probabilities, np.eye(width), np.full(width, 1 / width)])
-    grades = np.concatenate([sheet.points, sheet.scale.grades, [np.nan]])
-    return PlacementItem(sheet.item.weight, sheet.scale, probabilities, grades, people, answers)
+    points = np.concatenate([sheet.points, sheet.scale.grades, [np.nan]])
+    return PlacementItem(sheet.item.weight, sheet.scale, probabilities, points, people, answers)

@@ -1,25 +1,30 @@
-"""What has moved between one export and the next: grades, and also totals and levels, which weights and cuts move."""
+"""What an export says differently from what its destination last got about each learner."""
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rotstift.project.levels import place_learners
+from rotstift.project import snapshots
 from rotstift.project.project import Project
 from rotstift.project.sheet import grade_or_none
-from rotstift.stats.arrays import Floats
-from rotstift.tables import write_table
+from rotstift.project.snapshots import Outcome
+from rotstift.stats.arrays import Floats, Indices
+from rotstift.tables import EXPORTS, write_table
+from rotstift.tables.exports import layout_named, mark
 
+# A row for each grade with all its responses, which is several times quicker to read than a row for each response.
+_SENT = "SELECT grade, suggested, group_concat(response) FROM sent_grades WHERE snapshot = ? GROUP BY 1, 2"
 # Each response that took the place of one in the snapshot, with the grade that was sent for that one.
 _SUCCESSORS = """
-    SELECT new.id, grade FROM responses AS old
+    SELECT grade, suggested, group_concat(new.id) FROM responses AS old
     CROSS JOIN sent_grades ON response = old.id AND snapshot = ?
     CROSS JOIN responses AS new ON new.person = old.person AND new.repeat = old.repeat AND new.id != old.id
     WHERE old.replaced AND (SELECT item FROM texts WHERE id = old.text) = (SELECT item FROM texts WHERE id = new.text)
+    GROUP BY 1, 2
 """
 _DESCRIBED = """
     SELECT wanted.key, person, items.key, texts.text FROM json_each(?) AS wanted
@@ -29,7 +34,10 @@ _DESCRIBED = """
 
 
 class Move(NamedTuple):
-    """`what` is "grade", "total" or "level". A total is listed only where none of the person's grades explains it."""
+    """`what` is "grade", "total", "level", or "new" for a learner whom the destination has not had, with their total.
+
+    `provisional` and `was_provisional` say so of a level `after` and `before`.
+    """
 
     student: str
     name: str
@@ -38,59 +46,109 @@ class Move(NamedTuple):
     response: str
     before: float | str | None
     after: float | str | None
+    provisional: bool = False
+    was_provisional: bool = False
 
 
 class _State(NamedTuple):
-    grades: Floats  # a row per response: its id, and its grade or NaN
-    totals: Mapping[int, tuple[float | None, str]]
+    """Responses as parallel columns, with NaN where no grade counts, and the outcome of each learner in the file."""
+
+    responses: Indices
+    people: Indices
+    grades: Floats
+    outcomes: Mapping[int, Outcome]
 
 
-def pending(project: Project) -> list[Move]:
-    """Since the latest export."""
-    latest = project.store.value("SELECT max(id) FROM snapshots")
-    return _between(project, latest, _now(project)) if latest else []
+def pending(project: Project, layout: str | None = None) -> list[Move]:
+    """What the next export in this layout, or else in that of the latest, would move. The first moves nothing."""
+    with project.lock:
+        layout = layout or project.store.value("SELECT layout FROM snapshots ORDER BY id DESC") or "long"
+        layout_named(layout)
+        latest = project.store.value("SELECT max(id) FROM snapshots WHERE layout = ?", layout)
+        if latest is None:
+            return []
+        if (key := f"moves since {latest}") not in project.derived:
+            project.derived[key] = _moves(project, layout, _now(project, layout))
+        return list(project.derived[key])
+
+
+def by_destination(project: Project) -> dict[str, list[Move]]:
+    """The pending moves of each layout that has been exported, the latest first."""
+    layouts = project.store.rows("SELECT layout FROM snapshots GROUP BY layout ORDER BY max(id) DESC")
+    return {layout: pending(project, layout) for (layout,) in layouts}
 
 
 def sent_in(project: Project, snapshot: int) -> list[Move]:
-    """What an export sent differently from the one before it."""
-    previous = project.store.value("SELECT max(id) FROM snapshots WHERE id < ?", snapshot)
-    return _between(project, previous, _sent(project, snapshot))
-
-
-def write(moves: Sequence[Move], path: Path, *, german_excel: bool = False) -> None:
-    write_table(path, Move._fields, moves, german_excel=german_excel)
-
-
-def _sent(project: Project, snapshot: int | None, successors: Sequence[object] = ()) -> _State:
-    grades = project.store.rows("SELECT response, grade FROM sent_grades WHERE snapshot = ?", snapshot)
-    totals = project.store.rows("SELECT person, points, level FROM sent_totals WHERE snapshot = ?", snapshot)
-    return _State(np.array([*grades, *successors], dtype=float).reshape(-1, 2), {row[0]: row[1:] for row in totals})
-
-
-def _now(project: Project) -> _State:
-    levels = project.settings.levels or ("",)
-    grades = [np.column_stack([sheet.given.row_ids, sheet.row_points()]) for sheet in project.included]
-    standings = place_learners(project).standings(project.people).items()
-    return _State(
-        np.vstack([np.empty((0, 2)), *grades]),
-        {p: (None, "") if s.ungraded else (round(s.points, 6), levels[s.level]) for p, s in standings},
+    """What an export sent differently from the earlier ones in its layout."""
+    layout = project.store.value("SELECT layout FROM snapshots WHERE id = ?", snapshot)
+    if not project.store.value("SELECT 1 FROM snapshots WHERE layout = ? AND id < ?", layout, snapshot):
+        return []
+    query = """SELECT response, person, CASE WHEN NOT suggested THEN grade END
+               FROM sent_grades JOIN responses ON responses.id = response WHERE snapshot = ?"""
+    responses, people, grades = np.array(project.store.rows(query, snapshot), dtype=float).reshape(-1, 3).T
+    sent = snapshots.latest_sent(project, layout, snapshot + 1).items()
+    outcomes = {person: outcome for person, (last, outcome) in sent if last == snapshot}
+    return _moves(
+        project, layout, _State(responses.astype(np.intp), people.astype(np.intp), grades, outcomes), snapshot
     )
 
 
-def _between(project: Project, snapshot: int | None, after: _State) -> list[Move]:
-    before = _sent(project, snapshot, project.store.rows(_SUCCESSORS, snapshot))
-    responses, in_before, in_after = np.intersect1d(before.grades[:, 0], after.grades[:, 0], return_indices=True)
-    pairs = np.column_stack([before.grades[in_before, 1], after.grades[in_after, 1]])
-    differ = (pairs[:, 0] != pairs[:, 1]) & ~np.isnan(pairs).all(axis=1)
-    changes = [tuple(map(grade_or_none, pair)) for pair in pairs[differ].tolist()]
+def write(moves: Sequence[Move], path: Path, *, german_excel: bool = False) -> None:
+    rows = ((*move[:-2], mark(move.provisional), mark(move.was_provisional)) for move in moves)
+    write_table(path, Move._fields, rows, german_excel=german_excel)
+
+
+def _now(project: Project, layout: str) -> _State:
+    sheets, nothing = project.included, np.empty(0, dtype=np.intp)
+    return _State(
+        np.concatenate([nothing, *(sheet.given.row_ids for sheet in sheets)]),
+        np.concatenate([nothing, *(sheet.given.row_people for sheet in sheets)]),
+        np.concatenate([np.empty(0), *(sheet.row_points() for sheet in sheets)]),
+        snapshots.outgoing(project, layout),
+    )
+
+
+def _moves(project: Project, layout: str, after: _State, snapshot: int | None = None) -> list[Move]:
+    """Compare with the exports before this snapshot, or with all."""
+    sent = snapshots.latest_sent(project, layout, snapshot)
+    by_baseline = defaultdict(list)
+    for person in after.outcomes.keys() & sent.keys():
+        by_baseline[sent[person][0]].append(person)
     moved: dict[int, list[tuple[Any, ...]]] = defaultdict(list)
-    for at, person, item, text in project.store.rows(_DESCRIBED, json.dumps(responses[differ].astype(int).tolist())):
-        moved[person].append(("grade", item, text, *changes[at]))
-    for person, (points, level) in after.totals.items():
-        sent_points, sent_level = before.totals.get(person, (points, level))
-        if sent_points != points and person not in moved:
-            moved[person] = [("total", "", "", sent_points, points)]
-        if sent_level and sent_level != level:
-            moved[person].append(("level", "", "", sent_level, level))
+    for baseline, learners in by_baseline.items():
+        theirs = np.isin(after.people, learners)
+        for person, move in _moved_grades(project, baseline, after.responses[theirs], after.grades[theirs]):
+            moved[person].append(move)
+    for person, outcome in after.outcomes.items():
+        if (before := sent[person][1] if person in sent else None) != outcome:
+            moved[person] += _moved_outcome(layout, before, outcome)
     people = project.people
     return [Move(people[person].id, people[person].name, *move) for person in sorted(moved) for move in moved[person]]
+
+
+def _moved_grades(
+    project: Project, baseline: int, responses: Indices, grades: Floats
+) -> Iterator[tuple[int, tuple[Any, ...]]]:
+    """A suggestion that was in the file has moved once another grade counts in its place."""
+    before, suggested = np.full(len(responses), np.nan), np.zeros(len(responses), dtype=bool)
+    for grade, marked, listed in (*project.store.rows(_SENT, baseline), *project.store.rows(_SUCCESSORS, baseline)):
+        found = np.isin(responses, np.fromstring(listed, dtype=np.intp, sep=","))
+        before[found], suggested[found] = np.nan if grade is None else grade, marked
+    differ = (before != grades) & ~(np.isnan(grades) & (np.isnan(before) | suggested))
+    pairs = list(zip(before[differ].tolist(), grades[differ].tolist(), strict=True))
+    for at, person, item, text in project.store.rows(_DESCRIBED, json.dumps(responses[differ].tolist())):
+        yield person, ("grade", item, text, *map(grade_or_none, pairs[at]))
+
+
+def _moved_outcome(layout: str, before: Outcome | None, after: Outcome) -> Iterator[tuple[Any, ...]]:
+    """Where the file has no levels, a level is listed only with the total that moved it."""
+    holds = EXPORTS[layout]
+    if before is None:
+        yield "new", "", "", None, after.points if holds.totals else None
+    if not holds.totals:
+        return
+    if before and before.points != after.points:
+        yield "total", "", "", before.points, after.points
+    before = before or Outcome()
+    if before.level != after.level and (holds.levels or before.points != after.points):
+        yield "level", "", "", before.level or None, after.level or None, after.provisional, before.provisional

@@ -1,6 +1,5 @@
 """A printable sheet for each learner. It holds nothing about anyone else, and no reference answers."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
@@ -15,11 +14,13 @@ from rotstift.messages import Message, decimal_sign
 from rotstift.records import Item, Person, Results, Source, Total, format_number
 from rotstift.tables.archives import new_archive
 from rotstift.tables.draft import numbered
-from rotstift.tables.exports import positions_by_person
+from rotstift.tables.exports import counted_source, positions_by_person
+from rotstift.tables.summary import quoted
 
 if TYPE_CHECKING:
     from rotstift.imitation import ImitationScore
 
+_STEM_LENGTH = 58  # at four bytes each, a file's name stays within 255
 _LABELS = {
     "title": Message("Feedback"),
     "stimulus": Message("Sentence"),
@@ -38,13 +39,18 @@ _SOURCES = {
 
 
 def write_feedback(
-    results: Results, path: Path, language: str, scores: "Mapping[int, ImitationScore]", inputs: Iterable[Path]
+    results: Results,
+    totals: Mapping[str, Total],
+    path: Path,
+    language: str,
+    scores: "Mapping[int, ImitationScore]",
+    inputs: Iterable[Path],
 ) -> None:
     source = files("rotstift.tables").joinpath("templates", "feedback.html").read_text(encoding="utf-8")
     template = jinja2.Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     labels = {name: label.text(language) for name, label in _LABELS.items()}
     macros: Any = template.make_module({"language": language, "labels": labels})
-    items, totals = {item.id: item for item in results.items}, results.totals()
+    items = {item.id: item for item in results.items}
     positions = positions_by_person(results)
     people = [person for person in results.people if person.id in totals]
 
@@ -59,35 +65,51 @@ def write_feedback(
     def entry(at: int) -> tuple[str, str, list[str], str]:
         response, grade, score = results.responses[at], results.grades[at], scores.get(at)
         # Where a rater overruled the scorer, its reasons no longer explain the grade.
-        deviations = score.deviations if score and response.text and score.score == grade.value else ()
+        deviations = score.deviations if score and response.text and score.score == grade.counted else ()
         reasons = [deviation.explanation.text(language) for deviation in deviations]
-        return head(response.item, grade.value, grade.source), response.text, reasons, grade.comment
+        return head(response.item, grade.counted, counted_source(grade)), response.text, reasons, grade.comment
 
     with replacing(path, inputs) as scratch, new_archive(scratch) as archive:
         for person, name in zip(people, numbered(map(_file_stem, people)), strict=True):
             asked = [items[results.responses[at].item] for at in positions[person.id]]
-            total = _total(totals[person.id], asked, (results.levels or {}).get(person.id), language)
+            total = _total(results, person.id, totals[person.id], asked, language).text(language)
             page = macros.page(person, total, map(entry, positions[person.id]))
             archive.writestr(f"{name}.html", page.encode("utf-8", "replace"))
 
 
-def _total(total: Total, asked: Sequence[Item], level: str | None, language: str) -> str:
+def _total(results: Results, student: str, total: Total, asked: Sequence[Item], language: str) -> Message:
+    if missing := (results.missing or {}).get(student):
+        return Message("No total yet. No answer of yours is on record for these items: {items}", items=quoted(missing))
     if total.ungraded:
-        return Message("No total yet. Answers still to be graded: {count}", count=total.ungraded).text(language)
-    points = _points(total.points, asked, language)
-    if level:
-        return Message("Total: {points}. Level: {level}", points=points, level=level).text(language)
-    return Message("Total: {points}", points=points).text(language)
+        return Message("No total yet. Answers still to be graded: {count}", count=total.ungraded)
+    points, level = _points(total.points, asked, language), (results.levels or {}).get(student)
+    if not level:
+        return Message("Total: {points}", points=points)
+    if student in results.provisional:
+        return Message("Total: {points}. Level: {level} (provisional)", points=points, level=level)
+    return Message("Total: {points}. Level: {level}", points=points, level=level)
 
 
 def _points(points: float, items: Sequence[Item], language: str) -> str:
-    """As in `3 / 4`, where the items' scales say how many points there are to get."""
-    most = [item.scale.highest * item.weight for item in items if item.scale is not None]
-    shown = [points, sum(most)] if len(most) == len(items) else [points]
-    return decimal_sign(" / ".join(map(format_number, shown)), language)
+    """As in `3 / 4`, or `2 (best possible: 1)` for marks. The number stands alone where the best is unknown."""
+    scales = [(item.scale, item.weight) for item in items if item.scale and not item.scale.direction_unclear]
+    shown = decimal_sign(format_number(points), language)
+    if len(scales) < len(items):
+        return shown
+    best = sum(weight * (scale.lowest if scale.lower_is_better else scale.highest) for scale, weight in scales)
+    goal = decimal_sign(format_number(best), language)
+    if any(scale.lower_is_better for scale, _ in scales):
+        return Message("{points} (best possible: {best})", points=shown, best=goal).text(language)
+    return f"{shown} / {goal}"
 
 
 def _file_stem(person: Person) -> str:
     """Safe on every system: no folders, no names that Windows reserves, none that differ only in case."""
     name = person.id if person.name in person.id else f"{person.name} {person.id}"
-    return "feedback-" + re.sub(r"[^\w@.]+", "-", unicodedata.normalize("NFC", name).lower())[:60].strip("-.")
+    kept = "".join(sign if _fits_a_name(sign) else " " for sign in unicodedata.normalize("NFC", name).lower())
+    return "feedback-" + "-".join(kept.split())[:_STEM_LENGTH].strip("-.")
+
+
+def _fits_a_name(sign: str) -> bool:
+    """Letters, digits and marks, which are the vowels of many scripts."""
+    return unicodedata.category(sign)[0] in "LNM" or sign in "_@."

@@ -6,9 +6,9 @@ from starlette.responses import Response
 
 from rotstift.errors import InputError
 from rotstift.messages import Message
-from rotstift.project import audits, exports, moves, privacy, queues, validity
-from rotstift.project.queues import Queue
-from rotstift.project.sheet import Sheet
+from rotstift.project import Project, audits, exports, missing, moves, privacy, snapshots, validity
+from rotstift.project.moves import Move
+from rotstift.project.provisional import open_checks
 from rotstift.project.store import SUFFIX
 from rotstift.tables import EXPORTS
 from rotstift.web.routing import Access, Routes, Visit, download, go
@@ -16,54 +16,50 @@ from rotstift.web.routing import Access, Routes, Visit, download, go
 routes = Routes()
 
 
-def _scope(visit: Visit) -> list[Sheet]:
-    return [visit.sheet()] if visit.text("item") else visit.project.included
-
-
 @routes.get("/finish", Access.OWNER)
 def finish(visit: Visit) -> Response:
     project = visit.graded
-    snapshots = exports.snapshots(project)
+    destinations = {layout: _presentable(project, moved) for layout, moved in moves.by_destination(project).items()}
+    with_moves = [layout for layout, moved in destinations.items() if moved]
+    chosen = visit.text("destination") if visit.text("destination") in with_moves else next(iter(with_moves), "")
+    held_back = exports.held_back(project)
     return visit.render(
         "finish.html",
         ungraded=sum(sheet.ungraded for sheet in project.included),
-        unfinished=sum(not sheet.status.done for sheet in project.included),
+        held_back=held_back,
+        unfinished=sum(not (sheet.status.done or sheet.acceptance or sheet in held_back) for sheet in project.included),
+        accepted=[sheet for sheet in project.included if sheet.acceptance and not sheet.status.done],
         disputed=project.count("disputed"),
         outdated=project.count("outdated"),
         own_outdated=sorted({row.person for sheet in project.included for row in sheet.outdated_splits}),
-        near_a_cut=bool(queues.waiting(project, Queue.PLACEMENT, visit.rater)),
+        open_checks=open_checks(project),
+        lacking=missing.lacking(project),
         layouts=EXPORTS,
         totals_note=exports.about_totals(project),
-        snapshots=snapshots,
-        moves=visit.page(moves.pending(project), 20),
+        snapshots=snapshots.snapshots(project),
+        destinations=destinations,
+        destination=chosen,
+        moves=visit.page(destinations.get(chosen, []), 20),
+        numbers={person.id: number for number, person in project.people.items()},
         claims=audits.claims(project),
     )
 
 
-@routes.get("/audit", Access.OWNER)
-def audit(visit: Visit) -> Response:
-    project = visit.graded
-    running = audits.running(project)
-    return visit.render(
-        "audit.html",
-        running=running,
-        pending=len(audits.pending(project)),
-        proposal=None if running else audits.propose(project, _scope(visit)),
-        unfinished=sum(not sheet.status.done for sheet in _scope(visit)),
-        claims=audits.claims(project),
-    )
+def _presentable(project: Project, moved: list[Move]) -> list[Move]:
+    """Without the grades that a running audit still waits for."""
+    hidden = {
+        (project.sheets[answer.item].item.id, spelling.text)
+        for answer in audits.pending(project)
+        for spelling in answer.spellings
+    }
+    return [move for move in moved if (move.item, move.response) not in hidden] if hidden else moved
 
 
-@routes.post("/audit", Access.OWNER)
-def start_audit(visit: Visit) -> Response:
-    audits.start(visit.project, _scope(visit))
-    return go("/grade", queue=Queue.AUDIT) if audits.running(visit.project) else go("/audit")
-
-
-@routes.post("/audit/give-up", Access.OWNER)
-def give_up(visit: Visit) -> Response:
-    audits.give_up(visit.project)
-    return go("/audit")
+@routes.post("/missing", Access.OWNER)
+def say_what_missing_means(visit: Visit) -> Response:
+    visit.project.configure(missing=visit.text("missing"))
+    visit.tell(Message("Saved."))
+    return go("/finish")
 
 
 @routes.post("/export", Access.OWNER, slow=True)
@@ -80,8 +76,9 @@ def export(visit: Visit) -> Response:
         if receipt.moves:
             visit.tell(
                 Message(
-                    "Grades that moved since the last export: {n}. The list is under Earlier exports.",
-                    n=len(receipt.moves),
+                    "Learners who are new or have moved since the last export in this layout: {n}. "
+                    "The list is under Earlier exports.",
+                    n=len({move.student for move in receipt.moves}),
                 )
             )
 

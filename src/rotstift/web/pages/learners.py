@@ -3,40 +3,43 @@
 from starlette.responses import Response
 
 from rotstift.errors import InputError
-from rotstift.language.spelling import without_accents
-from rotstift.language.text import WITHOUT_UMLAUTS, normalise
+from rotstift.language.folding import folded, matches, search_words, searchable
 from rotstift.messages import Message
-from rotstift.project import appeals, privacy
+from rotstift.project import appeals, audits, exports, missing, privacy
 from rotstift.project.levels import place_learners
+from rotstift.project.provisional import open_checks
 from rotstift.records import Person
 from rotstift.tables import EXPORTS
 from rotstift.tables.items import natural_order
 from rotstift.web.routing import QUICK_TO_WAKE, Access, Routes, Visit, go
-
-_STROKES = str.maketrans("łøđı", "lodi")
 
 routes = Routes()
 
 
 @routes.get("/learners", Access.OWNER)
 def learners(visit: Visit) -> Response:
-    project, wanted = visit.graded, _spellings(visit.text("name").replace(",", " "))[0].split()
-    people = project.people
-    found = [number for number, person in people.items() if not wanted or _matches(person, wanted)]
-    found.sort(key=lambda number: natural_order(_spellings(people[number].name or people[number].id)[0]))
+    project, wanted = visit.graded, search_words(visit.text("name"))
+    people, lacking, checks = project.people, missing.lacking(project), open_checks(project)
+    groups = {"provisional": checks.provisional, "missing": lacking.keys()}
+    found = [
+        number
+        for number in groups.get(visit.text("only"), people)
+        if not wanted or matches(wanted, searchable(_described(people[number])))
+    ]
+    found.sort(key=lambda number: (natural_order(folded(people[number].name or people[number].id)), number))
     page = visit.page(found)
-    return visit.render("learners.html", page=page, standings=place_learners(project).standings(page.rows))
+    return visit.render(
+        "learners.html",
+        page=page,
+        standings=place_learners(project).standings(page.rows),
+        open_checks=checks,
+        lacking=lacking,
+        held_back=exports.held_back(project),
+    )
 
 
-def _spellings(name: str) -> tuple[str, str]:
-    """Without accents, and with ä, ö and ü as two letters: as people type a name on another keyboard."""
-    plain = normalise(name).casefold().translate(_STROKES)
-    return without_accents(plain), without_accents(plain.translate(WITHOUT_UMLAUTS))
-
-
-def _matches(person: Person, words: list[str]) -> bool:
-    known = " ".join(_spellings(" ".join([person.id, person.name, *person.details.values()])))
-    return all(word in known for word in words)
+def _described(person: Person) -> str:
+    return " ".join([person.id, person.name, *person.details.values()])
 
 
 def _person(visit: Visit) -> tuple[int, Person]:
@@ -50,14 +53,15 @@ def _person(visit: Visit) -> tuple[int, Person]:
 def learner(visit: Visit) -> Response:
     number, person = _person(visit)
     project = visit.graded
-    entries = appeals.record(project, number, wake=False)
+    entries = appeals.record(project, number, wake=False, language=visit.language)
     asleep = {entry.sheet for entry in entries if entry.basis is None}
     quick = sum(len(sheet.answers) for sheet in asleep) <= QUICK_TO_WAKE
     for sheet in asleep:
         if quick or sheet.number == visit.whole("explain", 0):
             visit.wake(sheet)
     if any(sheet.awake for sheet in asleep):
-        entries = appeals.record(project, number, wake=False)
+        entries = appeals.record(project, number, wake=False, language=visit.language)
+    audited = set(audits.pending(project))
     return visit.render(
         "learner.html",
         number=number,
@@ -65,7 +69,12 @@ def learner(visit: Visit) -> Response:
         standing=place_learners(project).standings([number]).get(number),
         entries=visit.page(entries),
         layouts=EXPORTS,
-        sent=appeals.sent_total(project, number),
+        deliveries=appeals.deliveries(project, number),
+        provisional=number in open_checks(project).provisional,
+        lacks=missing.lacking(project).get(number, []),
+        audited=audited,
+        # The other grades would give a hidden one away, by its part in the total.
+        blind=any(entry.answer in audited for entry in entries),
     )
 
 
@@ -73,6 +82,12 @@ def learner(visit: Visit) -> Response:
 def regrade(visit: Visit) -> Response:
     visit.project.split(visit.whole("response"), visit.number("grade"), comment=visit.text("comment"))
     visit.tell(Message("The grade was changed for this learner only."))
+    return go("/learner", person=visit.whole("person"), page=visit.text("page"))
+
+
+@routes.post("/learner/rejoin", Access.OWNER)
+def rejoin(visit: Visit) -> Response:
+    visit.project.rejoin(visit.whole("response"))
     return go("/learner", person=visit.whole("person"), page=visit.text("page"))
 
 
@@ -84,5 +99,12 @@ def erase(visit: Visit) -> Response:
     privacy.erase(visit.project, number)
     visit.desk.set_upload(None)
     visit.desk.notices.clear()
-    visit.tell(Message("The learner was erased. Files that you exported earlier still name them."))
+    visit.tell(Message("The learner was erased from this project. Files that you exported earlier still name them."))
+    if original := visit.project.settings.copied_from:
+        visit.tell(
+            Message(
+                "The original, {file}, still holds the learner: this project is a copy of it. Delete that file too.",
+                file=original,
+            )
+        )
     return go("/learners")

@@ -1,0 +1,124 @@
+"""Whose level is provisional: an open check or disagreement could still change it."""
+
+from collections.abc import Iterator, Mapping, Set
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rotstift.messages import Message
+from rotstift.project import audits
+from rotstift.project.levels import Levels, place_learners
+from rotstift.project.project import Project
+from rotstift.project.queues import Queue
+from rotstift.project.sheet import Sheet
+from rotstift.stats.arrays import Floats, Indices
+from rotstift.stats.placement import levels as levels_reached
+
+
+@dataclass(frozen=True, slots=True)
+class OpenChecks:
+    """What stands between the learners and a final level. It is false when nothing does.
+
+    `provisional` holds learners' numbers. `waiting` counts, for each queue, the learners whose level depends on an
+    answer in it. `unplaced` counts those who have no level, as their total is incomplete.
+    """
+
+    provisional: Set[int] = frozenset()
+    waiting: Mapping[Queue, int] = field(default_factory=dict)
+    unplaced: int = 0
+
+    def __bool__(self) -> bool:
+        return bool(self.provisional or self.unplaced)
+
+    def line(self, queue: Queue) -> Message:
+        n = self.waiting[queue]
+        return {
+            Queue.AUDIT: Message("Levels that the running audit could change: {n}", n=n),
+            Queue.CONFLICTS: Message("Levels that depend on an answer on which raters disagree: {n}", n=n),
+            Queue.OUTDATED: Message("Levels that depend on a grade that needs another look: {n}", n=n),
+            Queue.PLACEMENT: Message("Levels that the check near the cut scores could change: {n}", n=n),
+            Queue.UNSURE: Message("Levels that depend on an answer that was put off: {n}", n=n),
+        }[queue]
+
+    @property
+    def about_unplaced(self) -> Message:
+        return Message("Learners who have no level, as their total is incomplete: {n}", n=self.unplaced)
+
+    def lines(self) -> list[Message]:
+        return [*map(self.line, self.waiting), *[self.about_unplaced] * bool(self.unplaced)]
+
+
+class _Open(NamedTuple):
+    """Rows of one sheet that wait in a queue, and the lowest and highest grade that each may end up with."""
+
+    queue: Queue
+    rows: Indices
+    lowest: Floats | float
+    highest: Floats | float
+
+
+def open_checks(project: Project) -> OpenChecks:
+    """The project must be prepared. Without cut scores there are no levels, and nothing is open."""
+    with project.lock:
+        if "open checks" not in project.derived:
+            project.derived["open checks"] = _find(project) if project.settings.cuts else OpenChecks()
+        found: OpenChecks = project.derived["open checks"]
+    return found
+
+
+def _find(project: Project) -> OpenChecks:
+    levels = place_learners(project)
+    concerned, below, above = _leeway(project, levels)
+    lowest, highest = (levels_reached(levels.points + step, project.settings.cuts) for step in (-below, above))
+    provisional = levels.placed & (lowest != highest)
+    waiting = {queue: people & (provisional | ~levels.placed) for queue, people in concerned.items()}
+    if not levels.placement.done:
+        at_risk = levels.placed & (levels.placement.risks > 0)
+        provisional |= at_risk
+        if levels.among(levels.sheets).queue(1):
+            waiting[Queue.PLACEMENT] = at_risk
+    return OpenChecks(
+        frozenset(np.array(levels.people, dtype=np.intp)[provisional].tolist()),
+        {queue: int(waiting[queue].sum()) for queue in Queue if queue in waiting and waiting[queue].any()},
+        int((~levels.placed).sum()),
+    )
+
+
+def _leeway(project: Project, levels: Levels) -> tuple[dict[Queue, NDArray[np.bool_]], Floats, Floats]:
+    """Who has an answer in each queue, and how far these answers could lower and raise each total."""
+    count, numbers = len(levels.people), np.array(levels.people, dtype=np.intp)
+    concerned: dict[Queue, NDArray[np.bool_]] = {}
+    below, above = np.zeros(count), np.zeros(count)
+    audited = audits.pending(project)
+    for sheet in levels.sheets:
+        found = list(_open_rows(sheet, [answer.index for answer in audited if answer.item == sheet.number]))
+        if not found or not sheet.item.weight:
+            continue
+        people, grades = np.searchsorted(numbers, sheet.given.row_people), sheet.row_points()
+        least, most = grades.copy(), grades.copy()
+        for queue, rows, lowest, highest in found:
+            least[rows], most[rows] = np.minimum(least[rows], lowest), np.maximum(most[rows], highest)
+            concerned.setdefault(queue, np.zeros(count, dtype=bool))[people[rows]] = True
+        below += np.bincount(people, sheet.item.weight * np.nan_to_num(grades - least), count)
+        above += np.bincount(people, sheet.item.weight * np.nan_to_num(most - grades), count)
+    return concerned, below, above
+
+
+def _open_rows(sheet: Sheet, audited: list[int]) -> Iterator[_Open]:
+    """A disagreement lies between the raters' grades. Any other check may end anywhere on the scale."""
+    scale, answers = sheet.scale, np.where(sheet.shared_rows(), sheet.given.row_answers, -1)
+    unsure, outdated = ([answer.index for answer in sheet.having(quality)] for quality in ("unsure", "outdated"))
+    for queue, indices in ((Queue.AUDIT, audited), (Queue.UNSURE, unsure), (Queue.OUTDATED, outdated)):
+        if indices:
+            yield _Open(queue, np.flatnonzero(np.isin(answers, indices)), scale.lowest, scale.highest)
+    if own := [row.id for row in sheet.outdated_splits]:
+        yield _Open(Queue.OUTDATED, np.searchsorted(sheet.given.row_ids, own), scale.lowest, scale.highest)
+    if disputed := sheet.having("disputed"):
+        bounds = np.zeros((len(sheet.answers), 2))
+        for answer in disputed:
+            given = [opinion.grade for opinion in sheet.verdict(answer).opinions if opinion.grade is not None]
+            bounds[answer.index] = min(given), max(given)
+        rows = np.flatnonzero(np.isin(answers, [answer.index for answer in disputed]))
+        yield _Open(Queue.CONFLICTS, rows, *bounds[answers[rows]].T)
