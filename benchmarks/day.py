@@ -105,6 +105,7 @@ def press_keys(page: Page, project: Project, address: str, while_: Callable[[], 
     waits = []
     while len(waits) < PRESSES and while_() and page.wait_for_selector("#decide, .done").get_attribute("id"):
         grade = project.answer(int(page.input_value("#decide [name=answer]"))).rows[0].gold
+        page.wait_for_timeout(450)  # the page ignores a key that comes sooner than anyone can read
         page.keyboard.press(page.get_attribute(f"button.grade[value='{grade:g}']", "data-key"))
         waits.append(page.wait_for_function("() => window.took", polling=20).json_value())
     return waits

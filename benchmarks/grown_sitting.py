@@ -7,6 +7,7 @@ however many people there are.
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from rotstift import read_sitting
@@ -54,9 +55,10 @@ def write_sitting(folder: Path, data: Path, people: int, seed: int) -> None:
     """`early.csv` lacks the latecomers of `sitting.csv`, and `imitations.csv` its short answers."""
     chance = random.Random(seed)
     short = chance.sample(questions(sorted((data / "answers").glob("*.csv"))), 16)
+    imitations = [(replace(item, language="de"), real) for item, real in chance.sample(questions([IMITATIONS]), 4)]
     rows = [
         (f"p{person}", f"q{number}", item.question, " | ".join(item.references), item.stimulus, item.language, *answer)
-        for number, (item, real) in enumerate([*short, *chance.sample(questions([IMITATIONS]), 4)])
+        for number, (item, real) in enumerate([*short, *imitations])
         for person, answer in enumerate(more_like(real, people, chance))
     ]
     late = {f"p{person}" for person in range(people - 1 - people // 100, people)}

@@ -15,7 +15,8 @@ from rotstift.tables import read_table
 
 def scored(path: Path, label: str, scorer: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     table = read_table(path)
-    results = score_imitations(zip(table.column("stimulus"), table.column("response"), strict=True), scorer=scorer)
+    pairs = zip(table.column("stimulus"), table.column("response"), strict=True)
+    results = score_imitations(pairs, language="de", scorer=scorer)
     scores, confidence = np.array([(result.score, result.confidence) for result in results]).T
     return np.array(table.grades(label)), scores, confidence
 

@@ -16,10 +16,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from rotstift.experiments.settings import TrainingSettings
 from rotstift.imitation import load_rubric
 from rotstift.imitation.baselines.classifier import Classifier
 from rotstift.language.text import answer_key
+from rotstift.models.catalogue import TRAINING_MODEL
 from rotstift.records import Response
 from rotstift.tables import read_responses, write_table
 
@@ -57,6 +57,7 @@ def spliced(responses: Sequence[Response], chance: random.Random) -> list[tuple[
 def timed(file: Path, scorer: str, model: Path) -> tuple[float, float]:
     """Seconds on the clock and on the processors. Windows does not report the latter."""
     command = [sys.executable, "-m", "rotstift", "score", file, "--scorer", scorer, "-o", file.with_stem("scores")]
+    command += ["--language", "de"]
     if scorer == "neural":
         command += ["--model", model]
     # A user's Python compiles each module once, whatever this shell says.
@@ -86,7 +87,7 @@ def main() -> None:
         write_table(few, HEADERS, rows[:: RESPONSES // 100])
         write_table(many, HEADERS, rows)
         if not options.model:
-            Classifier.untrained(TrainingSettings().encoder, load_rubric("weit").scale).save(model)
+            Classifier.untrained(TRAINING_MODEL.name, load_rubric("weit").scale).save(model)
         # Downloads, conversions, compiling and the first read from disk are not what is measured.
         for scorer in SCORERS:
             timed(few, scorer, model)

@@ -55,10 +55,10 @@ def imitations_file(tmp_path_factory):
 def tiny_encoder(tmp_path_factory):
     """The real tokenizer on a network small enough to train for many epochs."""
     transformers = pytest.importorskip("transformers")
-    from rotstift.experiments.settings import TrainingSettings
     from rotstift.models import model_folder
+    from rotstift.models.catalogue import TRAINING_MODEL
 
-    real, folder = model_folder(TrainingSettings().encoder), tmp_path_factory.mktemp("encoder")
+    real, folder = model_folder(TRAINING_MODEL.name), tmp_path_factory.mktemp("encoder")
     size = json.loads((real / "config.json").read_text(encoding="utf-8"))["vocab_size"]
     transformers.set_seed(0)
     config = transformers.DistilBertConfig(

@@ -16,7 +16,7 @@ from rotstift.report.imitation import imitation_report
 
 def made_up(**runs):
     known, unknown = ([Response("p", "<b>", "", score=score) for score in scores] for scores in ([0, 4], [2, 2, 3]))
-    return ImitationExperiment(load_rubric("weit"), Split((), (), tuple(known), tuple(unknown)), runs, ())
+    return ImitationExperiment(load_rubric("weit"), "de", Split((), (), tuple(known), tuple(unknown)), runs, ())
 
 
 @pytest.fixture

@@ -42,7 +42,7 @@ def test_the_real_encoder_trains_for_a_few_steps_and_then_scores(cli, imitations
     result = cli("train", few, "-o", folder, "--epochs", 2)
     assert "Epoch 2: training loss" in result.stdout
     assert {file.suffix for file in folder.iterdir()} == {".json", ".safetensors"}
-    assert Training.read(folder).settings == TrainingSettings(epochs=2)
+    assert Training.read(folder).settings == TrainingSettings("distilbert/distilbert-base-german-cased", epochs=2)
     assert cli("score", few, "--scorer", "neural", "--model", folder, "-o", out).exit_code == 0
     assert len(out.read_text(encoding="utf-8").splitlines()) == 13
 

@@ -99,7 +99,7 @@ def test_a_language_without_a_rubric_costs_only_the_deviations(run):
     text = "stimulus,response,language,score,auto\nIl pleut.,Il pleut.,fr,4,4\n"
     found = json.loads(run("--json", text=text).stdout)
     assert found["accuracy"] == 1
-    assert "cannot score the language “fr”" in found["notes"][0]
+    assert "cannot score the language French (fr)" in found["notes"][0]
     assert run("--language", "fr", text=text).exit_code == 1
 
 

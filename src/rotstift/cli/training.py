@@ -9,7 +9,8 @@ from rotstift.cli.options import Decorator, together
 from rotstift.experiments.settings import TrainingSettings
 
 _HELP = {
-    "encoder": "The pretrained model: a name on the Hugging Face hub, or a folder.",
+    "encoder": "The pretrained model: a name on the Hugging Face hub, or a folder.  "
+    "[default: the paper's for German, else a multilingual one]",
     "learning_rate": "Adam's learning rate.",
     "epsilon": "Adam's epsilon.",
     "batch_size": "Responses per step.",
@@ -22,7 +23,7 @@ _HELP = {
 
 def _option(name: str) -> Decorator:
     default, flag = getattr(TrainingSettings(), name), f"--{name.replace('_', '-')}"
-    return click.option(flag, default=default, is_flag=default is False, show_default=True, help=_HELP[name])
+    return click.option(flag, default=default, is_flag=default is False, show_default=default != "", help=_HELP[name])
 
 
 # Gives a command a keyword argument for each setting, with the paper's as defaults.

@@ -1,7 +1,7 @@
 """Graded short answers as the simulations see them: per question, the distinct answers and a grade for each."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ import regex
 
 from rotstift.errors import InputError
 from rotstift.experiments.names import FEWEST_ANSWERS
+from rotstift.language.items import Languages, choose_languages
 from rotstift.language.text import answer_key
 from rotstift.messages import Message
 from rotstift.records import Item, Kind, Response, Scale
@@ -19,7 +20,10 @@ _LETTERS_AND_DIGITS = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """`answers`, `grades` and `authors` are parallel. An answer's grade is the one that it got most often."""
+    """`answers`, `grades` and `authors` are parallel. An answer's grade is the one that it got most often.
+
+    `language` is empty where it is unclear.
+    """
 
     item: Item
     scale: Scale
@@ -36,10 +40,15 @@ class Question:
 
 @dataclass(frozen=True, slots=True)
 class Corpus:
-    """`left_out` says what takes no part, and why."""
+    """`left_out` says what takes no part, and why. `language_found_for` holds the items for which none was given."""
 
     questions: tuple[Question, ...]
     left_out: tuple[Message, ...]
+    language_found_for: Collection[str] = ()
+
+    @property
+    def languages(self) -> Languages:
+        return Languages({question.item.id: question.language for question in self.questions}, self.language_found_for)
 
     @property
     def distinct_answers(self) -> int:
@@ -49,14 +58,18 @@ class Corpus:
         return {
             "questions": len(self.questions),
             "distinct_answers": self.distinct_answers,
+            "languages": dict(self.languages.codes),
             "left_out": list(map(str, self.left_out)),
         }
 
 
 def graded_corpus(
-    responses: Sequence[Response], items: Sequence[Item], language: str = "de", fewest: int = FEWEST_ANSWERS
+    responses: Sequence[Response], items: Sequence[Item], language: str | None = None, fewest: int = FEWEST_ANSWERS
 ) -> Corpus:
-    """The questions with at least `fewest` distinct graded answers. `language` holds where an item names none."""
+    """The questions with at least `fewest` distinct graded answers.
+
+    `language` holds where an item names none. Without it, an item's language is found from its texts.
+    """
     alike: dict[str, dict[str, list[Response]]] = defaultdict(lambda: defaultdict(list))
     ungraded = 0
     for response in responses:
@@ -87,8 +100,10 @@ def graded_corpus(
             count=len(asked) - len(large),
         ),
     )
-    questions = tuple(_question(item, list(alike[item.id].values()), language) for item in large)
-    return Corpus(questions, tuple(message for message in left_out if message.values["count"]))
+    # The questions that are left out still help to find the language of the others.
+    languages = choose_languages(asked, responses, language or "")
+    questions = tuple(_question(item, list(alike[item.id].values()), languages.codes[item.id]) for item in large)
+    return Corpus(questions, tuple(message for message in left_out if message.values["count"]), languages.found)
 
 
 def _question(item: Item, groups: list[list[Response]], language: str) -> Question:
@@ -99,7 +114,7 @@ def _question(item: Item, groups: list[list[Response]], language: str) -> Questi
     return Question(
         item,
         item.scale,
-        item.language or language,
+        language,
         answers=tuple(group[0].text for group in groups),
         grades=np.array([Counter(response.score for response in group).most_common(1)[0][0] for group in groups]),
         authors=tuple(tuple(response.student for response in group) for group in groups),

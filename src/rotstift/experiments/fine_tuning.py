@@ -15,6 +15,7 @@ from safetensors import SafetensorError
 from rotstift.errors import InputError, OutputError
 from rotstift.experiments.settings import TrainingSettings
 from rotstift.experiments.split import pairs_of
+from rotstift.files import scratch_folder
 from rotstift.imitation.baselines.classifier import Classifier, Tokens
 from rotstift.imitation.baselines.extra import require
 from rotstift.records import Progress, Response, Scale
@@ -166,11 +167,11 @@ def _claim(folder: Path) -> None:
 def _save(classifier: Classifier, record: Training, folder: Path) -> None:
     """No half-written file stays in the folder, and the record comes last."""
     try:
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
-            classifier.save(Path(scratch))
-            weights = list(Path(scratch).iterdir())
-            Path(scratch, RECORD_FILE).write_text(json.dumps(asdict(record), indent=2), encoding="utf-8")
-            for file in (*weights, Path(scratch, RECORD_FILE)):
+        with scratch_folder(folder, shown_as=folder) as scratch:
+            classifier.save(scratch)
+            weights = list(scratch.iterdir())
+            (scratch / RECORD_FILE).write_text(json.dumps(asdict(record), indent=2), encoding="utf-8")
+            for file in (*weights, scratch / RECORD_FILE):
                 file.replace(folder / file.name)
     except (OSError, SafetensorError) as error:
         raise _unwritable(folder, error) from error

@@ -1,28 +1,29 @@
 """The experiment of Chifligarov et al. (2025, section 5): their Tables 3 to 5 and confusion matrices."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import combinations
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from rotstift.errors import InputError
 from rotstift.experiments.curves import rounded
 from rotstift.experiments.familiar import development_corpora
 from rotstift.experiments.fine_tuning import Training
 from rotstift.experiments.names import SCORERS
 from rotstift.experiments.settings import TrainingSettings
 from rotstift.experiments.split import Split, pairs_of, paper_split, scored_imitations
-from rotstift.experiments.training import model_for
+from rotstift.experiments.training import model_for, with_encoder
+from rotstift.files import scratch_folder
 from rotstift.imitation import ImitationScore, Rubric, load_rubric, score_imitations
 from rotstift.imitation.baselines import paper_rules
 from rotstift.imitation.fitting import fit_weights
 from rotstift.imitation.scorers import judge_for
 from rotstift.imitation.scorers import score as score_with_weights
-from rotstift.imitation.scoring import check_language, check_scorer
+from rotstift.imitation.scoring import check_language, check_scorer, stimulus_languages
 from rotstift.messages import Message
 from rotstift.records import Progress, Response
 from rotstift.stats import agreement
@@ -60,6 +61,7 @@ class Overlap(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class ImitationExperiment:
     rubric: Rubric
+    language: str
     split: Split
     runs: dict[str, ScorerRun]
     left_out: tuple[Message, ...]
@@ -105,6 +107,7 @@ class ImitationExperiment:
 
     def to_json(self) -> dict[str, Any]:
         return {
+            "language": self.language,
             "scale": self.rubric.scale.grades,
             "split": {name: len(part) for name, part in self.split.parts().items()},
             "unknown_items": self.split.unknown_items,
@@ -135,7 +138,7 @@ def run_imitation(
     responses: Sequence[Response],
     scorers: Sequence[str] | None = None,
     rubric: str | Path | Rubric = "weit",
-    language: str = "de",
+    language: str | None = None,
     *,
     unknown_items: Sequence[str] = (),
     refit: bool = True,
@@ -145,22 +148,27 @@ def run_imitation(
 ) -> ImitationExperiment:
     """Split the scored responses as the paper did, and test each scorer; by default, all that suit the rubric.
 
+    Without a `language`, it is found from the stimuli.
     The seed of `settings` also draws the split. Trained models are kept in the folder `models`, if one is given, and
     are used again from there. `progress` gets the scorer's name, the work done and the total. With `refit`, our
     scorers are fitted anew on the training set where their shipped weights have met a test stimulus.
     """
     rubric = load_rubric(rubric)
-    language = check_language(rubric, language)
-    names = _chosen(scorers, rubric, language)
     usable, left_out = scored_imitations(responses, rubric)
+    language = (
+        check_language(rubric, language)
+        if language
+        else one_language(stimulus_languages(pairs_of(usable), rubric).values())
+    )
+    names = _chosen(scorers, rubric, language)
     split = paper_split(usable, rubric, language, unknown_items, settings.seed)
     runs = {}
-    with TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         # Training comes last, so that a missing library or model does not show only after it.
         for name in sorted(names, key=lambda name: name.startswith("neural")):
             advance = partial(progress, name) if progress else None
             if name.startswith("neural"):
-                own = replace(settings, weighted=name == "neural")
+                own = replace(with_encoder(settings, [language]), weighted=name == "neural")
                 folder = model_for(split, rubric.scale, own, Path(models or scratch), advance)
                 scores = score_imitations(pairs_of(split.test), rubric, language, "neural", model=folder)
                 runs[name] = ScorerRun(_values(scores), training=Training.read(folder))
@@ -168,7 +176,18 @@ def run_imitation(
                 runs[name] = _run_paper_rules(name, split, rubric, language, advance)
             else:
                 runs[name] = _run_ours(name, split, rubric, language, refit)
-    return ImitationExperiment(rubric, split, {name: runs[name] for name in names}, left_out)
+    return ImitationExperiment(rubric, language, split, {name: runs[name] for name in names}, left_out)
+
+
+def one_language(codes: Iterable[str]) -> str:
+    """The language that all of an experiment's stimuli share."""
+    first, *others = sorted(set(codes))
+    if others:
+        raise InputError(
+            "The stimuli are in several languages: {codes}. Run the experiment on one at a time.",
+            codes=", ".join([first, *others]),
+        )
+    return first
 
 
 def _chosen(scorers: Sequence[str] | None, rubric: Rubric, language: str) -> list[str]:

@@ -7,9 +7,12 @@ from rotstift.errors import InputError
 
 @dataclass(frozen=True, slots=True)
 class TrainingSettings:
-    """The defaults are those of the weighted model in Chifligarov et al. (2025, section 4.1)."""
+    """The defaults are those of the weighted model in Chifligarov et al. (2025, section 4.1).
 
-    encoder: str = "distilbert/distilbert-base-german-cased"
+    An empty `encoder` is chosen by the language of the stimuli.
+    """
+
+    encoder: str = ""
     weighted: bool = True
     learning_rate: float = 1e-5
     epsilon: float = 1.5e-3

@@ -2,15 +2,18 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from rotstift.experiments.fine_tuning import RECORD_FILE, Epoch, Training, fine_tune
 from rotstift.experiments.settings import TrainingSettings
-from rotstift.experiments.split import Split, hold_out, scored_imitations
+from rotstift.experiments.split import Split, hold_out, pairs_of, scored_imitations
 from rotstift.imitation import Rubric, load_rubric
+from rotstift.language.codes import language_code
+from rotstift.language.items import find_stimulus_languages
 from rotstift.language.text import normalise
+from rotstift.models.catalogue import SENTENCE_MODEL, TRAINING_MODEL
 from rotstift.records import Progress, Response, Scale
 
 
@@ -21,12 +24,27 @@ def train(
     settings: TrainingSettings = TrainingSettings(),  # noqa: B008 (frozen)
     progress: Progress | None = None,
     on_epoch: Callable[[Epoch], None] | None = None,
+    *,
+    language: str | None = None,
 ) -> Training:
-    """Train on the scored responses, but for a validation sample as in the paper. The rubric gives the scale."""
+    """Train on the scored responses, but for a validation sample as in the paper. The rubric gives the scale.
+
+    The language, which is found from the stimuli unless it is given, chooses the encoder where `settings` name none.
+    """
     rubric = load_rubric(rubric)
     usable, _ = scored_imitations(responses, rubric)
+    if language:
+        settings = with_encoder(settings, [language_code(language)])
+    elif not settings.encoder:
+        settings = with_encoder(settings, find_stimulus_languages(pairs_of(usable), rubric.languages).values())
     training, validation = hold_out(usable, len(usable), settings.seed)
     return fine_tune(training, validation, rubric.scale, Path(folder), settings, progress, on_epoch)
+
+
+def with_encoder(settings: TrainingSettings, languages: Iterable[str]) -> TrainingSettings:
+    """Unless the settings name an encoder: the paper's for German, and a multilingual one for anything else."""
+    model = TRAINING_MODEL if set(languages) == {"de"} else SENTENCE_MODEL
+    return replace(settings, encoder=settings.encoder or model.name)
 
 
 def model_for(

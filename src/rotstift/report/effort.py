@@ -11,6 +11,7 @@ from rotstift.messages import Message
 from rotstift.report.document import Document
 from rotstift.report.page import Block, Bullets, Number, Section, Table, Text
 from rotstift.report.plots import GREY, Plot
+from rotstift.tables.summary import quoted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -56,7 +57,14 @@ def corpus_paragraphs(corpus: Corpus) -> list[Message]:
         questions=Number(len(corpus.questions), 0),
         answers=Number(corpus.distinct_answers, 0),
     )
-    return [size, *corpus.left_out]
+    paragraphs = [size, *corpus.left_out, *corpus.languages.notes()]
+    if unclear := corpus.languages.unclear:
+        paragraphs.append(
+            Message(
+                "No dictionary was used for these questions, whose language is unclear: {items}.", items=quoted(unclear)
+            )
+        )
+    return paragraphs
 
 
 def curves_plot(caption: Message, curves: Mapping[str, Curve], stops: Mapping[str, Point] | None = None) -> Plot:

@@ -8,6 +8,7 @@ import numpy as np
 from rotstift.experiments.fine_tuning import Training
 from rotstift.experiments.imitation import MEASURES, TEST_SETS, ImitationExperiment, ScorerRun
 from rotstift.experiments.names import SCORERS
+from rotstift.language.codes import language_label
 from rotstift.messages import Message
 from rotstift.records import format_number
 from rotstift.report.document import Document
@@ -148,6 +149,7 @@ def _method(experiment: ImitationExperiment) -> list[Block]:
             items=", ".join(split.unknown_items),
             rubric=experiment.rubric.name,
         ),
+        Message("Language: {taken}.", taken=language_label(experiment.language)),
         *experiment.left_out,
         Table(Message("Table 2. Responses per score"), [Message("Score"), *headers], rows),
         Bullets([_described(name, run) for name, run in experiment.runs.items()]),

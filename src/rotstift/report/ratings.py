@@ -23,6 +23,7 @@ class Ratings:
     final       the grades as given out, where they mix both; items and alpha are then described by these
     students    without them, each response counts as a person of its own
     scales      by item; an item that is missing here gets `scale`, and without that one is inferred from the scores
+    lower_is_better  for the scales that do not say which end is the best
     settings    (name, value) for the methods paragraph: scorer, rubric, models, seed
     procedure   sentences for that paragraph on how the scores were made
     notes       what a reader must know about these data, such as how the rated responses were chosen
@@ -38,6 +39,7 @@ class Ratings:
     deviations: Sequence[Sequence["Deviation"]] | None = None
     scale: Scale | None = None
     scales: Mapping[str, Scale] = field(default_factory=dict)
+    lower_is_better: bool | None = None
     weights: Mapping[str, float] = field(default_factory=dict)
     source: str = ""
     settings: Sequence[tuple[Message | str, Message | str]] = ()

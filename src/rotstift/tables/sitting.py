@@ -51,7 +51,6 @@ def read_sitting(
     columns: Columns | None = None,
     attempts: str = "last",
     scale: Scale | str | Iterable[float] | None = None,
-    human_scores: bool = False,
 ) -> Sitting:
     """Read exports as they came.
 

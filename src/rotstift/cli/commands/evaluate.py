@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from rotstift.cli.languages import language_option
 from rotstift.cli.progress import progress_bar
 from rotstift.cli.reporting import check_report, write_report
 from rotstift.files import is_database
@@ -30,10 +31,15 @@ if TYPE_CHECKING:
     multiple=True,
     help='The scale of all items, such as 0-4, or of one, such as "Q3=0; 0.5; 1". May be repeated.',
 )
+@click.option(
+    "--best",
+    type=click.Choice(["lowest", "highest"]),
+    help="Which grade is the best, where a scale such as 1-6 leaves that open.",
+)
 @click.option("--no-deviations", is_flag=True, help="Do not analyse the responses of a table with a stimulus column.")
 @click.option("--rubric", metavar="NAME|PATH", help="The rubric that names the deviations.  [default: weit]")
 @click.option("--scorer", metavar="NAME", help="The scorer that finds the deviations.  [default: rules]")
-@click.option("--language", metavar="CODE", help="The language of the stimuli.  [default: the table's, or de]")
+@language_option
 @click.option("--report-language", type=click.Choice(INTERFACE_LANGUAGES), default="en", show_default=True)
 @click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON instead of the summary.")
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="Write the full report to this HTML file.")
@@ -68,7 +74,8 @@ def _from_project(file: Path, options: dict[str, Any]) -> "Ratings":
 
 def _from_table(file: Path, options: dict[str, Any]) -> "Ratings":
     from rotstift.language.text import normalise
-    from rotstift.report.validity.reading import Choices, read_ratings, with_deviations
+    from rotstift.report.validity.imitations import with_deviations
+    from rotstift.report.validity.reading import Choices, read_ratings
 
     table = read_table(file)
     if not options["gold"] or not options["predicted"]:
@@ -78,7 +85,13 @@ def _from_table(file: Path, options: dict[str, Any]) -> "Ratings":
         )
     scales = {normalise(item): Scale.parse(text) for item, _, text in (one.rpartition("=") for one in options["scale"])}
     columns = {name: options[name] for name in ("gold", "predicted", "student", "item", "group")}
-    choices = Choices(**columns, second=options["second"] or None, scale=scales.pop("", None), scales=scales)
+    choices = Choices(
+        **columns,
+        second=options["second"] or None,
+        scale=scales.pop("", None),
+        scales=scales,
+        lower_is_better={"lowest": True, "highest": False}.get(options["best"]),
+    )
     ratings = read_ratings(table, choices)
     if options["no_deviations"]:
         return ratings

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from rotstift.cli.imitation import language_option, rubric_option
+from rotstift.cli.imitation import rubric_option
+from rotstift.cli.languages import language_option, settle_languages
 from rotstift.cli.progress import progress_bar
 from rotstift.cli.reading import input_files, read_files, reading_options
 from rotstift.cli.reporting import report_options, reporter
@@ -53,15 +54,18 @@ def command(
     The paper's scorers need the extra `research`. The two neural ones are trained first, which takes minutes on a GPU
     and can take hours without one.
     """
-    from rotstift.experiments.imitation import run_imitation
+    from rotstift.experiments.imitation import one_language, run_imitation
+    from rotstift.experiments.split import scored_imitations
+    from rotstift.imitation import load_rubric
     from rotstift.report.imitation import imitation_report
 
     settings = take_settings(options)
     deliver = reporter(output, as_json, input_files(files, options["items"]), "experiment")
     sitting = read_files(files, **options)
-    named = {item.language for item in sitting.items if item.stimulus and item.language}
-    if len(named) > 1:
-        raise click.UsageError(f"The items are in several languages: {', '.join(sorted(named))}. Give a file for each.")
+    rules = load_rubric(rubric)
+    rated = {response.item for response in scored_imitations(sitting.responses, rules)[0]}
+    items = [item for item in sitting.items if item.id in rated]
+    language = one_language(settle_languages(items, sitting.responses, language, rules).values())
     with ExitStack() as stack:
         bars: dict[str, Progress] = {}
 
@@ -75,7 +79,7 @@ def command(
             sitting.responses,
             scorers,
             rubric,
-            language or next(iter(named), "de"),
+            language,
             unknown_items=unknown,
             refit=not as_shipped,
             settings=settings,

@@ -6,6 +6,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from rotstift.cli.languages import language_option, report_languages
 from rotstift.cli.progress import progress_bar
 from rotstift.cli.reading import input_files, read_files, reading_options
 from rotstift.cli.reporting import report_options, reporter
@@ -50,7 +51,7 @@ _EFFORT_ONLY = {"methods": "--method", "target": "--target", "all_responses": "-
     show_default=True,
     help="Leave out questions with fewer distinct answers.",
 )
-@click.option("--language", default="de", show_default=True, help="The answers' language, where the file names none.")
+@language_option
 @click.option("--seed", type=click.IntRange(0, 2**31), default=0, show_default=True, help="For all random choices.")
 @reading_options
 def command(
@@ -64,7 +65,7 @@ def command(
     clustering: bool,
     orders: int,
     fewest: int,
-    language: str,
+    language: str | None,
     seed: int,
     **reading: Any,
 ) -> None:
@@ -79,6 +80,7 @@ def command(
     from rotstift.experiments.corpus import graded_corpus
 
     corpus = graded_corpus(sitting.responses, sitting.items, language, fewest)
+    report_languages(corpus.languages)
     subtitle = ", ".join(file.name for file in files)
     if clustering:
         from rotstift.experiments.clustering import run_clustering

@@ -15,6 +15,10 @@ from rotstift.stats.reliability import Consistency
 MAX_GROUPS = 200
 NO_PEOPLE = Message("The data do not say who gave which response.")
 NO_ITEMS = Message("The data do not say to which item a response belongs.")
+NO_DIRECTION = Message(
+    "These grades may be school marks, and nobody has said which end is the best. "
+    "Give --best lowest or --best highest, or answer on the project’s overview."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +32,9 @@ class ItemAnalysis:
     def of(cls, sample: Sample, name: str, scores: Floats) -> "ItemAnalysis":
         rows, count = np.flatnonzero(~np.isnan(scores)), len(sample.items.names)
         items = sample.items.codes[rows]
-        shares = means(items, ((scores - sample.lowest) / sample.range)[rows], count)
-        consistency = Consistency.of(sample.people.codes[rows], items, (scores * sample.weights)[rows], count)
+        shares = means(items, (sample.attained(scores) / sample.range)[rows], count)
+        points = scores * sample.direction * sample.weights
+        consistency = Consistency.of(sample.people.codes[rows], items, points[rows], count)
         why = NO_PEOPLE if sample.ratings.students is None else NO_ITEMS if sample.ratings.items is None else None
         sizes = np.bincount(items, minlength=count).tolist()
         return cls(
@@ -38,10 +43,14 @@ class ItemAnalysis:
                 Figures.of(
                     "",
                     size,
-                    Figure.of("difficulty", share),
+                    Figure.of("difficulty", np.nan, why=NO_DIRECTION)
+                    if scale.direction_unclear
+                    else Figure.of("difficulty", share),
                     Figure.of("discrimination", discrimination, why=why if size else NO_SCORES),
                 )
-                for size, share, discrimination in zip(sizes, shares, consistency.discrimination, strict=True)
+                for scale, size, share, discrimination in zip(
+                    sample.item_scales, sizes, shares, consistency.discrimination, strict=True
+                )
             ),
         )
 
@@ -63,7 +72,10 @@ def item_agreement(sample: Sample) -> tuple[Figures, ...]:
 
 @dataclass(frozen=True, slots=True)
 class Totals:
-    """Each person's share of the attainable points, over their responses that have both scores."""
+    """Each person's share of the attainable points, over their responses that have both scores.
+
+    The shares are left out where a scale's direction is unclear.
+    """
 
     figures: Figures
     human: tuple[float, ...]
@@ -77,7 +89,7 @@ class Totals:
         # Plain sums would correlate merely because some people answered more items than others.
         attainable = np.bincount(people, (sample.range * sample.weights)[rows])
         human, machine = (
-            ratio(np.bincount(people, ((scores - sample.lowest) * sample.weights)[rows]), attainable).round(9)
+            ratio(np.bincount(people, (sample.attained(scores) * sample.weights)[rows]), attainable).round(9)
             for scores in (sample.gold, sample.machine)
         )
         varied = len(human) >= 3 and np.ptp(human) > 0 and np.ptp(machine) > 0
@@ -86,7 +98,10 @@ class Totals:
             Figure.of(key, np.corrcoef(values(human), values(machine))[0, 1] if varied else np.nan, why=why)
             for key, values in (("totals_correlation", np.array), ("totals_rank_correlation", ranks))
         )
-        return cls(Figures.of("", len(human), *figures), tuple(human.tolist()), tuple(machine.tolist()))
+        correlations = Figures.of("", len(human), *figures)
+        if any(scale.direction_unclear for scale in sample.scales):
+            return cls(correlations, (), ())
+        return cls(correlations, tuple(human.tolist()), tuple(machine.tolist()))
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from rotstift.errors import InputError
 from rotstift.language.text import answer_key, normalise
 from rotstift.messages import Message
-from rotstift.records import Progress, Scale
+from rotstift.records import Scale
 from rotstift.report.ratings import Ratings, Scores
 from rotstift.report.validity.sample import infer_scale
 from rotstift.tables import Table
@@ -37,6 +37,7 @@ class Choices:
     group: str | None = None
     scale: Scale | None = None
     scales: Mapping[str, Scale] = field(default_factory=dict)
+    lower_is_better: bool | None = None
 
 
 def read_ratings(table: Table, choices: Choices) -> Ratings:
@@ -74,50 +75,11 @@ def read_ratings(table: Table, choices: Choices) -> Ratings:
         groups=_labels(table, group, answer_key),
         scale=choices.scale,
         scales=scales,
+        lower_is_better=choices.lower_is_better,
         source=table.file,
         notes=[LeftOut(rows_of(table.file, numbers), reason).line() for reason, numbers in table.strays]
         + list(reader.notes()),
         settings=[(role, Message("column {names}", names=names)) for role, names in headers.items() if names],
-    )
-
-
-def with_deviations(
-    ratings: Ratings,
-    table: Table,
-    rubric: str | None = None,
-    language: str | None = None,
-    scorer: str | None = None,
-    progress: Progress | None = None,
-) -> Ratings:
-    """Add each response's deviations, if the table has stimuli. Unless a setting asks for them, a failure is a note."""
-    roles = table.roles()
-    stimuli, responses, languages = (table.cells(roles.get(role)) for role in ("stimulus", "response", "language"))
-    if "response" not in roles or not any(map(str.strip, stimuli)):
-        return ratings
-    from rotstift.imitation import Deviation, score_imitations
-
-    by_language: dict[str, list[int]] = {}
-    for row, stimulus in enumerate(stimuli):
-        if stimulus.strip():
-            by_language.setdefault(language or languages[row].strip() or "de", []).append(row)
-    used = {"rubric": rubric or "weit", "scorer": scorer or "rules"}
-    found: dict[int, Sequence[Deviation]] = {}
-    try:
-        for code, rows in by_language.items():
-            pairs = [(stimuli[row], responses[row]) for row in rows]
-            scores = score_imitations(pairs, used["rubric"], code, used["scorer"], progress=progress)
-            found |= {row: score.deviations for row, score in zip(rows, scores, strict=True)}
-    except InputError as error:
-        if rubric or language or scorer:
-            raise
-        return replace(
-            ratings, notes=[*ratings.notes, Message("No deviations are listed. {cause}", cause=error.message)]
-        )
-    setting = Message("scorer {scorer}, rubric {rubric}, language {language}", language=", ".join(by_language), **used)
-    return replace(
-        ratings,
-        deviations=[found.get(row, ()) for row in range(len(table))],
-        settings=[*ratings.settings, (Message("Deviations"), setting)],
     )
 
 

@@ -147,6 +147,15 @@ def _notes(sample: Sample, counts: Counts, scale_count: int) -> list[Message]:
                     "on one shared scale, the overall QWK and correlation tend to come out too high."
                 )
             )
+    notes += [
+        Message(
+            "On the scale {scale}, the lowest grade is the best. Difficulty, totals and figures across scales count "
+            "from the worst grade; in the other figures, higher means worse.",
+            scale=Numerals(scale_name(scale)),
+        )
+        for scale in sample.scales
+        if scale.lower_is_better
+    ]
     if scale_count > 1:
         notes.append(
             Message("The items have different scales. Figures across scales take each score as a share of its scale.")

@@ -1,7 +1,7 @@
 """Ratings as checked arrays, with each response's scale."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -50,18 +50,28 @@ class Sample:
         declared = [ratings.scales.get(item, ratings.scale) for item in self.items.names]
         undeclared = np.array([scale is None for scale in declared], dtype=bool)[self.items.codes]
         self.inferred = infer_scale(self._scores(undeclared)) if undeclared.any() else None
-        self.item_scales = [scale or self.inferred or Scale.of([0, 1]) for scale in declared]
+        self.item_scales = [
+            _directed(scale or self.inferred or Scale.of([0, 1]), ratings.lower_is_better) for scale in declared
+        ]
         self.scales = list(dict.fromkeys(self.item_scales))
         self.scale_of = self.per_item([self.scales.index(scale) for scale in self.item_scales]).astype(np.intp)
         for number, scale in enumerate(self.scales):
             positions(self._scores(self.scale_of == number), scale)
-        self.lowest = self.per_item([scale.lowest for scale in self.item_scales])
-        self.range = self.per_item([scale.highest for scale in self.item_scales]) - self.lowest
+        # Where the direction is unclear, either end will do for comparing two scorers.
+        self._start = self.per_item(
+            [scale.lowest if scale.worst is None else scale.worst for scale in self.item_scales]
+        )
+        self.direction = self.per_item([-1 if scale.lower_is_better else 1 for scale in self.item_scales])
+        self.range = self.per_item([scale.highest - scale.lowest for scale in self.item_scales])
         self.weights = self.per_item([ratings.weights.get(item, 1.0) for item in self.items.names])
 
     def per_item(self, values: Sequence[float]) -> Floats:
         """Give each response its item's value."""
         return np.array(values, dtype=float)[self.items.codes]
+
+    def attained(self, scores: Floats) -> Floats:
+        """How far each response's score lies from the worst grade."""
+        return np.abs(scores - self._start)
 
     def rating(self, turn: int) -> Floats:
         """The first (0) or second (1) rating of each response, whoever gave it."""
@@ -78,7 +88,7 @@ class Sample:
         """
         if not np.diff(self.scale_of[rows if among is None else among]).any():
             return scores[rows]
-        return ratio(scores[rows].T - self.lowest[rows], self.range[rows]).T.round(9)
+        return ratio(np.abs(scores[rows].T - self._start[rows]), self.range[rows]).T.round(9)
 
     def tally(
         self, first: Floats, second: Floats, rows: Indices, among: Indices | None = None
@@ -120,6 +130,10 @@ def scale_name(scale: Scale) -> str:
     if len(scale) > 3 and scale.lowest >= 0 and all(grade == int(scale.lowest) + at for at, grade in enumerate(scale)):
         return f"{scale.lowest:.0f}–{scale.highest:.0f}"
     return str(scale)
+
+
+def _directed(scale: Scale, lower_is_better: bool | None) -> Scale:
+    return replace(scale, lower_is_better=lower_is_better) if scale.lower_is_better is None else scale
 
 
 def _array(scores: Scores) -> Floats:

@@ -178,7 +178,7 @@ def _groups(groups: Groups | Message) -> Iterator[Block]:
         yield groups
         return
     yield Message(
-        "The difference of standardised means (DSM) is above 0 when the machine ranks a group higher than raters do. "
+        "The difference of standardised means (DSM) is above 0 when the machine scores a group higher than raters do. "
         "A small group can miss the limit by chance. Groups of fewer than {least} people get no interval.",
         least=MIN_PEOPLE,
     )
