@@ -20,7 +20,9 @@ def test_an_added_negation_is_seen_in_every_language_of_one_call(rubric, score):
     assert steps == [(1, 3), (2, 3), (3, 3)]
 
 
-@pytest.mark.parametrize("stimulus", ["Guten Tag!", "Danke.", "Gehst du mit?", "Bring Wein.", "Tom ist YouTuber."])
+@pytest.mark.parametrize(
+    "stimulus", ["Guten Tag!", "Danke.", "Es hagelt.", "Gehst du mit?", "Bring Wein.", "Tom ist YouTuber."]
+)
 def test_a_single_short_german_stimulus(stimulus):
     assert stimulus_languages([(stimulus, "")]) == {stimulus: "de"}
 

@@ -86,12 +86,11 @@ def test_what_is_given_comes_first_and_the_notes_tell_it_from_what_was_found():
     ]
 
 
-def test_plain_stimuli_need_no_slow_library():
-    program = (
-        "import sys, rotstift; stimuli = ['Der Zug kommt heute später.', 'Bring Wein.'];"
-        "rotstift.score_imitations(zip(stimuli, stimuli), scorer='rules');"
-        "print(sorted({'py3langid', 'langcodes', 'wordfreq', 'numpy'} & set(sys.modules)))"
-    )
+def test_scoring_plain_stimuli_and_naming_their_language_needs_no_slow_library(tmp_path):
+    path = tmp_path / "study.csv"
+    path.write_text("stimulus,response\nDer Zug kommt heute an.,Der Zug\nBring Wein.,Wein", encoding="utf-8")
+    command = [sys.executable, "-X", "importtime", "-m", "rotstift", "score", path, "--scorer", "rules"]
     # The first run may have to index the word lists.
-    runs = [subprocess.run([sys.executable, "-c", program], check=True, capture_output=True) for _ in range(2)]
-    assert runs[1].stdout.strip() == b"[]"
+    _, said = [subprocess.run(command, check=True, capture_output=True).stderr for _ in range(2)]
+    assert b"German (de), found" in said
+    assert [name for name in (b"py3langid", b"langcodes", b"wordfreq", b"numpy") if name in said] == []

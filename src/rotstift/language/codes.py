@@ -7,7 +7,7 @@ from itertools import product
 from string import ascii_lowercase
 
 from rotstift.errors import InputError
-from rotstift.language.profile import profile_codes
+from rotstift.language.profile import profile, profile_codes
 from rotstift.language.spelling import without_accents
 from rotstift.messages import Localised, Message
 
@@ -92,9 +92,11 @@ class _Name(Localised):
     code: str
 
     def text(self, language: str = "en") -> str:
+        code = code_if_known(self.code)
+        if code in profile_codes() and language in profile(code).names:
+            return profile(code).names[language]
         import langcodes
 
-        code = code_if_known(self.code)
         return langcodes.Language.get(code).language_name(language) if code else self.code
 
 

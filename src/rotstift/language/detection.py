@@ -59,11 +59,15 @@ class Sample:
 
     def best_among(self, codes: Collection[str]) -> str | None:
         """The one language among these whose dictionary suits the words best, unless they seem to be in none."""
-        suited = {code: sum(zipf(word, code) + is_word(word, code) for word in self._words) for code in codes}
-        ranked = sorted(suited, key=suited.__getitem__, reverse=True)
-        if not ranked or suited[ranked[0]] - max(map(suited.__getitem__, ranked[1:]), default=0) < 1:
+        suited = {
+            code: sum(max(zipf(word, code), _RARE_ZIPF * is_word(word, code)) for word in self._words) for code in codes
+        }
+        best, *others = [*sorted(suited, key=suited.__getitem__, reverse=True), ""]
+        if not best or suited[best] - suited.get(others[0], 0) < 1:
             return None
-        return ranked[0] if self._lag(ranked[0]) < _CLEAR_LEAD and self._known_share(ranked[0]) >= _MOST else None
+        # A rare word is missing from the index of common ones, but not from its language's dictionary.
+        rivals = (self._listed_share(code) for code, _ in self._points.most_common(1))
+        return best if self.fits(best) or self._known_share(best) == 1 > max(rivals, default=0) else None
 
     @cached_property
     def _leader(self) -> str:

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 _FOLDER = Path(__file__).with_name("profiles")
-_NEGATING_SIGNS = frozenset("-≠")
-_OPPOSITE_SIGNS = ("+-", "+–", "<>", "≤≥", "×/")
+_NEGATING_SIGNS = frozenset({"-", "≠"})
+_OPPOSITE_SIGNS = (("+", "-"), ("+", "–"), ("<", ">"), ("≤", "≥"), ("×", "/"))
 
 
 class WordClass(StrEnum):
@@ -52,6 +52,8 @@ class Profile:
     """Words are in lower case and without apostrophes."""
 
     code: str
+    # By interface language. Looking them up among all languages would slow the start of every command.
+    names: Mapping[str, str]
     keyboard: str
     capitalised_nouns: bool
     syllable: re.Pattern[str]
@@ -107,6 +109,7 @@ def profile(code: str) -> Profile:
     }
     return Profile(
         code=code,
+        names=data.get("names", {}),
         keyboard=data["keyboard"],
         capitalised_nouns=data["capitalised_nouns"],
         syllable=re.compile(data["syllable"]),
