@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from rotstift.cli.commands import score
+from rotstift.imitation import SCORER_VERSION
 
 ZUG = "Der Zug kommt heute später."
 
@@ -144,3 +145,37 @@ def test_checking_a_rubric_says_that_it_is_valid(cli, tmp_path):
     assert (shipped.stderr, checked.stderr, checked.stdout) == ("", f"{mine} is a valid rubric.\n", shipped.stdout)
     mine.write_text("method = 1", encoding="utf-8")
     assert "is a valid" not in cli("rubric", mine).stderr
+
+
+def stimuli(tmp_path, *pairs):
+    path = tmp_path / "stimuli.csv"
+    with path.open("w", encoding="utf-8", newline="") as file:
+        rows = [("ann", item, *pair) for item, pair in enumerate(pairs, start=1)]
+        csv.writer(file).writerows([("student", "item", "stimulus", "response"), *rows])
+    return path
+
+
+def test_each_row_names_its_scorer_and_the_language_that_was_found(cli, tmp_path):
+    path = stimuli(tmp_path, (ZUG, ZUG), ("The children are playing.", "The children are not playing."))
+    result = cli("score", path, "--scorer", "rules")
+    made = [(row["score"], row["scorer"], row["language"]) for row in table(result.stdout)]
+    assert made == [("4", f"rules {SCORER_VERSION}", "de"), ("1", f"rules {SCORER_VERSION}", "en")]
+    assert "“2”: English (en), found from the texts." in result.stderr
+    assert "Language: German (de), as given." in cli("score", path, "--scorer", "rules", "--language", "Deutsch").stderr
+
+
+@pytest.mark.parametrize("command", ["score", "adapt", "grade"])
+@pytest.mark.parametrize(
+    ("stimulus", "message"),
+    [("12 34", "is unclear: “1”"), ("Ma voisine promène son chien.", "French (fr). It supports: de, es, en")],
+)
+def test_a_language_that_cannot_be_scored_names_the_option(cli, tmp_path, monkeypatch, command, stimulus, message):
+    monkeypatch.chdir(tmp_path)
+    result = cli(command, stimuli(tmp_path, (stimulus, stimulus)))
+    assert (result.exit_code, message in result.stderr, "--language" in result.stderr) == (1, True, True)
+
+
+@pytest.mark.parametrize("command", ["score", "adapt", "grade", "demo"])
+def test_what_is_no_language_is_refused_before_any_work(cli, command):
+    result = cli(command, "--language", "Deutch")
+    assert (result.exit_code, "“Deutch” is not a language" in result.stderr) == (2, True)

@@ -20,7 +20,8 @@ def test_later_export_adds_latecomers_and_reports_changed_answers(create):
     changes = project.add(later)
 
     assert (changes.people, changes.responses, changes.changed) == (1, 1, [("p1", "place", "Bonn", "In Köln!")])
-    assert list(grades(project).values()) == [Grade(1, Source.RATER, rater="Owner")] * 3
+    # No rater has seen the latecomers' spellings.
+    assert list(grades(project).values()) == [Grade(1, Source.RATER, rater="Owner"), *[Grade(1, Source.INFERRED)] * 2]
     replaced, current = appeals.record(project, 2)
     assert (replaced.grade, [decision.grade for decision in replaced.history], current.grade.value) == (None, [0], 1)
 
@@ -134,9 +135,10 @@ def test_files_that_hold_every_answer_twice_are_refused(create):
 
 def test_items_table_changes_only_what_it_newly_says(create):
     project = create(places("Bonn"))
-    project.define([replace(PLACE, weight=3, references=("in Köln", "Koeln"))])
+    edited = replace(project.sheet("place").item, weight=3, references=("in Köln", "Koeln"))
+    project.define([edited])
     project.add(sitting(("p0", "place", "Bonn"), items=[replace(PLACE, keywords=("Köln",))]), redefine=True)
-    assert project.sheet("place").item == replace(PLACE, weight=3, references=("in Köln", "Koeln"), keywords=("Köln",))
+    assert project.sheet("place").item == replace(edited, keywords=("Köln",))
 
 
 def test_later_files_scores_keep_their_own_source(create):

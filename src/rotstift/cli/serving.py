@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from rotstift.cli.languages import plain_code, report_languages
 from rotstift.cli.options import together
 
 if TYPE_CHECKING:
@@ -40,7 +41,12 @@ serving_options = together(
     click.option("--seed", type=click.IntRange(0), help="The seed of the methods.  [default: 0]"),
     click.option("--scorer", type=click.Choice(["hybrid", "rules"]), help="For imitations.  [default: hybrid]"),
     click.option("--rubric", metavar="NAME|PATH", help="For imitations.  [default: weit]"),
-    click.option("--language", metavar="CODE", help="Of the items that name none.  [default: de]"),
+    click.option(
+        "--language",
+        metavar="NAME",
+        callback=plain_code,
+        help="Of the items that name none, such as de or German.  [default: found from the texts]",
+    ),
     click.option("--share", "host", metavar="HOST", help="Let raters in over TLS, under this name or address."),
     click.option("--share-port", type=click.IntRange(0, 65535), default=8443, show_default=True, help="For --share."),
     click.option("--certificate", type=_FILE, help="For --share, in PEM. Without it, Rotstift makes one."),
@@ -65,6 +71,7 @@ def take_settings(options: dict[str, Any]) -> dict[str, Any]:
 
 def serve_page(project: "Project | None", options: dict[str, Any], settings: dict[str, Any]) -> None:
     """Without a project, the start page makes one with these settings."""
+    from rotstift.language.items import stored_languages
     from rotstift.web import Desk, serve
     from rotstift.web.server import share
 
@@ -74,6 +81,7 @@ def serve_page(project: "Project | None", options: dict[str, Any], settings: dic
     with closing(Desk(project, None if project else options["path"], settings)) as desk:
         if project:
             click.echo(f"Project: {project.path}", err=True)
+            report_languages(stored_languages([sheet.item for sheet in project.included], project.settings.language))
         if options["host"]:
             if project is None:
                 raise click.UsageError("--share needs a file or a project.")

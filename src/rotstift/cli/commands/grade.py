@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from rotstift.cli.reading import read_files, reading_options
+from rotstift.cli.languages import check_stimulus_languages
+from rotstift.cli.reading import read_files, reading_options, say_if_unscored
 from rotstift.cli.serving import serve_page, serving_options, take_settings
 from rotstift.files import is_database
 
 if TYPE_CHECKING:
     from rotstift.project import Project
+    from rotstift.tables import Sitting
 
 _READING = ("items", "columns", "attempts", "scale")
 _CHANGES_SHOWN = 50
@@ -19,7 +21,7 @@ _CHANGES_SHOWN = 50
 
 @click.command("grade")
 @click.argument("files", nargs=-1, type=click.Path(path_type=Path))
-@click.option("--use-scores", is_flag=True, help="Count the file's score column as decisions, not only as gold.")
+@click.option("--use-scores", is_flag=True, help="Count people's scores in the file as decisions, not only as gold.")
 @click.option(
     "--reuse",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -52,7 +54,11 @@ def command(files: tuple[Path, ...], use_scores: bool, reuse: Path | None, **opt
     origin = (files[0].resolve().parent if files[1:] else files[0].resolve()) if files else Path()
     path, scores_from = named or Path(origin.stem + SUFFIX), origin.name if use_scores else ""
     if files and not path.exists():
-        Project.create(path, read_files(files, **reading), scores_from=scores_from, **settings).close()
+        sitting = read_files(files, **reading)
+        if use_scores:
+            say_if_unscored(sitting)
+        _check_stimuli(sitting, settings)
+        Project.create(path, sitting, scores_from=scores_from, **settings).close()
         files = ()
     with Project(path) as project:
         project.configure(**settings)
@@ -63,6 +69,18 @@ def command(files: tuple[Path, ...], use_scores: bool, reuse: Path | None, **opt
         serve_page(project, options, settings)
 
 
+def _check_stimuli(sitting: "Sitting", given: dict[str, Any]) -> None:
+    """A refusal for the language's sake must say that it was found, and how to name another."""
+    from rotstift.language.items import choose_languages
+    from rotstift.project.settings import Settings
+
+    if imitations := [item.id for item in sitting.items if item.included and item.stimulus]:
+        settings = Settings().changed(**given)
+        rubric = settings.load_rubric()
+        languages = choose_languages(sitting.items, sitting.responses, settings.language, among=rubric.languages)
+        check_stimulus_languages(languages.of(imitations), rubric)
+
+
 def _add(
     project: "Project", files: tuple[Path, ...], reading: dict[str, Any], scores_from: str, *, named: bool
 ) -> None:
@@ -70,6 +88,8 @@ def _add(
     from rotstift.report.page import printable, shortened
 
     sitting = read_files(files, **importing.last_reading(project.store) | reading)
+    if scores_from:
+        say_if_unscored(sitting)
     # Platforms give every export of a test the same file name, also next term's.
     if not named and importing.preview(project.store, sitting).absent > len(project.people) / 5:
         raise click.ClickException(

@@ -1,20 +1,24 @@
 """From a file to an open project: dropping it, checking what was read, and reopening."""
 
-import shutil
-from contextlib import suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 from starlette.responses import Response
 
-from rotstift.errors import InputError, ProjectError
-from rotstift.files import digest, is_database, projects_folder, replacing
+from rotstift.errors import InputError
+from rotstift.files import is_database, projects_folder
 from rotstift.imitation import RUBRIC_NAMES
+from rotstift.language.codes import language_choices
+from rotstift.language.items import stored_languages
 from rotstift.messages import Message
 from rotstift.project import Project, importing
-from rotstift.project.store import Store
+from rotstift.project.raters import UNNAMED_OWNER
+from rotstift.project.settings import Settings
 from rotstift.records import Kind
 from rotstift.tables import SUFFIXES
 from rotstift.web import labels, recent
+from rotstift.web.dropped import open_dropped
+from rotstift.web.import_languages import language_groups, with_chosen
 from rotstift.web.routing import Access, Routes, Visit, go
 from rotstift.web.uploads import Upload
 
@@ -47,34 +51,21 @@ def close(visit: Visit) -> Response:
 def upload(visit: Visit) -> Response:
     received = Upload(visit.files("files"), next(iter(visit.files("items")), None))
     if visit.opened is None and is_database(received.paths[0]):
-        with received:
-            return _open_copy(visit, received.paths[0])
-    received.read(**importing.last_reading(visit.opened.store) if visit.opened else {})
-    visit.desk.set_upload(received)
+        with received, visit.desk.lock:
+            visit.desk.check_open(None)
+            project, note = open_dropped(received.paths[0])
+            visit.desk.open(project)
+            visit.desk.notices[project.settings.package_for or visit.rater].append(note)
+        return go("/")
+    with ExitStack() as unless_kept:
+        unless_kept.enter_context(received)
+        received.read(**importing.last_reading(visit.opened.store) if visit.opened else {})
+        # Reading takes a while, in which another tab may have opened a project.
+        with visit.desk.lock:
+            visit.desk.check_open(visit.opened)
+            visit.desk.set_upload(received)
+        unless_kept.pop_all()
     return go("/import")
-
-
-def _open_copy(visit: Visit, file: Path) -> Response:
-    """Dropping the same file again continues the copy that was made of it."""
-    Project(file, shared=True, upgrade=False).close()
-    dropped = digest(file)
-    path = next((path for path in recent.projects() if _made_from(path, dropped)), None)
-    if path is None:
-        path = recent.free_path(file.stem)
-        with replacing(path) as scratch:
-            shutil.copyfile(file, scratch)
-    project = Project(path)
-    importing.remember_inputs(project.store, [dropped])
-    visit.desk.open(project)
-    note = Message("You are working on a copy, {file}. Next time, choose it from the recent projects.", file=path)
-    visit.desk.notices[project.settings.package_for or visit.rater].append(note)
-    return go("/")
-
-
-def _made_from(project: Path, dropped: str) -> bool:
-    with suppress(ProjectError), Store(project) as store:
-        return importing.is_input(store, dropped)
-    return False
 
 
 @routes.get("/import", Access.LOCAL)
@@ -95,6 +86,10 @@ def check(visit: Visit) -> Response:
         error=error and error.message,
         changes=changes,
         changed=visit.page(changes.changed if changes else ()),
+        languages=language_groups(sitting, Settings().changed(**visit.desk.settings))
+        if sitting and not visit.opened
+        else (),
+        language_choices=language_choices(visit.language),
         has_scores=any(r.score is not None for r in sitting.responses) if sitting else False,
         rubrics=RUBRIC_NAMES if sitting and any(item.kind is Kind.IMITATION for item in sitting.items) else (),
     )
@@ -131,16 +126,17 @@ def confirm(visit: Visit) -> Response:
     if visit.opened:
         changes = visit.project.add(received.sitting, scores_from=scores_from, redefine=received.items is not None)
         desk.set_upload(None)
-        visit.tell(changes.summary())
+        items = [sheet.item for sheet in visit.project.included] if changes.items else []
+        visit.tell(changes.summary(), *stored_languages(items, visit.project.settings.language).notes())
         return go("/")
-    chosen = {name: value for name in ("language", "rubric") if (value := visit.text(name))}
-    shipped_rubric(chosen.get("rubric", RUBRIC_NAMES[0]))
+    sitting, language = with_chosen(received.sitting, Settings().changed(**desk.settings), visit.texts("language"))
+    rubric = {"rubric": shipped_rubric(visit.text("rubric"))} if visit.text("rubric") else {}
     project = Project.create(
         desk.new_project or recent.free_path(Path(name).stem),
-        received.sitting,
+        sitting,
         scores_from=scores_from,
-        owner=visit.text("owner").strip() or Message("Owner").text(visit.language),
-        **desk.settings | chosen,
+        owner=visit.text("owner").strip() or UNNAMED_OWNER.text(),
+        **desk.settings | rubric | {"language": language},
     )
     desk.new_project = None
     desk.open(project)
