@@ -39,10 +39,10 @@ def find_stimulus_languages(pairs: Iterable[tuple[str, str]], among: Collection[
 
 
 def find_item_languages(
-    items: Iterable[Item], answers: Iterable[tuple[str, str]], among: Collection[str] = ()
+    items: Iterable[Item], responses: Iterable[Response], among: Collection[str] = ()
 ) -> dict[str, str]:
-    """What the texts say about each item, by its id; "" where that is unclear. An answer is an id and a text."""
-    texts = _grouped(answers)
+    """What the texts say about each item, by its id; "" where they are unclear. `among` is for short stimuli."""
+    texts = _grouped((response.item, response.text) for response in responses)
     return _find(
         {
             item.id: _Texts([item.stimulus], texts[item.id], among)
@@ -164,5 +164,5 @@ def choose_languages(
     languages = stored_languages(items, language_code(given))
     if not languages.unclear:
         return languages
-    found = find_item_languages(items, ((response.item, response.text) for response in responses), among)
+    found = find_item_languages(items, responses, among)
     return Languages({item: code or found[item] for item, code in languages.codes.items()}, languages.found)

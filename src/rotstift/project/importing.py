@@ -13,7 +13,7 @@ from rotstift.messages import Message
 from rotstift.project.matching import Held, Match, Stored, match
 from rotstift.project.settings import Settings, check_item, item_from_json, item_to_json
 from rotstift.project.store import Store, fingerprint
-from rotstift.records import Item, Person
+from rotstift.records import Item, Person, Response
 from rotstift.tables import Sitting
 
 _DESCRIBING_FIELDS = ("question", "references", "keywords", "stimulus", "language")
@@ -104,9 +104,8 @@ def add(store: Store, sitting: Sitting, settings: Settings, redefine: bool) -> t
 def _with_languages(sitting: Sitting, held: Held, settings: Settings) -> list[Item]:
     """The sitting's items with the language of their texts. The project's own count too: a latecomer has few."""
     items = {**held.items} | {item.id: item for item in sitting.items}
-    stored = ((place[1], response.text) for place, response in held.responses.items())
-    answers = chain(stored, ((response.item, response.text) for response in sitting.responses))
-    found = find_item_languages(items.values(), answers, settings.load_rubric().languages)
+    stored = (Response(*place[:2], response.text) for place, response in held.responses.items())
+    found = find_item_languages(items.values(), chain(stored, sitting.responses), settings.load_rubric().languages)
     return [replace(item, found_language=found[item.id]) for item in sitting.items]
 
 
