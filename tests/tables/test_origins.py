@@ -112,6 +112,13 @@ def test_nothing_that_score_writes_is_a_person_s(scored, layout, without):
     assert "do not count as people's: 3." in said(sitting)
 
 
+@pytest.mark.parametrize("kept", ["confidence", "scorer"])
+def test_one_column_can_be_enough_to_betray_the_scorer(scored, tmp_path, kept):
+    table, names = read_table(scored()), ["response", "score", kept]
+    cut = save(tmp_path / "cut.csv", [names, *zip(*map(table.column, names), strict=True)])
+    assert scores(read_sitting(cut)) == [None] * 3
+
+
 @pytest.mark.parametrize("without", [[], ["score"], ["source"]])
 def test_human_score_is_preferred_wherever_it_stands(scored, without):
     own = scored(rated=True)
@@ -124,6 +131,8 @@ def test_human_score_is_preferred_wherever_it_stands(scored, without):
     [
         "response,score,source\nja,1,Goethe\nnein,0,telc\n",
         "response,score,confidence,reasons\nja,1,5,gut\nnein,0,1,falsch\n",
+        "response,score,confidence,reasons\nja,1,high,gut\nnein,0,low,falsch\n",
+        "response,score,scorer,reasons\nja,1,Eva,gut\nnein,0,Rater 2,falsch\n",
         "response,score,rater\nja,1,Eva\nnein,0,\n",
         "response,score,automatic_score,confidence\nja,1,0,0.5\nnein,0,0,0.9\n",
         "response,score,type\nja,1,inferred\nnein,0,literal\n",

@@ -1,5 +1,6 @@
 """Who gave the scores in a column: people, or Rotstift itself. Every score that is read from a file passes here."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -13,13 +14,12 @@ from rotstift.tables.table import Table
 
 _SOURCES = {source.value: source for source in Source}
 _OWN_SOURCES = frozenset({Source.AUTOMATIC, Source.INFERRED, Source.BLANK})
-# These hold what the machine said, whatever a rater made of it.
-_OWN_COLUMNS = frozenset({"automaticscore", "suggested"})
 # Two of these betray a table of ours that has lost its column `source`. One could be anybody's.
 _TELLING_COLUMNS = frozenset(
     {"confidence", "rater", "reasons", "percentwords", "percentlemmas", "ndeviations", "ungraded", "gradedsofar"}
-    | {"suggested", "disputed", "scorer", "provisional"}
+    | {"suggested", "disputed", "provisional"}
 )
+_SCORER_AND_VERSION = re.compile(r"(hybrid|rules|paper-rules|neural) \d+")
 
 
 class Origins(NamedTuple):
@@ -93,14 +93,14 @@ def _origins(table: Table, column: int, *, named: bool = False) -> Origins:
     renamed = not (named or column in wide or _is_human(key)) and find_column(table.headers, "score") is None
     sources: Sequence[Source | None] | None = None
     deduced = False
-    if key in _OWN_COLUMNS:
+    if key == "automaticscore":
         sources = [Source.AUTOMATIC] * len(table)
     elif column in wide:
         deduced = wide[column].source is None
         sources = [Source.AUTOMATIC] * len(table) if deduced else _sources_in(table, wide[column].source)
     elif key == "score" or renamed:
         sources = _stated_sources(table)
-        if deduced := sources is None and _is_ours(table):
+        if deduced := sources is None and _is_ours(table, column):
             sources = _deduced_sources(table)
     if sources is None:
         return Origins()
@@ -140,12 +140,17 @@ def _stated_sources(table: Table) -> list[Source | None] | None:
     return None
 
 
-def _is_ours(table: Table) -> bool:
-    telling = set(map(header_key, table.headers)) & _TELLING_COLUMNS
-    # In experiments, people state their confidence on scales such as 1 to 5.
-    if any((parse_number(cell) or 0) > 1 for cell in set(table.matching("confidence"))):
-        telling.remove("confidence")
-    return len(telling) > 1
+def _is_ours(table: Table, score: int) -> bool:
+    """Whether the columns around the scores show that Rotstift wrote the table."""
+    keys = list(map(header_key, table.headers))
+    telling = _TELLING_COLUMNS.intersection(keys)
+    # People state their confidence too, but in words or on scales such as 1 to 5.
+    confidences = set(map(parse_number, filter(None, set(table.matching("confidence")))))
+    if any(number is None or number > 1 for number in confidences):
+        telling -= {"confidence"}
+    elif confidences - {0, 1} and keys[score + 1 : score + 2] == ["confidence"]:
+        return True
+    return len(telling) > 1 or any(map(_SCORER_AND_VERSION.fullmatch, set(table.matching("scorer"))))
 
 
 def _deduced_sources(table: Table) -> list[Source]:

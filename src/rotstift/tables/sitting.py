@@ -15,9 +15,10 @@ from rotstift.messages import Message
 from rotstift.records import Item, Person, Response, Scale
 from rotstift.tables.attempts import ATTEMPT_RULES, settle_attempts
 from rotstift.tables.draft import Draft, repeaters
-from rotstift.tables.items import apply_items_table, guess_choices, item_order, note_ungraded, settle_scales
+from rotstift.tables.items import apply_items_table, guess_choices, item_order, note_ungraded, settle_language_column
 from rotstift.tables.recognise import read_file
 from rotstift.tables.roles import Columns
+from rotstift.tables.scales import settle_scales
 from rotstift.tables.sheets import SUFFIXES, NoAnswers, unreadable, without_collecting
 from rotstift.tables.summary import Summary, listed, quoted
 from rotstift.tables.table import read_table
@@ -85,6 +86,7 @@ def read_sitting(
             )
         )
     draft.notes += draft.score_reader.notes()
+    settle_language_column(draft)
     settle_scales(draft, default)
     guess_choices(draft)
     note_ungraded(draft)
