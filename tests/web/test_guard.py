@@ -1,5 +1,7 @@
+import re
 import socket
 import ssl
+from importlib.resources import files
 
 import httpx2
 import pytest
@@ -89,6 +91,16 @@ def test_revoked_or_replaced_link_stops_working_at_once(desk, client, owner):
     assert secret.encode() not in desk.project.path.read_bytes()
     owner.post("/raters/revoke", data={"rater": rater})
     assert second.get("/").status_code == 403
+
+
+def test_refusal_has_its_styles_and_strangers_get_no_other_file(client):
+    stranger = client()
+    needed = re.findall('(?:href|src)="(.*?)"', stranger.get("/", params={"key": "revoked"}).text)
+    served = {f"/static/{file.name}" for file in files("rotstift.web").joinpath("static").iterdir()}
+    assert "/static/base.css" in needed
+    assert {path for path in served if stranger.get(path).status_code != 403} == set(needed)
+    assert {stranger.get(path).status_code for path in needed} == {200}
+    assert {stranger.post(path).status_code for path in needed} == {403}
 
 
 def test_link_leaves_the_address_and_becomes_a_guarded_cookie(desk, client):

@@ -27,6 +27,7 @@ class Rater:
     name: str
     role: Role
     has_link: bool
+    link_address: str  # where the link leads; empty without one, and for one from an earlier format
     removed: bool
 
     def name_in(self, language: str) -> str:
@@ -41,8 +42,11 @@ class Raters:
 
     def all(self) -> dict[str, Rater]:
         """Everyone on record, the removed too."""
-        rows = self._store.rows("SELECT id, name, role, link_hash IS NOT NULL, removed FROM raters ORDER BY rowid")
-        return {row[0]: Rater(row[0], row[1], Role(row[2]), bool(row[3]), bool(row[4])) for row in rows}
+        rows = self._store.rows("SELECT id, name, role, link_hash, link_address, removed FROM raters ORDER BY rowid")
+        return {
+            rater: Rater(rater, name, Role(role), bool(link), address if link else "", bool(removed))
+            for rater, name, role, link, address, removed in rows
+        }
 
     def names(self, language: str = "en") -> dict[str, str]:
         return {rater.id: rater.name_in(language) for rater in self.all().values()}
@@ -69,10 +73,11 @@ class Raters:
         """Change the name that stands beside all of the rater's decisions, past ones too."""
         self._store.write("UPDATE raters SET name = ? WHERE id = ?", self._free(name, rater), self._on_record(rater).id)
 
-    def new_link(self, rater: str) -> str:
-        """Return the secret of a link that replaces the rater's last one. Only its hash is stored."""
+    def new_link(self, rater: str, address: str = "") -> str:
+        """Return the secret of a link to `address` that replaces the rater's last one. Only its hash is stored."""
         secret = secrets.token_urlsafe(24)
-        self._store.write("UPDATE raters SET link_hash = ? WHERE id = ?", fingerprint(secret), self._invited(rater))
+        statement = "UPDATE raters SET link_hash = ?, link_address = ? WHERE id = ?"
+        self._store.write(statement, fingerprint(secret), address, self._invited(rater))
         return secret
 
     def revoke(self, rater: str) -> int:
@@ -106,7 +111,9 @@ class Raters:
         with store.lock:
             with store.transaction():
                 items: int = store.value("SELECT count(*) FROM items WHERE assignee = ?", self._invited(rater))
-                store.write("UPDATE raters SET link_hash = NULL, removed = ? WHERE id = ?", remove, rater)
+                store.write(
+                    "UPDATE raters SET link_hash = NULL, link_address = '', removed = ? WHERE id = ?", remove, rater
+                )
                 store.write("UPDATE items SET assignee = NULL WHERE assignee = ?", rater)
             if items:
                 self._reassigned()

@@ -4,7 +4,7 @@ import secrets
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,6 +50,8 @@ class Desk:
         self.notices: dict[str, list[Message]] = defaultdict(list)
         self._seen: dict[str, tuple[Answer, float]] = {}
         self.rounds: dict[str, PlacementRound] = {}  # by rater
+        self.addresses: set[str] = set()  # where Rotstift listens, which tells whether a rater's link works
+        self.after_open: Callable[[], None] = lambda: None
         self.open(project)
 
     def stamp(self, rater: str) -> str:
@@ -91,6 +93,7 @@ class Desk:
             if project:
                 recent.remember(project.path)
                 self.preparation.resume(project)
+                self.after_open()
 
     def close(self) -> None:
         self.open(None)

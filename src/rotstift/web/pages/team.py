@@ -1,16 +1,26 @@
 """Several raters: their links, their items, the sample rated twice, and packages for those who work offline."""
 
+import logging
 import socket
+from collections.abc import Iterable
+from pathlib import Path
+from urllib.parse import urlsplit
 
 from starlette.responses import Response
 
-from rotstift.messages import Message
+from rotstift.errors import RotstiftError
+from rotstift.messages import Localised, Message
 from rotstift.project import double_rating, transfer
-from rotstift.project.raters import Role
+from rotstift.project.raters import Rater, Role
+from rotstift.project.sheet import Sheet
 from rotstift.project.store import SUFFIX
+from rotstift.web import edits
+from rotstift.web.edits import Field
 from rotstift.web.rendering import link
 from rotstift.web.routing import Access, Routes, Visit, download, go
 from rotstift.web.uploads import Upload
+
+USUAL_SHARING_PORT = 8443
 
 routes = Routes()
 
@@ -20,20 +30,43 @@ def raters(visit: Visit) -> Response:
     return _page(visit)
 
 
-def _page(visit: Visit, rater: str = "") -> Response:
-    """With a rater, their new link. It is shown once, since only its hash is kept."""
+def _page(visit: Visit, invited: str = "") -> Response:
+    """With an `invited` rater, their new link. It is shown once, since only its hash is kept."""
     project, sharing = visit.project, visit.desk.sharing
-    address = sharing.listener.address if sharing else str(visit.request.base_url).rstrip("/")
-    invitation = rater and link(f"{address}/", key=project.raters.new_link(rater))
+    own_address = str(visit.request.base_url).rstrip("/")
+    address = sharing.listener.address if sharing else own_address
+    invitation = invited and link(f"{address}/", key=project.raters.new_link(invited, address))
+    people, sheets = _people(visit), visit.page(project.included)
+    assignments = _assignments(visit, sheets.rows)
+    # Sharing again under the same name and port brings the links for the network back.
+    shared = [rater.link_address for rater in people if rater.link_address.startswith("https:")]
+    earlier = urlsplit(shared[-1] if shared else "")
     return visit.render(
         "raters.html",
-        raters=[found for found in project.raters.all().values() if found.role is not Role.FILE],
-        invited=rater,
+        raters=people,
+        addresses={own_address, address, *visit.desk.addresses},
+        invited=invited,
         invitation=invitation,
-        sheets=visit.page(project.included),
+        sheets=sheets,
+        assignments=assignments,
+        shown=edits.shown(assignments),
         agreement=double_rating.agreement(project),
-        host=socket.gethostname(),
+        host=earlier.hostname or socket.gethostname(),
+        port=earlier.port or USUAL_SHARING_PORT,
     )
+
+
+def _people(visit: Visit) -> list[Rater]:
+    return [rater for rater in visit.project.raters.all().values() if rater.role is not Role.FILE]
+
+
+def _assignments(visit: Visit, sheets: Iterable[Sheet]) -> dict[str, Field]:
+    choices: dict[str, Localised | str] = {"": Message("anyone")}
+    choices |= {rater.id: rater.name_in(visit.language) for rater in _people(visit) if not rater.removed}
+    return {
+        f"rater-{sheet.number}": Field(Message("Item {item}", item=sheet.item.id), sheet.assignee or "", choices)
+        for sheet in sheets
+    }
 
 
 @routes.post("/raters", Access.OWNER)
@@ -41,20 +74,51 @@ def invite(visit: Visit) -> Response:
     return _page(visit, visit.text("rater") or visit.project.raters.add(visit.text("name")))
 
 
+@routes.post("/raters/rename", Access.OWNER)
+def rename(visit: Visit) -> Response:
+    visit.project.raters.rename(visit.text("rater"), visit.text("new_name"))
+    visit.tell(Message("Saved. The new name stands beside earlier decisions too."))
+    return go("/raters")
+
+
 @routes.post("/raters/revoke", Access.OWNER)
 def revoke(visit: Visit) -> Response:
     rater = visit.project.raters.get(visit.text("rater"))
-    visit.project.raters.revoke(rater.id)
+    freed = visit.project.raters.revoke(rater.id)
     visit.tell(Message("The link of {name} no longer works. Their decisions stay.", name=rater.name))
+    return _tell_freed(visit, freed)
+
+
+@routes.post("/raters/remove", Access.OWNER)
+def remove(visit: Visit) -> Response:
+    rater = visit.project.raters.get(visit.text("rater"))
+    freed = visit.project.raters.remove(rater.id)
+    visit.tell(Message("{name} was removed. Their decisions stay, under their name.", name=rater.name))
+    return _tell_freed(visit, freed)
+
+
+def _tell_freed(visit: Visit, items: int) -> Response:
+    if items:
+        visit.tell(Message("Items that were theirs and are now open to anyone: {n}.", n=items))
+    return go("/raters")
+
+
+@routes.post("/raters/bring-back", Access.OWNER)
+def bring_back(visit: Visit) -> Response:
+    visit.project.raters.bring_back(visit.text("rater"))
     return go("/raters")
 
 
 @routes.post("/raters/assign", Access.OWNER)
+@edits.asks_about_clashes
 def assign(visit: Visit) -> Response:
-    listed = (sheet for sheet in visit.project.included if f"rater-{sheet.number}" in visit.form)
-    visit.project.define([], {sheet.item.id: visit.text(f"rater-{sheet.number}") or None for sheet in listed})
-    visit.tell(Message("Saved."))
-    return go("/raters", page=visit.text("page"))
+    sheets, turn = visit.project.sheets.values(), visit.whole("turn", 0)
+    changed = edits.changes(visit.form, _assignments(visit, sheets))
+    if changed or not turn:
+        items = {f"rater-{sheet.number}": sheet.item.id for sheet in sheets}
+        visit.project.define([], {items[name]: rater or None for name, rater in changed.items()})
+        visit.tell(Message("Saved."))
+    return go("/raters", page=turn or visit.text("page"))
 
 
 @routes.post("/raters/sample", Access.OWNER)
@@ -74,9 +138,22 @@ def package(visit: Visit) -> Response:
 @routes.post("/raters/merge", Access.OWNER)
 def merge(visit: Visit) -> Response:
     with Upload(visit.files("files")) as upload:
-        for path in upload.paths:
-            visit.tell(transfer.merge(visit.project, path).summary())
+        visit.tell(*(_merged(visit, upload, path) for path in upload.paths))
     return go("/raters")
+
+
+def _merged(visit: Visit, upload: Upload, path: Path) -> Message:
+    """Merge one package and say how it went. Its failure takes nothing from the others."""
+    try:
+        return Message(
+            "{file} was merged. {result}", file=path.name, result=transfer.merge(visit.project, path).summary()
+        )
+    except RotstiftError as error:
+        problem = upload.explain(error)
+    except Exception:
+        logging.getLogger(__name__).exception("A package could not be merged")
+        problem = Message("Rotstift met a fault of its own. The terminal shows the cause.")
+    return Message("{file} was not merged. {problem}", file=path.name, problem=problem)
 
 
 @routes.post("/share", Access.OWNER)
