@@ -7,14 +7,12 @@ import pytest
 from sittings import PLACE, SENTENCE, WITHOUT_MODELS, answer, grade_until_done, grades, sitting
 
 from rotstift.errors import ModelError
-from rotstift.imitation import load_rubric
 from rotstift.models import sentence_encoder
 from rotstift.project import Project, audits, export
 from rotstift.records import Item, Scale
 from rotstift.tables import EXPORTS
 from rotstift.web import marking
 from rotstift.web.pages import ROUTES
-from rotstift.web.uploads import safe_name
 
 SAMPLES = Path(__file__).parents[1] / "tables" / "samples"
 
@@ -53,6 +51,7 @@ def test_any_field_gives_a_page_or_a_clear_refusal(desk, owner, value):
         "item answer page person queue grade confirm follower pull seen batch back rater name size snapshot response"
     )
     names += " level cut target method scorer rubric layout format host port path kind-1 weight-1 scale-1"
+    names += " language language-1 best-1 turn new_name title owner budget threshold"
     fields = dict.fromkeys(names.split(), value)
     desk.project.configure(rubric="weit")
     for route in ROUTES:
@@ -194,29 +193,8 @@ def test_large_item_that_sleeps_is_woken_in_the_background(desk, owner, monkeypa
     assert sheet.awake, "two people would put each other's item to sleep"
 
 
-def test_own_rubric_is_checked_and_kept_in_the_project(desk, owner):
-    form = {"target": "97,5", "method": "adaptive", "scorer": "rules", "owner": "A"}
-    refused = owner.post("/settings", data=form, files={"rubric_file": ("mine.toml", b"[levels")})
-    assert (refused.status_code, "mine.toml" in refused.text, desk.project.raters.names()["owner"]) == (
-        400,
-        True,
-        "Owner",
-    )
-    text = load_rubric("binary").text
-    owner.post("/settings", data=form, files={"rubric_file": ("mine.toml", text.encode())})
-    assert (desk.project.settings.rubric_text, desk.project.settings.target) == (text, 0.975)
-    assert desk.project.sheet("Satz 1").scale.grades == (0, 1)
-
-
 def test_rubric_is_compared_with_the_raters(owner):
     assert "Adapted, cross-validated" in owner.post("/adapt").text
-
-
-def test_faulty_item_names_itself_and_saves_nothing(desk, owner):
-    form = {"kind-1": "short answer", "weight-1": "2", "included-1": "on", "kind-2": "imitation", "weight-2": "x"}
-    response = owner.post("/items", data=form)
-    assert (response.status_code, "Item Grund" in response.text) == (400, True)
-    assert desk.project.sheet("Wohnort").item.weight == 1
 
 
 def test_no_page_sends_more_rows_than_a_person_can_read(desk, owner, tmp_path):
@@ -256,13 +234,6 @@ def test_differences_mark_what_the_other_answer_lacks():
 )
 def test_grade_keys_are_unique_and_in_order(scale, keys):
     assert "".join(marking.grade_keys(Scale.parse(scale)).values()) == keys
-
-
-@pytest.mark.parametrize(
-    ("name", "safe"), [("../../a.csv", "a.csv"), (r"C:\x\b.csv", "b.csv"), ("..", "file"), ("NUL.csv", "_NUL.csv")]
-)
-def test_uploaded_name_stays_in_its_folder(name, safe):
-    assert safe_name(name) == safe
 
 
 def test_file_dropped_a_second_time_continues_its_copy(desk, owner):

@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
+from rotstift.language.codes import language_choices, language_name
 from rotstift.messages import INTERFACE_LANGUAGES, Message, decimal_sign
 from rotstift.records import format_number
 from rotstift.report.page import Number, translate
@@ -34,6 +35,11 @@ def link(path: str, /, **parameters: object) -> str:
 def exact(value: float) -> str:
     """A number that a form sends back unchanged, a third too."""
     return np.format_float_positional(value, trim="-")
+
+
+def editable(value: float, language: str) -> str:
+    """A number for a field, exact and in the reader's notation."""
+    return decimal_sign(exact(value), language)
 
 
 def render(request: Request, template: str, status: int = 200, **context: Any) -> Response:
@@ -72,10 +78,12 @@ def _environment(language: str) -> Environment:
         finalize=lambda value: translate(value, language) if isinstance(value, Message) else value,
     )
     environment.globals.update(_=Message, Number=Number, link=link, language=language, labels=labels, marking=marking)
+    environment.globals.update(language_choices=language_choices)
     environment.filters.update(
         number=number,
         plain=exact,
-        editable=lambda value: decimal_sign(exact(value), language),
+        editable=lambda value: editable(value, language),
+        language_name=lambda code: language_name(code).text(language),
         percent=percent,
         exact_percent=lambda share: Number.exact_percent(share).text(language),
         time=local_time,

@@ -1,105 +1,118 @@
 """The items' definitions and the project's settings."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
 
 from starlette.responses import Response
 
-from rotstift.errors import InputError
-from rotstift.imitation import RUBRIC_NAMES, load_rubric
+from rotstift.imitation import load_rubric
 from rotstift.messages import Message
 from rotstift.project import transfer
-from rotstift.project.raters import OWNER
+from rotstift.project.raters import OWNER, UNNAMED_OWNER
 from rotstift.project.sheet import Sheet
-from rotstift.records import Item, Kind, Scale
 from rotstift.tables import SUFFIXES
+from rotstift.web import edits, item_fields, settings_fields
+from rotstift.web.edits import Field
+from rotstift.web.effects import telling_effects
 from rotstift.web.pages.start import shipped_rubric
-from rotstift.web.routing import Access, Routes, Visit, download, go
+from rotstift.web.routing import PAGE_ROWS, Access, Routes, Visit, download, go
 from rotstift.web.uploads import Upload
 
 routes = Routes()
 
 
+def _item_fields(visit: Visit, sheets: Iterable[Sheet]) -> dict[int, dict[str, Field]]:
+    return {sheet.number: item_fields.fields(sheet.item, visit.language) for sheet in sheets}
+
+
+def _in_one_form(visit: Visit, by_item: Mapping[int, Mapping[str, Field]]) -> dict[str, Field]:
+    """The fields of several items, each with its item in its name and label."""
+    sheets = visit.project.sheets
+    return {
+        f"{name}-{number}": replace(
+            field, label=Message("Item {item}, {field}", item=sheets[number].item.id, field=field.label)
+        )
+        for number, fields in by_item.items()
+        for name, field in fields.items()
+    }
+
+
+def _asks_best_grade(sheet: Sheet) -> bool:
+    return sheet.item.included and sheet.scale.direction_unclear
+
+
 @routes.get("/items", Access.OWNER)
 def items(visit: Visit) -> Response:
-    return visit.render("items.html", page=visit.page(list(visit.project.sheets.values())), kinds=list(Kind))
+    sheets = list(visit.project.sheets.values())
+    page = visit.page(sheets)
+    fields = _item_fields(visit, page.rows)
+    return visit.render(
+        "items.html",
+        page=page,
+        page_of={sheet.number: at // PAGE_ROWS + 1 for at, sheet in enumerate(sheets)},
+        fields=fields,
+        shown=edits.shown(_in_one_form(visit, fields)),
+        without_best_grade=list(filter(_asks_best_grade, sheets)),
+        without_language=[sheet for sheet in visit.project.included if not sheet.language],
+    )
 
 
 @routes.post("/items", Access.OWNER)
+@edits.asks_about_clashes
 def save_items(visit: Visit) -> Response:
     project = visit.project
-    project.define([_edited(visit, sheet) for sheet in project.sheets.values() if visit.text(f"kind-{sheet.number}")])
-    _tell_saved(visit)
-    page = visit.page(list(project.sheets))
+    sent = {name.rpartition("-")[2] for name in visit.form}
+    fields = _item_fields(visit, (sheet for sheet in project.sheets.values() if str(sheet.number) in sent))
+    by_item: dict[int, dict[str, str]] = {}
+    for name, text in edits.changes(visit.form, _in_one_form(visit, fields)).items():
+        field, _, number = name.rpartition("-")
+        by_item.setdefault(int(number), {})[field] = text
+    page, turn = visit.page(list(project.sheets)), visit.whole("turn", 0)
+    if by_item or not turn:
+        with telling_effects(visit):
+            project.define([item_fields.edited(project.sheets[n].item, changed) for n, changed in by_item.items()])
+    if turn:
+        return go("/items", page=turn)
+    if any("scale" in changed and _asks_best_grade(project.sheets[n]) for n, changed in by_item.items()):
+        return go("/items", page=page.number)
     return go("/items", page=page.number + 1) if page.number < page.last else go("/")
-
-
-def _edited(visit: Visit, sheet: Sheet) -> Item:
-    def field(name: str) -> str:
-        return visit.text(f"{name}-{sheet.number}").replace("\r\n", "\n").strip()
-
-    def lines(name: str) -> tuple[str, ...]:
-        return tuple(filter(None, map(str.strip, field(name).splitlines())))
-
-    imitation = field("kind") == Kind.IMITATION
-    try:
-        return replace(
-            sheet.item,
-            kind=Kind.IMITATION if imitation else Kind.SHORT_ANSWER,
-            question=sheet.item.question if imitation else field("prompt"),
-            stimulus=field("prompt") if imitation else sheet.item.stimulus,
-            references=lines("references"),
-            keywords=lines("keywords"),
-            scale=Scale.parse(field("scale")) if field("scale") else None,
-            weight=visit.number(f"weight-{sheet.number}"),
-            language=field("language").lower(),
-            included=bool(field("included")),
-        )
-    except InputError as error:
-        raise InputError("Item {item}: {problem}", item=sheet.item.id, problem=error.message) from error
-
-
-def _tell_saved(visit: Visit) -> None:
-    visit.tell(Message("Saved."))
-    if outdated := visit.project.outdated:
-        visit.tell(
-            Message(
-                "All decisions are kept. Those made under another scale or rubric need another look: {n}.", n=outdated
-            )
-        )
 
 
 @routes.get("/settings", Access.OWNER)
 def settings(visit: Visit) -> Response:
-    return visit.render("settings.html", rubrics=RUBRIC_NAMES, suffixes=SUFFIXES)
+    fields = settings_fields.fields(visit.project, visit.language)
+    return visit.render(
+        "settings.html",
+        fields=fields,
+        shown=edits.shown(fields),
+        found_languages={sheet.item.found_language for sheet in visit.project.included if not sheet.item.language},
+        suffixes=SUFFIXES,
+    )
 
 
 @routes.post("/settings", Access.OWNER)
+@edits.asks_about_clashes
 def save_settings(visit: Visit) -> Response:
-    project = visit.project
-    changes = {
-        "title": visit.text("title").strip()[:100] or project.settings.title,
-        "language": visit.text("language").strip().lower() or project.settings.language,
-        "target": round(visit.number("target") / 100, 6),
-        "method": visit.text("method"),
-        "embeddings": bool(visit.text("embeddings")),
-        "fold_sharp_s": bool(visit.text("fold_sharp_s")),
-        "threshold": visit.number("threshold") if visit.text("threshold") else None,
-        "budget": round(visit.number("budget") / 100, 6) if visit.text("budget") else None,
-        "scorer": visit.text("scorer"),
-    }
-    with project.store.transaction():
-        project.raters.rename(OWNER, visit.text("owner"))
-        project.configure(**changes, **_rubric(visit))
-    _tell_saved(visit)
+    project, uploaded = visit.project, _uploaded_rubric(visit)
+    fields = settings_fields.fields(project, visit.language)
+    # A file takes the place of what the list of rubrics says.
+    in_place = {"rubric": Message("the file {file}", file=uploaded["rubric"]).text(visit.language)} if uploaded else {}
+    changed = edits.changes({**visit.form, **in_place}, fields)
+    values = settings_fields.edited(changed, fields)
+    if changed.get("rubric"):
+        values |= uploaded or {"rubric": shipped_rubric(changed["rubric"])}
+    with telling_effects(visit), project.store.transaction():
+        if "owner" in changed:
+            project.raters.rename(OWNER, changed["owner"] or UNNAMED_OWNER.text())
+        project.configure(**values)
     return go("/settings")
 
 
-def _rubric(visit: Visit) -> dict[str, Any]:
+def _uploaded_rubric(visit: Visit) -> dict[str, str]:
     if files := visit.files("rubric_file"):
         with Upload(files[:1]) as upload:
             return {"rubric": upload.paths[0].name, "rubric_text": load_rubric(upload.paths[0]).text}
-    return {"rubric": shipped_rubric(visit.text("rubric")), "rubric_text": ""} if visit.text("rubric") else {}
+    return {}
 
 
 @routes.post("/rubric", Access.OWNER)
