@@ -6,6 +6,9 @@ from axe_playwright_python.sync_playwright import Axe
 
 WCAG_AA = {"runOnly": {"type": "tag", "values": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]}}
 
+# Time enough to read an answer. The page's clock skips it, so no test waits for it.
+READING_MS = 500
+
 
 class Tab:
     """`problems` collects script errors, breaches of the content policy, and requests to any other host."""
@@ -17,12 +20,17 @@ class Tab:
         page.on("pageerror", self.problems.append)
         page.on("console", lambda message: "Policy" in message.text and self.problems.append(message.text))
         page.on("request", lambda request: self.address in request.url or self.problems.append(request.url))
+        page.clock.install()
         page.goto(link)
         self.settle()
 
     def settle(self):
         self.page.wait_for_selector("body:not([aria-busy=true]) main:not([data-refresh])")
         self.page.wait_for_load_state()
+
+    def read(self):
+        """Let time pass, as the page ignores a decision that comes sooner than anyone can read."""
+        self.page.clock.fast_forward(READING_MS)
 
     def go(self, path):
         self.page.goto(self.address + path)
@@ -35,10 +43,12 @@ class Tab:
 
     def press(self, *keys):
         for key in keys:
+            self.read()
             self.page.keyboard.press(key)
             self.settle()
 
     def click(self, name, nth=0):
+        self.read()
         self.page.get_by_role("button", name=name, exact=True).nth(nth).click()
         self.settle()
 
@@ -56,6 +66,10 @@ class Tab:
     @property
     def failure(self):
         return self.page.inner_text("#failure")
+
+    @property
+    def hint(self):
+        return self.page.inner_text("#hint")
 
     @property
     def answer(self):

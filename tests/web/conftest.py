@@ -5,7 +5,7 @@ from sittings import demo_project
 from starlette.testclient import TestClient
 from tabs import Tab
 
-from rotstift.web import Desk, create_app
+from rotstift.web import Desk, Listener, create_app
 
 PORT = 8000
 
@@ -48,3 +48,16 @@ def browse(chromium):
 
         yield open_tab
         assert [problem for tab in tabs for problem in tab.problems] == []
+
+
+@pytest.fixture
+def listener(desk):
+    listener = Listener(desk)
+    yield listener
+    listener.stop()
+
+
+@pytest.fixture
+def tab(desk, listener, browse):
+    """The owner's browser."""
+    return browse(listener.link(desk.secret))

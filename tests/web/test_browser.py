@@ -15,18 +15,6 @@ from rotstift.web import Desk, Listener
 TABLET = {"viewport": {"width": 768, "height": 1024}}
 
 
-@pytest.fixture
-def listener(desk):
-    listener = Listener(desk)
-    yield listener
-    listener.stop()
-
-
-@pytest.fixture
-def tab(desk, listener, browse):
-    return browse(listener.link(desk.secret))
-
-
 def test_demo_is_graded_by_keyboard_survives_a_crash_and_is_exported(tmp_path, browse, cli):
     def grade_item(tab, most=100):
         for _ in range(most):
@@ -63,6 +51,7 @@ def test_keys_pull_out_comment_confirm_and_undo(desk, tab, tmp_path):
     ]
     settings = WITHOUT_MODELS | {"method": "paper", "threshold": 0}
     desk.open(Project.create(tmp_path / "keys.rotstift", places(*texts), **settings))
+    tab.page.set_viewport_size({"width": 1280, "height": 1000})
     tab.go("/grade?item=1")
     first = tab.answer
     assert "Likely to follow: 11" in tab.text
@@ -104,7 +93,7 @@ def test_failed_save_shows_as_failed_and_can_be_repeated(desk, tab, listener):
 
     listener.stop()
     tab.press("1")
-    assert tab.failure.startswith("Not saved. Rotstift does not answer")
+    assert tab.failure.startswith("Rotstift does not answer, so it is not known whether this was saved.")
 
 
 def test_imitation_is_aligned_explained_in_german_and_corrected(desk, listener, browse):

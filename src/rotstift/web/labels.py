@@ -35,7 +35,7 @@ QUEUES = {
 }
 QUEUE_HINTS = {
     Queue.AUDIT: Message("A random answer. Its present grade is hidden, so that yours is independent."),
-    Queue.UNSURE: Message("This answer has no grade until someone decides."),
+    Queue.UNSURE: Message("A rater was unsure about this answer, and left it to be decided."),
     Queue.SECOND: Message("Two raters grade this answer without seeing each other's decision."),
     Queue.CONFLICTS: Message("Your grade settles it. The earlier decisions stay on record."),
     Queue.OUTDATED: Message("The scale or rubric has changed since this answer was graded."),

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from rotstift.imitation import Deviation, ImitationScore
-from rotstift.language.text import answer_key, word_spans
+from rotstift.imitation.results import Span
+from rotstift.language.text import answer_key, normalise, word_spans
 from rotstift.records import Scale, format_number
 
 # The letters that no other shortcut uses.
-_SPARE_KEYS = "qwertyiosdfghlvbm"
+_SPARE_KEYS = "qwertyiodghlvbmz"
 
 
 class Piece(NamedTuple):
@@ -26,23 +27,40 @@ class Column(NamedTuple):
     notes: list[int]
 
 
-def differences(text: str, other: str) -> Iterator[Piece]:
-    """`text` in pieces, with the words marked that `other` lacks in that place."""
-    spans = word_spans(text)
+def differences(text: str, other: str, exact: bool = False) -> Iterator[Piece]:
+    """`text` in pieces, with the words marked that `other` lacks in that place.
+
+    With `exact`, or where the words are the same, capitals and signs count too. An empty piece marks a missing sign.
+    """
+    spans, other_spans = word_spans(text), word_spans(other)
     own = [answer_key(text[start:end]) for start, end in spans]
-    theirs = [answer_key(other[start:end]) for start, end in word_spans(other)]
+    theirs = [answer_key(other[start:end]) for start, end in other_spans]
+    if exact := exact or own == theirs:
+        spans, other_spans = _with_signs(text, spans), _with_signs(other, other_spans)
+        own = [normalise(text[start:end]) for start, end in spans]
+        theirs = [normalise(other[start:end]) for start, end in other_spans]
     done = 0
     for step in Indel.opcodes(own, theirs):
         if step.tag == "delete":
             start, end = spans[step.src_start][0], spans[step.src_end - 1][1]
-            yield Piece(text[done:start], False)
-            yield Piece(text[start:end], True)
-            done = end
+        elif exact and step.tag == "insert" and not all(map(word_spans, theirs[step.dest_start : step.dest_end])):
+            start = end = spans[step.src_start - 1][1] if step.src_start else 0
+        else:
+            continue
+        yield Piece(text[done:start], False)
+        yield Piece(text[start:end], True)
+        done = end
     yield Piece(text[done:], False)
 
 
+def _with_signs(text: str, words: list[Span]) -> list[Span]:
+    """The spans of the words, and of each visible character between them."""
+    in_words = {at for start, end in words for at in range(start, end)}
+    return sorted([*words, *((at, at + 1) for at, sign in enumerate(text) if at not in in_words and normalise(sign))])
+
+
 def columns(stimulus: str, response: str, scored: ImitationScore) -> Iterator[Column]:
-    def concerns(deviation: Deviation, above: tuple[int, int] | None, below: tuple[int, int] | None) -> bool:
+    def concerns(deviation: Deviation, above: Span | None, below: Span | None) -> bool:
         pairs = ((above, deviation.stimulus_span), (below, deviation.response_span))
         return any(word and max(word[0], span[0]) < min(word[1], span[1]) for word, span in pairs)
 

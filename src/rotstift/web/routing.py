@@ -1,25 +1,27 @@
 """From a request to a plain function that takes a `Visit`."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Generic, TypeVar
 
 from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
-from starlette.responses import FileResponse, RedirectResponse, Response
+from starlette.responses import FileResponse, HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from rotstift.errors import InputError, ProjectError, RotstiftError
+from rotstift.files import scratch_folder
 from rotstift.messages import Message
 from rotstift.project import Project, room
 from rotstift.project.sheet import NotPrepared, Sheet
 from rotstift.records import parse_number
+from rotstift.web import saving
 from rotstift.web.desk import Desk
 from rotstift.web.guard import Visitor
 from rotstift.web.rendering import language_of, link, refusal, render
@@ -29,6 +31,8 @@ PAGE_ROWS = 50
 # Graders for this many distinct answers wake within about a second.
 QUICK_TO_WAKE = 8000
 Row = TypeVar("Row")
+# Users' text is escaped, so this finds only the templates' own forms.
+_POSTED_FORM = re.compile(r'<form\b[^>]*\bmethod="post"[^>]*>')
 
 
 class Access(Enum):
@@ -77,8 +81,12 @@ class Visit:
     @property
     def from_another_project(self) -> bool:
         """Whether a page of another project, or of another rater, sent this."""
-        stamp = self.desk.stamp(self.rater)
-        return self.request.headers.get("x-rotstift-project", stamp) != stamp
+        headers = self.request.headers
+        stamp = headers.get("x-rotstift-project") or self.form.get("stamp")
+        if stamp is None:
+            # A program that is no browser has no page that could be stale.
+            return "origin" in headers and "text/html" in headers.get("accept", "")
+        return stamp != self.desk.stamp(self.rater)
 
     @property
     def language(self) -> str:
@@ -124,17 +132,26 @@ class Visit:
 
     def tell(self, *messages: Message) -> None:
         """Show these on the visitor's next page."""
-        self.desk.notices[self.rater] += messages
+        self.desk.notices_about(self.opened)[self.rater] += messages
 
     def render(self, template: str, **context: Any) -> Response:
         # The script of another project's page loads this one afresh, and only that load is seen.
-        notices = [] if self.from_another_project else self.desk.notices.pop(self.rater, [])
-        names = self.opened.raters.names() if self.opened else {}
+        notices = [] if self.from_another_project else self.desk.notices_about(self.opened).pop(self.rater, [])
+        names = self.opened.raters.names(self.language) if self.opened else {}
         context |= {"visit": self, "desk": self.desk, "project": self.opened, "names": names, "notices": notices}
-        return render(self.request, template, **context)
+        if "saved" not in context:
+            context["saved"] = (
+                saving.last_saved(self.opened, self.rater) if self.opened and self.text("saved") else None
+            )
+        html = bytes(render(self.request, template, **context).body).decode()
+        # Every form gets the stamp here, so that no template can forget it.
+        stamp = f'<input type="hidden" name="stamp" value="{self.desk.stamp(self.rater)}">'
+        self.desk.check_open(self.opened)  # or that would be the next project's
+        return HTMLResponse(_POSTED_FORM.sub(rf"\g<0>{stamp}", html))
 
     def here(self, /, **changes: object) -> str:
-        return link(self.request.url.path, **{**self.request.query_params, **changes})
+        """This page's address, without the news of what was just saved."""
+        return link(self.request.url.path, **{**self.request.query_params, "saved": None, "unsaved": None, **changes})
 
 
 def whole_number(text: str) -> int:
@@ -151,13 +168,15 @@ def decimal_number(text: str) -> float:
 
 
 def go(path: str, /, **parameters: object) -> Response:
-    return RedirectResponse(link(path, **parameters), 303)
+    """Redirect to an address, with these parameters added to any that it has."""
+    query = link("", **parameters)
+    return RedirectResponse(path + (query.replace("?", "&", 1) if "?" in path else query), 303)
 
 
 def download(name: str, write: Callable[[Path], object]) -> Response:
     """Send the file that `write` makes, and delete it afterwards."""
     with ExitStack() as stack:
-        path = Path(stack.enter_context(TemporaryDirectory(prefix="rotstift-")), safe_name(name))
+        path = stack.enter_context(scratch_folder()) / safe_name(name)
         write(path)
         tidy = BackgroundTask(stack.pop_all().close)
     return FileResponse(path, filename=path.name, media_type="application/octet-stream", background=tidy)
@@ -198,15 +217,17 @@ def _handle(handler: Handler, request: Request, form: FormData, access: Access, 
     with ExitStack() as locks:
         if not slow:
             locks.enter_context(desk.lock)
-        visit = Visit(request, form, desk, request.scope["visitor"], desk.project)
-        if request.method == "POST" and visit.from_another_project:
+        visitor: Visitor = request.scope["visitor"]
+        visit = Visit(request, form, desk, visitor, visitor.project)
+        if visitor.project is not desk.project or (request.method == "POST" and visit.from_another_project):
             return refusal(request, 409, Message("Another project or link has been opened since. Reload this page."))
         if visit.opened is None and access is not Access.LOCAL and request.method != "POST":
             return go("/start")
         if visit.opened and not slow:
             locks.enter_context(visit.opened.lock)
         try:
-            return handler(visit)
+            with desk.working_on(visit.opened):
+                return handler(visit)
         except RotstiftError as error:
             if isinstance(error, NotPrepared) and request.method != "POST":
                 desk.preparation.resume(visit.project)

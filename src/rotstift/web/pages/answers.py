@@ -4,6 +4,7 @@ from collections import Counter
 
 from starlette.responses import Response
 
+from rotstift.project import audits
 from rotstift.project.search import find_answers
 from rotstift.records import parse_number
 from rotstift.web.routing import Access, Routes, Visit
@@ -15,16 +16,19 @@ routes = Routes()
 def by_grade(visit: Visit) -> Response:
     sheet = visit.sheet()
     values, confidences = sheet.values, sheet.confidences
-    counts = Counter(values)
+    concealed = {answer for answer in audits.pending(visit.project) if answer.item == sheet.number}
+    shown = [answer for answer in sheet.answers if answer not in concealed] if concealed else sheet.answers
+    counts = Counter(values[answer.index] for answer in shown)
     grades = [grade for grade in (*reversed(sheet.scale.grades), None) if counts[grade]]
     chosen = parse_number(visit.text("grade")) if visit.text("grade") else next(iter(grades), None)
-    answers = [answer for answer in sheet.answers if values[answer.index] == chosen]
+    answers = [answer for answer in shown if values[answer.index] == chosen]
     answers.sort(key=lambda answer: (confidences[answer.index], sheet.verdict(answer).single))
     return visit.render(
         "answers.html",
         sheet=sheet,
         counts={grade: counts[grade] for grade in grades},
         chosen=chosen,
+        concealed=len(concealed),
         page=visit.page(answers),
     )
 
@@ -33,10 +37,12 @@ def by_grade(visit: Visit) -> Response:
 def search(visit: Visit) -> Response:
     query = visit.text("q").strip()
     found = find_answers(visit.project.open_to(visit.rater), query)
-    return visit.render("search.html", query=query, page=visit.page(found))
+    return visit.render("search.html", query=query, page=visit.page(found), concealed=audits.pending(visit.project))
 
 
 @routes.get("/contradictions", Access.RATER)
 def contradictions(visit: Visit) -> Response:
     sheets = (sheet for sheet in visit.project.open_to(visit.rater) if sheet.ready)
-    return visit.render("contradictions.html", page=visit.page([p for s in sheets for p in s.contradictions], 20))
+    concealed = set(audits.pending(visit.project))
+    pairs = [pair for sheet in sheets for pair in sheet.contradictions if concealed.isdisjoint(pair)]
+    return visit.render("contradictions.html", page=visit.page(pairs, 20))

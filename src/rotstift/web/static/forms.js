@@ -1,46 +1,48 @@
 // Forms are sent in the background. The page changes only once the server has the decision on disk;
 // otherwise it says so, and keeps what was typed.
+// A field hides its form's property of the same name (method, action, id), so only attributes are read.
 
-const failure = document.getElementById("failure");
+import { keepChoice, markVisibleRows } from "./group.js";
+import { comesTooSoon, isBusy, mustWait, setBusy } from "./pace.js";
+import { sentences, showFailure, speak } from "./signs.js";
+import { carryTyping, startRequest } from "./typing.js";
+
 const headers = { "X-Rotstift-Project": document.body.dataset.project };
-let busy = false;
+const SLOW_MS = 5000;
+// Only a decision is given up on, since sending one again is harmless. Exports and uploads take as long as they need.
+const GIVE_UP_MS = 20_000;
 
-function setBusy(value) {
-  busy = value;
-  document.body.setAttribute("aria-busy", value);
-}
+const addressNow = () => location.pathname + location.search;
+let shownAddress = addressNow();
 
-// A comment is saved only with a grade, so it must outlast pulling a stray out or turning the group's page.
-function keepComment(before, after) {
-  if (!before || before.answer.value !== after?.answer.value) return;
-  if (before.comment.value !== before.comment.defaultValue) after.comment.value = before.comment.value;
-}
-
-async function show(response, { quietly = false } = {}) {
+// `quietly`: no one asked for it. `stays`: it shows the same answer, of which something was pulled out.
+async function show(response, { quietly = false, stays = false } = {}) {
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   if (page.body.dataset.project !== document.body.dataset.project) return location.assign(response.url);
   const samePage = new URL(response.url).pathname === location.pathname;
   const main = page.querySelector("main");
   const focused = document.activeElement.getAttribute("href");
+  const [restoreChoice, top] = [keepChoice(), scrollY];
+  const restoreTyping = carryTyping(page, { follows: stays });
   if (quietly) main.prepend(...document.querySelectorAll("main > .notice[data-speak]"));
-  keepComment(document.getElementById("decide"), main.querySelector("#decide"));
   document.querySelector("main").replaceWith(main);
   document.title = page.title;
   if (!quietly) document.querySelector("header").replaceWith(page.querySelector("header"));
   history[samePage ? "replaceState" : "pushState"](null, "", response.url);
+  shownAddress = addressNow();
   if (quietly) {
     if (focused) main.querySelector(`[href="${CSS.escape(focused)}"]`)?.focus();
   } else {
     main.focus({ preventScroll: true });
-    scrollTo(0, 0);
-    document.getElementById("spoken").textContent = [...main.querySelectorAll("[data-speak]")]
-      .map((part) => part.textContent)
-      .join(" ");
+    scrollTo(0, stays ? top : 0);
+    speak([...main.querySelectorAll("[data-speak]")].map((part) => part.textContent).join(" "));
   }
+  if (stays) restoreChoice();
+  restoreTyping();
   document.dispatchEvent(new Event("rotstift:shown"));
 }
 
-async function save(response) {
+async function download(response) {
   const disposition = response.headers.get("Content-Disposition");
   const link = document.createElement("a");
   link.download = decodeURIComponent(disposition.match(/filename(?:\*=utf-8''|=")([^"]+)/i)[1]);
@@ -50,56 +52,99 @@ async function save(response) {
   // The page may have news about the file; the choice of format stays.
   const chosen = [...document.querySelectorAll("input[type=radio]:checked")];
   await show(await fetch(location.href, { headers }));
-  for (const { name, value } of chosen) document.querySelector(`input[name="${name}"][value="${value}"]`)?.click();
+  for (const { name, value } of chosen) {
+    document.querySelector(`input[name="${CSS.escape(name)}"][value="${CSS.escape(value)}"]`)?.click();
+  }
 }
 
-document.addEventListener("submit", async (event) => {
-  const form = event.target;
-  if (form.method !== "post") return;
-  event.preventDefault();
-  // A key pressed before the next answer is on the screen was not meant for that answer.
-  if (busy) return;
+// Runs a request while the page waits, and says so if the server is slow or silent.
+async function awaiting(request, { saves, limited }) {
+  const stop = new AbortController();
+  const timers = [setTimeout(() => showFailure(saves ? sentences.slowSave : sentences.slow), SLOW_MS)];
+  if (limited) timers.push(setTimeout(() => stop.abort(), GIVE_UP_MS));
   setBusy(true);
-  const data = new FormData(form, event.submitter);
-  const body = form.enctype === "multipart/form-data" ? data : new URLSearchParams(data);
-  const address = event.submitter?.getAttribute("formaction") ?? form.getAttribute("action");
-  const failed = /^\/(export|report)/.test(address) ? "" : `${document.body.dataset.failed} `;
+  showFailure("");
   try {
-    const response = await fetch(address, { method: "POST", body, headers });
-    // After a redirect the change was saved, and only the page that follows it was refused.
-    if (!response.ok && response.redirected) return location.assign(response.url);
-    failure.textContent = response.ok ? "" : failed + (await response.text());
-    if (response.ok) await (response.headers.has("Content-Disposition") ? save : show)(response);
+    showFailure((await request(stop.signal)) ?? "");
   } catch {
-    failure.textContent = failed + document.body.dataset.offline;
+    showFailure(saves ? sentences.unknown : sentences.offline);
   } finally {
+    timers.forEach(clearTimeout);
     setBusy(false);
+    markVisibleRows();
   }
+}
+
+// The sentence for a refusal. A question about two tabs' clashing edits goes into the form instead.
+async function refused(response, form, saves) {
+  const text = await response.text();
+  const question = response.headers.get("Content-Type").startsWith("text/html") && form.querySelector(".clashes");
+  if (question) {
+    question.innerHTML = text;
+    question.focus();
+    return sentences.failed;
+  }
+  return saves && response.status < 500 ? `${sentences.failed} ${text}` : text;
+}
+
+async function send(form, submitter) {
+  const data = new FormData(form, submitter);
+  const body = form.getAttribute("enctype") === "multipart/form-data" ? data : new URLSearchParams(data);
+  const address = submitter?.getAttribute("formaction") ?? form.getAttribute("action");
+  const saves = !/^\/(export|report)/.test(address);
+  const stays = submitter?.hasAttribute("data-stays");
+  const keepTyping = startRequest(stays ? undefined : form);
+  let accepted = false;
+  const request = async (signal) => {
+    const response = await fetch(address, { method: "POST", body, headers, signal });
+    accepted = response.ok || response.redirected;
+    if (!accepted) return refused(response, form, saves);
+    // After a redirect the change was saved, and only the page that follows it was refused.
+    if (!response.ok) return location.assign(response.url);
+    if (response.headers.has("Content-Disposition")) return download(response);
+    // The server shows the same answer again, with news that the rater must see first.
+    const unsaved = new URL(response.url).searchParams.has("unsaved");
+    if (unsaved) keepTyping();
+    await show(response, { stays: stays || unsaved });
+    return unsaved ? sentences.failed : "";
+  };
+  await awaiting(request, { saves, limited: form.hasAttribute("data-paced") });
+  if (!accepted) keepTyping();
+}
+
+document.addEventListener("submit", (event) => {
+  const { target: form, submitter } = event;
+  if ((submitter?.getAttribute("formmethod") ?? form.getAttribute("method")) !== "post") return;
+  event.preventDefault();
+  if (mustWait() || (form.hasAttribute("data-paced") && comesTooSoon(submitter))) return;
+  markVisibleRows();
+  send(form, submitter);
 });
 
-document.addEventListener("click", async (event) => {
+document.addEventListener("click", (event) => {
   const turn = event.target.closest("#decide .pager a");
   if (!turn) return;
   event.preventDefault();
-  if (busy) return;
-  setBusy(true);
-  try {
-    await show(await fetch(turn.href));
-  } catch {
-    failure.textContent = document.body.dataset.offline;
-  } finally {
-    setBusy(false);
-  }
+  if (mustWait()) return;
+  startRequest();
+  const request = async (signal) => {
+    const response = await fetch(turn.href, { headers, signal });
+    return response.ok ? show(response) : response.text();
+  };
+  awaiting(request, { saves: false, limited: true });
 });
 
-addEventListener("popstate", () => location.reload());
+// A link within the page, such as "Skip to the content", also fires this.
+addEventListener("popstate", () => addressNow() !== shownAddress && location.reload());
 
 async function watchPreparation() {
-  if (!busy && document.querySelector("main[data-refresh]")) {
-    const response = await fetch(location.href, { headers }).catch(() => null);
-    if (response?.ok && !busy && document.querySelector("main[data-refresh]")) await show(response, { quietly: true });
+  const due = () => !isBusy() && document.querySelector("main[data-refresh]");
+  try {
+    const response = due() && (await fetch(location.href, { headers }).catch(() => null));
+    if (response?.ok && due()) await show(response, { quietly: true });
+  } finally {
+    setTimeout(watchPreparation, 700);
   }
-  setTimeout(watchPreparation, 700);
 }
 setTimeout(watchPreparation, 300);
 

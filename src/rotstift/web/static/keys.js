@@ -1,56 +1,76 @@
 // Each shortcut presses the control that names it in data-key, so a key and a click always do the same.
 
-const enabled = () => localStorage.getItem("shortcuts") !== "off";
+import { moveChoice, pullButton } from "./group.js";
+import { mustWait } from "./pace.js";
+import { showHint } from "./signs.js";
+import { isTextField } from "./typing.js";
 
-function nameOf(event) {
-  // Digits go by their place on the keyboard, since what Shift makes of them differs between layouts.
-  const digit = event.key === "/" ? undefined : event.code.match(/^(?:Digit|Numpad)(\d)$/)?.[1];
-  const key = digit ?? event.key.toLowerCase();
-  return event.shiftKey && /^\w$/.test(key) ? `Shift+${key}` : key;
+const STEPS = { arrowdown: 1, j: 1, arrowup: -1, k: -1 };
+const MODIFIERS = ["Shift", "CapsLock", "NumLock"];
+
+const enabled = () => localStorage.getItem("shortcuts") !== "off";
+const controlFor = (name) => document.querySelector(`[data-key~="${CSS.escape(name)}"]`);
+const groupControlFor = (name) => controlFor(`Shift+${name}`);
+const groupBar = () => document.querySelector(".together");
+
+// The key's name, and whether Shift asks for the whole group. It does not where the layout needs it to type a digit.
+function read(event) {
+  const typed = event.key.toLowerCase();
+  if (/^\d$/.test(typed)) return { name: typed, shifted: false };
+  const digit = event.code.match(/^Digit(\d)$/)?.[1];
+  // With Caps Lock, Shift turns a French keyboard's digits back into signs.
+  const shifted = event.shiftKey && !(digit && event.getModifierState("CapsLock"));
+  if (digit && controlFor(digit)) return { name: digit, shifted };
+  // On a keyboard for another script, letters go by their place.
+  const letter = /^\p{L}$/u.test(typed) && !/[a-z]/.test(typed) && event.code.match(/^Key(.)$/)?.[1].toLowerCase();
+  return { name: letter || typed, shifted: shifted && /^\p{L}$/u.test(typed) };
 }
 
-function moveChoice(step) {
-  const current = document.querySelector(".followers [aria-current]");
-  const next = step > 0 ? current?.nextElementSibling : current?.previousElementSibling;
-  if (!next) return false;
-  current.removeAttribute("aria-current");
-  next.setAttribute("aria-current", "true");
-  next.scrollIntoView({ block: "nearest" });
-  document.getElementById("spoken").textContent = next.querySelector(".written").textContent;
-  return true;
+function leaveField(event) {
+  if (event.key !== "Escape" && !(event.key === "Enter" && event.target.id === "comment")) return;
+  event.preventDefault();
+  document.querySelector("main").focus({ preventScroll: true });
+}
+
+// What the key does, or nothing if it is no shortcut on this page.
+function actionOf(event, forGroup) {
+  const { name, shifted } = read(event);
+  const own = name === "x" ? pullButton() : controlFor(name);
+  const control = shifted ? groupControlFor(name) : (forGroup && groupControlFor(name)) || own;
+  if (control?.matches("input")) return () => (control.focus(), control.select());
+  if (control) return () => mustWait() || control.click();
+  if (!document.getElementById("decide")) return null;
+  if (name === "s" && groupBar()) return () => mustWait() || groupBar().classList.add("armed");
+  if (name === "s" || (shifted && own?.matches(".grade"))) return () => showHint("noGroup");
+  const pad = event.code.match(/^Numpad(\d)$/)?.[1];
+  return pad && controlFor(pad) && !/^(arrow|page)/.test(name) ? () => showHint("numLock") : null;
 }
 
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  if (event.target.matches("input:not([type=checkbox], [type=radio]), textarea, select")) {
-    if (event.key === "Escape" || (event.key === "Enter" && event.target.matches(".comment input"))) {
-      event.preventDefault();
-      document.querySelector("main").focus({ preventScroll: true });
-    }
-    return;
-  }
+  if (event.isComposing || !event.key || MODIFIERS.includes(event.key)) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.getModifierState("AltGraph")) return;
+  if (isTextField(event.target)) return leaveField(event);
   if (!enabled()) return;
-  const name = nameOf(event);
-  const step = { arrowdown: 1, j: 1, arrowup: -1, k: -1 }[name];
+  const step = STEPS[read(event).name];
   if (step && moveChoice(step)) return event.preventDefault();
-  const control = document.querySelector(
-    name === "x" ? ".followers [aria-current] button" : `[data-key~="${CSS.escape(name)}"]`,
-  );
-  if (!control) return;
-  event.preventDefault();
+  const action = actionOf(event, groupBar()?.classList.contains("armed"));
+  if (action) event.preventDefault();
   // A key that is held down must not grade one answer after another.
   if (event.repeat) return;
-  if (control.matches("input")) control.select();
-  else control.click();
+  groupBar()?.classList.remove("armed");
+  action?.();
 });
 
 document.addEventListener("change", (event) => {
-  if (event.target.id === "shortcuts") localStorage.setItem("shortcuts", event.target.checked ? "on" : "off");
+  if (event.target.id !== "shortcuts") return;
+  localStorage.setItem("shortcuts", event.target.checked ? "on" : "off");
+  showSwitch();
 });
 
 function showSwitch() {
   const box = document.getElementById("shortcuts");
   if (box) box.checked = enabled();
+  document.body.classList.toggle("without-keys", !enabled());
 }
 document.addEventListener("rotstift:shown", showSwitch);
 showSwitch();

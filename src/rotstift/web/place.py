@@ -1,0 +1,71 @@
+"""Where a rater is working. The grading page carries it from one request to the next."""
+
+from dataclasses import dataclass, replace
+
+from starlette.responses import Response
+
+from rotstift.project.decisions import Act
+from rotstift.project.queues import Queue
+from rotstift.web.routing import Visit, go, whole_number
+
+BLIND_ACTS = {Queue.AUDIT: Act.AUDIT, Queue.SECOND: Act.SECOND}
+_LISTS = ("/answers?", "/search?", "/contradictions", "/learner?")
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Without a queue, the rater is on one answer that they picked from the list at `back`."""
+
+    queue: Queue | None
+    item: int | None
+    past_target: bool
+    back: str
+    then: tuple[int, ...]  # the ids of answers that come before the queue's next one
+    passed: tuple[int, ...]  # those of answers that the rater has put off on this way through the queue
+
+    @classmethod
+    def of(cls, visit: Visit) -> "Place":
+        item = visit.whole("item") if visit.text("item") else None
+        queue = next((queue for queue in Queue if queue == visit.text("queue")), None)
+        back = visit.text("back")
+        return cls(
+            Queue.ITEM if item is not None else None if queue is Queue.ITEM else queue,
+            item,
+            bool(visit.text("more")),
+            back if back.startswith(_LISTS) else "",
+            tuple(map(whole_number, visit.text("then").split())),
+            tuple(map(whole_number, visit.text("passed").split())),
+        )
+
+    @property
+    def blind_act(self) -> Act | None:
+        """What a grade is recorded as, if the queue is a blind one."""
+        return BLIND_ACTS.get(self.queue) if self.queue else None
+
+    def fields(self) -> dict[str, object]:
+        fields = {
+            "queue": None if self.queue is Queue.ITEM else self.queue,
+            "item": self.item,
+            "more": 1 if self.past_target else None,
+            "back": self.back,
+            "then": " ".join(map(str, self.then)),
+            "passed": " ".join(map(str, self.passed)),
+        }
+        return {name: value for name, value in fields.items() if value}
+
+    def followed_by(self, *answers: int) -> "Place":
+        return replace(self, then=tuple(dict.fromkeys((*self.then, *answers))))
+
+    def without(self, *answers: int) -> "Place":
+        return replace(self, then=tuple(other for other in self.then if other not in answers))
+
+    def passing(self, answer: int) -> "Place":
+        return self if self.queue in (None, Queue.ITEM) else replace(self, passed=(*self.passed, answer))
+
+    def go(self, **parameters: object) -> Response:
+        """To the grading page at this place."""
+        return go("/grade", **self.fields(), **parameters)
+
+    def go_on(self, saved: str) -> Response:
+        """To the next answer, or back to the list, after the decision with that batch."""
+        return self.go(saved=saved) if self.queue or self.then else go(self.back or "/", saved=saved)

@@ -1,0 +1,69 @@
+"""What the grading page shows: an answer with those that go with it, or that nothing is left."""
+
+from starlette.responses import Response
+
+from rotstift.project import audits, groups
+from rotstift.project.given import Answer
+from rotstift.project.queues import Queue
+from rotstift.project.sheet import Sheet
+from rotstift.web import comments, saving
+from rotstift.web.place import Place
+from rotstift.web.routing import Visit
+from rotstift.web.rubric_levels import describe_levels
+
+FOLLOWERS_PER_PAGE = 8
+# A guess on the screen pulls the rater towards it, so a doubtful one is not shown.
+SUGGESTED_FROM = 0.75
+
+
+def answer(visit: Visit, place: Place, shown: Answer, waiting: list[Answer] | None) -> Response:
+    project = visit.project
+    sheet, blind = project.sheets[shown.item], bool(place.blind_act)
+    if not (blind and sheet.ready):
+        visit.wake(sheet)
+    visit.desk.show(visit.rater, shown)
+    verdict = sheet.verdict(shown)
+    confident = not blind and (sheet.is_imitation or sheet.confidences[shown.index] >= SUGGESTED_FROM)
+    alone = blind or place.queue is Queue.PLACEMENT
+    withheld = {*audits.pending(project), *map(project.find, place.then)}
+    earlier_group = [] if alone else [other for other in groups.graded_with(sheet, shown) if other not in withheld]
+    members = [other for other in earlier_group if not sheet.verdict(other).single]
+    followers = [] if alone else members or _followers(sheet, shown, visit.rater)
+    return visit.render(
+        "grade.html",
+        place=place,
+        sheet=sheet,
+        answer=shown,
+        blind=blind,
+        verdict=verdict,
+        notes=comments.notes(sheet, shown),
+        scored=sheet.inference.scores[shown.id] if sheet.is_imitation else None,
+        levels=describe_levels(project.settings.load_rubric()) if sheet.is_imitation else None,
+        suggested=sheet.value(shown) if confident and not verdict.opinions else None,
+        comment=comments.prefilled(project, place, shown, visit.rater),
+        seen="" if blind else len(sheet.histories.get(shown.index, ())),
+        followers=visit.page([other for other in followers if other not in withheld], FOLLOWERS_PER_PAGE),
+        correcting=bool(members),
+        leader=next((other for other in earlier_group if other not in members), None),
+        waiting=None if waiting is None or place.queue is Queue.PLACEMENT else len(waiting),
+        saved=undoable(visit, place),
+    )
+
+
+def _followers(sheet: Sheet, shown: Answer, rater: str) -> list[Answer]:
+    """After an undo, the group that was taken back comes first."""
+    return list(dict.fromkeys([*groups.taken_back_with(sheet, shown, rater), *sheet.followers(shown)]))
+
+
+def pause(visit: Visit, place: Place, sheet: Sheet | None, passed: list[Answer]) -> Response:
+    visit.project.save_caches()
+    return visit.render("pause.html", place=place, sheet=sheet, passed=len(passed), saved=undoable(visit, place))
+
+
+def undoable(visit: Visit, place: Place) -> saving.Saved | None:
+    """The rater's last decision. A blind queue knows only its own."""
+    saved = saving.last_saved(visit.project, visit.rater)
+    if saved is None or not place.blind_act:
+        return saved
+    latest_audit = [audit.id for audit in visit.project.audits[-1:]]
+    return saved if saved.first.act is place.blind_act and saved.first.audit in (None, *latest_audit) else None
