@@ -118,9 +118,14 @@ class Day(RuleBasedStateMachine):
             given = {decided[family] for decided in latest if family in decided}
             verdict = self.project.sheet(place[1]).verdict(answer(self.project, family[1], family[0]))
             assert {opinion.grade for opinion in verdict.opinions} == given
-            assert (grade.source is Source.RATER) == bool(given)
+            unseen = verdict.standing and self.written[place] in self.unseen(family)
+            assert (grade.source is Source.RATER) == (bool(given) and not unseen)
             assert not given or grade.value in given
-            assert shared.setdefault(family, grade) == grade
+            assert shared.setdefault(family, grade.value) == grade.value
+
+    def unseen(self, family):
+        found = answer(self.project, family[1], family[0])
+        return [spelling.text for spelling in self.project.sheet(family[0]).unseen(found)]
 
     def teardown(self):
         self.project.close()

@@ -74,6 +74,29 @@ def test_audit_that_was_given_up_claims_nothing_and_still_counts(demo):
     assert audits.propose(demo, demo.included).attempt == 2
 
 
+def test_last_answer_can_be_taken_back_until_the_result_is_seen(demo):
+    grade_until_done(demo)
+    audits.start(demo, demo.included)
+    *others, last = audits.pending(demo)
+    for found in others:
+        audits.record(demo, found, agreeing(demo, found))
+    grade = agreeing(demo, last)
+    audits.record(demo, last, float(not grade))
+    assert (audits.running(demo), len(demo.undo()), audits.pending(demo)) == (None, 1, [last])
+    audits.record(demo, last, grade)
+    assert (audits.claims(demo)[0].audit.outcome.errors, demo.undo()) == (0, [])
+
+
+def test_audited_answer_is_not_asked_again(demo):
+    grade_until_done(demo)
+    run_audit(demo, agreeing)
+    for sheet in demo.included:
+        while found := sheet.next():
+            assert not sheet.verdict(found).single
+            demo.decide(found, true_grade(demo, found))
+        assert sheet.status.done
+
+
 def test_unchecked_latecomers_lower_the_bound(demo):
     grade_until_done(demo)
     proven = run_audit(demo, agreeing).bound_now
@@ -121,7 +144,7 @@ def test_new_scale_voids_a_claim_and_ends_a_running_audit(demo):
     grade_until_done(demo)
     run_audit(demo, agreeing)
     sheet = demo.sheet("Grund")
-    demo.define([replace(sheet.item, scale=Scale.of([0, 0.5, 1, 2]))])
+    demo.define([replace(sheet.item, scale=Scale.of([0, 0.25, 0.5, 1]))])
     demo.prepare()
     assert audits.claims(demo)[0].bound_now <= 1 - sum(len(found.rows) for found in sheet.answers) / 360
 

@@ -116,9 +116,10 @@ def test_correction_survives_latecomers_rescoring_and_another_rubric(create):
 
     project.add(sitting(("a", "sentence", wrong), ("late", "sentence", f" {wrong}")))
     project.configure(rubric="ortega")
+    assert len(queues.waiting(project, Queue.OUTDATED, OWNER)) == 1
+    project.configure(rubric="weit")
 
     assert set(grades(project).values()) == {Grade(3, Source.RATER, rater="Owner")}
-    assert len(queues.waiting(project, Queue.OUTDATED, OWNER)) == 1
 
 
 def test_merging_two_answers_by_a_setting_loses_neither_decision(create):
@@ -137,6 +138,50 @@ def test_split_response_keeps_its_own_grade(create):
     project.split(shared.rows[1].id, 0.5, comment="Appeal")
     project.decide(shared, 1)
     assert [(grade.value, grade.comment) for grade in grades(project).values()] == [(1, ""), (0.5, "Appeal")]
+
+
+@pytest.mark.parametrize("with_a_decision", [False, True])
+def test_response_can_give_up_its_own_grade(create, with_a_decision):
+    project = create(places("in Köln", "in Köln"))
+    shared = answer(project, "in Köln")
+    project.decide(shared, 1)
+    project.split(own := shared.rows[1].id, 0.5)
+    if with_a_decision:
+        project.decide(shared, 0, rejoin=[own])
+    else:
+        project.rejoin(own)
+    assert {grade.value for grade in grades(project).values()} == {0 if with_a_decision else 1}
+    project.undo()
+    assert [grade.value for grade in grades(project).values()] == [1, 0.5]
+
+
+def test_putting_off_suspends_ones_own_grade_but_not_anothers(create):
+    project = create(places("in Köln", "Bonn"))
+    project.decide(answer(project, "in Köln"), 1)
+    project.decide(answer(project, "Bonn"), 0, rater=project.raters.add("B"))
+    for found in project.sheet("place").answers:
+        project.decide(found, None, act=Act.UNSURE)
+    assert [grade.value for grade in grades(project).values()] == [None, 0]
+
+
+def test_disputed_grade_is_flagged_and_an_overruled_comment_reaches_no_learner(create):
+    project = create(places("in Köln"))
+    disputed = answer(project, "in Köln")
+    project.decide(disputed, 0, rater=project.raters.add("A"), comment="Wrong.")
+    project.decide(disputed, 1, rater=project.raters.add("B"))
+    assert grades(project)["p0", "place"].disputed
+    project.decide(disputed, 1, act=Act.SETTLE)
+    assert grades(project)["p0", "place"] == Grade(1, Source.RATER, rater="Owner")
+
+
+def test_contradiction_that_is_meant_is_no_longer_listed(create):
+    project = create(places("aus Angola", "aus Angloa", "aus Angola"), language="de")
+    project.decide(answer(project, "aus Angola"), 1)
+    project.decide(answer(project, "aus Angloa"), 0)
+    [pair] = project.sheet("place").contradictions
+    project.intend(*pair)
+    project.reload()
+    assert project.sheet("place").contradictions == []
 
 
 @pytest.mark.parametrize("item", ["place", "sentence"])
