@@ -6,7 +6,7 @@ import pytest
 from sittings import answer, grade_until_done, grades, places
 
 from rotstift.errors import InputError
-from rotstift.project import Project, acceptance, audits, results, transfer
+from rotstift.project import Project, acceptance, audits, queues, results, transfer
 from rotstift.records import Scale, Source, Total
 
 TEXTS = ["in Köln", "Bonn", "nicht in Köln", ""]
@@ -44,6 +44,7 @@ def test_acceptance_is_logged_outlasts_reopening_and_can_be_taken_back(project):
     with Project(project.path) as project:
         sheet = project.sheet("place")
         assert (without_total(project), sheet.acceptance.rater) == ([], "owner")
+        assert queues.most_useful(project, "owner") is not sheet
         acceptance.withdraw(project, sheet)
         assert without_total(project) == ["p1", "p2"]
         assert [entry.accepted for entry in acceptance.history(project, sheet)] == [True, False]
@@ -70,7 +71,7 @@ def test_acceptance_ends_when_an_audit_faults_the_item(create):
     for found in audits.pending(project):
         audits.record(project, found, 0.5)
     assert project.sheet("place").acceptance is None
-    assert project.sheet("place").suggestions > 0
+    assert audits.claims(project)[0].audit.failed
 
 
 def test_offline_rater_cannot_accept(project, tmp_path):

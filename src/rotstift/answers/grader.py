@@ -1,5 +1,6 @@
 """The rater's loop for one question: ask, record, infer, stop."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +16,7 @@ from rotstift.answers.paper.propagation import ClusterMethod
 from rotstift.answers.pool import Pool
 from rotstift.answers.wording import Wording
 from rotstift.errors import InputError
-from rotstift.language.codes import language_code
+from rotstift.language.codes import code_if_known, language_code
 from rotstift.language.items import find_answer_language
 from rotstift.language.text import answer_key
 from rotstift.models import Encoder, sentence_encoder
@@ -24,6 +25,7 @@ from rotstift.stats.audit import check_target
 
 METHODS = ("adaptive", "paper")
 DEFAULT_BUDGET = 0.4
+_CODE = re.compile(r"[A-Za-z]{2,3}([-_]\w+)*")
 
 # Required answers teach little, so they are asked only once the others alone would meet this target.
 _REQUIRED_FROM = 0.9
@@ -81,8 +83,7 @@ class Grader:
         self._order = slice(None, None, -1 if self.scale.lower_is_better else 1)
         self._grades = self.scale.grades[self._order]
         answers, references = _texts(answers), [text for text in _texts(references) if answer_key(text)]
-        code = find_answer_language(question, references, answers) if language is None else language_code(language)
-        self.language = code or None
+        self.language = _language(language, question, references, answers)
         self._exact_spelling = exact_spelling
         self._pool = pool = Pool(answers, fold_sharp_s, range(len(answers)) if exact_spelling else apart)
         self._task = task = Task(
@@ -278,6 +279,13 @@ def _cluster_method(
     if threshold is None:
         return ClusterMethod(task, Clusterer(vectors).within_budget(budget or DEFAULT_BUDGET, task.seed))
     return ClusterMethod(task, Clusterer(vectors).cluster(threshold, task.seed))
+
+
+def _language(given: str | None, question: str, references: Sequence[str], answers: Sequence[str]) -> str | None:
+    """Any code is allowed, since answers can be compared in a language of which nothing is known."""
+    if given is None:
+        return find_answer_language(question, references, answers)
+    return (code_if_known(given) if _CODE.fullmatch(given) else language_code(given)) or None
 
 
 def _texts(texts: Sequence[str]) -> list[str]:

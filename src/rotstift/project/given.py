@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rotstift.language.text import answer_key, normalise
+from rotstift.language.text import normalise
 from rotstift.project.spellings import Merging
 from rotstift.project.store import Store
 
@@ -129,8 +129,3 @@ class Given:
         """The index of each response's answer; -1 for a blank."""
         found = (self.by_text.get(row.text) for row in self.rows)
         return np.array([answer.index if answer else -1 for answer in found], dtype=np.intp)
-
-    @cached_property
-    def search_keys(self) -> list[str]:
-        """Per answer, its `answer_key` with ß folded."""
-        return [answer_key(answer.text, fold_sharp_s=True) for answer in self.answers]

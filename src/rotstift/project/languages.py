@@ -3,16 +3,10 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from rotstift.language.items import Languages, find_item_languages
+from rotstift.language.items import find_item_languages
 from rotstift.project.settings import Settings
 from rotstift.project.sheet import Sheet
-from rotstift.records import Item, Kind, Response
-
-
-def languages_of(sheets: Collection[Sheet], settings: Settings) -> Languages:
-    """Which language each of these items is graded in, and whether it was found or given."""
-    found = {sheet.item.id for sheet in sheets if not settings.language_of(replace(sheet.item, found_language=""))}
-    return Languages({sheet.item.id: sheet.language for sheet in sheets}, found)
+from rotstift.records import Item, Kind
 
 
 def with_found_languages(items: Sequence[Item], sheets: Collection[Sheet], settings: Settings) -> list[Item]:
@@ -28,8 +22,8 @@ def with_found_languages(items: Sequence[Item], sheets: Collection[Sheet], setti
     if not unclear:
         return items
     all_items = [replace(item, stimulus=_stimulus(item)) for item in (before | {i.id: i for i in items}).values()]
-    responses = (Response("", sheet.item.id, answer.text) for sheet in sheets for answer in sheet.answers)
-    found = find_item_languages(all_items, responses, settings.load_rubric().languages)
+    answers = ((sheet.item.id, answer.text) for sheet in sheets for answer in sheet.answers)
+    found = find_item_languages(all_items, answers, settings.load_rubric().languages)
     return [replace(item, found_language=found[item.id]) if item.id in unclear else item for item in items]
 
 

@@ -13,6 +13,7 @@ from rotstift.files import clear_leftovers, replacing
 from rotstift.language.codes import language_code
 from rotstift.project import audit_log, decisions, importing, room
 from rotstift.project.claim import claim
+from rotstift.project.cuts import check_cuts
 from rotstift.project.decisions import MAX_COMMENT_CHARACTERS, UNGRADED_ACTS, Act, Decision
 from rotstift.project.given import Answer
 from rotstift.project.inference import set_up
@@ -75,9 +76,11 @@ class Project:
                 Raters(store).add(owner or UNNAMED_OWNER.text(), Role.OWNER)
                 with store.transaction():
                     importing.add(store, sitting, chosen, redefine=False)
-            if scores_from:
+            if scores_from or chosen.cuts:
                 with cls(scratch, shared=True) as project:
-                    project.add(sitting, scores_from=scores_from)
+                    check_cuts(project.included, chosen.cuts)
+                    if scores_from:
+                        project.add(sitting, scores_from=scores_from)
         return cls(path)
 
     def close(self) -> None:
@@ -129,10 +132,6 @@ class Project:
     def count(self, quality: str) -> int:
         """How many answers to included items have that attribute of `Verdict`."""
         return sum(len(sheet.having(quality)) for sheet in self.included)
-
-    @property
-    def most_points(self) -> float:
-        return sum(sheet.item.weight * sheet.scale.highest for sheet in self.included)
 
     @property
     def outdated(self) -> int:
@@ -223,6 +222,8 @@ class Project:
             settings = self.settings.changed(**changes)
             if settings == self.settings:
                 return
+            if settings.cuts != self.settings.cuts:
+                check_cuts(self.included, settings.cuts)
             with self.store.transaction():
                 write_settings(self.store, settings)
                 self._write_items([sheet.item for sheet in self.sheets.values()], settings)

@@ -120,9 +120,16 @@ def waiting(project: Project, queue: Queue, rater: str) -> list[Answer]:
     return _ACROSS_ITEMS[queue](project, rater)
 
 
+def _at_rest(sheet: Sheet) -> bool:
+    """Whether an item asks for no work: it is done, waits for answers that were put off, or is accepted whole."""
+    if not sheet.ready:
+        return False
+    return sheet.status.resting or bool(sheet.acceptance and not sheet.suggestions and not sheet.ungraded)
+
+
 def backlog(project: Project, rater: str) -> dict[Queue, int]:
     """The length of each queue across items that is not empty. Placement waits until the items are done."""
-    items_done = all(sheet.ready and sheet.status.resting for sheet in project.included)
+    items_done = all(map(_at_rest, project.included))
     queues = (queue for queue in _ACROSS_ITEMS if items_done or queue is not Queue.PLACEMENT)
     return {queue: count for queue in queues if (count := len(waiting(project, queue, rater)))}
 
@@ -132,7 +139,7 @@ def most_useful(project: Project, rater: str, occupied: Collection[int] = ()) ->
     project.unread_audit = None  # being sent back to an item tells the result
     if audits.pending(project):
         return Queue.AUDIT
-    unfinished = [sheet for sheet in project.open_to(rater) if not (sheet.ready and sheet.status.resting)]
+    unfinished = [sheet for sheet in project.open_to(rater) if not _at_rest(sheet)]
     if unfinished:
         return min(
             unfinished,

@@ -11,7 +11,8 @@ from rotstift.answers import METHODS
 from rotstift.errors import InputError
 from rotstift.imitation import Rubric, load_rubric, parse_rubric, score_imitations
 from rotstift.imitation.scoring import OWN_SCORERS
-from rotstift.language.codes import code_if_known, language_code
+from rotstift.language.codes import language_code
+from rotstift.language.items import stored_languages
 from rotstift.project.store import Store
 from rotstift.records import Item, Kind, Missing, Scale
 
@@ -73,7 +74,7 @@ class Settings:
 
     def language_of(self, item: Item) -> str:
         """The code of the language that an item is graded in; empty where that is unclear."""
-        return code_if_known(item.language) or code_if_known(self.language) or item.found_language
+        return stored_languages([item], self.language).codes[item.id]
 
     def _check_levels(self) -> None:
         if (self.levels or self.cuts) and not (self.cuts and len(set(self.levels) - {""}) == len(self.cuts) + 1):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @click.argument("path", metavar="PROJECT", type=click.Path(dir_okay=False, path_type=Path))
 def command(path: Path) -> None:
     """Show each item's progress, the audits' bounds, and the placement."""
-    from rotstift.project import Project, audits
+    from rotstift.project import Project, audits, provisional
     from rotstift.project.levels import place_learners
     from rotstift.report.page import Number, Table, Text, printable, shortened
 
@@ -50,8 +50,9 @@ def command(path: Path) -> None:
                 click.echo(f"Audit {claim.audit.design.attempt}, of {len(claim.audit.design.items)} items, {ended}.")
         if project.settings.cuts:
             levels = place_learners(project)
-            misplaced = levels.placement.expected_misplaced
-            click.echo(f"Learners expected to be on the wrong level: {misplaced:.1f} of {len(levels.people)}.")
+            click.echo(f"Learners expected to be on the wrong level: {levels.misplaced:.1f} of {levels.placed.sum()}.")
+            for open_check in provisional.open_checks(project).lines():
+                click.echo(str(open_check))
 
 
 def _progress(sheet: "Sheet") -> str:
@@ -63,10 +64,10 @@ def _progress(sheet: "Sheet") -> str:
 
 
 def _open_questions(project: "Project") -> Iterator[str]:
-    from rotstift.project.languages import languages_of
+    from rotstift.language.items import stored_languages
     from rotstift.tables.summary import quoted
 
-    languages = languages_of(project.included, project.settings)
+    languages = stored_languages((sheet.item for sheet in project.included), project.settings.language)
     yield from map(str, languages.notes())
     if languages.unclear:
         yield f"The language of {quoted(languages.unclear)} is unclear. Name it with rotstift grade --language."

@@ -2,9 +2,9 @@
 
 from starlette.responses import Response
 
+from rotstift.language.items import stored_languages
 from rotstift.messages import Message
 from rotstift.project import acceptance, queues
-from rotstift.project.languages import languages_of
 from rotstift.project.queues import Queue
 from rotstift.project.sheet import Sheet
 from rotstift.project.store import SUFFIX
@@ -32,7 +32,7 @@ def overview(visit: Visit) -> Response:
         backlog=queues.backlog(project, visit.rater),
         contradictions=sum(len(sheet.contradictions) for sheet in sheets if sheet.ready),
         has_work=_most_useful(visit) is not None,
-        languages=languages_of(sheets, project.settings),
+        languages=stored_languages((sheet.item for sheet in sheets), project.settings.language),
         unclear_marks=[sheet for sheet in sheets if sheet.scale.direction_unclear],
         mixed=[sheet for sheet in sheets if sheet.is_imitation and sheet.ready and len(sheet.scorer_versions) > 1],
         presence=visit.desk.presence(but=visit.rater),
