@@ -43,7 +43,12 @@ def test_no_grade_is_inherited_from_a_reference_across_a_sign(make):
     assert grader.grades() == [None, 0]
 
 
-SPELLINGS = ["Ich hoffe, dass Sie kommen.", "ich hoffe dass sie kommen", "Ich hoffe, dass Sie  kommen.", "ICH HOFFE DASS SIE KOMMEN"]  # fmt: skip
+SPELLINGS = [
+    "Ich hoffe, dass Sie kommen.",
+    "ich hoffe dass sie kommen",
+    "Ich hoffe, dass Sie  kommen.",
+    "ICH HOFFE DASS SIE KOMMEN",
+]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from rotstift.language.items import find_item_languages
 from rotstift.project.settings import Settings
 from rotstift.project.sheet import Sheet
-from rotstift.records import Item, Kind
+from rotstift.records import Item, Kind, Response
 
 
 def with_found_languages(items: Sequence[Item], sheets: Collection[Sheet], settings: Settings) -> list[Item]:
@@ -22,8 +22,8 @@ def with_found_languages(items: Sequence[Item], sheets: Collection[Sheet], setti
     if not unclear:
         return items
     all_items = [replace(item, stimulus=_stimulus(item)) for item in (before | {i.id: i for i in items}).values()]
-    answers = ((sheet.item.id, answer.text) for sheet in sheets for answer in sheet.answers)
-    found = find_item_languages(all_items, answers, settings.load_rubric().languages)
+    responses = (Response("", sheet.item.id, answer.text) for sheet in sheets for answer in sheet.answers)
+    found = find_item_languages(all_items, responses, settings.load_rubric().languages)
     return [replace(item, found_language=found[item.id]) if item.id in unclear else item for item in items]
 
 
