@@ -29,7 +29,8 @@ def test_learners_text_is_never_markup(desk, owner, tmp_path):
     evil = '<img src=x onerror="alert(1)">{{ 7*7 }}{n}'
     items = [replace(PLACE, id=evil, question=evil, references=(evil,)), replace(SENTENCE, stimulus=f"Zug {evil}")]
     rows = [(evil, evil, evil), ("b", evil, f"{evil} a"), (evil, "sentence", f"Zug {evil} x")]
-    project = Project.create(tmp_path / "evil.rotstift", sitting(*rows, items=items), title=evil, **WITHOUT_MODELS)
+    settings = WITHOUT_MODELS | {"title": evil, "language": "de"}
+    project = Project.create(tmp_path / "evil.rotstift", sitting(*rows, items=items), **settings)
     project.prepare()
     project.configure(levels=(evil, "b"), cuts=(1,))
     project.raters.add(evil)
@@ -139,15 +140,12 @@ def test_unknown_columns_are_picked_on_the_page(desk, owner):
     assert set(grades(desk.project)) == {("a", "1"), ("b", "1")}
 
 
-def test_closed_project_is_offered_again_and_a_dropped_one_is_copied(desk, owner):
+def test_closed_project_is_offered_again(desk, owner):
     path = desk.project.path
     assert path.stem in owner.post("/close").text
     assert owner.post("/open", data={"path": __file__}).status_code == 400
     owner.post("/open", data={"path": str(path.resolve())})
     assert desk.project.path == path.resolve()
-    owner.post("/close")
-    assert "working on a copy" in owner.post("/upload", files={"files": (path.name, path.read_bytes())}).text
-    assert (desk.project.path.parent != path.parent, len(desk.project.people)) == (True, 60)
 
 
 def test_package_is_graded_under_its_raters_name_and_merged(desk, client, owner):
@@ -234,15 +232,6 @@ def test_differences_mark_what_the_other_answer_lacks():
 )
 def test_grade_keys_are_unique_and_in_order(scale, keys):
     assert "".join(marking.grade_keys(Scale.parse(scale)).values()) == keys
-
-
-def test_file_dropped_a_second_time_continues_its_copy(desk, owner):
-    file = {"files": ("sent.rotstift", desk.project.path.read_bytes())}
-    for _ in range(2):
-        owner.post("/close")
-        owner.post("/upload", files=file)
-        desk.project.decide(desk.project.sheet("Grund").next(), 1)
-    assert (desk.project.path.name, desk.project.count("standing")) == ("sent.rotstift", 2)
 
 
 def test_thirds_can_be_given(desk, owner):

@@ -33,13 +33,12 @@ def test_rater_who_is_shut_out_leaves_their_items_to_the_others(desk, client, ow
     raters = desk.project.raters
     theirs, other = client(raters.new_link(rater)), client(raters.new_link(raters.add("C")))
     assert other.get("/answers?item=2").status_code == 403
+    theirs.get("/grade?item=2")
+    assert list(desk.presence()) == [rater]
     page = owner.post(f"/raters/{action}", data={"rater": rater})
-    assert "now open to anyone: 1." in words(page)
-    assert [theirs.get("/").status_code, *(other.get(f"/answers?item={n}").status_code for n in (1, 2))] == [
-        403,
-        403,
-        200,
-    ]
+    assert ("now open to anyone: 1." in words(page), desk.presence()) == (True, {})
+    assert theirs.get("/").status_code == 403
+    assert [other.get(f"/answers?item={number}").status_code for number in (1, 2)] == [403, 200]
 
 
 def test_renamed_and_removed_rater_stays_beside_their_grades(desk, owner, rater):

@@ -111,6 +111,10 @@ class Desk:
     def show(self, rater: str, answer: Answer) -> None:
         self._seen[rater] = answer, time.monotonic()
 
+    def leave(self, rater: str) -> None:
+        """Free the answer that a rater who was shut out still had on their screen."""
+        self._seen.pop(rater, None)
+
     def presence(self, but: str = "") -> dict[str, Answer]:
         """The answer on each active rater's screen."""
         recently = time.monotonic() - PRESENCE_SECONDS

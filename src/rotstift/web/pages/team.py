@@ -86,7 +86,7 @@ def revoke(visit: Visit) -> Response:
     rater = visit.project.raters.get(visit.text("rater"))
     freed = visit.project.raters.revoke(rater.id)
     visit.tell(Message("The link of {name} no longer works. Their decisions stay.", name=rater.name))
-    return _tell_freed(visit, freed)
+    return _shut_out(visit, rater, freed)
 
 
 @routes.post("/raters/remove", Access.OWNER)
@@ -94,12 +94,13 @@ def remove(visit: Visit) -> Response:
     rater = visit.project.raters.get(visit.text("rater"))
     freed = visit.project.raters.remove(rater.id)
     visit.tell(Message("{name} was removed. Their decisions stay, under their name.", name=rater.name))
-    return _tell_freed(visit, freed)
+    return _shut_out(visit, rater, freed)
 
 
-def _tell_freed(visit: Visit, items: int) -> Response:
-    if items:
-        visit.tell(Message("Items that were theirs and are now open to anyone: {n}.", n=items))
+def _shut_out(visit: Visit, rater: Rater, freed: int) -> Response:
+    visit.desk.leave(rater.id)
+    if freed:
+        visit.tell(Message("Items that were theirs and are now open to anyone: {n}.", n=freed))
     return go("/raters")
 
 
