@@ -9,7 +9,6 @@ from sittings import WITHOUT_MODELS, sitting
 
 from rotstift.project import Project
 from rotstift.records import Item, Scale
-from rotstift.web import Listener
 
 
 def by_script(desk):
@@ -26,13 +25,6 @@ def many_items(desk, tmp_path):
     rows = [("p", item.id, "ja") for item in items]
     desk.open(Project.create(tmp_path / "many.rotstift", sitting(*rows, items=items), **WITHOUT_MODELS))
     return desk.project
-
-
-@pytest.fixture
-def tab(desk, browse):
-    listener = Listener(desk)
-    yield browse(listener.link(desk.secret))
-    listener.stop()
 
 
 @pytest.mark.parametrize("language", ["en", "de"])
@@ -97,6 +89,17 @@ def test_choice_does_not_overwrite_a_value_that_came_after_it(desk, owner):
     again = older.send({"title": "mine"} | choice(question, "title", "typed"))
     assert (again.status_code, "&lt;b&gt;third" in again.text) == (409, True)
     assert desk.project.settings.title == "<b>third</b>"
+
+
+def test_second_question_keeps_the_answer_to_the_first(desk, owner):
+    older, typed = Form(owner, "/settings", **by_script(desk)), {"title": "mine", "target": "90"}
+    desk.project.configure(title="theirs")
+    chosen = choice(older.send(typed), "title", "typed")
+    desk.project.configure(target=0.8)
+    question = older.send(typed | chosen)
+    assert re.findall(r'value="(\w+ \w+)" required checked', question.text) == [chosen["keep-title"]]
+    older.send(typed | chosen | choice(question, "target", "stored"))
+    assert (desk.project.settings.title, desk.project.settings.target) == ("mine", 0.8)
 
 
 def test_same_change_in_two_tabs_is_no_clash(desk, owner):

@@ -9,7 +9,6 @@ from sittings import PLACE, WITHOUT_MODELS, answer, grade_until_done, grades, pl
 
 from rotstift.project import Project, acceptance, audits
 from rotstift.records import Item, Kind, Scale
-from rotstift.web import Listener
 
 
 @pytest.fixture
@@ -140,9 +139,8 @@ def test_page_says_that_an_audit_was_given_up(desk, owner):
     assert "The running audit was given up" in words(Form(owner, "/items").send({"included-1": None}))
 
 
-def test_fields_do_not_overlap_at_any_width(desk, browse):
+def test_fields_do_not_overlap_at_any_width(desk, listener, browse):
     desk.project.define([replace(desk.project.sheets[1].item, scale=Scale.parse("1-6"))])
-    listener = Listener(desk)
     tab = browse(listener.link(desk.secret), locale="de")
     tab.go("/items")
     for width in (360, 768, 1024, 1440):
@@ -156,4 +154,3 @@ def test_fields_do_not_overlap_at_any_width(desk, browse):
                 a["right"] <= b["left"] or b["right"] <= a["left"] or a["bottom"] <= b["top"] or b["bottom"] <= a["top"]
             )
     tab.check_accessible()
-    listener.stop()

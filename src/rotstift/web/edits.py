@@ -43,6 +43,11 @@ class Clash:
     name: str
     stored: Field
     typed: str
+    answer: object  # what the form sent, if it has been asked before
+
+    @property
+    def settled(self) -> bool:
+        return self.answer in (self.choice("stored"), self.choice("typed"))
 
     def choice(self, side: str) -> str:
         """What the form sends for "stored" or "typed". It holds only for this stored value, which the user has seen."""
@@ -97,12 +102,13 @@ def changes(form: Mapping[str, object], fields: Mapping[str, Field]) -> dict[str
         typed, now = _tidy(sent), _mark(stored.text)
         if _mark(typed) in (now, before.get(name)):
             continue
-        clash, chosen = Clash(name, stored, typed), form.get(f"keep-{name}")
-        if before.get(name, now) == now or chosen == clash.choice("typed"):
-            changed[name] = typed
-        elif chosen != clash.choice("stored"):
-            clashes.append(clash)
-    if clashes:
+        if before.get(name, now) != now:
+            clashes.append(clash := Clash(name, stored, typed, form.get(f"keep-{name}")))
+            if clash.answer != clash.choice("typed"):
+                continue
+        changed[name] = typed
+    # The settled ones are asked again too, since the new question replaces the one that holds their answers.
+    if not all(clash.settled for clash in clashes):
         raise Clashes(clashes)
     return changed
 
