@@ -81,8 +81,8 @@ def test_what_is_given_comes_first_and_the_notes_tell_it_from_what_was_found():
     answers = {"a": GERMAN, "b": ENGLISH}
     assert chosen(answers, "Spanisch", a="fr").codes == {"a": "fr", "b": "es"}
     assert list(map(str, chosen(answers, a="de").notes())) == [
-        "Language of the items “a”: German (de), as given.",
-        "Language of the items “b”: English (en), found from the texts.",
+        "Language of item “a”: German (de), as given.",
+        "Language of item “b”: English (en), found from the texts.",
     ]
 
 

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rotstift.cli.languages import language_option as language_option
 from rotstift.cli.languages import settle_languages
 from rotstift.errors import InputError
 from rotstift.tables import Sitting

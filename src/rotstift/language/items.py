@@ -110,9 +110,11 @@ class LanguageGroup(NamedTuple):
     items: Sequence[str]
 
     @property
-    def names(self) -> str:
-        shown = [f"“{item[:40]}”" for item in self.items[:_ITEMS_NAMED]]
-        return ", ".join(shown + ["…"] * (len(self.items) > _ITEMS_NAMED))
+    def heading(self) -> Message:
+        shown = [f"“{item[:40]}”" for item in self.items[:_ITEMS_NAMED]] + ["…"] * (len(self.items) > _ITEMS_NAMED)
+        if len(shown) == 1:
+            return Message("Language of item {item}", item=shown[0])
+        return Message("Language of the items {items}", items=", ".join(shown))
 
     @property
     def taken(self) -> Message:
@@ -144,7 +146,7 @@ class Languages:
         return [
             Message("Language: {taken}.", taken=group.taken)
             if len(group.items) == len(self.codes)
-            else Message("Language of the items {items}: {taken}.", items=group.names, taken=group.taken)
+            else Message("{heading}: {taken}.", heading=group.heading, taken=group.taken)
             for group in self.groups()
             if group.code
         ]

@@ -14,11 +14,6 @@ _FREQUENCY_LISTS = {"no": "nb", "tl": "fil"} | dict.fromkeys(("bs", "hr", "sr"),
 _LEMMA_LISTS = {"no": "nb", "fil": "tl"} | dict.fromkeys(("bs", "hr", "sr"), "hbs")
 
 
-def language_code(language: str) -> str:
-    """`de` for `de-AT` or `DE_at`."""
-    return language.strip().replace("_", "-").partition("-")[0].lower()
-
-
 @lru_cache(maxsize=1 << 17)
 def lemmas(word: str, language: str) -> tuple[str, ...]:
     """The word's lemmas whatever its capitals, that of the form as written first: `Fahrt` has Fahrt and fahren."""
@@ -82,7 +77,7 @@ def _common_list() -> Mapping[str, str]:
 def _word_list(package: str, language: str) -> Callable[[str], str | float | None]:
     from rotstift.language.stored import stored
 
-    code = language_code(language)
+    code = language.replace("_", "-").partition("-")[0].lower()
     if not (code.isascii() and code.isalpha()):
         return lambda word: None
     load = _lemma_list if package == "simplemma" else _frequency_list

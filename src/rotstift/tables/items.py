@@ -12,7 +12,6 @@ from rotstift.errors import InputError
 from rotstift.language.codes import code_if_known
 from rotstift.messages import Message
 from rotstift.records import Item, Kind, Scale, parse_number
-from rotstift.tables import scales
 from rotstift.tables.draft import Draft
 from rotstift.tables.roles import ColumnsNeeded
 from rotstift.tables.summary import quoted
@@ -114,11 +113,6 @@ def settle_language_column(draft: Draft) -> None:
         draft.notes.append(
             Message("These entries of the language column are no languages: {names}.", names=quoted(unknown))
         )
-
-
-def settle_scales(draft: Draft, default: Scale | None) -> None:
-    settle_language_column(draft)
-    scales.settle_scales(draft, default)
 
 
 def item_order(draft: Draft) -> list[str]:
