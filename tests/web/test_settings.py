@@ -1,11 +1,14 @@
 """The page Settings."""
 
+import sqlite3
+
 import pytest
 from filling import Form, words
 from sittings import WITHOUT_MODELS, answer, grades, places
 
 from rotstift.imitation import load_rubric
 from rotstift.project import Project
+from rotstift.project.settings import read_settings
 
 GERMAN = {"accept-language": "de"}
 
@@ -46,6 +49,20 @@ def test_own_rubric_is_checked_and_kept_in_the_project(desk, owner):
 def test_refused_setting_takes_the_new_name_back_too(desk, owner):
     response = Form(owner, "/settings").send({"owner": "A", "target": "7"})
     assert (response.status_code, desk.project.raters.names()["owner"]) == (400, "Owner")
+
+
+def test_setting_that_the_disk_refused_is_saved_by_the_next_try(desk, owner, monkeypatch):
+    form, configure = Form(owner, "/settings"), desk.project.configure
+
+    def then_the_commit_fails(**values):
+        configure(**values)
+        raise sqlite3.OperationalError("database or disk is full")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(desk.project, "configure", then_the_commit_fails)
+        assert (form.send({"title": "Winter"}).status_code, desk.project.settings.title) == (409, "demo")
+    form.send({"title": "Winter"})
+    assert read_settings(desk.project.store).title == "Winter"
 
 
 def test_earlier_edition_of_a_shipped_rubric_stays_until_another_is_chosen(desk, owner):

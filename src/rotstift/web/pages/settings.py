@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
 from starlette.responses import Response
 
+from rotstift.errors import ProjectError
 from rotstift.imitation import load_rubric
 from rotstift.messages import Message
-from rotstift.project import transfer
+from rotstift.project import Project, transfer
 from rotstift.project.raters import OWNER, UNNAMED_OWNER
 from rotstift.project.sheet import Sheet
 from rotstift.tables import SUFFIXES
@@ -101,11 +103,21 @@ def save_settings(visit: Visit) -> Response:
     values = settings_fields.edited(changed, fields)
     if changed.get("rubric"):
         values |= uploaded or {"rubric": shipped_rubric(changed["rubric"])}
-    with telling_effects(visit), project.store.transaction():
-        if "owner" in changed:
-            project.raters.rename(OWNER, changed["owner"] or UNNAMED_OWNER.text())
-        project.configure(**values)
+    with telling_effects(visit):
+        _configure(project, values, changed.get("owner"))
     return go("/settings")
+
+
+def _configure(project: Project, values: Mapping[str, Any], owner: str | None) -> None:
+    """Save the settings and any new name of the owner together, or neither."""
+    try:
+        with project.store.transaction():
+            if owner is not None:
+                project.raters.rename(OWNER, owner or UNNAMED_OWNER.text())
+            project.configure(**values)
+    except ProjectError:
+        project.reload(responses=False)  # it may hold what the disk then refused
+        raise
 
 
 def _uploaded_rubric(visit: Visit) -> dict[str, str]:
