@@ -59,15 +59,24 @@ def machine(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.fixture(autouse=True)
+def hangup():
+    """The signal of a closed terminal. Under nohup, the tests' processes would inherit that it is ignored."""
+    number = signal.SIGHUP if os.name == "posix" else signal.SIGBREAK
+    before = signal.signal(number, lambda *_: pytest.fail("The command did not take the signal."))
+    yield number
+    signal.signal(number, before)
+
+
 def strays(machine):
     notes = Path(os.environ["ROTSTIFT_HOME"], "scratch")
     return sorted(path for folder in (machine / "out", machine / "temp", notes) for path in folder.rglob("*"))
 
 
 @contextmanager
-def paused(function, command, *, first="", **options):
-    arguments = [sys.executable, "-c", first + PAUSED, function, *command.split()]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, encoding="utf-8", **options) as process:
+def paused(function, command):
+    arguments = [sys.executable, "-c", PAUSED, function, *command.split()]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, encoding="utf-8") as process:
         try:
             assert "paused\n" in process.stdout
             yield process
@@ -130,23 +139,20 @@ def test_a_leftover_that_cannot_be_deleted_is_named_and_tried_again(machine, cli
 @posix_only
 @pytest.mark.parametrize(("moment", "name"), [("pseudonyms", "SIGHUP"), ("xlsx", "SIGHUP"), ("import", "SIGTERM")])
 def test_a_request_to_end_leaves_nothing(machine, moment, name):
-    with paused(*MOMENTS[moment], first="import signal; signal.signal(signal.SIGHUP, signal.SIG_DFL)") as process:
+    with paused(*MOMENTS[moment]) as process:
         process.send_signal(signal.Signals[name])
         assert process.wait() == 1
     assert strays(machine) == []
 
 
-@pytest.mark.parametrize("number", [n for n in signal.Signals if n.name in ("SIGHUP", "SIGBREAK")], ids=str)
 @pytest.mark.parametrize("ignored", [False, True], ids=["twice", "as under nohup"])
-def test_a_closed_terminal_ends_a_command_once(machine, cli, monkeypatch, number, ignored):
+def test_a_closed_terminal_ends_a_command_once(machine, cli, monkeypatch, hangup, ignored):
     remove, replace = shutil.rmtree, Path.replace
-    monkeypatch.setattr(Path, "replace", lambda *paths: (signal.raise_signal(number), replace(*paths)))
-    monkeypatch.setattr(shutil, "rmtree", lambda *path, **how: (signal.raise_signal(number), remove(*path, **how)))
-    before = signal.signal(number, signal.SIG_IGN if ignored else lambda *_: pytest.fail("not taken"))
-    try:
-        assert cli(*f"{EXPORT}.csv".split()).exit_code == (0 if ignored else 1)
-    finally:
-        signal.signal(number, before)
+    monkeypatch.setattr(Path, "replace", lambda *paths: (signal.raise_signal(hangup), replace(*paths)))
+    monkeypatch.setattr(shutil, "rmtree", lambda *path, **how: (signal.raise_signal(hangup), remove(*path, **how)))
+    if ignored:
+        signal.signal(hangup, signal.SIG_IGN)
+    assert cli(*f"{EXPORT}.csv".split()).stderr.splitlines()[-1].startswith("Wrote" if ignored else "Aborted")
     assert [path.name for path in strays(machine)] == ["grades.csv"] * ignored
 
 

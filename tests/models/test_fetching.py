@@ -128,6 +128,8 @@ def run_with_hub(port, home, code, check=True):
     settings |= {"HF_ENDPOINT": f"http://127.0.0.1:{port}", "HF_HOME": str(home), "HF_TOKEN": "hf_private"}
     settings |= {"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1", "PYTHONUTF8": "1"}
     settings |= {"ROTSTIFT_HOME": str(home / "data"), "ROTSTIFT_CACHE": str(home / "cache")}
+    if os.name == "nt":  # Most accounts may make no links there, and Wine only pretends to.
+        settings |= {"HF_HUB_DISABLE_SYMLINKS": "1", "HF_HUB_DISABLE_SYMLINKS_WARNING": "1"}
     command = [sys.executable, "-c", SET_UP + code]
     return subprocess.run(command, env=settings, capture_output=True, encoding="utf-8", check=check, timeout=100)
 

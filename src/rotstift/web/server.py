@@ -9,8 +9,8 @@ import socket
 import sys
 import threading
 import webbrowser
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import uvicorn
@@ -24,21 +24,20 @@ from threadpoolctl import threadpool_limits
 
 from rotstift.errors import InputError
 from rotstift.messages import Message
-from rotstift.web import certificates, pages
+from rotstift.web import certificates, pages, ports
 from rotstift.web.desk import Desk, Sharing
 from rotstift.web.guard import Guard
 from rotstift.web.rendering import link, refusal
 
 LOOPBACK = "127.0.0.1"
+LOCAL_HOSTS = (LOOPBACK, "localhost")
 
 # On Windows these come from the registry, where other programs leave types under which no browser runs a script.
 for _suffix, _type in ((".js", "text/javascript"), (".css", "text/css"), (".svg", "image/svg+xml")):
     mimetypes.add_type(_type, _suffix)
 
 
-def create_app(
-    desk: Desk, port: int, hosts: Collection[str] = (LOOPBACK, "localhost"), *, network: bool = False
-) -> Guard:
+def create_app(desk: Desk, port: int, hosts: Collection[str] = LOCAL_HOSTS, *, network: bool = False) -> Guard:
     app = Starlette(
         routes=[*pages.ROUTES, Mount("/static", StaticFiles(packages=[("rotstift.web", "static")]))],
         exception_handlers={HTTPException: _no_such_page, Exception: _fault},
@@ -63,7 +62,7 @@ class Listener:
     def __init__(self, desk: Desk, port: int = 0, host: str = "", certificate: tuple[Path, Path] | None = None) -> None:
         _favour_quick_replies()
         self._socket = _listen(_interface(host) if certificate else LOOPBACK, port)
-        port = self._socket.getsockname()[1]
+        self.port = port = self._socket.getsockname()[1]
         app = create_app(desk, port, [host], network=True) if certificate else create_app(desk, port)
         self.address = f"https://{host}:{port}" if certificate else f"http://{LOOPBACK}:{port}"
         config = uvicorn.Config(
@@ -83,6 +82,9 @@ class Listener:
         self._server = uvicorn.Server(config)
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
+        self._addresses = {self.address} if certificate else {f"http://{name}:{port}" for name in LOCAL_HOSTS}
+        self._desk = desk
+        desk.addresses |= self._addresses
 
     def _run(self) -> None:
         # Windows' usual loop closes the listening socket for good when a client drops while it is being accepted.
@@ -98,6 +100,7 @@ class Listener:
             self._thread.join(0.2)
 
     def stop(self, *, wait: bool = True) -> None:
+        self._desk.addresses -= self._addresses
         self._server.should_exit = True
         if wait:
             self.wait()
@@ -122,13 +125,13 @@ def _interface(host: str) -> str:
 
 def _listen(interface: str, port: int) -> socket.socket:
     try:
-        listening = socket.create_server((interface, port))
+        bound = socket.create_server((interface, port))
     except (OSError, OverflowError) as error:
         cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
         raise InputError("Port {port} cannot be used ({cause}). Choose another.", port=port, cause=cause) from error
     # Connections inherit this. Without it, a small reply can wait 40 ms for the browser's acknowledgement.
-    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listening
+    bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return bound
 
 
 def share(desk: Desk, host: str, port: int, certificate: Path | None = None, key: Path | None = None) -> Sharing:
@@ -143,13 +146,38 @@ def share(desk: Desk, host: str, port: int, certificate: Path | None = None, key
 
 
 def serve(desk: Desk, port: int, announce: Callable[[str], None], *, browser: bool) -> None:
-    """Run until Ctrl-C, or until the system asks the program to end."""
-    listener = Listener(desk, port)
-    try:
+    """Run until Ctrl-C, or until the system asks the program to end. Port 0 stands for the project's own."""
+    with listening(desk, port) as listener:
         announce(listener.link(desk.secret))
         if browser:
             threading.Thread(target=webbrowser.open, args=[listener.link(desk.secret)], daemon=True).start()
         with suppress(KeyboardInterrupt):
             listener.wait()
+
+
+@contextmanager
+def listening(desk: Desk, port: int = 0) -> Iterator[Listener]:
+    """Yield the owner's listener. Further ones take the raters' links of each project that is opened meanwhile."""
+    listeners = [Listener(desk, port) if port else _on_a_preferred_port(desk)]
+
+    def admit_raters() -> None:
+        for linked in ports.of_links(desk.project) if desk.project else ():
+            if all(listener.port != linked for listener in listeners):
+                with suppress(InputError):  # The Raters page says that these links do not work.
+                    listeners.append(Listener(desk, linked))
+
+    try:
+        desk.after_open = admit_raters
+        admit_raters()
+        yield listeners[0]
     finally:
-        listener.stop()
+        desk.after_open = lambda: None
+        for listener in listeners:
+            listener.stop()
+
+
+def _on_a_preferred_port(desk: Desk) -> Listener:
+    for port in ports.preferred(desk.project):
+        with suppress(InputError):
+            return Listener(desk, port)
+    return Listener(desk)
