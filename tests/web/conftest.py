@@ -1,10 +1,11 @@
 from contextlib import ExitStack
 
 import pytest
-from sittings import demo_project
+from sittings import WITHOUT_MODELS, demo_project, places
 from starlette.testclient import TestClient
 from tabs import Tab
 
+from rotstift.project import Project
 from rotstift.web import Desk, Listener, create_app
 
 PORT = 8000
@@ -15,6 +16,26 @@ def desk(tmp_path):
     desk = Desk(demo_project(tmp_path / "demo.rotstift"))
     yield desk
     desk.close()
+
+
+@pytest.fixture
+def empty_desk():
+    desk = Desk(settings=WITHOUT_MODELS)
+    yield desk
+    desk.close()
+
+
+@pytest.fixture
+def start(desk, tmp_path):
+    """Open a project with these answers to one question."""
+
+    def open_project(*texts, **settings):
+        project = Project.create(tmp_path / "own.rotstift", places(*texts), **WITHOUT_MODELS | settings)
+        project.prepare()
+        desk.open(project)
+        return project
+
+    return open_project
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from sittings import PLACE, WITHOUT_MODELS, answer, demo_scores, grades, places,
 from rotstift.cli import demo
 from rotstift.project import Project
 from rotstift.records import Source
-from rotstift.web import Desk, Listener
+from rotstift.web import Listener
 
 TABLET = {"viewport": {"width": 768, "height": 1024}}
 
@@ -114,16 +114,14 @@ def test_right_to_left_answer_runs_from_the_right(desk, tab, tmp_path):
 
 
 @pytest.fixture
-def empty_desk():
-    desk = Desk(settings=WITHOUT_MODELS)
-    listener = Listener(desk)
-    yield desk, listener
+def served_empty(empty_desk):
+    listener = Listener(empty_desk)
+    yield empty_desk, listener
     listener.stop()
-    desk.close()
 
 
-def test_whole_day_with_two_raters(empty_desk, browse, tmp_path):
-    desk, listener = empty_desk
+def test_whole_day_with_two_raters(served_empty, browse, tmp_path):
+    desk, listener = served_empty
     head = browse(listener.link(desk.secret), **TABLET)
     start_project(head, tmp_path)
     raters = invite(head, browse)

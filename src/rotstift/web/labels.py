@@ -22,6 +22,8 @@ ACTS = {
     Act.SETTLE: Message("decided"),
     Act.UNSURE: Message("put off as unsure"),
     Act.PULL_OUT: Message("pulled out of its group"),
+    Act.APART: Message("spelling pulled out"),
+    Act.REJOIN: Message("own grade removed"),
     Act.UNDO: Message("took it back"),
 }
 QUEUES = {
@@ -30,6 +32,7 @@ QUEUES = {
     Queue.SECOND: Message("Sample rated twice"),
     Queue.CONFLICTS: Message("Raters disagree"),
     Queue.OUTDATED: Message("Needs another look"),
+    Queue.SPELLINGS: Message("New spellings"),
     Queue.PLACEMENT: Message("Near a cut score"),
     Queue.DOUBTFUL: Message("Doubtful automatic scores"),
 }
@@ -39,6 +42,7 @@ QUEUE_HINTS = {
     Queue.SECOND: Message("Two raters grade this answer without seeing each other's decision."),
     Queue.CONFLICTS: Message("Your grade settles it. The earlier decisions stay on record."),
     Queue.OUTDATED: Message("The scale or rubric has changed since this answer was graded."),
+    Queue.SPELLINGS: Message("A latecomer spelt this answer in a way that no rater has seen."),
     Queue.PLACEMENT: Message("The grade of this answer could move a learner to another level."),
     Queue.DOUBTFUL: Message("The least certain come first. The target does not need them all."),
 }

@@ -8,6 +8,8 @@ from rapidfuzz.distance import Indel
 from rotstift.imitation import Deviation, ImitationScore
 from rotstift.imitation.results import Span
 from rotstift.language.text import answer_key, normalise, word_spans
+from rotstift.project.given import Spelling
+from rotstift.project.sheet import Sheet
 from rotstift.records import Scale, format_number
 
 # The letters that no other shortcut uses.
@@ -57,6 +59,11 @@ def _with_signs(text: str, words: list[Span]) -> list[Span]:
     """The spans of the words, and of each visible character between them."""
     in_words = {at for start, end in words for at in range(start, end)}
     return sorted([*words, *((at, at + 1) for at, sign in enumerate(text) if at not in in_words and normalise(sign))])
+
+
+def separable(sheet: Sheet, spellings: list[Spelling]) -> bool:
+    """Whether the item's settings can tell these spellings apart."""
+    return len({sheet.given.merging.spelling(spelling.text) for spelling in spellings}) > 1
 
 
 def columns(stimulus: str, response: str, scored: ImitationScore) -> Iterator[Column]:

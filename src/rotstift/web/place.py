@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from starlette.responses import Response
 
 from rotstift.project.decisions import Act
+from rotstift.project.given import Answer
 from rotstift.project.queues import Queue
+from rotstift.project.sheet import Sheet
 from rotstift.web.routing import Visit, go, whole_number
 
 BLIND_ACTS = {Queue.AUDIT: Act.AUDIT, Queue.SECOND: Act.SECOND}
@@ -56,8 +58,8 @@ class Place:
     def followed_by(self, *answers: int) -> "Place":
         return replace(self, then=tuple(dict.fromkeys((*self.then, *answers))))
 
-    def without(self, *answers: int) -> "Place":
-        return replace(self, then=tuple(other for other in self.then if other not in answers))
+    def without(self, sheet: Sheet, answer: Answer | None) -> "Place":
+        return replace(self, then=tuple(text for text in self.then if not answer or sheet.by_text.get(text) != answer))
 
     def passing(self, answer: int) -> "Place":
         return self if self.queue in (None, Queue.ITEM) else replace(self, passed=(*self.passed, answer))

@@ -21,6 +21,8 @@ class Saved:
     first: Decision
     text: str
     others: int  # answers that were confirmed with it
+    rejoined: int  # learners who gave up a grade of their own for it
+    passed_over: int  # learners with these answers who keep a grade of their own
     concealed: bool  # an audit waits for one of these answers
     standing: Decision | None  # the answer's grade now
     left_behind: list[Answer]  # graded in one group with it before, and still at that other grade
@@ -43,12 +45,16 @@ def last_saved(project: Project, rater: str) -> Saved | None:
     first = batch[0]
     sheet = sheet_of(project, first)
     answer = None if first.response else sheet.by_text.get(first.text)
+    answers = {sheet.by_text[made.text] for made in batch if made.text in sheet.by_text}
+    graded = answers if answer and first.grade is not None and sheet.splits else ()
     earlier_group = groups.graded_with(sheet, answer) if answer and first.grade is not None else []
     return Saved(
         first=first,
-        text=sheet.texts[first.text],
+        text=answer.spellings[0].text if answer else sheet.texts[first.text],
         others=sum(decision.act is Act.GROUP for decision in batch[1:]),
-        concealed=not set(audits.pending(project)).isdisjoint(sheet.by_text.get(made.text) for made in batch),
+        rejoined=sum(decision.act is Act.REJOIN for decision in batch[1:]),
+        passed_over=sum(row.id in sheet.splits for other in graded for row in other.rows),
+        concealed=not answers.isdisjoint(audits.pending(project)),
         standing=sheet.verdict(answer).standing if answer else None,
         left_behind=[
             other

@@ -4,6 +4,7 @@ from starlette.responses import Response
 
 from rotstift.project import audits, groups
 from rotstift.project.given import Answer
+from rotstift.project.provisional import open_checks
 from rotstift.project.queues import Queue
 from rotstift.project.sheet import Sheet
 from rotstift.web import comments, saving
@@ -29,6 +30,7 @@ def answer(visit: Visit, place: Place, shown: Answer, waiting: list[Answer] | No
     earlier_group = [] if alone else [other for other in groups.graded_with(sheet, shown) if other not in withheld]
     members = [other for other in earlier_group if not sheet.verdict(other).single]
     followers = [] if alone else members or _followers(sheet, shown, visit.rater)
+    page = visit.page([other for other in followers if other not in withheld], FOLLOWERS_PER_PAGE)
     return visit.render(
         "grade.html",
         place=place,
@@ -42,7 +44,9 @@ def answer(visit: Visit, place: Place, shown: Answer, waiting: list[Answer] | No
         suggested=sheet.value(shown) if confident and not verdict.opinions else None,
         comment=comments.prefilled(project, place, shown, visit.rater),
         seen="" if blind else len(sheet.histories.get(shown.index, ())),
-        followers=visit.page([other for other in followers if other not in withheld], FOLLOWERS_PER_PAGE),
+        followers=page,
+        spellings=[spelling.id for other in (shown, *page.rows) for spelling in other.spellings],
+        own_grades={} if blind else {row.id: sheet.splits[row.id] for row in shown.rows if row.id in sheet.splits},
         correcting=bool(members),
         leader=next((other for other in earlier_group if other not in members), None),
         waiting=None if waiting is None or place.queue is Queue.PLACEMENT else len(waiting),
@@ -57,13 +61,20 @@ def _followers(sheet: Sheet, shown: Answer, rater: str) -> list[Answer]:
 
 def pause(visit: Visit, place: Place, sheet: Sheet | None, passed: list[Answer]) -> Response:
     visit.project.save_caches()
-    return visit.render("pause.html", place=place, sheet=sheet, passed=len(passed), saved=undoable(visit, place))
+    return visit.render(
+        "pause.html",
+        place=place,
+        sheet=sheet,
+        passed=len(passed),
+        open_checks=open_checks(visit.graded) if place.queue is Queue.PLACEMENT else None,
+        saved=undoable(visit, place),
+    )
 
 
 def undoable(visit: Visit, place: Place) -> saving.Saved | None:
-    """The rater's last decision. A blind queue knows only its own."""
+    """The rater's last decision. A blind queue knows only its own, and the one that led to this page."""
     saved = saving.last_saved(visit.project, visit.rater)
-    if saved is None or not place.blind_act:
+    if saved is None or not place.blind_act or saved.first.batch == visit.text("saved"):
         return saved
     latest_audit = [audit.id for audit in visit.project.audits[-1:]]
     return saved if saved.first.act is place.blind_act and saved.first.audit in (None, *latest_audit) else None

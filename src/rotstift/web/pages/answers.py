@@ -4,10 +4,12 @@ from collections import Counter
 
 from starlette.responses import Response
 
+from rotstift.errors import InputError
+from rotstift.messages import Message
 from rotstift.project import audits
 from rotstift.project.search import find_answers
 from rotstift.records import parse_number
-from rotstift.web.routing import Access, Routes, Visit
+from rotstift.web.routing import Access, Routes, Visit, go
 
 routes = Routes()
 
@@ -46,3 +48,13 @@ def contradictions(visit: Visit) -> Response:
     concealed = set(audits.pending(visit.project))
     pairs = [pair for sheet in sheets for pair in sheet.contradictions if concealed.isdisjoint(pair)]
     return visit.render("contradictions.html", page=visit.page(pairs, 20))
+
+
+@routes.post("/contradictions", Access.RATER)
+def dismiss(visit: Visit) -> Response:
+    first, second = (visit.project.answer(visit.whole(name)) for name in ("first", "second"))
+    if visit.sheet(first.item).number != second.item:
+        raise InputError("A group holds answers to one item only.")
+    visit.project.intend(first, second)
+    visit.tell(Message("Both grades stay, and the pair no longer counts as a contradiction."))
+    return go("/contradictions", page=visit.text("page"))

@@ -1,10 +1,12 @@
 """The grading page: one answer from a queue, and the decision on it."""
 
+from collections.abc import Iterable
 from itertools import chain, filterfalse
 
 from starlette.responses import Response
 
 from rotstift.errors import InputError
+from rotstift.language.text import answer_key
 from rotstift.messages import Message
 from rotstift.project import audits, double_rating, groups, queues
 from rotstift.project.decisions import Act, in_force
@@ -23,11 +25,17 @@ def _allowed(visit: Visit, place: Place, text: int) -> tuple[Sheet, Answer]:
     project = visit.project
     answer = project.answer(text)
     if place.queue is Queue.SECOND:
-        if answer not in double_rating.sample(project):
+        if not _in_sample(answer, double_rating.sample(project)):
             raise Forbidden("This answer is not in the sample. Go back to the overview.")
-    elif not (place.queue is Queue.AUDIT and audits.drew(project, answer)):
+    elif not (place.queue is Queue.AUDIT and _in_sample(answer, project.audited.values())):
         visit.sheet(answer.item)
     return project.sheets[answer.item], answer
+
+
+def _in_sample(answer: Answer, sample: Iterable[Answer]) -> bool:
+    """Other spellings of a sampled answer count too, since the rater may have pulled them out of it."""
+    keys = {answer_key(drawn.text, fold_sharp_s=True) for drawn in sample if drawn.item == answer.item}
+    return answer_key(answer.text, fold_sharp_s=True) in keys
 
 
 @routes.get("/grade", Access.RATER)
@@ -73,21 +81,30 @@ def decide(visit: Visit) -> Response:
         raise InputError("The scale or rubric of this item has just been changed. Reload the page and decide again.")
     if visit.text("pull"):
         return _pull_out(visit, place, answer)
+    if visit.text("apart"):
+        return _pull_apart(visit, place, answer)
     if news := _missed(visit, sheet, answer):
         visit.tell(news)
         return place.go(answer=answer.id, unsaved=1)
     if visit.text("unsure") and not place.blind_act:
-        return _put_off(visit, place, answer)
+        return _put_off(visit, place, sheet, answer)
     return _grade(visit, place, sheet, answer)
 
 
 def _missed(visit: Visit, sheet: Sheet, answer: Answer) -> Message | None:
     """What has happened since the page was drawn that the rater must see before they decide."""
+    if not _all_spellings_shown(visit, answer):
+        return Message("A new spelling of this answer has come in. Look at it, then decide again.")
     history = sheet.histories.get(answer.index, [])
     since = [made for made in in_force(history[visit.whole("seen", len(history)) :]) if made.rater == visit.rater]
     if since and since[-1].comment not in ("", visit.text("comment").strip()):
         return Message("You have commented on this answer in another tab. Look at that, then decide again.")
     return None
+
+
+def _all_spellings_shown(visit: Visit, answer: Answer) -> bool:
+    shown = visit.text("spellings").split()
+    return not shown or all(str(spelling.id) in shown for spelling in answer.spellings)
 
 
 def _pull_out(visit: Visit, place: Place, answer: Answer) -> Response:
@@ -100,11 +117,24 @@ def _pull_out(visit: Visit, place: Place, answer: Answer) -> Response:
     return place.go(answer=answer.id, page=page, saved=saved)
 
 
-def _put_off(visit: Visit, place: Place, answer: Answer) -> Response:
-    project, note = visit.project, visit.text("comment")
-    unsure = project.sheets[answer.item].verdict(answer).unsure
-    onward = place.without(answer.id).passing(answer.id)
-    if unsure and note.strip() in ("", unsure.comment):
+def _pull_apart(visit: Visit, place: Place, answer: Answer) -> Response:
+    """The spelling comes next: at once if the answer on the screen has its grade, otherwise after that."""
+    project, spelling = visit.project, visit.whole("apart")
+    sheet, source = _allowed(visit, place, spelling)
+    decided = source == answer and not place.blind_act and sheet.verdict(answer).standing
+    spellings = [other.id for other in answer.spellings]
+    saved = saving.record(visit, lambda: project.pull_apart(spelling, rater=visit.rater))
+    pulled = project.answer(spelling)
+    rest = next((other for other in map(project.answer, spellings) if other != pulled), None)
+    if decided or rest is None:
+        return place.go(answer=pulled.id, saved=saved)
+    return place.followed_by(pulled.id).go(answer=rest.id, page=visit.whole("page", 1), saved=saved)
+
+
+def _put_off(visit: Visit, place: Place, sheet: Sheet, answer: Answer) -> Response:
+    project, note, unsure = visit.project, visit.text("comment"), sheet.verdict(answer).unsure
+    onward = place.without(sheet, answer).passing(answer.id)
+    if unsure and unsure.rater == visit.rater and note.strip() in ("", unsure.comment):
         visit.tell(Message("That answer stays put off."))
         return onward.go_on("")
     return onward.go_on(
@@ -113,27 +143,41 @@ def _put_off(visit: Visit, place: Place, answer: Answer) -> Response:
 
 
 def _grade(visit: Visit, place: Place, sheet: Sheet, answer: Answer) -> Response:
-    project, rater = visit.project, visit.rater
+    project, rater, was_exact = visit.project, visit.rater, sheet.exact_spelling
     confirming = "" if place.blind_act else visit.text("confirm")
     grade = decimal_number(confirming or visit.text("grade"))
-    group = [project.answer(whole_number(text)) for text in visit.texts("follower")] if confirming else []
+    followers = [project.answer(whole_number(text)) for text in visit.texts("follower")] if confirming else []
+    group = [other for other in followers if _all_spellings_shown(visit, other)]
     # A group's key leaves alone the answer that was graded singly with that group, so that one comes next.
     leaders = [
         other.id
         for other in (groups.graded_with(sheet, answer) if confirming else ())
         if sheet.verdict(other).single and sheet.value(other) != grade
     ]
-    comment = comments.for_grade(visit, sheet, answer, grade)
-    if place.queue is Queue.AUDIT:
-        saved = saving.record(visit, lambda: audits.record(project, answer, grade, rater, comment))
-    else:
-        act = _act(visit, place, sheet, answer)
-        saved = saving.record(
-            visit, lambda: project.decide(answer, grade, rater=rater, act=act, comment=comment, group=group)
-        )
-    if not place.blind_act and any(sheet.verdict(decided).disputed for decided in (answer, *group)):
+    onward = place.without(sheet, answer).followed_by(*leaders)
+    comment, act = comments.for_grade(visit, sheet, answer, grade), _act(visit, place, sheet, answer)
+    rejoin = set(map(whole_number, visit.text("rejoin").split())) if visit.visitor.is_owner else set()
+
+    def write() -> None:
+        if act is Act.AUDIT:
+            audits.record(project, answer, grade, rater, comment)
+        else:
+            project.decide(answer, grade, rater=rater, act=act, comment=comment, group=group, rejoin=rejoin)
+
+    saved = saving.record(visit, write)
+    sheet = project.sheets[sheet.number]  # the end of an audit makes new sheets
+    if not place.blind_act and any(sheet.verdict(sheet.by_text[other.id]).disputed for other in (answer, *group)):
         visit.tell(Message("Another rater decided otherwise. Both decisions are kept until the owner settles it."))
-    return place.without(answer.id).followed_by(*leaders).go_on(saved)
+    if len(group) < len(followers):
+        visit.tell(Message("Left out, since a new spelling has come in: {n}.", n=len(followers) - len(group)))
+    if sheet.exact_spelling and not was_exact:
+        visit.tell(
+            Message(
+                "Two spellings now have different grades, so capitals and punctuation count for all of item {item}.",
+                item=sheet.item.id,
+            )
+        )
+    return onward.go_on(saved)
 
 
 def _act(visit: Visit, place: Place, sheet: Sheet, answer: Answer) -> Act:
@@ -158,13 +202,15 @@ def undo(visit: Visit) -> Response:
         visit.sheet(sheet.number)
     project.undo(visit.rater)
     visit.tell(Message("Your last decision was taken back."))
-    answer, place = project.find(first.text), place.without(first.text)
+    sheet = project.sheets[sheet.number]  # reopening an audit makes new sheets
+    answer = sheet.by_text.get(first.text)
+    place = place.without(sheet, answer)
     if first.response:
         person = next((row.person for row in sheet.rows if row.id == first.response), None)
         return go(place.back) if place.back else go("/learner", person=person) if person else go("/learners")
-    if answer is None or (first.act is Act.PULL_OUT and visit.text("answer")):
+    if answer is None or (first.act in (Act.PULL_OUT, Act.APART) and visit.text("answer")):
         return place.go(answer=visit.text("answer"))
-    if blind:
+    if blind and blind is not place.queue:
         return go("/grade", queue=blind, answer=answer.id)
     if place.item in (None, answer.item):
         return place.go(answer=answer.id)
