@@ -30,7 +30,8 @@ def test_raters_who_forgive_spelling_get_a_rubric_that_does():
     assert adaptation.before.accuracy < adaptation.after.accuracy == 1
     assert list(map(str, adaptation.changes)) == ["[levels] spelling = 4 (was 3)"]
     assert scores(parse_rubric(adaptation.rubric.text, "adapted")) == raters
-    changed = set(adaptation.rubric.text.splitlines()) - set(WEIT.text.splitlines())
+    assert adaptation.rubric.standard == WEIT.standard
+    changed = set(adaptation.rubric.text.partition("[adapted]")[0].splitlines()) - set(WEIT.text.splitlines())
     assert [" ".join(line.split()) for line in changed] == ["spelling = 4 # adapted to the raters; was 3"]
 
 
