@@ -80,6 +80,13 @@ def test_columns_may_be_moved(tmp_path, layout):
     assert scores(read_sitting(rearranged(exported(tmp_path, layout)))) == BY_PEOPLE
 
 
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_headers_may_be_in_capitals(tmp_path, layout):
+    path = exported(tmp_path, layout)
+    renamed = {header: header.upper() for header in read_table(path).headers}
+    assert scores(read_sitting(rearranged(path, renamed=renamed))) == BY_PEOPLE
+
+
 @pytest.mark.parametrize("renamed", [{"score": "Punkte"}, {"source": "Quelle"}, {"score": "Score", "source": "SOURCE"}])
 def test_columns_may_be_renamed(tmp_path, renamed):
     again = rearranged(exported(tmp_path, "long"), without=["rater", "confidence"], renamed=renamed)

@@ -47,13 +47,14 @@ class WideColumns(NamedTuple):
 
 def our_wide_columns(headers: Sequence[str]) -> list[WideColumns]:
     """By their headers, in any order. An item that was answered twice has two sets."""
-    places: dict[str, list[int]] = defaultdict(list)
+    places: dict[str, dict[str, list[int]]] = defaultdict(lambda: {ending: [] for ending in OUR_WIDE_COLUMNS})
     for at, header in enumerate(headers):
-        if header.endswith(OUR_WIDE_COLUMNS):
-            places[header].append(at)
+        item, bracket, part = header.rpartition(" [")
+        if (ending := bracket + part.lower()) in OUR_WIDE_COLUMNS:
+            places[item][ending].append(at)
     found = []
-    for item in dict.fromkeys(header.rpartition(" [")[0] for header in places):
-        sets = zip_longest(*(places.get(item + ending, ()) for ending in OUR_WIDE_COLUMNS))
+    for item, by_ending in places.items():
+        sets = zip_longest(*by_ending.values())
         found += [WideColumns(item, *columns) for columns in sets if columns[0] is not None]
     ours = any((columns.score, columns.source) != (None, None) for columns in found)
     return found if ours or (found and has_columns(headers, "gradedsofar")) else []
