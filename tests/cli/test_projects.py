@@ -1,10 +1,11 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from sittings import answer, read_csv
 
-from rotstift.project import Project
+from rotstift.project import Project, acceptance
 
 HEAVY = ["numpy", "scipy", "sklearn", "matplotlib", "ctranslate2", "torch", "spacy", "simplemma", "starlette"]
 QUICK = ("--no-embeddings", "--scorer", "rules")
@@ -46,8 +47,64 @@ def test_later_export_is_added_and_moved_grades_are_listed(grade, cli, tmp_path)
     result = grade("student,item,response\n0042,1,NA\n007,1,NA\nlate,1,Bonn\n")
     assert "New people: 1." in result.stderr and "“Bonn” is now “NA”" in result.stderr
     assert [row[2] for row in exported(cli, tmp_path / "out.csv")] == ["1", "1", "0"]
-    [moved] = read_csv(tmp_path / "out.moved-2.csv")
-    assert (moved["student"], moved["before"], moved["after"]) == ("007", "0", "1")
+    assert [
+        (row["student"], row["what"], row["before"], row["after"]) for row in read_csv(tmp_path / "out.moved-2.csv")
+    ] == [
+        ("007", "grade", "0", "1"),
+        ("007", "total", "0", "1"),
+        ("late", "new", "", "0"),
+    ]
+
+
+@pytest.fixture
+def one_decision(grade):
+    """Two items on which only `in Köln` was graded."""
+    texts = ["in Köln", "Bonn", "nicht in Köln"]
+    rows = (f"p{at}@x.de,{item},Wo wohnt sie?,{text}\n" for item in "12" for at, text in enumerate(texts))
+    grade("email,item,question,response\n" + "".join(rows))
+    with Project("test.rotstift") as project:
+        for item in "12":
+            project.decide(answer(project, "in Köln", item), 1)
+
+
+def to_moodle(cli, *options):
+    result = cli("export", "test.rotstift", "-o", "moodle.csv", "--layout", "moodle", *options)
+    return result.stderr, [row["Email address"] for row in read_csv(Path("moodle.csv"))]
+
+
+def acceptances():
+    with Project("test.rotstift") as project:
+        return [len(acceptance.history(project, sheet)) for sheet in project.included]
+
+
+def test_guesses_reach_moodle_only_once_their_items_are_accepted(one_decision, cli):
+    said, sent = to_moodle(cli)
+    assert (sent, "“1”, “2”" in said, "--accept" in said) == (["p0@x.de"], True, True)
+    said, sent = to_moodle(cli, "--accept", "1")
+    assert (sent, "count as ungraded: “2”." in said, acceptances()) == (["p0@x.de"], True, [1, 0])
+    said, sent = to_moodle(cli, "--accept-all")
+    assert (len(sent), "suggestions" in said, acceptances()) == (3, False, [1, 1])
+
+
+@pytest.mark.parametrize(
+    ("options", "words"), [(("-o", "a.csv", "--accept", "3"), "held back: “1”, “2”"), (("-o", "a.txt"), ".csv")]
+)
+def test_a_mistyped_export_accepts_nothing(one_decision, cli, options, words):
+    result = cli("export", "test.rotstift", "--accept", "1", *options)
+    assert (result.exit_code != 0, words in result.stderr, acceptances()) == (True, True, [0, 0])
+
+
+def test_nothing_is_accepted_behind_the_back_of_an_open_page(one_decision, cli):
+    with Project("test.rotstift"):
+        assert "Use that one" in cli("export", "test.rotstift", "-o", "a.csv", "--accept-all").stderr
+    assert acceptances() == [0, 0]
+
+
+def test_missing_rows_hold_a_total_back_until_the_owner_says_what_they_mean(grade, cli):
+    grade("email,item,response,score\na@x.de,1,Bonn,1\na@x.de,2,Ulm,1\nb@x.de,1,Bonn,1\n", "--use-scores")
+    said, sent = to_moodle(cli)
+    assert (sent, "“b@x.de” (2)" in said, "--missing" in said) == (["a@x.de"], True, True)
+    assert to_moodle(cli, "--missing", "blank")[1] == to_moodle(cli)[1] == ["a@x.de", "b@x.de"]
 
 
 def test_next_terms_file_of_the_same_name_is_not_mixed_in(grade):

@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+import unicodedata
 import zipfile
 from dataclasses import replace
 
@@ -14,7 +16,7 @@ from tables.table_files import SAMPLES, save, triples, write
 from rotstift.errors import InputError, OutputError
 from rotstift.imitation import score_imitations
 from rotstift.records import Grade, Item, Kind, Person, Response, Results, Scale, Source
-from rotstift.tables import csv_text, export, read_sitting, read_table, write_table
+from rotstift.tables import EXPORTS, csv_text, export, read_sitting, read_table, write_table
 
 UNGRADED = Grade(None, Source.UNGRADED)
 RESULTS = Results(
@@ -76,7 +78,7 @@ def test_german_excel(tmp_path):
 
 def test_german_excel_gets_a_decimal_comma_in_every_number_and_no_further_column():
     rows = [[0.5, 12.5, 1.33, 1250.0, "1.5"]]
-    assert csv_text(list("abcde"), rows, german_excel=True) == "a;b;c;d;e\n0,5;12,5;1,33;1250;1.5\n"
+    assert csv_text(list("abcde"), rows, german_excel=True) == 'a;b;c;d;e\n0,5;12,5;1,33;1250;"1.5"\n'
 
 
 def test_a_workbook_has_text_and_numbers_but_no_formula(tmp_path):
@@ -101,7 +103,7 @@ def test_moodle_gets_nobody_whom_it_cannot_match(tmp_path):
     graded = replace(RESULTS, grades=[Grade(1, Source.RATER)] * 4)
     notes = export(replace(graded, people=[RESULTS.people[0], Person("42")]), tmp_path / "out.csv", "moodle")
     assert "missing or shared: “42”" in str(notes[0])
-    twice = replace(graded, responses=[*RESULTS.responses[:3], RESULTS.responses[2]])
+    twice = replace(graded, responses=[*RESULTS.responses, RESULTS.responses[2]], grades=[Grade(1, Source.RATER)] * 5)
     assert exported(tmp_path, "moodle", twice) == [{"Email address": "Li@x.de", "Points": "13"}]
     with pytest.raises(OutputError, match="nobody here has one"):
         export(replace(graded, people=[Person("0042", "Anna"), Person("42")]), tmp_path / "none.csv", "moodle")
@@ -141,6 +143,90 @@ def test_feedback_is_escaped_and_private(tmp_path):
     assert "No total yet" in bo
     export(RESULTS, tmp_path / "out.zip", "feedback", language="de")
     assert "12,5 / 13" in next(iter(sheets(tmp_path / "out.zip").values()))
+
+
+SUGGESTED = replace(
+    RESULTS, grades=[RESULTS.grades[0], replace(RESULTS.grades[1], suggested=True), *RESULTS.grades[2:]]
+)
+
+
+@pytest.mark.parametrize("layout", ["long", "tidy"])
+def test_a_suggestion_keeps_its_value_and_is_marked_in_a_row_per_answer(tmp_path, layout):
+    rows = exported(tmp_path, layout, SUGGESTED)
+    assert [(row["score"], row["source"], row["suggested"]) for row in rows[:2]] == [
+        ("0.5", "rater", ""),
+        ("1", "inferred", "yes"),
+    ]
+
+
+def test_a_suggestion_is_no_grade_in_a_gradebook_or_in_feedback(tmp_path):
+    anna = exported(tmp_path, "wide", SUGGESTED)[0]
+    assert [anna[name] for name in ("2 [score]", "2 [source]", "total", "graded_so_far")] == ["", "ungraded", "", "0.5"]
+    export(SUGGESTED, tmp_path / "out.zip", "feedback")
+    page = next(iter(sheets(tmp_path / "out.zip").values()))
+    assert ("not graded yet" in page, "No total yet" in page, "12" in page.split("<body>")[1]) == (True, True, False)
+    with pytest.raises(OutputError, match=r"only suggestions.*“2”.*--accept"):
+        export(SUGGESTED, tmp_path / "moodle.csv", "moodle")
+
+
+@pytest.mark.parametrize("layout", EXPORTS)
+def test_every_export_names_the_items_that_are_held_back(tmp_path, layout):
+    results = replace(SUGGESTED, grades=[*SUGGESTED.grades[:3], Grade(0, Source.RATER)])
+    notes = export(results, tmp_path / f"out{EXPORTS[layout].suffixes[0]}", layout)
+    assert re.search(r"count as ungraded: “2”\. .*--accept", str(notes[0]))
+
+
+def test_a_provisional_level_is_marked_and_stays_a_clean_value(tmp_path):
+    graded = replace(RESULTS, grades=[Grade(1, Source.RATER)] * 4)
+    results = replace(graded, levels={"0042": "B1", "42": "B1"}, provisional={"42"})
+    for layout in ("long", "wide", "totals"):
+        marks = {(row["student"], row["level"], row["provisional"]) for row in exported(tmp_path, layout, results)}
+        assert marks == {("0042", "B1", ""), ("42", "B1", "yes")}
+    export(results, tmp_path / "out.zip", "feedback")
+    assert ["Level: B1 (provisional)" in page for page in sheets(tmp_path / "out.zip").values()] == [False, True]
+
+
+@pytest.mark.parametrize("layout", ["long", "tidy"])
+def test_a_row_per_answer_has_disputes_scorers_and_languages(tmp_path, layout):
+    assert {"scorer", "language"}.isdisjoint(exported(tmp_path, layout)[0])
+    grades = [
+        Grade(0.5, Source.RATER, disputed=True),
+        Grade(1, Source.AUTOMATIC, scorer="rules 1"),
+        *RESULTS.grades[2:],
+    ]
+    results = replace(RESULTS, items=[RESULTS.items[0], replace(RESULTS.items[1], language="es")], grades=grades)
+    rows = exported(tmp_path, layout, results)
+    assert [(row["disputed"], row["scorer"], row["language"]) for row in rows[:2]] == [
+        ("yes", "", ""),
+        ("", "rules 1", "es"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("scale", "shown"),
+    [("6-1", "2 (best possible: 1)"), ("1-6", "2"), ("0-6", "2 / 6")],
+    ids=["marks", "unclear", "points"],
+)
+def test_feedback_shows_the_best_grade_as_the_goal(tmp_path, scale, shown):
+    items = [Item("1", scale=Scale.parse(scale))]
+    export(
+        Results([Person("a")], items, [Response("a", "1", "x")], [Grade(2, Source.RATER)]),
+        tmp_path / "o.zip",
+        "feedback",
+    )
+    assert re.findall(r'class="points">([^<]*)', sheets(tmp_path / "o.zip")["feedback-a.html"]) == [
+        f"Total: {shown}",
+        shown,
+    ]
+
+
+def test_feedback_file_names_keep_the_marks_of_any_script(tmp_path):
+    ids = ["प्रिया शर्मा", "สมศักดิ์", "مُحَمَّد", "𠮷" * 80]
+    results = Results(list(map(Person, ids)), [Item("1")], [Response(id, "1", "x") for id in ids], [UNGRADED] * 4)
+    export(results, tmp_path / "out.zip", "feedback")
+    *names, longest = sheets(tmp_path / "out.zip")
+    assert names == [f"feedback-{unicodedata.normalize('NFC', id).replace(' ', '-')}.html" for id in ids[:3]]
+    assert len(longest.encode()) <= 255
 
 
 def test_feedback_file_names_are_safe_and_distinct(tmp_path):

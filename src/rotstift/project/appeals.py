@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rotstift.project import acceptance, decisions, room
+from rotstift.project import acceptance, audits, decisions, room
 from rotstift.project.acceptance_log import Acceptance
 from rotstift.project.decisions import Decision
 from rotstift.project.given import Answer, Row
@@ -61,6 +61,11 @@ class Entry:
         """Whether any destination last got another grade than the one that counts now."""
         latest = {sent.layout: sent.grade for sent in self.sent}.values()
         return self.grade is not None and any(self.grade.counted not in (sent.value, sent.counted) for sent in latest)
+
+
+def under_audit(project: Project) -> set[int]:
+    """The learners with an answer that the running audit waits for. Their totals would give its grade away."""
+    return {row.person for answer in audits.pending(project) for row in answer.rows}
 
 
 def deliveries(project: Project, person: int) -> list[Delivery]:

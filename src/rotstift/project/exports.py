@@ -36,9 +36,9 @@ class Receipt:
 class _Outgoing:
     """All that a file needs, taken at one moment. Making the results of it needs no lock, so no rater waits."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, language: str = "en") -> None:
         with project.lock:
-            self.gathered, self._settings = Gathered(project), project.settings
+            self.gathered, self._settings = Gathered(project, language), project.settings
             self._outcomes = {project.people[at].id: outcome for at, outcome in snapshots.outcomes(project).items()}
             self._missing = missing.by_ids(project)
 
@@ -90,7 +90,7 @@ def export(
     check_path(project, path, layout)
     project.prepare()
     with project.lock:
-        outgoing, sent = _Outgoing(project), snapshots.outgoing(project, layout)
+        outgoing, sent = _Outgoing(project, language), snapshots.outgoing(project, layout)
         moved, further_notes = moves.pending(project, layout), list(_notes(project, layout, sent))
     gathered, found = outgoing.gathered, outgoing.results()
     ratings = gathered.by_rater() if layout == "tidy" and gathered.rated_twice else {}

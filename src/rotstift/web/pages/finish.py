@@ -6,8 +6,7 @@ from starlette.responses import Response
 
 from rotstift.errors import InputError
 from rotstift.messages import Message
-from rotstift.project import Project, audits, exports, missing, moves, privacy, snapshots, validity
-from rotstift.project.moves import Move
+from rotstift.project import appeals, audits, exports, missing, moves, privacy, snapshots, validity
 from rotstift.project.provisional import open_checks
 from rotstift.project.store import SUFFIX
 from rotstift.tables import EXPORTS
@@ -19,7 +18,9 @@ routes = Routes()
 @routes.get("/finish", Access.OWNER)
 def finish(visit: Visit) -> Response:
     project = visit.graded
-    destinations = {layout: _presentable(project, moved) for layout, moved in moves.by_destination(project).items()}
+    concealed = {project.people[person].id for person in appeals.under_audit(project)}
+    pending = moves.by_destination(project)
+    destinations = {layout: [m for m in moved if m.student not in concealed] for layout, moved in pending.items()}
     with_moves = [layout for layout, moved in destinations.items() if moved]
     chosen = visit.text("destination") if visit.text("destination") in with_moves else next(iter(with_moves), "")
     held_back = exports.held_back(project)
@@ -39,20 +40,11 @@ def finish(visit: Visit) -> Response:
         snapshots=snapshots.snapshots(project),
         destinations=destinations,
         destination=chosen,
+        moves_concealed=any(len(destinations[layout]) < len(moved) for layout, moved in pending.items()),
         moves=visit.page(destinations.get(chosen, []), 20),
         numbers={person.id: number for number, person in project.people.items()},
         claims=audits.claims(project),
     )
-
-
-def _presentable(project: Project, moved: list[Move]) -> list[Move]:
-    """Without the grades that a running audit still waits for."""
-    hidden = {
-        (project.sheets[answer.item].item.id, spelling.text)
-        for answer in audits.pending(project)
-        for spelling in answer.spellings
-    }
-    return [move for move in moved if (move.item, move.response) not in hidden] if hidden else moved
 
 
 @routes.post("/missing", Access.OWNER)

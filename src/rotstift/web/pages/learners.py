@@ -11,6 +11,7 @@ from rotstift.project.provisional import open_checks
 from rotstift.records import Person
 from rotstift.tables import EXPORTS
 from rotstift.tables.items import natural_order
+from rotstift.web import saving
 from rotstift.web.routing import QUICK_TO_WAKE, Access, Routes, Visit, go
 
 routes = Routes()
@@ -34,6 +35,7 @@ def learners(visit: Visit) -> Response:
         standings=place_learners(project).standings(page.rows),
         open_checks=checks,
         lacking=lacking,
+        under_audit=appeals.under_audit(project),
         held_back=exports.held_back(project),
     )
 
@@ -73,22 +75,23 @@ def learner(visit: Visit) -> Response:
         provisional=number in open_checks(project).provisional,
         lacks=missing.lacking(project).get(number, []),
         audited=audited,
-        # The other grades would give a hidden one away, by its part in the total.
-        blind=any(entry.answer in audited for entry in entries),
+        blind=number in appeals.under_audit(project),
     )
 
 
 @routes.post("/learner/grade", Access.OWNER)
 def regrade(visit: Visit) -> Response:
-    visit.project.split(visit.whole("response"), visit.number("grade"), comment=visit.text("comment"))
-    visit.tell(Message("The grade was changed for this learner only."))
-    return go("/learner", person=visit.whole("person"), page=visit.text("page"))
+    response, grade, comment = visit.whole("response"), visit.number("grade"), visit.text("comment")
+    return _back(visit, saving.record(visit, lambda: visit.project.split(response, grade, comment=comment)))
 
 
 @routes.post("/learner/rejoin", Access.OWNER)
 def rejoin(visit: Visit) -> Response:
-    visit.project.rejoin(visit.whole("response"))
-    return go("/learner", person=visit.whole("person"), page=visit.text("page"))
+    return _back(visit, saving.record(visit, lambda: visit.project.rejoin(visit.whole("response"))))
+
+
+def _back(visit: Visit, saved: str) -> Response:
+    return go("/learner", person=visit.whole("person"), page=visit.text("page"), saved=saved)
 
 
 @routes.post("/learner/erase", Access.OWNER)

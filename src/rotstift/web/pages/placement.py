@@ -10,7 +10,7 @@ from starlette.responses import Response
 
 from rotstift.errors import InputError
 from rotstift.messages import Message
-from rotstift.project import cuts, exports, missing
+from rotstift.project import appeals, cuts, exports, missing
 from rotstift.project.levels import place_learners
 from rotstift.project.provisional import open_checks
 from rotstift.records import format_number
@@ -71,6 +71,7 @@ def placement(visit: Visit) -> Response:
         counts=np.bincount(levels.placement.levels[placed], minlength=len(settings.levels)).tolist(),
         held_back=exports.held_back(project),
         lacking=missing.lacking(project),
+        under_audit=appeals.under_audit(project),
         open_checks=open_checks(project),
         unreachable=cuts.unreachable(project.included, settings.cuts),
         at_risk=visit.page(at_risk, 15),
