@@ -34,6 +34,11 @@ def _no_skip_in_ci(report):
     return report
 
 
+def pytest_itemcollected(item):
+    if {"chromium", "firefox"} & set(item.fixturenames):
+        item.add_marker("browser")
+
+
 @pytest.fixture
 def cli():
     """Run the command line in this process. An exception that a user would see as a traceback fails the test."""
