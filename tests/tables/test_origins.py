@@ -175,6 +175,18 @@ def test_scores_become_decisions_of_the_kind_that_they_were(tmp_path, layout):
     assert sources[3:] == [Source.INFERRED, Source.INFERRED, Source.BLANK, Source.INFERRED]
 
 
+@pytest.mark.parametrize("rated", [False, True])
+def test_use_scores_says_when_no_score_is_a_person_s(cli, scored, tmp_path, monkeypatch, rated):
+    monkeypatch.setattr("rotstift.web.serve", lambda *_, **__: None)
+    path = tmp_path / "p.rotstift"
+    result = cli("grade", scored(rated=rated), "--use-scores", "--scorer", "rules", "--project", path)
+    assert ("--use-scores makes no decision" in result.stderr) is not rated
+    with Project(path) as project:
+        found = [(grade.value, grade.source) for grade in results(project).grades]
+    by_machine = [(4, Source.AUTOMATIC), (3, Source.AUTOMATIC), (0, Source.BLANK)]
+    assert found == ([(score, Source.RATER) for _, score in IMITATED] if rated else by_machine)
+
+
 @pytest.mark.parametrize("command", [["experiment", "--json"], ["train", "-o", "model"], ["adapt"]])
 def test_no_command_learns_from_rotstift_s_imitation_scores(cli, scored, tmp_path, monkeypatch, command):
     monkeypatch.chdir(tmp_path)
