@@ -13,8 +13,9 @@ from rotstift.records import Grade, Item, Person, Scale, Source
 
 
 def test_incomplete_total_has_no_level(create, tmp_path):
-    project = create(places("in Köln", "vielleicht"), levels=("fail", "pass"), cuts=(2,))
+    project = create(places("in Köln", "vielleicht"))
     project.define([replace(PLACE, weight=2)])
+    project.configure(levels=("fail", "pass"), cuts=(2,))
     project.decide(answer(project, "in Köln"), 1)
     project.decide(answer(project, "vielleicht"), None, act=Act.UNSURE)
     export(project, tmp_path / "totals.csv", "totals")

@@ -1,5 +1,7 @@
 """Sending grades out: a file, its snapshot, and what the owner should know about it."""
 
+import json
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -107,9 +109,13 @@ def export(
 
 def _freeze(project: Project, gathered: Gathered, sent: Mapping[int, Outcome], layout: str, moved: int) -> int:
     """Record an export to the learners in `sent`, and return the snapshot's id."""
-    store, graded = project.store, zip(chain(*(s.rows for s in gathered.sheets)), chain(*gathered.grades), strict=True)
-    shown = layout_named(layout).suggestions
-    written = ((row, _UNGRADED if grade.suggested and not shown else grade) for row, grade in graded)
+    store, suggestions_shown = project.store, layout_named(layout).suggestions
+    # One statement for all responses with the same grade is several times quicker than one for each.
+    responses = defaultdict(list)
+    for row, grade in zip(chain(*(sheet.rows for sheet in gathered.sheets)), chain(*gathered.grades), strict=True):
+        if row.person in sent:
+            written = _UNGRADED if grade.suggested and not suggestions_shown else grade
+            responses[written.value, written.source, written.rater, written.suggested].append(row.id)
     with store.transaction():
         snapshot = store.write(
             "INSERT INTO snapshots (time, layout, moved, per_destination) VALUES (?, ?, ?, 1)", now(), layout, moved
@@ -117,8 +123,8 @@ def _freeze(project: Project, gathered: Gathered, sent: Mapping[int, Outcome], l
         # Selected from the responses and people, since a learner may have been erased while the file was written.
         store.write_many(
             """INSERT INTO sent_grades (response, snapshot, grade, source, rater, suggested)
-               SELECT id, ?, ?, ?, ?, ? FROM responses WHERE id = ?""",
-            ((snapshot, g.value, g.source, g.rater, g.suggested, row.id) for row, g in written if row.person in sent),
+               SELECT id, ?, ?, ?, ?, ? FROM responses WHERE id IN (SELECT value FROM json_each(?))""",
+            ((snapshot, *grade, json.dumps(ids)) for grade, ids in responses.items()),
         )
         store.write_many(
             """INSERT INTO sent_totals (person, snapshot, points, level, provisional)
