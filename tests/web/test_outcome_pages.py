@@ -53,7 +53,7 @@ def test_placement_is_not_finished_while_a_disagreement_or_a_put_off_answer_deci
     project.decide(answer(project, "nie", "time"), 0.5, rater=project.raters.add("B"))
     page = words(owner.get("/placement"))
     assert "No further check" not in page and "on which raters disagree: 1" in page
-    assert "Anna Li c 1 fail provisional" in words(owner.get("/learners?only=provisional"))
+    assert "Anna Li c 1 fail provisional –" in words(owner.get("/learners?only=provisional"))
     page = words(owner.get("/learner?person=3"))
     assert "Level fail provisional" in page and "Raters gave different grades" in page
 

@@ -100,8 +100,8 @@ def place(items: Sequence[PlacementItem], cuts: Sequence[float], tolerance: floa
         totals += np.bincount(_indices(item.people), points[_indices(item.answers)], count)
     reached = levels(totals, cuts)
     gains = tuple(np.zeros(len(np.asarray(item.grades))) for item in items)
-    layers = [layer for number, item in enumerate(items) for layer in _layers(number, item)]
-    if not layers or not len(cuts):
+    layers = [layer for number, item in enumerate(items) for layer in _layers(number, item)] if len(cuts) else []
+    if not layers:
         return Placement(totals, reached, np.zeros(count), gains, 1.0)
     risks, decisive = convolve(layers, totals, np.sort(cuts), reached)
     companies = []
