@@ -36,12 +36,13 @@ function leaveField(event) {
 function actionOf(event, forGroup) {
   const { name, shifted } = read(event);
   const own = name === "x" ? pullButton() : controlFor(name);
-  const control = shifted ? groupControlFor(name) : (forGroup && groupControlFor(name)) || own;
+  const group = (shifted || forGroup) && groupControlFor(name);
+  if (shifted && !group && own?.matches(".grade")) return () => showHint("noGroup");
+  const control = group || own;
   if (control?.matches("input")) return () => (control.focus(), control.select());
   if (control) return () => mustWait() || control.click();
   if (!document.getElementById("decide")) return null;
-  if (name === "s" && groupBar()) return () => mustWait() || groupBar().classList.add("armed");
-  if (name === "s" || (shifted && own?.matches(".grade"))) return () => showHint("noGroup");
+  if (name === "s") return () => mustWait() || (groupBar() ? groupBar().classList.add("armed") : showHint("noGroup"));
   const pad = event.code.match(/^Numpad(\d)$/)?.[1];
   return pad && controlFor(pad) && !/^(arrow|page)/.test(name) ? () => showHint("numLock") : null;
 }
