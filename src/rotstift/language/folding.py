@@ -1,6 +1,7 @@
 """Finding words as people type them into a search field: in any order, and on any keyboard."""
 
 import re
+from functools import lru_cache
 
 from rotstift.language.spelling import without_accents
 from rotstift.language.text import WITHOUT_UMLAUTS, normalise
@@ -20,7 +21,12 @@ def folded(text: str) -> str:
 
 def searchable(text: str) -> str:
     """The text as `matches` needs it."""
-    return " ".join(dict.fromkeys(_forms(text)))
+    return " ".join(map(_searchable_word, text.split()))
+
+
+@lru_cache(maxsize=1 << 16)
+def _searchable_word(word: str) -> str:
+    return " ".join(dict.fromkeys(_forms(word)))
 
 
 def search_words(query: str) -> list[SearchWord]:
@@ -36,13 +42,5 @@ def matches(words: list[SearchWord], text: str) -> bool:
 
 def _forms(text: str) -> tuple[str, str]:
     """The text without accents: with ä, ö and ü as one letter, and as two."""
-    small = normalise(text).casefold()
-    if small.isascii():
-        return small, small
-    small = small.translate(_SPECIAL_LETTERS)
-    return _unaccented(small), _unaccented(small.translate(WITHOUT_UMLAUTS))
-
-
-def _unaccented(text: str) -> str:
-    # Word by word, since `without_accents` remembers words.
-    return text if text.isascii() else " ".join(map(without_accents, text.split()))
+    small = normalise(text).casefold().translate(_SPECIAL_LETTERS)
+    return without_accents(small), without_accents(small.translate(WITHOUT_UMLAUTS))

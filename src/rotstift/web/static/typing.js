@@ -80,7 +80,7 @@ function carryComment(page, { follows }) {
   }
   // No answer follows. The field stays, or the rest of the comment would be taken for shortcuts.
   if (!next && late.has(old)) {
-    page.querySelector("main").prepend(old.closest("label"));
+    (page.querySelector(".saved") ?? page.querySelector("h1")).after(old.closest("label"));
     edited.add(old);
     showHint("commentLeft");
   }
