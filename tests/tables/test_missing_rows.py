@@ -25,6 +25,9 @@ def lacking(*groups):
         pytest.param([(30, [0, 1, 2]), (30, [0, 3, 4]), (1, [0, 3])], {2: [4]}, id="a gap in one list"),
         pytest.param([(30, [1, 2]), (30, [3, 4]), (1, [1, 2, 3, 4])], {}, id="someone tried both lists"),
         pytest.param([(1, [1]), (1, [2]), (1, [3])], {}, id="each row a person"),
+        pytest.param([(40, [1]), (30, [1, 2]), (20, [1, 2, 3])], {0: [2, 3], 1: [3]}, id="three parts"),
+        pytest.param([*((20, [n]) for n in range(9)), (9, [1, 2]), (3, [1, 5, 7])], {}, id="free choice"),
+        pytest.param([*((5, {1, 2, 3, 4} - {n}) for n in range(1, 5)), (1, [1, 2, 3, 4])], {}, id="three of four"),
         pytest.param([], {}, id="nobody"),
     ],
 )

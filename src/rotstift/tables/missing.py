@@ -1,11 +1,12 @@
 """Telling a missing row from a design in which not everybody gets every item.
 
 Lists and random questions give people different items, but nobody a mere part of what others got. So someone lacks
-items if others have all of theirs and more, or if they have an unusual set that is smaller than most people's.
+items if a form of the test has all of theirs and more, or if their set is rare and smaller than most people's.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
 from typing import TypeVar
 
 from rotstift.messages import Message
@@ -23,28 +24,43 @@ Who = TypeVar("Who")
 
 def find_missing(answered: Mapping[Who, frozenset[int]]) -> dict[Who, list[int]]:
     """The numbers of the items that people lack, from those that each has a row for."""
-    sets = Counter(answered.values())
-    sizes = Counter(map(len, answered.values()))
-    if len(sizes) < 2:
+    if len(set(map(len, answered.values()))) < 2:
         return {}
-    usual, people = sizes.most_common(1)[0]
-    usual = usual if 2 * people > len(answered) else 0
-    given = Counter(item for own in answered.values() for item in own)
-    compared = sets.most_common(_COMPARED)
+    design = _Design(answered.values())
+    found = {own: sorted(design.lacking(own)) for own in design.sets}
+    return {who: found[own] for who, own in answered.items() if found[own]}
 
-    def lacking(own: frozenset[int]) -> list[int]:
-        fuller = [(other, count) for other, count in compared if other > own]
-        if sum(count for _, count in fuller) >= _RARE * sets[own]:
-            return sorted(fuller[0][0] - own)
-        if len(own) >= usual or sets[own] > max(1, _RARE * people):
-            return []
+
+class _Design:
+    """The sets of items that people have. `usual` is the size that most of them share, or 0."""
+
+    def __init__(self, answered: Collection[frozenset[int]]) -> None:
+        self.sets, self.people = Counter(answered), len(answered)
+        self.given = Counter(chain.from_iterable(answered))
+        [(size, self.with_usual)] = Counter(map(len, answered)).most_common(1)
+        self.usual = size if 2 * self.with_usual > self.people else 0
+        self.forms = [items for items, _ in self.sets.most_common(_COMPARED) if self._is_form(items)]
+
+    def _is_form(self, items: frozenset[int]) -> bool:
+        """Whether the test was given as this set. Where people chose their items freely, hardly any set is one."""
+        mostly_answered = 2 * sum(map(self.given.__getitem__, items)) > len(items) * self.people
+        return len(items) == self.usual or self.sets[items] >= _RARE * self.people or mostly_answered
+
+    def lacking(self, own: frozenset[int]) -> frozenset[int]:
+        whole = own
+        while fuller := self._fuller(whole):
+            whole = fuller
+        if whole > own or len(own) >= self.usual or self.sets[own] > max(1, _RARE * self.with_usual):
+            return whole - own
         # Which random questions were drawn for them is unknown, so the likeliest stand in.
-        nearest = max((other for other, _ in compared), key=lambda other: (len(other) == usual, len(other & own)))
-        return sorted(sorted(nearest - own, key=lambda item: (-given[item], item))[: usual - len(own)])
+        nearest = max(self.forms, key=lambda form: (len(form) == self.usual, len(form & own)), default=own)
+        return frozenset(sorted(nearest - own, key=lambda item: (-self.given[item], item))[: self.usual - len(own)])
 
-    largest = max(sizes)
-    found = {own: lacking(own) for own in sets if len(own) < largest}
-    return {who: found[own] for who, own in answered.items() if found.get(own)}
+    def _fuller(self, own: frozenset[int]) -> frozenset[int] | None:
+        """The commonest form with all these items and more, unless only exceptions have one."""
+        fuller = [form for form in self.forms if form > own]
+        peers = self.with_usual if len(own) == self.usual else self.sets[own]
+        return fuller[0] if sum(map(self.sets.__getitem__, fuller)) >= _RARE * peers else None
 
 
 def missing_in(results: Results) -> dict[str, list[str]]:
