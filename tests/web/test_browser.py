@@ -263,13 +263,14 @@ def export_appeal_and_erase(desk, head, tmp_path):
     head.page.locator("select").first.select_option("0")
     head.click("Change for this learner only")
     assert "moved since" in head.text
+    assert re.search("Grade 0 · this learner only\\s+Undo", head.page.inner_text(".saved"))
     head.check_accessible()
     head.go("/finish")
-    assert "levels that have moved since the last export: 1" in head.text
+    assert "What has moved since each export" in head.text
     head.check_accessible()
     again = read_csv(head.download("[value=totals]", tmp_path / "again.csv"))
     assert float(again[0]["total"]) == float(totals[0]["total"]) - 1
-    assert "Grades that moved: 1" in head.text
+    assert re.search(r"What moved: [23]", head.text)
 
     head.go("/learner?person=1")
     head.page.get_by_text("Erase this learner").click()

@@ -167,6 +167,8 @@ def test_comment_typed_after_a_grade_is_kept(grading, tab, desk, towns):
 def test_group_key_confirms_only_the_rows_in_view(grading, tab):
     tab.page.set_viewport_size(SMALL_LAPTOP)
     project = grading(*GROUP, **ONE_CLUSTER)
+    project.define([replace(project.sheet("place").item, question="Lesen Sie den Text.\n" * 30)])
+    tab.go("/grade?item=1")
     tab.press("x")
     for control in tab.page.locator(".together button, [form=undo]").all():
         expect(control).to_be_in_viewport(ratio=1)
@@ -175,7 +177,7 @@ def test_group_key_confirms_only_the_rows_in_view(grading, tab):
         return row.contains(document.elementFromPoint(box.left + 30, box.bottom - 2));
     }).map((row) => row.querySelector(".written").textContent)"""
     in_view = tab.page.eval_on_selector_all(".followers > li", uncovered)
-    assert 3 <= len(in_view) < 8
+    assert 2 <= len(in_view) < 8
     assert tab.page.inner_text("#on-screen") == str(len(in_view) + 1)
     tab.check_accessible()
     tab.press("s", "1")
