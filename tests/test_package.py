@@ -1,14 +1,20 @@
+import runpy
+import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
 import httpx2
+import pytest
 from hatchling.builders.wheel import WheelBuilder
+from packaging.requirements import Requirement
 from running import serving
 from sittings import read_csv
 
 ROOT = Path(__file__).parents[1]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 
 
 def test_wheel_holds_every_file_and_runs_outside_the_checkout(tmp_path, monkeypatch):
@@ -26,3 +32,41 @@ def test_wheel_holds_every_file_and_runs_outside_the_checkout(tmp_path, monkeypa
     assert read_csv(tmp_path / "out.csv")[0]["score"] == "4"
     with serving(tmp_path, "demo") as (_, link), httpx2.Client(follow_redirects=True, trust_env=False) as browser:
         assert "Simulierte Daten" in browser.get(link, headers={"accept-language": "de"}).text
+
+
+def allowed(package, version, system="linux", processor="x86_64"):
+    machine = {"sys_platform": system, "platform_machine": processor}
+    asked = [found for found in map(Requirement, PROJECT["dependencies"]) if found.name == package]
+    return all(version in found.specifier for found in asked if not found.marker or found.marker.evaluate(machine))
+
+
+@pytest.mark.parametrize(("package", "too_old"), [("click", "8.3.1"), ("huggingface-hub", "1.0.1")])
+def test_versions_that_lack_what_the_code_uses_are_excluded(package, too_old):
+    """scripts/lowest_versions.py finds such versions."""
+    assert not allowed(package, too_old)
+
+
+def test_only_intel_macs_are_held_to_the_last_cryptography_with_a_wheel_for_them():
+    machines = [("darwin", "x86_64"), ("darwin", "arm64"), ("linux", "x86_64"), ("win32", "AMD64")]
+    assert [allowed("cryptography", "49.0.0", *machine) for machine in machines] == [False, True, True, True]
+    assert allowed("cryptography", "48.0.1", *machines[0])
+
+
+def test_a_failed_installation_is_not_blamed_on_the_network_alone(tmp_path, monkeypatch):
+    (tmp_path / "pyproject.toml").touch()
+    install = runpy.run_path(shutil.copy(ROOT / "run.py", tmp_path))["install"]
+    commands = []
+    monkeypatch.setattr("venv.create", lambda *_, **__: None)
+    monkeypatch.setattr(subprocess, "call", lambda command, **_: commands.append(command) or 1)
+    with pytest.raises(SystemExit, match=r"(?s)pip gives the cause.*could not build one.*Python 3\.\d+"):
+        install("")
+    assert "--prefer-binary" in commands[0]
+
+
+def test_licences_name_the_share_alike_data():
+    rows = (ROOT / "docs" / "licences.md").read_text(encoding="utf-8").splitlines()
+    assert ["CC BY-SA" in row for row in rows if row.startswith(("| simplemma", "| wordfreq"))] == [True, True]
+
+
+def test_the_citation_has_the_version_of_the_package():
+    assert f"\nversion: {PROJECT['version']}\n" in (ROOT / "CITATION.cff").read_text(encoding="utf-8")
