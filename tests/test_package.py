@@ -40,7 +40,10 @@ def allowed(package, version, system="linux", processor="x86_64"):
     return all(version in found.specifier for found in asked if not found.marker or found.marker.evaluate(machine))
 
 
-@pytest.mark.parametrize(("package", "too_old"), [("click", "8.3.1"), ("huggingface-hub", "1.0.1")])
+@pytest.mark.parametrize(
+    ("package", "too_old"),
+    [("click", "8.3.1"), ("huggingface-hub", "1.0.1"), ("scipy", "1.14.1"), ("tomlkit", "0.13.2")],
+)
 def test_versions_that_lack_what_the_code_uses_are_excluded(package, too_old):
     """scripts/lowest_versions.py finds such versions."""
     assert not allowed(package, too_old)

@@ -193,8 +193,9 @@ def _reporting_bar(progress: Progress | None) -> Any:
     from tqdm import tqdm
 
     class Bar(tqdm):  # type: ignore[misc]
-        def __init__(self, *arguments: Any, **options: Any) -> None:
-            super().__init__(*arguments, **options | {"delay": 0.5, "leave": False})
+        # Earlier clients pass a name that tqdm refuses, and switch the bar off, with its count, outside a terminal.
+        def __init__(self, *arguments: Any, name: str = "", **options: Any) -> None:
+            super().__init__(*arguments, **options | {"delay": 0.5, "leave": False, "disable": False})
 
         def update(self, n: float = 1) -> None:
             super().update(n)
