@@ -45,6 +45,7 @@ ALTER TABLE raters ADD COLUMN link_address TEXT NOT NULL DEFAULT '';
 
 -- The grade was in the file, but marked as a suggestion.
 ALTER TABLE sent_grades ADD COLUMN suggested INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX sent_grades_by_snapshot ON sent_grades (snapshot, grade, suggested);
 
 -- 0 for an export in an earlier format, which listed people who were not in the file, and counted its moves against
 -- the export before it, whatever that one's layout.
