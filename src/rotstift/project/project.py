@@ -76,11 +76,9 @@ class Project:
                 Raters(store).add(owner or UNNAMED_OWNER.text(), Role.OWNER)
                 with store.transaction():
                     importing.add(store, sitting, chosen, redefine=False)
-            if scores_from or chosen.cuts:
+            if scores_from:
                 with cls(scratch, shared=True) as project:
-                    check_cuts(project.included, chosen.cuts)
-                    if scores_from:
-                        project.add(sitting, scores_from=scores_from)
+                    project.add(sitting, scores_from=scores_from)
         return cls(path)
 
     def close(self) -> None:
