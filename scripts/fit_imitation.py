@@ -1,4 +1,4 @@
-"""Rebuild src/rotstift/imitation/weights.toml, after cross-validating the fit by item.
+"""Rebuild src/rotstift/imitation/score/weights.toml, after cross-validating the fit by item.
 
 usage: python scripts/fit_imitation.py [--dry-run]
 """
@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from rotstift.imitation import load_rubric
-from rotstift.imitation.fitting import Case, fit_cases, prepare_cases
-from rotstift.imitation.grading import Weigher
-from rotstift.imitation.odds import Weights
-from rotstift.imitation.scorers import decide
+from rotstift.imitation.score.distribution import Weigher
+from rotstift.imitation.score.features import Weights
+from rotstift.imitation.score.fitting import Case, fit_cases, prepare_cases
+from rotstift.imitation.score.pipeline import decide
 from rotstift.tables import read_responses
 
 ROOT = Path(__file__).parent.parent
@@ -64,7 +64,7 @@ def main() -> None:
     cases = prepare_cases([(r.stimulus, r.text) for _, r in rows], [r.score for _, r in rows], use_model=True)
     cross_validate(cases, np.array([name for name, _ in rows]))
     if not arguments.dry_run:
-        target = ROOT / "src" / "rotstift" / "imitation" / "weights.toml"
+        target = ROOT / "src" / "rotstift" / "imitation" / "score" / "weights.toml"
         target.write_text(as_toml(fit_cases(cases)), encoding="utf-8", newline="\n")
 
 

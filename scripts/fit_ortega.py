@@ -16,7 +16,7 @@ from sklearn.model_selection import GroupKFold
 from rotstift.imitation import oral
 from rotstift.imitation.oral.evidence import Attempt, read_attempt, with_meaning
 from rotstift.imitation.oral.levels import Weights, level_chances
-from rotstift.imitation.rubric import MEANING_LEVELS, load_rubric
+from rotstift.imitation.rubric.model import MEANING_LEVELS, load_rubric
 from rotstift.models import sentence_encoder
 from rotstift.stats.agreement import qwk
 

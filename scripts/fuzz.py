@@ -29,7 +29,7 @@ from rotstift.tables import ROLES, read_table, write_table
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = sorted((ROOT / "tests/tables/samples").iterdir())
-RUBRICS = sorted((ROOT / "src/rotstift/imitation/rubrics").glob("*.toml"))
+RUBRICS = sorted((ROOT / "src/rotstift/imitation/rubric/shipped").glob("*.toml"))
 SENTENCES = {
     "de": "Der Zug, auf den wir um 8 Uhr gewartet haben, ist heute zu spät angekommen.",
     "es": "¿Dónde están las 2 llaves que te di ayer?",

@@ -40,7 +40,10 @@ MOMENTS = {
     "xlsx": ("xlsxwriter.workbook.ZipFile.write", f"{EXPORT}.xlsx"),
     "feedback": ("pathlib.Path.replace", f"{EXPORT}.zip --layout feedback"),
     "pseudonyms": ("pathlib.Path.replace", f"{EXPORT}.rotstift --layout pseudonyms"),
-    "import": ("rotstift.project.importing._text_ids", "grade ../in.csv --project ../out/new.rotstift --no-browser"),
+    "import": (
+        "rotstift.project.imports.importing._text_ids",
+        "grade ../in.csv --project ../out/new.rotstift --no-browser",
+    ),
 }
 posix_only = pytest.mark.skipif(os.name != "posix", reason="Windows has no such signal")
 

@@ -7,10 +7,10 @@ import pytest
 from rotstift import score_imitations
 from rotstift.errors import InputError
 from rotstift.imitation import Category, compare_with_raters, load_rubric, parse_rubric
-from rotstift.imitation.adaptation import _Trials
-from rotstift.imitation.fitting import fit_weights
-from rotstift.imitation.odds import shipped_weights
-from rotstift.imitation.settings import Setting, alternatives, with_settings
+from rotstift.imitation.rubric.adaptation import _Trials
+from rotstift.imitation.rubric.alternatives import Setting, alternatives, with_settings
+from rotstift.imitation.score.features import shipped_weights
+from rotstift.imitation.score.fitting import fit_weights
 
 WEIT = load_rubric("weit")
 with (Path(__file__).parents[2] / "benchmarks" / "data" / "weit_fresh_test.csv").open(encoding="utf-8") as file:

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from rotstift import RotstiftError, score_imitations
 from rotstift.imitation import ImitationScore, load_rubric
-from rotstift.imitation.alignment import Action
-from rotstift.imitation.analysis import analyse
+from rotstift.imitation.align.alignment import Action
+from rotstift.imitation.classify.analysis import analyse
 
 WEIT = load_rubric("weit")
 STIMULUS = "Der Mann, der die Haustür streicht, hat es im Sommer nicht sehr leicht."
@@ -89,8 +89,8 @@ def test_any_input_gives_a_sound_result_or_our_error(stimulus, response, rubric,
 def test_the_short_cuts_give_what_the_full_search_gives(stimulus, response):
     quick = score_imitations([(stimulus, response)], language="de", scorer="rules")
     with (
-        patch("rotstift.imitation.alignment._favourites_in_order", return_value=None),
-        patch("rotstift.imitation.response._may_be_misspaced", return_value=True),
+        patch("rotstift.imitation.align.alignment._favourites_in_order", return_value=None),
+        patch("rotstift.imitation.text.response._may_be_misspaced", return_value=True),
     ):
         assert score_imitations([(stimulus, response)], language="de", scorer="rules") == quick
 

@@ -3,7 +3,8 @@
 import pytest
 
 from rotstift import score_imitations
-from rotstift.imitation import judge, scorers
+from rotstift.imitation import judge
+from rotstift.imitation.score import pipeline
 
 STIMULUS = "Die Kinder freuen sich schon auf den Besuch."
 
@@ -53,8 +54,8 @@ def test_batches_that_overlap_give_the_scores_of_one(monkeypatch):
     words = ["sehr", "gern", "Fenster", "der", "immer", "essen", "nie"]
     pairs = [(STIMULUS, STIMULUS.replace(old, new)) for old in ("schon", "Besuch") for new in words]
     together = score_imitations(pairs)
-    monkeypatch.setattr(scorers, "_FIRST_BATCH", 1)
-    monkeypatch.setattr(scorers, "_BATCH", 1)
+    monkeypatch.setattr(pipeline, "_FIRST_BATCH", 1)
+    monkeypatch.setattr(pipeline, "_BATCH", 1)
     assert score_imitations(pairs) == together
 
 

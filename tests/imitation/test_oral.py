@@ -8,7 +8,7 @@ from rotstift import score_imitations
 from rotstift.errors import InputError
 from rotstift.imitation.oral import transcript
 from rotstift.imitation.results import Category, ImitationScore
-from rotstift.imitation.rubric import load_rubric, parse_rubric
+from rotstift.imitation.rubric.model import load_rubric, parse_rubric
 
 SPANISH = "Mi abuelo vendió la barca que tenía en el puerto"
 GERMAN = "Er geht um sieben Uhr mit dem Hund in den Park"

@@ -8,7 +8,7 @@ import pytest
 from rotstift import score_imitations
 from rotstift.errors import InputError
 from rotstift.imitation import load_rubric
-from rotstift.imitation.stimulus import read_stimulus
+from rotstift.imitation.text.stimulus import read_stimulus
 
 DATA = Path(__file__).parents[2] / "benchmarks" / "data"
 ZUG = "Der Zug kommt heute später."

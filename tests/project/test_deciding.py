@@ -206,7 +206,7 @@ def test_reopening_continues_with_the_same_grades_and_embeds_nothing(tmp_path, m
 
     monkeypatch.setattr(type(sentence_encoder()), "encode", lambda *_: pytest.fail("embedded again"))
     monkeypatch.setattr(
-        "rotstift.project.inference.imitations.score_imitations", lambda *_, **__: pytest.fail("scored again")
+        "rotstift.project.kinds.imitation.inference.score_imitations", lambda *_, **__: pytest.fail("scored again")
     )
     with Project(tmp_path / "p.rotstift") as project:
         assert (grades(project), project.sheet("Grund").next(), project.sheet("Grund").status) == before

@@ -4,7 +4,7 @@ import pytest
 from sittings import answer, demo_project, grade_until_done, grades, places, sitting, true_grade
 
 from rotstift.project import Project, appeals, export, privacy
-from rotstift.project.inference import short_answers
+from rotstift.project.kinds.short_answer import inference
 
 
 def awake(project):
@@ -19,7 +19,7 @@ def test_reopened_project_reports_and_exports_without_a_grader(demo, tmp_path, m
     grade_until_done(demo)
     before = state(demo)
     demo.close()
-    monkeypatch.setattr(short_answers, "Grader", lambda *_, **__: pytest.fail("a grader was set up"))
+    monkeypatch.setattr(inference, "Grader", lambda *_, **__: pytest.fail("a grader was set up"))
     with Project(demo.path) as project:
         export(project, tmp_path / "grades.csv")
         assert state(project) == before
@@ -63,7 +63,7 @@ def test_graders_that_sleep_in_between_give_the_same_day(tmp_path, monkeypatch):
     with demo_project(tmp_path / "roomy.rotstift") as project:
         expected = take_turns(project)
         assert len(awake(project)) > 1
-    monkeypatch.setattr("rotstift.project.room.AWAKE_ANSWERS", 1)
+    monkeypatch.setattr("rotstift.project.grading.memory.AWAKE_ANSWERS", 1)
     with demo_project(tmp_path / "tight.rotstift") as project:
         assert len(awake(project)) <= 1
         assert take_turns(project) == expected
@@ -79,7 +79,7 @@ def test_item_with_nothing_to_infer_reopens(create, texts):
 
 
 def test_change_of_target_keeps_within_the_memory_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr("rotstift.project.room.AWAKE_ANSWERS", 1)
+    monkeypatch.setattr("rotstift.project.grading.memory.AWAKE_ANSWERS", 1)
     with demo_project(tmp_path / "tight.rotstift") as project:
         project.configure(target=0.8)
         assert project.unprepared

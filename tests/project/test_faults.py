@@ -10,13 +10,15 @@ import pytest
 from sittings import WITHOUT_MODELS, answer, grades, places
 
 from rotstift.errors import ProjectError, RotstiftError
-from rotstift.project import Project, export, importing
+from rotstift.project import Project, export
+from rotstift.project.imports import importing
 
 PAGE = 4096
 KILLED_IMPORT = """
 import os, sys
 from sittings import places
-from rotstift.project import Project, importing
+from rotstift.project import Project
+from rotstift.project.imports import importing
 
 saved = importing._text_ids
 importing._text_ids = lambda *arguments: (saved(*arguments), os._exit(9))
@@ -113,7 +115,8 @@ def test_interrupted_import_leaves_the_earlier_state(create, tmp_path, monkeypat
 
 
 @pytest.mark.parametrize(
-    "step", ["rotstift.tables.exports.write_table", "rotstift.project.exports._freeze", "pathlib.Path.replace"]
+    "step",
+    ["rotstift.tables.writing.layouts.write_table", "rotstift.project.sending.exports._freeze", "pathlib.Path.replace"],
 )
 def test_interrupted_export_leaves_the_earlier_file_and_no_snapshot(create, tmp_path, monkeypatch, step):
     project, path = create(places("in Köln")), tmp_path / "grades.csv"

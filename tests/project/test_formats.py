@@ -5,8 +5,9 @@ import pytest
 from sittings import answer, demo_project, grades, places
 
 from rotstift.errors import ProjectError
-from rotstift.project import Project, appeals, audits, double_rating, privacy, store, transfer
-from rotstift.project.claim import claim
+from rotstift.project import Project, appeals, audits, double_rating, privacy, transfer
+from rotstift.project.storage import store
+from rotstift.project.storage.file_lock import claim
 from rotstift.records import Grade, Source
 
 SAMPLES = Path(__file__).parent / "samples"

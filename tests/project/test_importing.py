@@ -4,7 +4,8 @@ import pytest
 from sittings import PLACE, WITHOUT_MODELS, answer, grades, places, sitting
 
 from rotstift.errors import InputError
-from rotstift.project import Project, appeals, importing, privacy, results
+from rotstift.project import Project, appeals, privacy, results
+from rotstift.project.imports import importing
 from rotstift.records import Grade, Item, Person, Scale, Source
 from rotstift.tables import read_sitting
 

@@ -6,11 +6,12 @@ from outcomes import CLASS, PASS_FROM_TWO, TIME, class_of, grade_all, response_o
 from sittings import PLACE, answer, grade_until_done, places, read_csv, sitting, true_grade
 
 from rotstift.errors import InputError
-from rotstift.project import Act, Project, acceptance, audits, cuts, export, missing, queues, results
+from rotstift.project import Act, Project, acceptance, audits, export, queues, results
 from rotstift.project.levels import place_learners
 from rotstift.project.provisional import open_checks
 from rotstift.project.queues import Queue
 from rotstift.project.raters import OWNER
+from rotstift.project.sending import cuts, missing
 from rotstift.records import Scale
 
 

@@ -6,7 +6,8 @@ import pytest
 from outcomes import CLASS, PASS_FROM_TWO, TIME, class_of, grade_all, response_of
 from sittings import answer, places, read_csv
 
-from rotstift.project import Act, Project, acceptance, appeals, export, moves, snapshots
+from rotstift.project import Act, Project, acceptance, appeals, export, moves
+from rotstift.project.sending import snapshots
 from rotstift.records import Grade, Source
 from rotstift.tables import EXPORTS
 

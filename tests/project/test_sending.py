@@ -5,10 +5,11 @@ from sittings import PLACE, answer, grade_until_done, grades, places, read_csv, 
 
 from rotstift.errors import InputError, OutputError
 from rotstift.models import sentence_encoder
-from rotstift.project import Act, Project, appeals, export, exports, moves, privacy, queues, transfer
+from rotstift.project import Act, Project, appeals, export, moves, privacy, queues, transfer
 from rotstift.project.levels import place_learners
 from rotstift.project.queues import Queue
 from rotstift.project.raters import OWNER
+from rotstift.project.sending import exports
 from rotstift.records import Grade, Item, Person, Scale, Source
 
 

@@ -7,7 +7,7 @@ from sittings import PLACE, SENTENCE, answer, grades, places, sitting
 
 from rotstift.errors import InputError
 from rotstift.imitation import SCORER_VERSION, load_rubric
-from rotstift.imitation.settings import Setting, with_settings
+from rotstift.imitation.rubric.alternatives import Setting, with_settings
 from rotstift.project import Project
 from rotstift.records import Grade, Item, Kind, Scale, Source
 
@@ -65,7 +65,9 @@ def test_grade_from_another_scale_counts_only_at_the_same_point_of_it(create, sc
 )
 def test_edit_that_changes_no_setting_keeps_decisions_and_scores(scored, text, monkeypatch):
     before = grades(scored)
-    monkeypatch.setattr("rotstift.project.inference.imitations.score_imitations", lambda *_, **__: pytest.fail("again"))
+    monkeypatch.setattr(
+        "rotstift.project.kinds.imitation.inference.score_imitations", lambda *_, **__: pytest.fail("again")
+    )
     scored.configure(rubric="mine.toml", rubric_text=text)
     assert text != WEIT.text
     assert (grades(scored), scored.outdated) == (before, 0)

@@ -78,7 +78,7 @@ def test_a_fault_leaves_the_earlier_file_and_nothing_else(tmp_path, name, fault)
 @pytest.mark.parametrize(("name", "layout"), [("out.csv", "long"), ("out.xlsx", "long"), ("out.zip", "feedback")])
 def test_ctrl_c_at_any_moment_leaves_a_whole_file_and_nothing_else(tmp_path, name, layout):
     results = Results([Person("a")], [Item("1")], [Response("a", "1", "x")], [Grade(1, Source.RATER)])
-    path, writers = tmp_path / name, ("zipfile", "rotstift.tables.writing", "rotstift.tables.xlsx")
+    path, writers = tmp_path / name, ("zipfile", "rotstift.tables.writing.table_files", "rotstift.tables.writing.xlsx")
     export(results, path, layout)
     size = path.stat().st_size
     for moment in count():

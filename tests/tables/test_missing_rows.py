@@ -6,7 +6,7 @@ from sittings import read_csv
 
 from rotstift.records import Grade, Item, Person, Response, Results, Scale, Source
 from rotstift.tables import export
-from rotstift.tables.missing import find_missing
+from rotstift.tables.writing.missing_rows import find_missing
 
 
 def lacking(*groups):

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from tables.table_files import ANSWERS, SAMPLES, rows_of, said, save, save_ods, save_workbook, shape_of, triples, write
 
 from rotstift.errors import InputError
-from rotstift.tables import limits, read_responses, read_sitting, read_table
+from rotstift.tables import read_responses, read_sitting, read_table
+from rotstift.tables.formats import limits
 
 WAYS = {
     "German Excel": lambda path, rows: save(path, rows, encoding="cp1252", delimiter=";"),

@@ -8,9 +8,9 @@ import pytest
 from sittings import WITHOUT_MODELS, answer, demo_project, grade_until_done, grades, places
 
 from rotstift.imitation import load_rubric
-from rotstift.imitation.rubric import parse_rubric
+from rotstift.imitation.rubric.model import parse_rubric
 from rotstift.project import Project, audits, double_rating
-from rotstift.project.decisions import Act
+from rotstift.project.grading.decisions import Act
 from rotstift.records import Source
 from rotstift.web import marking
 from rotstift.web.rubric_levels import describe_levels

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from sittings import WITHOUT_MODELS, grades, places
 
 from rotstift.project import Project
-from rotstift.project.decisions import Act
+from rotstift.project.grading.decisions import Act
 from rotstift.records import Scale, Source
 
 TOWNS = ["Bonn", "Ulm", "Kiel", "Trier", "Essen", "Jena", "Mainz", "Gera"]

@@ -19,11 +19,11 @@ from rotstift.experiments.split import Split, pairs_of, paper_split, scored_imit
 from rotstift.experiments.training import model_for, with_encoder
 from rotstift.files import scratch_folder
 from rotstift.imitation import ImitationScore, Rubric, load_rubric, score_imitations
+from rotstift.imitation.api import check_language, check_scorer, stimulus_languages
 from rotstift.imitation.baselines import paper_rules
-from rotstift.imitation.fitting import fit_weights
-from rotstift.imitation.scorers import judge_for
-from rotstift.imitation.scorers import score as score_with_weights
-from rotstift.imitation.scoring import check_language, check_scorer, stimulus_languages
+from rotstift.imitation.score.fitting import fit_weights
+from rotstift.imitation.score.pipeline import judge_for
+from rotstift.imitation.score.pipeline import score as score_with_weights
 from rotstift.messages import Message
 from rotstift.records import Progress, Response
 from rotstift.stats import agreement

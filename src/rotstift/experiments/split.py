@@ -8,8 +8,8 @@ import numpy as np
 
 from rotstift.errors import InputError
 from rotstift.imitation.results import Pair
-from rotstift.imitation.rubric import Rubric
-from rotstift.imitation.stimulus import read_stimulus
+from rotstift.imitation.rubric.model import Rubric
+from rotstift.imitation.text.stimulus import read_stimulus
 from rotstift.language.text import answer_key, normalise
 from rotstift.messages import Message
 from rotstift.records import MAX_AUTOMATIC_CHARACTERS, Response
@@ -70,9 +70,7 @@ def scored_imitations(responses: Sequence[Response], rubric: Rubric) -> tuple[li
         raise InputError("All responses have the same score, so there is nothing to learn. Check the score column.")
     left_out = (
         Message("Responses left out because they have no stimulus: {count}.", count=len(responses) - len(imitations)),
-        Message(
-            "Responses left out because they have no score: {count}.", count=len(imitations) - len(scored)
-        ),
+        Message("Responses left out because they have no score: {count}.", count=len(imitations) - len(scored)),
         Message("Responses left out because they are too long to score: {count}.", count=len(scored) - len(usable)),
     )
     return usable, tuple(message for message in left_out if message.values["count"])

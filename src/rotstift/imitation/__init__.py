@@ -2,9 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from rotstift.imitation.results import Category, Deviation, ImitationScore, Measures
-from rotstift.imitation.rubric import RUBRIC_NAMES, Rubric, load_rubric, parse_rubric
-from rotstift.imitation.scoring import (
+from rotstift.imitation.api import (
     SCORER_NAMES,
     SCORER_VERSION,
     check_language,
@@ -12,9 +10,11 @@ from rotstift.imitation.scoring import (
     scorer_label,
     stimulus_languages,
 )
+from rotstift.imitation.results import Category, Deviation, ImitationScore, Measures
+from rotstift.imitation.rubric.model import RUBRIC_NAMES, Rubric, load_rubric, parse_rubric
 
 if TYPE_CHECKING:
-    from rotstift.imitation.adaptation import Adaptation, compare_with_raters
+    from rotstift.imitation.rubric.adaptation import Adaptation, compare_with_raters
 
 __all__ = [
     "RUBRIC_NAMES",
@@ -40,6 +40,6 @@ def __getattr__(name: str) -> Any:
     """Adapting needs NumPy, which scoring by rules does not, so it is imported on first use."""
     if name not in ("Adaptation", "compare_with_raters"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from rotstift.imitation import adaptation
+    from rotstift.imitation.rubric import adaptation
 
     return getattr(adaptation, name)

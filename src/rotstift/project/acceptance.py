@@ -1,11 +1,11 @@
 """Letting the inferred grades of an item count before the item is done."""
 
 from rotstift.errors import InputError
-from rotstift.project import acceptance_log
-from rotstift.project.acceptance_log import Acceptance
+from rotstift.project.grading.sheet import Sheet
 from rotstift.project.project import Project
 from rotstift.project.raters import OWNER
-from rotstift.project.sheet import Sheet
+from rotstift.project.storage import acceptances
+from rotstift.project.storage.acceptances import Acceptance
 
 
 def accept(project: Project, sheet: Sheet) -> None:
@@ -31,12 +31,12 @@ def withdraw(project: Project, sheet: Sheet) -> None:
 
 def history(project: Project, sheet: Sheet) -> list[Acceptance]:
     """Every acceptance of the item, and every withdrawal, the oldest first."""
-    return acceptance_log.read(project.store, sheet.number)
+    return acceptances.read(project.store, sheet.number)
 
 
 def _log(project: Project, sheet: Sheet, *, accepted: bool) -> None:
     last_text = max(sheet.texts, default=0)
-    entry = acceptance_log.write(project.store, sheet.number, OWNER, accepted, sheet.inferred_under, last_text)
+    entry = acceptances.write(project.store, sheet.number, OWNER, accepted, sheet.inferred_under, last_text)
     sheet.last_acceptance = entry
     sheet.apply(())
     project.derived = {}

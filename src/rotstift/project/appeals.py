@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rotstift.project import acceptance, audits, decisions, room
-from rotstift.project.acceptance_log import Acceptance
-from rotstift.project.decisions import Decision
-from rotstift.project.given import Answer, Row
+from rotstift.project import acceptance, audits
+from rotstift.project.grading import decisions, memory
+from rotstift.project.grading.answers import Answer, Row
+from rotstift.project.grading.decisions import Decision
+from rotstift.project.grading.sheet import Sheet
 from rotstift.project.project import Project
-from rotstift.project.sheet import Sheet
-from rotstift.project.snapshots import IN_THE_FILE
+from rotstift.project.sending.snapshots import IN_THE_FILE
+from rotstift.project.storage.acceptances import Acceptance
 from rotstift.records import Grade, Source
 from rotstift.tables import EXPORTS
 
@@ -137,5 +138,5 @@ def _basis(
         return None
     others = sheet.basis(answer)
     if wake:
-        room.make(project.sheets.values(), sheet)
+        memory.make(project.sheets.values(), sheet)
     return [(other, sheet.grade(other, names)) for other in others]

@@ -8,13 +8,13 @@ import numpy as np
 
 from rotstift.answers.method import Mask
 from rotstift.errors import ProjectError
-from rotstift.project import audit_log
-from rotstift.project.audit_log import Audit, Design, Outcome
-from rotstift.project.decisions import COLUMNS, Act, Decision, in_force
-from rotstift.project.given import Answer
+from rotstift.project.grading.answers import Answer
+from rotstift.project.grading.decisions import COLUMNS, Act, Decision, in_force
+from rotstift.project.grading.sheet import Sheet
 from rotstift.project.project import Project
 from rotstift.project.raters import OWNER
-from rotstift.project.sheet import Sheet
+from rotstift.project.storage import audit_log
+from rotstift.project.storage.audit_log import Audit, Design, Outcome
 from rotstift.stats.audit import AuditPlan, audit_bound, plan_audit
 
 # After a failed audit, an item at fault gets this many more single decisions, or a quarter more if that is more.

@@ -4,10 +4,10 @@ import random
 from dataclasses import dataclass
 
 from rotstift.errors import InputError
-from rotstift.project.decisions import Act, Decision, in_force
-from rotstift.project.given import Answer
+from rotstift.project.grading.answers import Answer
+from rotstift.project.grading.decisions import Act, Decision, in_force
+from rotstift.project.grading.sheet import Sheet
 from rotstift.project.project import Project
-from rotstift.project.sheet import Sheet
 from rotstift.stats.agreement import kappa
 
 

@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from rotstift.project import audit_log
-from rotstift.project.audit_log import Outcome
-from rotstift.project.inference import set_up
-from rotstift.project.inference.caches import withdraw_vectors
-from rotstift.project.inference.contract import Estimate
+from rotstift.project.grading.sheet import Sheet
+from rotstift.project.grading.spellings import on_texts_left
+from rotstift.project.kinds import set_up
+from rotstift.project.kinds.inference import Estimate
 from rotstift.project.project import Project
 from rotstift.project.settings import item_to_json
-from rotstift.project.sheet import Sheet
-from rotstift.project.spellings import on_texts_left
-from rotstift.project.store import Store
+from rotstift.project.storage import audit_log
+from rotstift.project.storage.audit_log import Outcome
+from rotstift.project.storage.caches import withdraw_vectors
+from rotstift.project.storage.store import Store
 
 
 def remove(project: Project, person: int) -> None:

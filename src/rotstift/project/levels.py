@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rotstift.project.given import Answer
-from rotstift.project.missing import lacking
+from rotstift.project.grading.answers import Answer
+from rotstift.project.grading.sheet import Sheet
 from rotstift.project.project import Project
-from rotstift.project.sheet import Sheet
+from rotstift.project.sending.missing import lacking
 from rotstift.records import Missing
 from rotstift.stats.arrays import Floats, Indices
 from rotstift.stats.convolution import DECIMALS

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rotstift.project import snapshots
+from rotstift.project.grading.sheet import grade_or_none
 from rotstift.project.project import Project
-from rotstift.project.sheet import grade_or_none
-from rotstift.project.snapshots import Outcome
+from rotstift.project.sending import snapshots
+from rotstift.project.sending.snapshots import Outcome
 from rotstift.stats.arrays import Floats, Indices
 from rotstift.tables import EXPORTS, write_table
-from rotstift.tables.exports import layout_named, mark
+from rotstift.tables.writing.layouts import layout_named, mark
 
 # A row for each grade with all its responses, which is several times quicker to read than a row for each response.
 _SENT = "SELECT grade, suggested, group_concat(response) FROM sent_grades WHERE snapshot = ? GROUP BY 1, 2"

@@ -11,19 +11,21 @@ from typing import TYPE_CHECKING, Any, Self
 from rotstift.errors import InputError, ProjectError
 from rotstift.files import clear_leftovers, replacing
 from rotstift.language.codes import language_code
-from rotstift.project import audit_log, decisions, importing, room
-from rotstift.project.claim import claim
-from rotstift.project.cuts import check_cuts
-from rotstift.project.decisions import MAX_COMMENT_CHARACTERS, UNGRADED_ACTS, Act, Decision
-from rotstift.project.given import Answer
-from rotstift.project.inference import set_up
-from rotstift.project.inference.caches import forget_scores
-from rotstift.project.languages import with_found_languages
+from rotstift.project.grading import decisions, memory
+from rotstift.project.grading.answers import Answer
+from rotstift.project.grading.decisions import MAX_COMMENT_CHARACTERS, UNGRADED_ACTS, Act, Decision
+from rotstift.project.grading.sheet import Shared, Sheet
+from rotstift.project.imports import importing
+from rotstift.project.imports.languages import with_found_languages
+from rotstift.project.imports.score_column import scores_as_decisions
+from rotstift.project.kinds import set_up
 from rotstift.project.raters import OWNER, UNNAMED_OWNER, Raters, Role
-from rotstift.project.score_column import scores_as_decisions
+from rotstift.project.sending.cuts import check_cuts
 from rotstift.project.settings import Settings, check_item, item_to_json, read_rubrics, read_settings, write_settings
-from rotstift.project.sheet import Shared, Sheet
-from rotstift.project.store import Store, now
+from rotstift.project.storage import audit_log
+from rotstift.project.storage.caches import forget_scores
+from rotstift.project.storage.file_lock import claim
+from rotstift.project.storage.store import Store, now
 from rotstift.records import Item, Person, Progress
 
 if TYPE_CHECKING:
@@ -164,7 +166,7 @@ class Project:
             if current and current.inputs == sheet.inputs:
                 current.attach(inference)
                 self.save_caches([current])
-                room.make(self.sheets.values(), current)
+                memory.make(self.sheets.values(), current)
 
     def save_caches(self, sheets: Iterable[Sheet] = ()) -> None:
         """For these items, or all. A full disk is no reason to stop: a cache can be derived again."""
@@ -388,4 +390,4 @@ class Project:
             vars(self).pop("audited", None)
             if prepared:
                 self.prepare_sheet(sheet, wake=awake)
-        room.make(self.sheets.values(), sheet)
+        memory.make(self.sheets.values(), sheet)

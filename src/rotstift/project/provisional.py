@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from rotstift.messages import Message
 from rotstift.project import audits
+from rotstift.project.grading.sheet import Sheet
 from rotstift.project.levels import Levels, place_learners
 from rotstift.project.project import Project
 from rotstift.project.queues import Queue
-from rotstift.project.sheet import Sheet
 from rotstift.stats.arrays import Floats, Indices
 from rotstift.stats.placement import levels as levels_reached
 

@@ -5,11 +5,11 @@ from enum import StrEnum
 from operator import itemgetter
 
 from rotstift.project import audits, double_rating
-from rotstift.project.given import Answer
+from rotstift.project.grading.answers import Answer
+from rotstift.project.grading.sheet import Sheet
 from rotstift.project.levels import place_learners
 from rotstift.project.project import Project
 from rotstift.project.raters import OWNER
-from rotstift.project.sheet import Sheet
 from rotstift.records import DOUBTFUL_BELOW
 
 

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from rotstift.errors import InputError
 from rotstift.messages import INTERFACE_LANGUAGES, Message
-from rotstift.project.store import Store, fingerprint
+from rotstift.project.storage.store import Store, fingerprint
 
 OWNER = "owner"
 # Stored in English for an owner who gave no name, and shown in each reader's language.

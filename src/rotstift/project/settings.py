@@ -10,10 +10,10 @@ from typing import Any
 from rotstift.answers import METHODS
 from rotstift.errors import InputError
 from rotstift.imitation import Rubric, load_rubric, parse_rubric, score_imitations
-from rotstift.imitation.scoring import OWN_SCORERS
+from rotstift.imitation.api import OWN_SCORERS
 from rotstift.language.codes import language_code
 from rotstift.language.items import stored_languages
-from rotstift.project.store import Store
+from rotstift.project.storage.store import Store
 from rotstift.records import Item, Kind, Missing, Scale
 
 DEFAULT_SCALE = Scale((0.0, 0.5, 1.0))

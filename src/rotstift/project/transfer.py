@@ -7,14 +7,15 @@ from pathlib import Path
 from rotstift.errors import InputError
 from rotstift.language.text import answer_key, normalise
 from rotstift.messages import Message
-from rotstift.project import audits, decisions
-from rotstift.project.decisions import Act, Decision
+from rotstift.project import audits
+from rotstift.project.grading import decisions
+from rotstift.project.grading.decisions import Act, Decision
+from rotstift.project.grading.sheet import Sheet
+from rotstift.project.grading.spellings import on_texts_left
 from rotstift.project.privacy import edited_copy
 from rotstift.project.project import Project
 from rotstift.project.raters import Role
 from rotstift.project.settings import write_settings
-from rotstift.project.sheet import Sheet
-from rotstift.project.spellings import on_texts_left
 
 
 @dataclass(frozen=True, slots=True)

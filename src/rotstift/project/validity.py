@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from rotstift.errors import InputError
-from rotstift.imitation.adaptation import Adaptation, compare_with_raters
+from rotstift.imitation.rubric.adaptation import Adaptation, compare_with_raters
 from rotstift.messages import Message
 from rotstift.models import sentence_encoder
 from rotstift.project import audits, double_rating
-from rotstift.project.decisions import Act, Decision, in_force
-from rotstift.project.gathering import Gathered
-from rotstift.project.given import Row
+from rotstift.project.grading.answers import Row
+from rotstift.project.grading.decisions import Act, Decision, in_force
+from rotstift.project.grading.sheet import Sheet, grade_or_none
 from rotstift.project.project import Project
-from rotstift.project.sheet import Sheet, grade_or_none
+from rotstift.project.sending.gathering import Gathered
 from rotstift.records import Source
 from rotstift.report.page import Number
 from rotstift.report.ratings import Ratings

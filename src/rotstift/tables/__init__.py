@@ -7,15 +7,15 @@ In:  `sheets` turns bytes into rows of text, with `workbooks` or `json_records` 
 Out: `exports` lays out the rows, `writing` and `xlsx` write them, and `feedback` makes the learners' pages.
 """
 
-from rotstift.tables.attempts import ATTEMPT_RULES
-from rotstift.tables.exports import EXPORTS, export
-from rotstift.tables.limits import MAX_FILE_BYTES
-from rotstift.tables.roles import ROLES, ColumnsNeeded
-from rotstift.tables.sheets import SUFFIXES
+from rotstift.tables.formats.limits import MAX_FILE_BYTES
+from rotstift.tables.formats.worksheets import SUFFIXES
+from rotstift.tables.reading.attempts import ATTEMPT_RULES
+from rotstift.tables.reading.roles import ROLES, ColumnsNeeded
+from rotstift.tables.reading.table import Table, read_table
 from rotstift.tables.sitting import Sitting, lookalike_ids, read_responses, read_sitting
 from rotstift.tables.summary import LeftOut, Summary
-from rotstift.tables.table import Table, read_table
-from rotstift.tables.writing import TABLE_SUFFIXES, check_suffix, csv_text, write_table
+from rotstift.tables.writing.layouts import EXPORTS, export
+from rotstift.tables.writing.table_files import TABLE_SUFFIXES, check_suffix, csv_text, write_table
 
 __all__ = [
     "ATTEMPT_RULES",

@@ -13,15 +13,21 @@ from rotstift.errors import InputError
 from rotstift.files import FilePath, digest
 from rotstift.messages import Message
 from rotstift.records import Item, Person, Response, Scale
-from rotstift.tables.attempts import ATTEMPT_RULES, settle_attempts
-from rotstift.tables.draft import Draft, repeaters
-from rotstift.tables.items import apply_items_table, guess_choices, item_order, note_ungraded, settle_language_column
-from rotstift.tables.recognise import read_file
-from rotstift.tables.roles import Columns
-from rotstift.tables.scales import settle_scales
-from rotstift.tables.sheets import SUFFIXES, NoAnswers, unreadable, without_collecting
+from rotstift.tables.formats.worksheets import SUFFIXES, NoAnswers, unreadable, without_collecting
+from rotstift.tables.reading.attempts import ATTEMPT_RULES, settle_attempts
+from rotstift.tables.reading.draft import Draft, repeaters
+from rotstift.tables.reading.items import (
+    apply_items_table,
+    guess_choices,
+    item_order,
+    note_ungraded,
+    settle_language_column,
+)
+from rotstift.tables.reading.recognise import read_file
+from rotstift.tables.reading.roles import Columns
+from rotstift.tables.reading.scales import settle_scales
+from rotstift.tables.reading.table import read_table
 from rotstift.tables.summary import Summary, listed, quoted
-from rotstift.tables.table import read_table
 
 _ROUNDED_BY_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d\d")
 

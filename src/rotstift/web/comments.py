@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from rotstift.messages import Message
-from rotstift.project import Project, audits, groups
-from rotstift.project.decisions import Act, Decision, in_force
-from rotstift.project.given import Answer
-from rotstift.project.sheet import Sheet
+from rotstift.project import Project, audits
+from rotstift.project.grading import groups
+from rotstift.project.grading.answers import Answer
+from rotstift.project.grading.decisions import Act, Decision, in_force
+from rotstift.project.grading.sheet import Sheet
 from rotstift.web.place import Place
 from rotstift.web.routing import Visit
 

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any
 from rotstift.errors import ProjectError
 from rotstift.messages import Message
 from rotstift.project import Project
-from rotstift.project.given import Answer
+from rotstift.project.grading.answers import Answer
 from rotstift.project.queues import PlacementRound
-from rotstift.project.store import fingerprint
+from rotstift.project.storage.store import fingerprint
 from rotstift.web import recent
 from rotstift.web.preparation import Preparation
 from rotstift.web.uploads import Upload

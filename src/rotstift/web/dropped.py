@@ -7,8 +7,9 @@ from pathlib import Path
 from rotstift.errors import ProjectError
 from rotstift.files import digest, projects_folder, replacing
 from rotstift.messages import Message
-from rotstift.project import Project, importing
-from rotstift.project.store import SUFFIX, Store
+from rotstift.project import Project
+from rotstift.project.imports import importing
+from rotstift.project.storage.store import SUFFIX, Store
 from rotstift.web import recent
 
 

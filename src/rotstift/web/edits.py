@@ -13,7 +13,7 @@ from starlette.responses import Response
 
 from rotstift.errors import InputError
 from rotstift.messages import Localised, Message
-from rotstift.project.store import fingerprint
+from rotstift.project.storage.store import fingerprint
 from rotstift.web.rendering import by_script, refusal, render
 from rotstift.web.routing import Handler, Visit
 

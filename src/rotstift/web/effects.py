@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from rotstift.messages import Message
-from rotstift.project.sheet import Sheet
+from rotstift.project.grading.sheet import Sheet
 from rotstift.web.routing import Visit
 
 

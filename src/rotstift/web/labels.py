@@ -1,7 +1,7 @@
 """The page's words for the project's terms."""
 
 from rotstift.messages import Message
-from rotstift.project.decisions import Act
+from rotstift.project.grading.decisions import Act
 from rotstift.project.queues import Queue
 from rotstift.records import Kind, Source
 

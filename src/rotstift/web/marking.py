@@ -8,8 +8,8 @@ from rapidfuzz.distance import Indel
 from rotstift.imitation import Deviation, ImitationScore
 from rotstift.imitation.results import Span
 from rotstift.language.text import answer_key, normalise, word_spans
-from rotstift.project.given import Spelling
-from rotstift.project.sheet import Sheet
+from rotstift.project.grading.answers import Spelling
+from rotstift.project.grading.sheet import Sheet
 from rotstift.records import Scale, format_number
 
 # The letters that no other shortcut uses.

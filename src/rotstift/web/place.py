@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 from starlette.responses import Response
 
-from rotstift.project.decisions import Act
-from rotstift.project.given import Answer
+from rotstift.project.grading.answers import Answer
+from rotstift.project.grading.decisions import Act
+from rotstift.project.grading.sheet import Sheet
 from rotstift.project.queues import Queue
-from rotstift.project.sheet import Sheet
 from rotstift.web.routing import Visit, go, whole_number
 
 BLIND_ACTS = {Queue.AUDIT: Act.AUDIT, Queue.SECOND: Act.SECOND}

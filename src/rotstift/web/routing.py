@@ -18,8 +18,9 @@ from starlette.routing import Route
 from rotstift.errors import InputError, ProjectError, RotstiftError
 from rotstift.files import scratch_folder
 from rotstift.messages import Message
-from rotstift.project import Project, room
-from rotstift.project.sheet import NotPrepared, Sheet
+from rotstift.project import Project
+from rotstift.project.grading import memory
+from rotstift.project.grading.sheet import NotPrepared, Sheet
 from rotstift.records import parse_number
 from rotstift.web import saving
 from rotstift.web.desk import Desk
@@ -118,7 +119,7 @@ class Visit:
 
     def wake(self, sheet: Sheet) -> None:
         """Have the item's method ready. A large one is set up in the background, while the page says so."""
-        room.hold(sheet)
+        memory.hold(sheet)
         if sheet.prepared and not sheet.awake and len(sheet.answers) <= QUICK_TO_WAKE:
             self.project.prepare_sheet(sheet, wake=True)
         if not sheet.awake:

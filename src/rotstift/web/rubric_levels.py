@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from rotstift.imitation.results import Category
-from rotstift.imitation.rubric import Rubric
+from rotstift.imitation.rubric.model import Rubric
 from rotstift.messages import Message
 
 _EXACT = Message("Exact repetition")

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from rotstift.messages import Message
-from rotstift.project import Project, audits, groups
-from rotstift.project.decisions import Act, Decision
-from rotstift.project.given import Answer
-from rotstift.project.sheet import Sheet
+from rotstift.project import Project, audits
+from rotstift.project.grading import groups
+from rotstift.project.grading.answers import Answer
+from rotstift.project.grading.decisions import Act, Decision
+from rotstift.project.grading.sheet import Sheet
 
 if TYPE_CHECKING:
     from rotstift.web.routing import Visit

@@ -2,11 +2,12 @@
 
 from starlette.responses import Response
 
-from rotstift.project import audits, groups
-from rotstift.project.given import Answer
+from rotstift.project import audits
+from rotstift.project.grading import groups
+from rotstift.project.grading.answers import Answer
+from rotstift.project.grading.sheet import Sheet
 from rotstift.project.provisional import open_checks
 from rotstift.project.queues import Queue
-from rotstift.project.sheet import Sheet
 from rotstift.web import comments, saving
 from rotstift.web.place import Place
 from rotstift.web.routing import Visit

@@ -10,7 +10,7 @@ from rotstift.messages import Localised, Message, decimal_sign
 from rotstift.project import Project
 from rotstift.project.raters import OWNER
 from rotstift.project.settings import Settings
-from rotstift.project.store import fingerprint
+from rotstift.project.storage.store import fingerprint
 from rotstift.records import format_number
 from rotstift.web.edits import Field
 from rotstift.web.routing import decimal_number

@@ -35,7 +35,7 @@ def command(
     are passed over, and so are scores that Rotstift itself gave.
     """
     from rotstift.imitation import compare_with_raters, load_rubric
-    from rotstift.imitation.adaptation import one_language
+    from rotstift.imitation.rubric.adaptation import one_language
 
     if out is not None:
         check_new_rubric_file(out)

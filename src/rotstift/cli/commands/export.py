@@ -13,7 +13,7 @@ from rotstift.tables import EXPORTS
 
 if TYPE_CHECKING:
     from rotstift.project import Project
-    from rotstift.project.sheet import Sheet
+    from rotstift.project.grading.sheet import Sheet
 
 _LAYOUTS = {name: str(export.description) for name, export in EXPORTS.items()}
 _LAYOUTS["pseudonyms"] = "The whole project, with pseudonyms for the learners"
@@ -56,7 +56,8 @@ def command(
     The project keeps a snapshot of what was sent. What has moved since the last export in the same layout is listed in
     a second file beside the output.
     """
-    from rotstift.project import Project, exports, moves, privacy
+    from rotstift.project import Project, moves, privacy
+    from rotstift.project.sending import exports
 
     changing = bool(accept or accept_all or missing)
     if changing and layout == "pseudonyms":
@@ -99,7 +100,7 @@ def _accept(project: "Project", items: Sequence[str]) -> None:
 
 
 def _named(project: "Project", item: str) -> "Sheet":
-    from rotstift.project import exports
+    from rotstift.project.sending import exports
 
     if any(sheet.item.id == item for sheet in project.sheets.values()):
         return project.sheet(item)

@@ -37,7 +37,7 @@ def command(files: tuple[Path, ...], use_scores: bool, reuse: Path | None, **opt
     start page takes one.
     """
     from rotstift.project import Project, transfer
-    from rotstift.project.store import SUFFIX
+    from rotstift.project.storage.store import SUFFIX
 
     source = click.get_current_context().get_parameter_source
     settings = take_settings(options)
@@ -84,7 +84,7 @@ def _check_stimuli(sitting: "Sitting", given: dict[str, Any]) -> None:
 def _add(
     project: "Project", files: tuple[Path, ...], reading: dict[str, Any], scores_from: str, *, named: bool
 ) -> None:
-    from rotstift.project import importing
+    from rotstift.project.imports import importing
     from rotstift.report.page import printable, shortened
 
     sitting = read_files(files, **importing.last_reading(project.store) | reading)

@@ -20,7 +20,7 @@ from rotstift.files import check_output
 from rotstift.messages import Message
 from rotstift.records import DOUBTFUL_BELOW, Grade, Response, Results, Source
 from rotstift.tables import TABLE_SUFFIXES, Sitting, check_suffix, csv_text, export, write_table
-from rotstift.tables.writing import Cell
+from rotstift.tables.writing.table_files import Cell
 
 if TYPE_CHECKING:
     from rotstift.imitation import ImitationScore, Rubric

@@ -10,7 +10,7 @@ from rotstift.cli.progress import progress_bar
 
 if TYPE_CHECKING:
     from rotstift.project import Project
-    from rotstift.project.sheet import Sheet
+    from rotstift.project.grading.sheet import Sheet
 
 
 @click.command("status")

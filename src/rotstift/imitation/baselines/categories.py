@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
+from rotstift.imitation.align.word_match import Relation
 from rotstift.imitation.baselines.annotation import Token
 from rotstift.imitation.baselines.prepared import PreparedPair
-from rotstift.imitation.matching import Relation
 from rotstift.imitation.results import Category
 
 MAX_DISTANCE = 3

@@ -7,7 +7,7 @@ from rotstift.errors import InputError, ModelError
 from rotstift.imitation.baselines.classifier import Classifier
 from rotstift.imitation.baselines.prepared import prepare
 from rotstift.imitation.results import ImitationScore, Pair
-from rotstift.imitation.rubric import Rubric
+from rotstift.imitation.rubric.model import Rubric
 from rotstift.messages import Message
 from rotstift.records import Progress
 

@@ -7,11 +7,11 @@ from rotstift.errors import InputError
 from rotstift.imitation.baselines.annotation import Sentence, annotate
 from rotstift.imitation.baselines.categories import Comparison, Fault
 from rotstift.imitation.baselines.prepared import prepare
-from rotstift.imitation.explaining import cover, deciding_rule, located_deviation, too_little_deviation
-from rotstift.imitation.grading import grade_of
 from rotstift.imitation.results import Category, Deviation, ImitationScore, Pair
-from rotstift.imitation.rubric import Rubric
-from rotstift.imitation.words import Word
+from rotstift.imitation.rubric.model import Rubric
+from rotstift.imitation.score.distribution import grade_of
+from rotstift.imitation.score.explanations import cover, deciding_rule, located_deviation, too_little_deviation
+from rotstift.imitation.text.tokens import Word
 from rotstift.models import sentence_encoder
 from rotstift.records import Progress
 

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from rotstift.imitation.measures import measure
-from rotstift.imitation.response import prepare_response
 from rotstift.imitation.results import Measures
-from rotstift.imitation.rubric import Rubric
-from rotstift.imitation.stimulus import Stimulus, read_stimulus
-from rotstift.imitation.words import Word
+from rotstift.imitation.rubric.model import Rubric
+from rotstift.imitation.score.measures import measure
+from rotstift.imitation.text.response import prepare_response
+from rotstift.imitation.text.stimulus import Stimulus, read_stimulus
+from rotstift.imitation.text.tokens import Word
 
 
 class PreparedPair(NamedTuple):

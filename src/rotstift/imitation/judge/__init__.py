@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rotstift.imitation.judge.probe import shipped_probe
 from rotstift.imitation.judge.reading import as_sentences, read_change
-from rotstift.imitation.odds import logistic
+from rotstift.imitation.score.features import logistic
 from rotstift.models import MaskedModel
 
 __all__ = ["Verdict", "judge_changes"]

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from rotstift.imitation import explaining
 from rotstift.imitation.oral import reasons
 from rotstift.imitation.oral.evidence import Attempt, read_attempt, with_meaning
 from rotstift.imitation.oral.levels import Weights, level_chances, shipped_weights
 from rotstift.imitation.results import ImitationScore, Pair
-from rotstift.imitation.rubric import Rubric
+from rotstift.imitation.rubric.model import Rubric
+from rotstift.imitation.score import explanations
 from rotstift.records import Progress
 
 _BATCH = 1000
@@ -44,5 +44,5 @@ def decide(attempt: Attempt, weights: Weights) -> ImitationScore:
         deviations=reasons.deviations(attempt, level),
         rule=reasons.deciding_rule(attempt, level),
         measures=attempt.analysis.measures,
-        columns=explaining.columns(attempt.analysis),
+        columns=explanations.columns(attempt.analysis),
     )

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 from rapidfuzz.distance import Indel, Levenshtein, Prefix
 
-from rotstift.imitation.alignment import MOVED_TO, OMITTED, PAIRED
-from rotstift.imitation.analysis import Analysis, analyse
-from rotstift.imitation.changes import Edit, find_edits, reorderings
-from rotstift.imitation.matching import Relation
+from rotstift.imitation.align.alignment import MOVED_TO, OMITTED, PAIRED
+from rotstift.imitation.align.word_match import Relation
+from rotstift.imitation.classify.analysis import Analysis, analyse
+from rotstift.imitation.classify.edits import Edit, find_edits, reorderings
 from rotstift.imitation.oral.transcript import final_attempt, unstressed
-from rotstift.imitation.rubric import MeaningRules, Rubric
-from rotstift.imitation.stimulus import read_stimulus
-from rotstift.imitation.vocabulary import CONTENT, Standing, are_opposites
-from rotstift.imitation.words import is_sign
+from rotstift.imitation.rubric.model import MeaningRules, Rubric
+from rotstift.imitation.text.stimulus import read_stimulus
+from rotstift.imitation.text.tokens import is_sign
+from rotstift.imitation.text.vocabulary import CONTENT, Standing, are_opposites
 from rotstift.language.profile import Profile, WordClass
 from rotstift.language.spelling import split_ending
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from rotstift.imitation.odds import logistic
 from rotstift.imitation.oral.evidence import Attempt
-from rotstift.imitation.rubric import MEANING_LEVELS
+from rotstift.imitation.rubric.model import MEANING_LEVELS
+from rotstift.imitation.score.features import logistic
 
 # Per feature, what it takes off the log-odds of each step; "start" holds those log-odds before any is taken off.
 Weights = Mapping[str, Sequence[float]]

@@ -1,6 +1,8 @@
 """Why an attempt has its level."""
 
-from rotstift.imitation.explaining import (
+from rotstift.imitation.oral.evidence import Attempt, Difference, Kind
+from rotstift.imitation.results import Category, Deviation
+from rotstift.imitation.score.explanations import (
     NOTHING_REPEATED,
     REPEATED_EXACTLY,
     TOLERATED,
@@ -10,8 +12,6 @@ from rotstift.imitation.explaining import (
     locate,
     words_repeated,
 )
-from rotstift.imitation.oral.evidence import Attempt, Difference, Kind
-from rotstift.imitation.results import Category, Deviation
 from rotstift.messages import Message
 
 _NAMES = {

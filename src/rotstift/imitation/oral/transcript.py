@@ -9,10 +9,10 @@ from itertools import islice
 import regex
 from rapidfuzz.distance import LCSseq
 
-from rotstift.imitation.matching import SLIPS, Relation
-from rotstift.imitation.signs import response_words
-from rotstift.imitation.stimulus import Stimulus
-from rotstift.imitation.words import Word
+from rotstift.imitation.align.word_match import SLIPS, Relation
+from rotstift.imitation.text.signs import response_words
+from rotstift.imitation.text.stimulus import Stimulus
+from rotstift.imitation.text.tokens import Word
 
 PAUSE = "…"
 _BROKEN_OFF = regex.compile(r"(?<![\p{L}\p{M}])[\p{L}\p{M}'’]+[-‐‑–—](?![\p{L}\p{N}])")

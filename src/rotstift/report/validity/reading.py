@@ -12,10 +12,10 @@ from rotstift.records import Scale
 from rotstift.report.ratings import Ratings, Scores
 from rotstift.report.validity.sample import infer_scale
 from rotstift.tables import Table
-from rotstift.tables.origins import ScoreReader
-from rotstift.tables.roles import DETAILS, header_key
+from rotstift.tables.reading.roles import DETAILS, header_key
+from rotstift.tables.reading.score_origins import ScoreReader
+from rotstift.tables.reading.table import in_row, off_scale
 from rotstift.tables.summary import LeftOut, rows_of
-from rotstift.tables.table import in_row, off_scale
 
 # A column with more different values numbers the rows rather than the items.
 _MOST_GUESSED_ITEMS = 5000

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from rotstift.tables.roles import header_key
+from rotstift.tables.reading.roles import header_key
 
 _OFFICE_WORD = (
     "notes?|noten|notiz(en)?|comments?|kommentare?|remarks?|(be|an)merkung(en)?|feedback|group|gruppe|class|klasse"

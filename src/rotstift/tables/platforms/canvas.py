@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rotstift.records import Item
-from rotstift.tables.draft import Draft
-from rotstift.tables.markup import without_html
-from rotstift.tables.roles import Columns, find_column, find_roles, has_columns
-from rotstift.tables.signatures import canvas_classic_columns, canvas_new_columns
-from rotstift.tables.table import Table
-from rotstift.tables.wide import Layout, Slot, item_id, read_wide
+from rotstift.tables.platforms.markup import without_html
+from rotstift.tables.platforms.signatures import canvas_classic_columns, canvas_new_columns
+from rotstift.tables.reading.draft import Draft
+from rotstift.tables.reading.roles import Columns, find_column, find_roles, has_columns
+from rotstift.tables.reading.table import Table
+from rotstift.tables.reading.wide import Layout, Slot, item_id, read_wide
 
 _CLOSED_TYPES = re.compile(r"choice|true.?false|multi.?answer|matching|ordering|categorization|hot.?spot|file.?upload")
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 
 from rotstift.messages import Message
 from rotstift.records import Item
-from rotstift.tables.draft import Draft, numbered
+from rotstift.tables.formats.worksheets import Row
 from rotstift.tables.platforms.added import added_columns
-from rotstift.tables.roles import PERSON_ROLES, Columns, find_column, find_roles, header_key
-from rotstift.tables.sheets import Row
-from rotstift.tables.table import Table, one_line
-from rotstift.tables.times import moment
-from rotstift.tables.wide import Layout, Slot, item_id, read_wide
+from rotstift.tables.reading.draft import Draft, numbered
+from rotstift.tables.reading.roles import PERSON_ROLES, Columns, find_column, find_roles, header_key
+from rotstift.tables.reading.table import Table, one_line
+from rotstift.tables.reading.times import moment
+from rotstift.tables.reading.wide import Layout, Slot, item_id, read_wide
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 
 from rotstift.messages import Message
 from rotstift.records import Item, Person
-from rotstift.tables.draft import Answers, Attempt, Draft, numbered, person_from
-from rotstift.tables.markup import without_html
-from rotstift.tables.roles import DETAILS, Columns, find_roles
-from rotstift.tables.sheets import NoAnswers, Row, Sheet
-from rotstift.tables.signatures import is_ilias_overview
+from rotstift.tables.formats.worksheets import NoAnswers, Row, Sheet
+from rotstift.tables.platforms.markup import without_html
+from rotstift.tables.platforms.signatures import is_ilias_overview
+from rotstift.tables.reading.draft import Answers, Attempt, Draft, numbered, person_from
+from rotstift.tables.reading.roles import DETAILS, Columns, find_roles
+from rotstift.tables.reading.table import Table, header_position, one_line
 from rotstift.tables.summary import quoted
-from rotstift.tables.table import Table, header_position, one_line
 
 # As in “Ergebnisse von Testdurchlauf 1 für Müller, Anna”, in any language.
 _TITLE = re.compile(r"(?P<start>[^\d:]{10,60}) (?P<attempt>\d{1,4}) \S+ (?P<name>.+)")

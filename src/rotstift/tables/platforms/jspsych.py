@@ -8,12 +8,12 @@ from itertools import accumulate, pairwise
 from pathlib import PurePath
 
 from rotstift.records import parse_number
-from rotstift.tables.draft import Draft
-from rotstift.tables.json_records import json_text
-from rotstift.tables.markup import without_html
+from rotstift.tables.formats.json_records import json_text
 from rotstift.tables.platforms.logs import LEAST_ECHO, Trials, echo, no_typed_answers, read_trials
-from rotstift.tables.roles import ROLES, Columns, find_column, find_roles, header_key
-from rotstift.tables.table import Table
+from rotstift.tables.platforms.markup import without_html
+from rotstift.tables.reading.draft import Draft
+from rotstift.tables.reading.roles import ROLES, Columns, find_column, find_roles, header_key
+from rotstift.tables.reading.table import Table
 
 _OWN = re.compile(r"rt|stimulus|responses?|trial(type|index)|pluginversion|timeelapsed|internalnodeid|success|score")
 

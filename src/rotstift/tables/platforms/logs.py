@@ -8,10 +8,11 @@ from pathlib import PurePath
 
 from rotstift.language.text import words
 from rotstift.messages import Message
-from rotstift.tables.draft import Draft
-from rotstift.tables.long import read_long
-from rotstift.tables.markup import without_html
-from rotstift.tables.roles import (
+from rotstift.tables.formats.worksheets import NoAnswers
+from rotstift.tables.platforms.markup import without_html
+from rotstift.tables.reading.draft import Draft
+from rotstift.tables.reading.long import read_long
+from rotstift.tables.reading.roles import (
     PERSON_ROLES,
     ROLES,
     Columns,
@@ -20,8 +21,7 @@ from rotstift.tables.roles import (
     find_roles,
     header_key,
 )
-from rotstift.tables.sheets import NoAnswers
-from rotstift.tables.table import Table
+from rotstift.tables.reading.table import Table
 
 # At least this share of the words in imitations come from their stimuli, even among beginners.
 LEAST_ECHO = 0.4

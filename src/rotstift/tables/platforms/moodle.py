@@ -8,14 +8,20 @@ from functools import cache
 
 from rotstift.messages import Message
 from rotstift.records import Item
-from rotstift.tables.draft import Draft, numbered
-from rotstift.tables.markup import without_entities
-from rotstift.tables.masks import unmask
-from rotstift.tables.roles import DETAILS, Columns, find_column, find_roles
-from rotstift.tables.sheets import NoAnswers
-from rotstift.tables.signatures import MOODLE_COMPLETED, MOODLE_STATE, NUMBERED, has_moodle_marks, moodle_completed
-from rotstift.tables.table import Table, one_line
-from rotstift.tables.wide import Layout, Slot, item_id, read_wide
+from rotstift.tables.formats.formula_guard import unmask
+from rotstift.tables.formats.worksheets import NoAnswers
+from rotstift.tables.platforms.markup import without_entities
+from rotstift.tables.platforms.signatures import (
+    MOODLE_COMPLETED,
+    MOODLE_STATE,
+    NUMBERED,
+    has_moodle_marks,
+    moodle_completed,
+)
+from rotstift.tables.reading.draft import Draft, numbered
+from rotstift.tables.reading.roles import DETAILS, Columns, find_column, find_roles
+from rotstift.tables.reading.table import Table, one_line
+from rotstift.tables.reading.wide import Layout, Slot, item_id, read_wide
 
 _UNFINISHED = re.compile(
     r"-|in progress|overdue|never submitted|not started|in bearbeitung|nie abge(geben|schlossen)|überfällig"

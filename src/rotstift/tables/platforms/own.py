@@ -1,12 +1,12 @@
 """Rotstift's own exports, read again."""
 
 from rotstift.records import Item
-from rotstift.tables.draft import Draft
-from rotstift.tables.roles import Columns, find_roles
-from rotstift.tables.sheets import NoAnswers
-from rotstift.tables.signatures import our_wide_columns
-from rotstift.tables.table import Table
-from rotstift.tables.wide import Layout, Slot, read_wide
+from rotstift.tables.formats.worksheets import NoAnswers
+from rotstift.tables.platforms.signatures import our_wide_columns
+from rotstift.tables.reading.draft import Draft
+from rotstift.tables.reading.roles import Columns, find_roles
+from rotstift.tables.reading.table import Table
+from rotstift.tables.reading.wide import Layout, Slot, read_wide
 
 
 def read_our_wide(table: Table, columns: Columns, draft: Draft) -> None:

@@ -2,12 +2,12 @@
 
 import re
 
-from rotstift.tables import limits
-from rotstift.tables.draft import Draft
+from rotstift.tables.formats import limits
+from rotstift.tables.formats.worksheets import Sheet
 from rotstift.tables.platforms.logs import PCIBEX
-from rotstift.tables.roles import Columns
-from rotstift.tables.sheets import Sheet
-from rotstift.tables.table import Table
+from rotstift.tables.reading.draft import Draft
+from rotstift.tables.reading.roles import Columns
+from rotstift.tables.reading.table import Table
 
 _COLUMN = re.compile(r"#\s*(?:Col\. )?(\d{1,3})[.:] (.*?)\.?")
 # Only commas and control characters are escaped, so a typed `100%25` or `%C3` must stay.

@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from rotstift.imitation.adaptation import LEAST_RATED
+from rotstift.imitation.rubric.adaptation import LEAST_RATED
 from rotstift.messages import Message
 from rotstift.project import validity
 from rotstift.web.routing import Access, Routes, Visit, go

@@ -7,7 +7,7 @@ from starlette.responses import Response
 from rotstift.errors import InputError
 from rotstift.messages import Message
 from rotstift.project import audits
-from rotstift.project.search import find_answers
+from rotstift.project.grading.search import find_answers
 from rotstift.records import parse_number
 from rotstift.web.routing import Access, Routes, Visit, go
 

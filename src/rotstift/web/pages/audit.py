@@ -4,8 +4,8 @@ from starlette.responses import Response
 
 from rotstift.errors import InputError
 from rotstift.project import audits
+from rotstift.project.grading.sheet import Sheet
 from rotstift.project.queues import Queue
-from rotstift.project.sheet import Sheet
 from rotstift.web.routing import Access, Routes, Visit, go
 
 routes = Routes()

@@ -6,9 +6,10 @@ from starlette.responses import Response
 
 from rotstift.errors import InputError
 from rotstift.messages import Message
-from rotstift.project import appeals, audits, exports, missing, moves, privacy, snapshots, validity
+from rotstift.project import appeals, audits, moves, privacy, validity
 from rotstift.project.provisional import open_checks
-from rotstift.project.store import SUFFIX
+from rotstift.project.sending import exports, missing, snapshots
+from rotstift.project.storage.store import SUFFIX
 from rotstift.tables import EXPORTS
 from rotstift.web.routing import Access, Routes, Visit, download, go
 

@@ -8,11 +8,12 @@ from starlette.responses import Response
 from rotstift.errors import InputError
 from rotstift.language.text import answer_key
 from rotstift.messages import Message
-from rotstift.project import audits, double_rating, groups, queues
-from rotstift.project.decisions import Act, in_force
-from rotstift.project.given import Answer
+from rotstift.project import audits, double_rating, queues
+from rotstift.project.grading import groups
+from rotstift.project.grading.answers import Answer
+from rotstift.project.grading.decisions import Act, in_force
+from rotstift.project.grading.sheet import Sheet
 from rotstift.project.queues import Queue
-from rotstift.project.sheet import Sheet
 from rotstift.web import comments, saving, screens
 from rotstift.web.place import BLIND_ACTS, Place
 from rotstift.web.routing import Access, Forbidden, Routes, Visit, decimal_number, go, whole_number

@@ -5,12 +5,13 @@ from starlette.responses import Response
 from rotstift.errors import InputError
 from rotstift.language.folding import folded, matches, search_words, searchable
 from rotstift.messages import Message
-from rotstift.project import appeals, audits, exports, missing, privacy
+from rotstift.project import appeals, audits, privacy
 from rotstift.project.levels import place_learners
 from rotstift.project.provisional import open_checks
+from rotstift.project.sending import exports, missing
 from rotstift.records import Person
 from rotstift.tables import EXPORTS
-from rotstift.tables.items import natural_order
+from rotstift.tables.reading.items import natural_order
 from rotstift.web import saving
 from rotstift.web.routing import QUICK_TO_WAKE, Access, Routes, Visit, go
 

@@ -5,9 +5,9 @@ from starlette.responses import Response
 from rotstift.language.items import stored_languages
 from rotstift.messages import Message
 from rotstift.project import acceptance, queues
+from rotstift.project.grading.sheet import Sheet
 from rotstift.project.queues import Queue
-from rotstift.project.sheet import Sheet
-from rotstift.project.store import SUFFIX
+from rotstift.project.storage.store import SUFFIX
 from rotstift.tables.summary import quoted
 from rotstift.web.routing import Access, Routes, Visit, download, go, whole_number
 

@@ -10,9 +10,10 @@ from starlette.responses import Response
 
 from rotstift.errors import InputError
 from rotstift.messages import Message
-from rotstift.project import appeals, cuts, exports, missing
+from rotstift.project import appeals
 from rotstift.project.levels import place_learners
 from rotstift.project.provisional import open_checks
+from rotstift.project.sending import cuts, exports, missing
 from rotstift.records import format_number
 from rotstift.stats.arrays import Floats
 from rotstift.web import edits

@@ -10,8 +10,8 @@ from rotstift.errors import ProjectError
 from rotstift.imitation import load_rubric
 from rotstift.messages import Message
 from rotstift.project import Project, transfer
+from rotstift.project.grading.sheet import Sheet
 from rotstift.project.raters import OWNER, UNNAMED_OWNER
-from rotstift.project.sheet import Sheet
 from rotstift.tables import SUFFIXES
 from rotstift.web import edits, item_fields, settings_fields
 from rotstift.web.edits import Field

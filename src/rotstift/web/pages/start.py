@@ -11,7 +11,8 @@ from rotstift.imitation import RUBRIC_NAMES
 from rotstift.language.codes import language_choices
 from rotstift.language.items import stored_languages
 from rotstift.messages import Message
-from rotstift.project import Project, importing
+from rotstift.project import Project
+from rotstift.project.imports import importing
 from rotstift.project.raters import UNNAMED_OWNER
 from rotstift.project.settings import Settings
 from rotstift.records import Kind

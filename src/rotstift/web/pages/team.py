@@ -11,9 +11,9 @@ from starlette.responses import Response
 from rotstift.errors import RotstiftError
 from rotstift.messages import Localised, Message
 from rotstift.project import double_rating, transfer
+from rotstift.project.grading.sheet import Sheet
 from rotstift.project.raters import Rater, Role
-from rotstift.project.sheet import Sheet
-from rotstift.project.store import SUFFIX
+from rotstift.project.storage.store import SUFFIX
 from rotstift.web import edits
 from rotstift.web.edits import Field
 from rotstift.web.rendering import link

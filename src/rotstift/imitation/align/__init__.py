@@ -1,0 +1,1 @@
+"""Step 2: pair the response's words with those of the stimulus."""

@@ -1,0 +1,1 @@
+"""Step 3: group the differing words into changes, and give each its type."""

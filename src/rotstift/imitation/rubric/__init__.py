@@ -1,0 +1,1 @@
+"""Rubrics: their settings, reading them from TOML, and adapting them to raters."""

@@ -1,0 +1,1 @@
+"""Step 1: turn a stimulus and a response into the words that are compared."""

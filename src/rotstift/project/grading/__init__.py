@@ -1,0 +1,1 @@
+"""From the log of decisions to each answer's grade."""

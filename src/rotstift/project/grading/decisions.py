@@ -1,0 +1,148 @@
+"""People's decisions, and which of them stands."""
+
+import secrets
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import takewhile
+from typing import Any, NamedTuple
+
+from rotstift.project.grading.terms import Terms
+from rotstift.project.storage.store import now
+
+MAX_COMMENT_CHARACTERS = 2000
+
+
+class Act(StrEnum):
+    GRADE = "grade"
+    GROUP = "group"  # confirmed at a glance, with others
+    SECOND = "second"  # a blind rating in the sample that is rated twice
+    AUDIT = "audit"
+    SETTLE = "settle"  # made in sight of the earlier decisions, which it supersedes
+    UNSURE = "unsure"
+    PULL_OUT = "pull out"
+    APART = "apart"  # makes one spelling an answer of its own
+    REJOIN = "rejoin"  # a response gives up its own grade, and takes its answer's again
+    UNDO = "undo"  # takes back the decisions of its batch
+
+
+UNGRADED_ACTS = frozenset({Act.UNSURE, Act.PULL_OUT, Act.APART, Act.REJOIN, Act.UNDO})
+
+
+class Decision(NamedTuple):
+    """A row of the log; formats/ explains the fields."""
+
+    id: str
+    batch: str
+    act: Act
+    rater: str
+    time: str
+    text: int
+    response: int | None = None
+    grade: float | None = None
+    comment: str = ""
+    terms: str = ""
+    suggested: float | None = None
+    audit: int | None = None
+    spellings: str | None = None
+
+    @property
+    def seen(self) -> frozenset[int]:
+        """The ids of the texts that its rater had on the screen."""
+        return frozenset([self.text] if self.spellings is None else map(int, self.spellings.split()))
+
+    @property
+    def texts(self) -> frozenset[int]:
+        """The ids of the texts whose answers it concerns."""
+        return self.seen | {self.text}
+
+    def on(self, text: int, seen: Iterable[int]) -> "Decision":
+        """The same decision on the answer of this text, made in sight of these texts."""
+        return self._replace(text=text, spellings=" ".join(map(str, sorted(set(seen)))))
+
+    @classmethod
+    def from_row(cls, row: Sequence[Any]) -> "Decision":
+        return cls(row[0], row[1], Act(row[2]), *row[3:])
+
+
+COLUMNS = ", ".join(f"decisions.{name}" for name in Decision._fields)
+INSERT = f"INSERT INTO decisions ({', '.join(Decision._fields)}) VALUES ({', '.join('?' * len(Decision._fields))})"
+
+
+def new_id() -> str:
+    return secrets.token_hex(12)
+
+
+def new(act: Act, rater: str, text: int, grade: float | None, terms: str, comment: str = "") -> Decision:
+    return Decision(new_id(), new_id(), act, rater, now(), text, None, grade, comment, terms, spellings=str(text))
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """What people have said of one answer, or of one response that was split from it."""
+
+    opinions: tuple[Decision, ...] = ()  # each rater's latest, the one that stands first
+    standing: Decision | None = None  # None without opinions, or where the first no longer counts
+    outdated: bool = False  # made under another scale or rubric
+    unsure: Decision | None = None  # the one that put the answer off, while nothing has followed it
+    pulled_out: bool = False
+
+    @property
+    def disputed(self) -> bool:
+        return len({opinion.grade for opinion in self.opinions}) > 1
+
+    @property
+    def single(self) -> bool:
+        return self.standing is not None and self.standing.act is not Act.GROUP
+
+    def given_singly_by(self, rater: str) -> bool:
+        return any(opinion.rater == rater and opinion.act is not Act.GROUP for opinion in self.opinions)
+
+    @property
+    def withheld(self) -> bool:
+        """A person has looked and left no usable grade, so the machine's must not fill the gap."""
+        return self.standing is None and bool(self.unsure or self.pulled_out or self.opinions)
+
+
+def in_force(history: Sequence[Decision]) -> list[Decision]:
+    undone = {decision.batch for decision in history if decision.act is Act.UNDO}
+    return [decision for decision in history if decision.batch not in undone]
+
+
+def repeats(decision: Decision, history: Sequence[Decision]) -> bool:
+    """Whether it says what the latest one says, as when a page sends a request again."""
+    fields = ("act", "rater", "grade", "comment", "terms", "audit", "seen")
+    return any(all(getattr(last, f) == getattr(decision, f) for f in fields) for last in in_force(history)[-1:])
+
+
+def reach_verdict(history: Sequence[Decision], terms: Terms) -> Verdict:
+    """Raters never overwrite each other: the first single decision stands until someone settles the matter."""
+    live = in_force(history)
+    live = live[max((at + 1 for at, decision in enumerate(live) if decision.act is Act.REJOIN), default=0) :]
+    graded = [decision for decision in live if decision.grade is not None]
+    settled_at = max((at for at, decision in enumerate(graded) if decision.act is Act.SETTLE), default=0)
+    current = [decision for decision in graded[settled_at:] if decision.terms in terms.same]
+    opinions = tuple(sorted(_latest(current or graded[settled_at:]), key=lambda decision: decision.act is Act.GROUP))
+    # A grade rests while all who gave it have since put the answer off.
+    doubters = {decision.rater for decision in takewhile(lambda made: made.act is Act.UNSURE, reversed(live))}
+    upheld = any(opinion.rater not in doubters for opinion in opinions)
+    return Verdict(
+        opinions=opinions,
+        standing=opinions[0] if upheld and terms.counts(opinions[0].grade, opinions[0].terms) else None,
+        outdated=bool(graded) and not current,
+        unsure=live[-1] if doubters else None,
+        pulled_out=not graded and any(decision.act in (Act.PULL_OUT, Act.APART) for decision in live),
+    )
+
+
+def _latest(graded: Sequence[Decision]) -> list[Decision]:
+    """Each rater's latest decision, in the place of their first.
+
+    It replaces only those on the same spellings: if a setting merges two answers, one rater's two grades become a
+    dispute, not a loss.
+    """
+    kept: list[Decision] = []
+    for new in graded:
+        replaced = (new if old.rater == new.rater and old.texts & new.texts else old for old in kept)
+        kept = list(dict.fromkeys([*replaced, new]))
+    return kept

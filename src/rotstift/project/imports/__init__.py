@@ -1,0 +1,1 @@
+"""From a sitting to the project's learners, items and responses."""

@@ -1,0 +1,1 @@
+"""From grades to exported files, and the record of what was sent."""

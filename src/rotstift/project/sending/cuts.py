@@ -1,0 +1,55 @@
+"""The totals that a test allows, and the cut scores that fit them."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rotstift.errors import InputError
+from rotstift.messages import Message
+from rotstift.project.grading.sheet import Sheet
+from rotstift.stats.arrays import Floats
+from rotstift.stats.convolution import DECIMALS
+
+
+class TotalRange(NamedTuple):
+    least: float
+    most: float
+
+
+def possible_totals(sheets: Sequence[Sheet], grades: Sequence[float], but: Collection[int] = ()) -> Floats:
+    """The total of each learner with a response, `but` these, had they got this grade for each sheet."""
+    people = np.concatenate([np.empty(0, dtype=np.intp), *(sheet.given.row_people for sheet in sheets)])
+    points = [sheet.item.weight * grade for sheet, grade in zip(sheets, grades, strict=True)]
+    totals = np.bincount(people, np.repeat(points, [len(sheet.rows) for sheet in sheets]))
+    present = np.bincount(people) > 0
+    present[list(but)] = False
+    return totals[present].astype(float).round(DECIMALS)
+
+
+def total_range(sheets: Sequence[Sheet]) -> TotalRange:
+    """What any learner could get. With lists or random questions, that is less than all items give."""
+    least = possible_totals(sheets, [sheet.scale.lowest for sheet in sheets])
+    most = possible_totals(sheets, [sheet.scale.highest for sheet in sheets])
+    return TotalRange(float(least.min()), float(most.max())) if len(most) else TotalRange(0.0, 0.0)
+
+
+def unreachable(sheets: Sequence[Sheet], cuts: Sequence[float]) -> Message | None:
+    """Why a level is one that nobody can get, if there is such a level."""
+    if not cuts:
+        return None
+    least, most = total_range(sheets)
+    if (cut := next((cut for cut in cuts if not least < round(cut, DECIMALS) <= most), None)) is None:
+        return None
+    return Message(
+        "The cut score {cut} makes a level that nobody can get, as totals run from {least} to {most}. "
+        "Enter a cut above {least} and up to {most}, in points, or check the scales and weights on Items.",
+        cut=float(cut),
+        least=least,
+        most=most,
+    )
+
+
+def check_cuts(sheets: Sequence[Sheet], cuts: Sequence[float]) -> None:
+    if problem := unreachable(sheets, cuts):
+        raise InputError("{problem}", problem=problem)

@@ -1,0 +1,183 @@
+"""Sending grades out: a file, its snapshot, and what the owner should know about it."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from rotstift import tables
+from rotstift.files import check_output, digest, replacing
+from rotstift.messages import Message
+from rotstift.project import moves
+from rotstift.project.grading.sheet import Sheet
+from rotstift.project.imports import importing
+from rotstift.project.moves import Move
+from rotstift.project.project import Project
+from rotstift.project.sending import cuts, missing, snapshots
+from rotstift.project.sending.gathering import Gathered
+from rotstift.project.sending.snapshots import Outcome
+from rotstift.project.storage.store import now
+from rotstift.records import Grade, Missing, Response, Results, Source
+from rotstift.tables.summary import quoted
+from rotstift.tables.writing.layouts import layout_named
+
+_UNGRADED = Grade(None, Source.UNGRADED)
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    """`moves` are what the file says differently from the earlier ones in its layout."""
+
+    snapshot: int
+    notes: Sequence[Message]
+    moves: Sequence[Move]
+
+
+class _Outgoing:
+    """All that a file needs, taken at one moment. Making the results of it needs no lock, so no rater waits."""
+
+    def __init__(self, project: Project, language: str = "en") -> None:
+        with project.lock:
+            self.gathered, self._settings = Gathered(project, language), project.settings
+            self._outcomes = {project.people[at].id: outcome for at, outcome in snapshots.outcomes(project).items()}
+            self._missing = missing.by_ids(project)
+
+    def results(self) -> Results:
+        found, meaning = self.gathered.results, self._settings.missing
+        found = _with_blanks(found, self._missing) if meaning == Missing.BLANK else found
+        levels = {student: outcome.level for student, outcome in self._outcomes.items() if outcome.level}
+        return replace(
+            found,
+            levels=levels if self._settings.cuts else None,
+            provisional={student for student, outcome in self._outcomes.items() if outcome.provisional},
+            missing=self._missing if meaning == Missing.OPEN else {},
+        )
+
+
+def _with_blanks(found: Results, lacking: Mapping[str, Sequence[str]]) -> Results:
+    """The blanks come last, so that scores and ratings keep their indices."""
+    items, responses, grades = {item.id: item for item in found.items}, list(found.responses), list(found.grades)
+    for student, own in lacking.items():
+        for item in map(items.__getitem__, own):
+            worst = item.scale.worst if item.scale else None
+            responses.append(Response(student, item.id, "", item.question, item.stimulus))
+            grades.append(_UNGRADED if worst is None else Grade(worst, Source.BLANK))
+    return replace(found, responses=responses, grades=grades)
+
+
+def results(project: Project) -> Results:
+    project.prepare()
+    return _Outgoing(project).results()
+
+
+def held_back(project: Project) -> list[Sheet]:
+    """The items whose inferred grades are only suggestions."""
+    return [sheet for sheet in project.included if sheet.suggestions]
+
+
+def check_path(project: Project, path: Path, layout: str) -> None:
+    """Refuse a file that must not be replaced, or whose name does not fit the layout."""
+    imported = path.is_file() and importing.is_input(project.store, digest(path))
+    check_output(path, [path] if imported else [])
+    tables.check_suffix(path, layout_named(layout).suffixes)
+
+
+def export(
+    project: Project, path: str | Path, layout: str = "long", *, german_excel: bool = False, language: str = "en"
+) -> Receipt:
+    """Write one of `tables.EXPORTS`, keep what it holds as a snapshot, and say what has moved for that layout."""
+    path = Path(path)
+    check_path(project, path, layout)
+    project.prepare()
+    with project.lock:
+        outgoing, sent = _Outgoing(project, language), snapshots.outgoing(project, layout)
+        moved, further_notes = moves.pending(project, layout), list(_notes(project, layout, sent))
+    gathered, found = outgoing.gathered, outgoing.results()
+    ratings = gathered.by_rater() if layout == "tidy" and gathered.rated_twice else {}
+    unrated = [None] * (len(found.responses) - len(gathered.results.responses))
+    options: dict[str, Any] = {"german_excel": german_excel, "language": language, "scores": gathered.scores}
+    options["ratings"] = {rater: [*given, *unrated] for rater, given in ratings.items()}
+    # File and snapshot appear together: the transaction ends only after the file has taken its place.
+    with ExitStack() as later, replacing(path) as scratch:
+        notes = tables.export(found, scratch, layout, **options)
+        later.enter_context(project.store.transaction())
+        snapshot = _freeze(project, gathered, sent, layout, len(moved))
+    return Receipt(snapshot, [*notes, *further_notes], moved)
+
+
+def _freeze(project: Project, gathered: Gathered, sent: Mapping[int, Outcome], layout: str, moved: int) -> int:
+    """Record an export to the learners in `sent`, and return the snapshot's id."""
+    store, suggestions_shown = project.store, layout_named(layout).suggestions
+    # One statement for all responses with the same grade is several times quicker than one for each.
+    responses = defaultdict(list)
+    for row, grade in zip(chain(*(sheet.rows for sheet in gathered.sheets)), chain(*gathered.grades), strict=True):
+        if row.person in sent:
+            written = _UNGRADED if grade.suggested and not suggestions_shown else grade
+            responses[written.value, written.source, written.rater, written.suggested].append(row.id)
+    with store.transaction():
+        snapshot = store.write(
+            "INSERT INTO snapshots (time, layout, moved, per_destination) VALUES (?, ?, ?, 1)", now(), layout, moved
+        )
+        # Selected from the responses and people, since a learner may have been erased while the file was written.
+        store.write_many(
+            """INSERT INTO sent_grades (response, snapshot, grade, source, rater, suggested)
+               SELECT id, ?, ?, ?, ?, ? FROM responses WHERE id IN (SELECT value FROM json_each(?))""",
+            ((snapshot, *grade, json.dumps(ids)) for grade, ids in responses.items()),
+        )
+        store.write_many(
+            """INSERT INTO sent_totals (person, snapshot, points, level, provisional)
+               SELECT id, ?, ?, ?, ? FROM people WHERE id = ?""",
+            ((snapshot, *outcome, person) for person, outcome in sent.items()),
+        )
+    return snapshot
+
+
+def _notes(project: Project, layout: str, sent: Mapping[int, Outcome]) -> Iterator[Message]:
+    """What only the project knows about an export to these learners."""
+    if about_missing := missing.note(project):
+        yield about_missing
+    if layout == "moodle":
+        if stale := sorted(snapshots.latest_sent(project, layout).keys() - sent.keys()):
+            yield Message(
+                "These people are not in this file, so Moodle keeps the total of an earlier one: {names}.",
+                names=quoted(project.people[person].id for person in stale),
+            )
+        yield about_totals(project)
+    elif uneven := _about_uneven_totals(project):
+        yield uneven
+    if layout_named(layout).levels and (problem := cuts.unreachable(project.included, project.settings.cuts)):
+        yield problem
+    if disputed := project.count("disputed"):
+        yield Message("Answers on which raters disagree, sent with the first decision: {n}.", n=disputed)
+    if outdated := project.outdated:
+        yield Message("Grades that were given under another scale or rubric: {n}", n=outdated)
+
+
+def about_totals(project: Project) -> Message:
+    """A platform's own total may count more items, and an upload must not replace it unawares."""
+    most = _about_uneven_totals(project) or Message(
+        "The items graded here give at most {n} points.", n=cuts.total_range(project.included).most
+    )
+    if left_out := [sheet.item.id for sheet in project.sheets.values() if not sheet.item.included]:
+        return Message(
+            "{most} Totals do not count the items that are left out: {items}.", most=most, items=quoted(left_out)
+        )
+    return most
+
+
+def _about_uneven_totals(project: Project) -> Message | None:
+    """Lists and random questions need not be worth the same."""
+    sheets = project.included
+    possible = cuts.possible_totals(sheets, [sheet.scale.highest for sheet in sheets], but=missing.lacking(project))
+    if len(set(possible.tolist())) < 2:
+        return None
+    return Message(
+        "The learners have different items, and each total counts only their own: they give at most {least} points "
+        "for some, and {most} for others.",
+        least=float(possible.min()),
+        most=float(possible.max()),
+    )

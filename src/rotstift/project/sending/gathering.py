@@ -1,0 +1,91 @@
+"""Every response to an included item with its grade, person by person."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from rotstift.imitation import ImitationScore
+from rotstift.project.double_rating import ratings
+from rotstift.project.grading.answers import Row
+from rotstift.project.grading.sheet import Sheet
+from rotstift.project.project import Project
+from rotstift.records import Response, Results
+
+Value = TypeVar("Value")
+
+
+class Gathered:
+    """The grades as they are now. The project must be prepared, and is locked only while they are taken."""
+
+    def __init__(self, project: Project, language: str = "en") -> None:
+        with project.lock:
+            names = project.raters.names(language)
+            self.sheets, self._people = project.included, project.people
+            self.grades = [list(sheet.row_grades(sheet.rows, names)) for sheet in self.sheets]
+            self.ratings = {s: {at: ratings(s, s.answers[at]) for at in s.histories} for s in self.sheets}
+            self._names = names
+            self._scores = [sheet.inference.scores for sheet in self.sheets]
+        people = np.concatenate([[], *(sheet.given.row_people for sheet in self.sheets)])
+        self._order: list[int] = np.argsort(people, kind="stable").tolist()
+
+    def by_person(self, by_sheet: Sequence[Sequence[Value]]) -> list[Value]:
+        """Bring a value for each row of each sheet into the order of the results."""
+        values = [value for sheet in by_sheet for value in sheet]
+        return [values[at] for at in self._order]
+
+    def spread(self, by_answer: Mapping[Sheet, Mapping[int, float | None]]) -> list[float | None]:
+        """Give each response the value of its answer's index, if that has one."""
+        return self.by_person([list(map(by_answer[s].get, s.given.row_answers.tolist())) for s in self.sheets])
+
+    @property
+    def rated_twice(self) -> bool:
+        return any(len(given) > 1 for answers in self.ratings.values() for given in answers.values())
+
+    def by_rater(self) -> dict[str, list[float | None]]:
+        """Each rater's independent rating of each response, by the rater's name."""
+        given: dict[str, dict[Sheet, dict[int, float | None]]] = defaultdict(lambda: defaultdict(dict))
+        for sheet, answers in self.ratings.items():
+            for at, decisions in answers.items():
+                for decision in decisions:
+                    given[self._names[decision.rater]][sheet][at] = decision.grade
+        return {name: self.spread(grades) for name, grades in given.items()}
+
+    @cached_property
+    def results(self) -> Results:
+        """The responses that are on record, with their grades. Levels are the exports' concern."""
+        people, responses = self._people, []
+        for sheet in self.sheets:
+            item, prompts, texts = sheet.item.id, (sheet.item.question, sheet.item.stimulus), sheet.texts
+            responses.append(
+                [Response(people[row.person].id, item, texts[row.text], *prompts, row.gold) for row in sheet.rows]
+            )
+        items = [replace(sheet.item, scale=sheet.scale, language=sheet.language) for sheet in self.sheets]
+        return Results(list(people.values()), items, self.by_person(responses), self.by_person(self.grades))
+
+    @cached_property
+    def scores(self) -> Mapping[int, ImitationScore]:
+        """By the index of the response."""
+        stores = [[scores] * len(sheet.rows) for sheet, scores in zip(self.sheets, self._scores, strict=True)]
+        return _Scores(self.by_person(stores), self.by_person([sheet.rows for sheet in self.sheets]))
+
+
+class _Scores(Mapping[int, ImitationScore]):
+    """Read when they are asked for, since most exports need none."""
+
+    def __init__(self, stores: Sequence[Mapping[int, ImitationScore]], rows: Sequence[Row]) -> None:
+        self._stores, self._rows = stores, rows
+
+    def __getitem__(self, index: int) -> ImitationScore:
+        if index >= len(self._rows):
+            raise KeyError(index)
+        return self._stores[index][self._rows[index].text]
+
+    def __iter__(self) -> Iterator[int]:
+        return (index for index, row in enumerate(self._rows) if row.text in self._stores[index])
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)

@@ -1,0 +1,1 @@
+"""The project file. All SQL is in this package."""

@@ -1,0 +1,1 @@
+"""From worksheets to the learners, items and responses of a sitting."""

@@ -1,0 +1,115 @@
+"""A printable sheet for each learner. It holds nothing about anyone else, and no reference answers."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+
+from rotstift.files import replacing
+from rotstift.messages import Message, decimal_sign
+from rotstift.records import Item, Person, Results, Source, Total, format_number
+from rotstift.tables.reading.draft import numbered
+from rotstift.tables.summary import quoted
+from rotstift.tables.writing.archives import new_archive
+from rotstift.tables.writing.layouts import counted_source, positions_by_person
+
+if TYPE_CHECKING:
+    from rotstift.imitation import ImitationScore
+
+_STEM_LENGTH = 58  # at four bytes each, a file's name stays within 255
+_LABELS = {
+    "title": Message("Feedback"),
+    "stimulus": Message("Sentence"),
+    "answer": Message("Your answer"),
+    "deviations": Message("Differences"),
+    "comment": Message("Comment"),
+}
+_SOURCES = {
+    Source.RATER: Message("graded by a rater"),
+    Source.GROUP: Message("confirmed by a rater with similar answers"),
+    Source.INFERRED: Message("inferred from similar answers"),
+    Source.AUTOMATIC: Message("scored automatically"),
+    Source.BLANK: Message("no answer"),
+    Source.UNGRADED: Message("not graded yet"),
+}
+
+
+def write_feedback(
+    results: Results,
+    totals: Mapping[str, Total],
+    path: Path,
+    language: str,
+    scores: "Mapping[int, ImitationScore]",
+    inputs: Iterable[Path],
+) -> None:
+    source = files(__package__).joinpath("feedback.html").read_text(encoding="utf-8")
+    template = jinja2.Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    labels = {name: label.text(language) for name, label in _LABELS.items()}
+    macros: Any = template.make_module({"language": language, "labels": labels})
+    items = {item.id: item for item in results.items}
+    positions = positions_by_person(results)
+    people = [person for person in results.people if person.id in totals]
+
+    # The same few grades of the same items stand on thousands of sheets.
+    @cache
+    def head(name: str, value: float | None, source: Source) -> Any:
+        item = items[name]
+        heading = item.question or Message("Item {item}", item=item.id).text(language)
+        points = "" if value is None else _points(value * item.weight, [item], language)
+        return macros.head(heading, points, _SOURCES[source].text(language), item.stimulus)
+
+    def entry(at: int) -> tuple[str, str, list[str], str]:
+        response, grade, score = results.responses[at], results.grades[at], scores.get(at)
+        # Where a rater overruled the scorer, its reasons no longer explain the grade.
+        deviations = score.deviations if score and response.text and score.score == grade.counted else ()
+        reasons = [deviation.explanation.text(language) for deviation in deviations]
+        return head(response.item, grade.counted, counted_source(grade)), response.text, reasons, grade.comment
+
+    with replacing(path, inputs) as scratch, new_archive(scratch) as archive:
+        for person, name in zip(people, numbered(map(_file_stem, people)), strict=True):
+            asked = [items[results.responses[at].item] for at in positions[person.id]]
+            total = _total(results, person.id, totals[person.id], asked, language).text(language)
+            page = macros.page(person, total, map(entry, positions[person.id]))
+            archive.writestr(f"{name}.html", page.encode("utf-8", "replace"))
+
+
+def _total(results: Results, student: str, total: Total, asked: Sequence[Item], language: str) -> Message:
+    if missing := (results.missing or {}).get(student):
+        return Message("No total yet. No answer of yours is on record for these items: {items}", items=quoted(missing))
+    if total.ungraded:
+        return Message("No total yet. Answers still to be graded: {count}", count=total.ungraded)
+    points, level = _points(total.points, asked, language), (results.levels or {}).get(student)
+    if not level:
+        return Message("Total: {points}", points=points)
+    if student in results.provisional:
+        return Message("Total: {points}. Level: {level} (provisional)", points=points, level=level)
+    return Message("Total: {points}. Level: {level}", points=points, level=level)
+
+
+def _points(points: float, items: Sequence[Item], language: str) -> str:
+    """As in `3 / 4`, or `2 (best possible: 1)` for marks. The number stands alone where the best is unknown."""
+    scales = [(item.scale, item.weight) for item in items if item.scale and not item.scale.direction_unclear]
+    shown = decimal_sign(format_number(points), language)
+    if len(scales) < len(items):
+        return shown
+    best = sum(weight * (scale.lowest if scale.lower_is_better else scale.highest) for scale, weight in scales)
+    goal = decimal_sign(format_number(best), language)
+    if any(scale.lower_is_better for scale, _ in scales):
+        return Message("{points} (best possible: {best})", points=shown, best=goal).text(language)
+    return f"{shown} / {goal}"
+
+
+def _file_stem(person: Person) -> str:
+    """Safe on every system: no folders, no names that Windows reserves, none that differ only in case."""
+    name = person.id if person.name in person.id else f"{person.name} {person.id}"
+    kept = "".join(sign if _fits_a_name(sign) else " " for sign in unicodedata.normalize("NFC", name).lower())
+    return "feedback-" + "-".join(kept.split())[:_STEM_LENGTH].strip("-.")
+
+
+def _fits_a_name(sign: str) -> bool:
+    """Letters, digits and marks, which are the vowels of many scripts."""
+    return unicodedata.category(sign)[0] in "LNM" or sign in "_@."
