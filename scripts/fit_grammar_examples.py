@@ -11,7 +11,7 @@ from typing import NamedTuple
 import regex
 from rapidfuzz.distance import Levenshtein
 
-from rotstift.language.lexicon import is_word, lemmas
+from rotstift.language import get_language
 
 Words = tuple[str, ...]
 # WRONG is either of the two faults: a real-word slip may break the grammar or only the sense.
@@ -89,7 +89,7 @@ def _error_label(old: Words, new: Words, tags: dict[str, str]) -> str | None:
     """None for spelling, and for corrections that may be a matter of style."""
     if max(len(old), len(new)) > 3 or "".join(old).casefold() == "".join(new).casefold():
         return None
-    if not all(word.isalpha() and (word in tags or is_word(word, "de")) for word in old + new):
+    if not all(word.isalpha() and (word in tags or get_language("de").is_word(word)) for word in old + new):
         return None
     if len(old) == len(new) and all(_same_word(*pair) for pair in zip(old, new, strict=True)):
         return UNGRAMMATICAL
@@ -103,7 +103,9 @@ def _error_label(old: Words, new: Words, tags: dict[str, str]) -> str | None:
 
 
 def _same_word(old: str, new: str) -> bool:
-    return old.lower() != new.lower() and bool(set(lemmas(old, "de")) & set(lemmas(new, "de")))
+    return old.lower() != new.lower() and bool(
+        set(get_language("de").lemmas(old)) & set(get_language("de").lemmas(new))
+    )
 
 
 def natural_variants(sentences: list[Words]) -> Iterator[Example]:

@@ -10,7 +10,7 @@ from fit_grammar_variants import Forms, apply, shape
 from spacy.tokens import Doc, Token
 from transformers import AutoModelForMaskedLM, AutoTokenizer, PreTrainedTokenizerBase
 
-from rotstift.language.lexicon import lemma
+from rotstift.language import get_language
 from rotstift.models import model_folder
 from rotstift.models.catalogue import TRAINING_MODEL
 
@@ -32,7 +32,11 @@ def replace_words(docs: Sequence[Doc], forms: Forms) -> Iterator[Example]:
     drawn = (random.choices(words, [1 if t.text in vocabulary else 8 for t in words]) for words in open_words if words)
     places = sorted((token for (token,) in drawn), key=lambda token: len(token.doc))
     for token, guesses in zip(places, _guesses(places, tokenizer), strict=True):
-        others = [word for word in by_shape[shape(token)] if lemma(word, "de") != lemma(token.text, "de")]
+        others = [
+            word
+            for word in by_shape[shape(token)]
+            if get_language("de").lemma(word) != get_language("de").lemma(token.text)
+        ]
         chances = dict(zip(others, guesses[[vocabulary[word] for word in others]].tolist(), strict=True))
         yield from _examples(token, chances)
 

@@ -9,7 +9,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 from spacy.tokens import Doc, Token
 
-from rotstift.language.lexicon import lemma
+from rotstift.language import get_language
 
 # Word positions and what takes their place.
 Edit = dict[int, str]
@@ -55,17 +55,23 @@ class Forms:
         for token in (token for doc in docs for token in doc[1:] if token.is_alpha):
             shapes[token.text][shape(token)] += 1
             if token.tag_.endswith("FIN") and feature(token, "Mood") == "Ind":
-                finite[lemma(token.text, "de"), *_agreement(token), feature(token, "Tense")][token.text] += 1
+                finite[get_language("de").lemma(token.text), *_agreement(token), feature(token, "Tense")][
+                    token.text
+                ] += 1
         self.shapes = {word: counts.most_common(1)[0][0] for word, counts in shapes.items()}
         self.tags = {word: shape[0] for word, shape in self.shapes.items()}
         self.finite = {key: counts.most_common(1)[0][0] for key, counts in finite.items()}
         self.common = [word for word, counts in shapes.items() if counts.total() >= 3]
         self.by_lemma = defaultdict(list)
         for word in self.shapes:
-            self.by_lemma[lemma(word, "de")].append(word)
+            self.by_lemma[get_language("de").lemma(word)].append(word)
 
     def others(self, token: Token, *tags: str) -> list[str]:
-        return [w for w in self.by_lemma[lemma(token.text, "de")] if w != token.text and self.tags[w].startswith(tags)]
+        return [
+            w
+            for w in self.by_lemma[get_language("de").lemma(token.text)]
+            if w != token.text and self.tags[w].startswith(tags)
+        ]
 
 
 def apply(doc: Doc, edit: Edit) -> Words:
@@ -170,7 +176,7 @@ def _is_third_or_first(verb: Token) -> bool:
 
 
 def swap_verb(token: Token, forms: Forms) -> Proposals:
-    base, tense = lemma(token.text, "de"), feature(token, "Tense")
+    base, tense = get_language("de").lemma(token.text), feature(token, "Tense")
     if token.tag_.endswith("FIN") and _is_third_or_first(token):
         for verb in (base, random.choice(_MODALS)) if base in _MODALS else (base,):
             for other_tense in ("Pres", "Past") if base != "werden" else ():
@@ -192,7 +198,7 @@ def swap_verb(token: Token, forms: Forms) -> Proposals:
 def break_verb(token: Token, forms: Forms) -> Proposals:
     if token.tag_.endswith("FIN"):
         person, number = random.choice([("3", "Sing"), ("3", "Sing"), ("3", "Plur"), ("3", "Plur"), ("1", "Sing")])
-        other = forms.finite.get((lemma(token.text, "de"), person, number, feature(token, "Tense")))
+        other = forms.finite.get((get_language("de").lemma(token.text), person, number, feature(token, "Tense")))
         if other and all(child.text.lower() != "sie" for child in token.children):
             yield {token.i: other}, UNGRAMMATICAL
     elif token.tag_ in ("VVPP", "VVINF", "VAINF", "VVIZU") and (others := forms.others(token, "V")):
@@ -218,16 +224,20 @@ def drop_dass(token: Token, forms: Forms) -> Proposals:
     subject = next((child for child in verb.children if child.dep_ == "sb"), None)
     if token.text == "dass" and subject is not None and subject.left_edge.i == token.i + 1 and verb.tag_[-3:] == "FIN":
         last = subject.right_edge
-        if lemma(verb.head.text, "de") in _SAYING and last.i + 1 < verb.i and token.nbor(-2).text != "nicht":
+        if (
+            get_language("de").lemma(verb.head.text) in _SAYING
+            and last.i + 1 < verb.i
+            and token.nbor(-2).text != "nicht"
+        ):
             yield {token.i: "", verb.i: "", last.i: f"{last.text} {verb.text}"}, FINE
 
 
 def reword_genitive(token: Token, forms: Forms) -> Proposals:
     if token.dep_ == "ag" and token.tag_ == "NN" and token.left_edge.i == token.i - 1:
         stem, ending = _determiner(token.left_edge) or ("", "")
-        if ending == "es" and lemma(token.text, "de") in (token.text[:-1], token.text[:-2]):
+        if ending == "es" and get_language("de").lemma(token.text) in (token.text[:-1], token.text[:-2]):
             article = "vom" if stem == "d" else f"von {stem}em"
-            yield {token.i - 1: article, token.i: lemma(token.text, "de")}, FINE
+            yield {token.i - 1: article, token.i: get_language("de").lemma(token.text)}, FINE
         elif ending == "er" and feature(token, "Number") == "Sing":
             yield {token.i - 1: f"von {token.left_edge.text}"}, FINE
 
@@ -304,7 +314,7 @@ def slip(token: Token, forms: Forms) -> Proposals:
     if token.i and token.is_alpha and random.random() < 0.3:
         near = process.extract(token.text, forms.common, scorer=Levenshtein.distance, score_cutoff=1)
         for word, _, _ in near:
-            unrelated = lemma(word, "de").lower() != lemma(token.text, "de").lower()
+            unrelated = get_language("de").lemma(word).lower() != get_language("de").lemma(token.text).lower()
             if unrelated and not (forms.tags[word] == token.tag_ and token.tag_.startswith("P")):
                 yield {token.i: word}, WRONG
 

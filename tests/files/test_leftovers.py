@@ -176,11 +176,11 @@ def test_an_upload_does_not_outlast_its_server(machine, end):
 
 def test_a_half_written_word_index_is_removed(machine, monkeypatch):
     monkeypatch.setenv("ROTSTIFT_CACHE", str(machine / "out"))
-    index = "from rotstift.language.stored import stored; stored('list', lambda: {'a': 'b'})"
+    index = "from rotstift.language.word_index import WordIndex; WordIndex('list', lambda: {'a': 'b'})"
     killed = subprocess.run([sys.executable, "-c", f"import os; os.replace = lambda *_: os._exit(9); {index}"])
-    assert (killed.returncode, len(list((machine / "out").rglob("new/list.sqlite")))) == (9, 1)
+    assert (killed.returncode, len(list((machine / "out").rglob("new/list.trie")))) == (9, 1)
     subprocess.run([sys.executable, "-c", index], check=True)
-    assert [path.name for path in strays(machine)] == ["list.sqlite"]
+    assert [path.name for path in strays(machine)] == ["list.trie"]
 
 
 def test_the_scratch_of_this_very_process_is_spared(machine):

@@ -53,8 +53,8 @@ def test_a_judge_sees_one_change_with_the_spelling_repaired():
 @given(st.just(STIMULUS) | SENTENCES.map(lambda text: f"Da {text}"), SENTENCES)
 def test_every_word_has_one_column_and_both_orders_are_kept(stimulus, response):
     analysis = analyse(stimulus, response, WEIT, "de")
-    above = [step.above for step in analysis.steps if step.action not in (Action.ADDED, Action.MOVED_TO)]
-    below = [step.below for step in analysis.steps if step.action not in (Action.OMITTED, Action.MOVED_FROM)]
+    above = [step.stimulus_index for step in analysis.steps if step.action not in (Action.ADDED, Action.MOVED_TO)]
+    below = [step.response_index for step in analysis.steps if step.action not in (Action.OMITTED, Action.MOVED_FROM)]
     assert above == list(range(len(analysis.stimulus.words)))
     assert below == list(range(len(analysis.words)))
     assert all(all(analysis.sentence_pair(change)[1]) for change in analysis.changes)

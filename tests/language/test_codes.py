@@ -1,8 +1,8 @@
 import pytest
 
 from rotstift.errors import InputError
+from rotstift.language import get_language
 from rotstift.language.codes import code_if_known, language_choices, language_code, language_name
-from rotstift.language.lexicon import is_word, zipf
 from rotstift.messages import Message
 
 
@@ -44,5 +44,5 @@ def test_each_name_in_the_list_means_its_code(interface):
 
 
 def test_dictionaries_that_are_filed_under_another_code():
-    assert is_word("huset", language_code("Norwegian"))
-    assert zipf("kuća", language_code("Kroatisch")) > 4
+    assert get_language(language_code("Norwegian")).is_word("huset")
+    assert get_language(language_code("Kroatisch")).zipf("kuća") > 4

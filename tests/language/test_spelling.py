@@ -1,8 +1,8 @@
 import pytest
 
+from rotstift.language import codes_with_grammar, get_language
 from rotstift.language.keyboards import KEYBOARD_NAMES, neighbours
-from rotstift.language.profile import profile, profile_codes
-from rotstift.language.spelling import is_typo, sound
+from rotstift.language.spelling import is_typo
 
 
 @pytest.mark.parametrize(
@@ -32,17 +32,17 @@ def test_keys_touch_each_other(keyboard):
 
 
 def test_spelling_by_ear():
-    german = profile("de")
-    assert sound("wohnung", german) == sound("vonunk", german) != sound("wanne", german)
+    german = get_language("de")
+    assert german.sound("wohnung") == german.sound("vonunk") != german.sound("wanne")
 
 
 @pytest.mark.parametrize(("code", "word", "count"), [("es", "ciudad", 2), ("es", "había", 3), ("en", "liked", 1)])
 def test_syllables(code, word, count):
-    assert profile(code).syllables(word) == count
+    assert get_language(code).syllables(word) == count
 
 
-@pytest.mark.parametrize("code", profile_codes())
-def test_profiles_are_consistent(code):
-    language = profile(code)
+@pytest.mark.parametrize("code", codes_with_grammar())
+def test_grammars_are_consistent(code):
+    language = get_language(code)
     assert language.keyboard in KEYBOARD_NAMES
     assert all(part in language.listed for parts in language.contractions.values() for part in parts)

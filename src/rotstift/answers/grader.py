@@ -16,6 +16,7 @@ from rotstift.answers.paper.propagation import ClusterMethod
 from rotstift.answers.pool import Pool
 from rotstift.answers.wording import Wording
 from rotstift.errors import InputError
+from rotstift.language import get_language
 from rotstift.language.codes import code_if_known, language_code
 from rotstift.language.items import find_answer_language
 from rotstift.language.text import answer_key
@@ -93,7 +94,7 @@ class Grader:
             question=question,
             references=[] if self.scale.direction_unclear else references,
             keywords=_texts(keywords),
-            language=self.language or "",
+            language=get_language(self.language or ""),
             seed=seed,
             fold_sharp_s=fold_sharp_s,
         )
@@ -271,7 +272,7 @@ def _cluster_method(
         task.keys,
         task.question,
         task.references,
-        task.language,
+        task.language.code,
         keywords=task.keywords,
         key=key,
         question_material=question_material,

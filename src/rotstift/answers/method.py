@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from rotstift.language import Language
 from rotstift.language.text import answer_key
 
 Floats = NDArray[np.floating]
@@ -27,7 +28,7 @@ class Task:
     question: str
     references: Sequence[str]
     keywords: Sequence[str]
-    language: str
+    language: Language
     seed: int
     fold_sharp_s: bool
 

@@ -1,11 +1,9 @@
 """What answers say once their spelling is repaired: their words, their numbers, and whether they are negated."""
 
-import tomllib
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
-from importlib.resources import files
 
 import numpy as np
 import regex
@@ -13,8 +11,8 @@ from rapidfuzz.distance import OSA
 from rapidfuzz.process import cdist
 
 from rotstift.answers.method import Decision, Task
-from rotstift.language.lexicon import is_word, lemma, zipf
-from rotstift.language.text import WITHOUT_UMLAUTS, words
+from rotstift.language import Language
+from rotstift.language.text import WITHOUT_UMLAUTS
 
 _NUMBER = regex.compile(r"(?:(?<!\w)-)?\d+(?:[.,:/]\d+)*")
 # A misspelling is looked for among this many of the commonest words with its first letter.
@@ -30,11 +28,15 @@ class Wording:
     """Each sequence has an entry per answer, and then one per reference."""
 
     def __init__(self, task: Task) -> None:
-        negations, number_words = _facts(task.language)
+        language = task.language
+        negations, number_words = language.negations_in_answers, language.numerals
         self.keys = keys = [*task.keys, *map(task.key, task.references)]
-        texts = [words(key) for key in keys]
+        texts = [language.words(key) for key in keys]
         trusted = (task.question, *task.references, *task.keywords)
-        spelt_right = {word for text in trusted for word in words(task.key(text))} | {*negations, *number_words}
+        spelt_right = {word for text in trusted for word in language.words(task.key(text))} | {
+            *negations,
+            *number_words,
+        }
         counts: Counter[str] = Counter()
         for text, learners in zip(texts, task.counts.tolist(), strict=False):
             for word in text:
@@ -43,10 +45,10 @@ class Wording:
         spelt = [[repairs.get(word, word) for word in text] for text in texts]
         self.repaired = [_repair(key, text, repairs) for key, text in zip(keys, texts, strict=True)]
 
-        term = cache(lambda word: number_words.get(word) or lemma(word, task.language).lower())
+        term = cache(lambda word: number_words.get(word) or language.lemma(word).lower())
         self.terms = [list(map(term, text)) or key.split() for key, text in zip(keys, spelt, strict=True)]
         self.knows_negations = bool(negations)
-        negation = _negation_pattern(negations)
+        negation = _negation_pattern(language)
         self.negated = np.array([negation.search(" ".join(text)) is not None for text in spelt], dtype=bool)
         self.numbers = [_numbers(key, text, number_words) for key, text in zip(keys, spelt, strict=True)]
         labels: dict[frozenset[str], int] = {}
@@ -63,16 +65,11 @@ class Wording:
         return pairs
 
 
-@cache
-def _facts(language: str) -> tuple[list[str], dict[str, str]]:
-    table = tomllib.loads(files(__package__).joinpath("languages.toml").read_text(encoding="utf-8"))
-    facts = table.get(language, {})
-    numbers = {word: str(value) for value, word in enumerate(facts.get("numbers", "").split())}
-    return facts.get("negations", "").split(), numbers
-
-
-def _negation_pattern(negations: Iterable[str]) -> regex.Pattern:
-    choices = [("" if entry[0] == "-" else r"(?<!\S)") + regex.escape(" ".join(words(entry))) for entry in negations]
+def _negation_pattern(language: Language) -> regex.Pattern:
+    choices = [
+        ("" if entry[0] == "-" else r"(?<!\S)") + regex.escape(" ".join(language.words(entry)))
+        for entry in language.negations_in_answers
+    ]
     return regex.compile(rf"(?:{'|'.join(choices) or '(*FAIL)'})(?!\S)")
 
 
@@ -92,9 +89,9 @@ def _repair(key: str, text: Sequence[str], repairs: dict[str, str]) -> str:
     return "".join(parts) + key[position:]
 
 
-def _repairs(counts: Counter[str], spelt_right: Collection[str], language: str) -> dict[str, str]:
+def _repairs(counts: Counter[str], spelt_right: Collection[str], language: Language) -> dict[str, str]:
     """For each word that no dictionary knows, the nearest word of the answers that is known or else commoner."""
-    known = {word for word in counts if is_word(word, language) or zipf(word, language)}.union(spelt_right)
+    known = {word for word in counts if language.is_word(word) or language.zipf(word)}.union(spelt_right)
     by_initial = defaultdict(list)
     for word in sorted({*counts, *spelt_right}, key=lambda word: (word not in known, -counts[word], word)):
         if len(word) > 2 and not any(map(str.isdigit, word)):

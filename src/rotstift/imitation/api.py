@@ -9,9 +9,9 @@ from rotstift.imitation.results import ImitationScore, Pair
 from rotstift.imitation.rubric.model import Rubric, load_rubric
 from rotstift.imitation.score import pipeline
 from rotstift.imitation.text.stimulus import checked_words
+from rotstift.language import codes_with_grammar
 from rotstift.language.codes import language_code, language_label
 from rotstift.language.items import find_stimulus_languages
-from rotstift.language.profile import profile_codes
 from rotstift.messages import Message
 from rotstift.records import MAX_AUTOMATIC_CHARACTERS, Progress
 
@@ -27,7 +27,7 @@ def check_scorer(name: str, known: Collection[str] = SCORER_NAMES) -> None:
 
 
 def scorable_languages(rubric: Rubric) -> list[str]:
-    return [code for code in rubric.languages if code in profile_codes()]
+    return [code for code in rubric.languages if code in codes_with_grammar()]
 
 
 def check_language(rubric: Rubric, language: str) -> str:

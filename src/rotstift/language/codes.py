@@ -7,7 +7,7 @@ from itertools import product
 from string import ascii_lowercase
 
 from rotstift.errors import InputError
-from rotstift.language.profile import profile, profile_codes
+from rotstift.language.languages import codes_with_grammar, get_language
 from rotstift.language.spelling import without_accents
 from rotstift.messages import Localised, Message
 
@@ -35,7 +35,7 @@ def code_if_known(name: str) -> str:
     name = name.strip().lower()
     tag = _TAG.fullmatch(name)
     # Most runs name one of these, and need not wait for the registry of all languages.
-    if tag and tag[1] in profile_codes():
+    if tag and tag[1] in codes_with_grammar():
         return tag[1]
     if not name or len(name) > _LONGEST_NAME or not name.isprintable():
         return ""
@@ -68,7 +68,9 @@ def _named(name: str) -> str:
 @cache
 def _by_unaccented_name() -> dict[str, str]:
     """`espanol` and `aleman`, for the languages that have a profile."""
-    names = ((language_name(code).text(tongue), code) for code in profile_codes() for tongue in profile_codes())
+    names = (
+        (language_name(code).text(tongue), code) for code in codes_with_grammar() for tongue in codes_with_grammar()
+    )
     return {without_accents(name).lower(): code for name, code in names}
 
 
@@ -93,8 +95,8 @@ class _Name(Localised):
 
     def text(self, language: str = "en") -> str:
         code = code_if_known(self.code)
-        if code in profile_codes() and language in profile(code).names:
-            return profile(code).names[language]
+        if language in get_language(code).names:
+            return get_language(code).names[language]
         import langcodes
 
         return langcodes.Language.get(code).language_name(language) if code else self.code

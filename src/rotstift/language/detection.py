@@ -11,8 +11,8 @@ from itertools import islice
 from typing import Any
 
 from rotstift.language.codes import code_if_known
-from rotstift.language.lexicon import COMMON_ZIPF, common_in, frequency_list_code, has_frequency_list, is_word, zipf
-from rotstift.language.profile import profile_codes
+from rotstift.language.languages import codes_with_grammar, get_language
+from rotstift.language.lexicon import COMMON_ZIPF, common_in, frequency_list_code, has_frequency_list, zipf
 from rotstift.language.text import normalise, words
 
 _MOST_TEXTS, _MOST_CHARACTERS, _MOST_WORDS = 300, 500, 200
@@ -42,7 +42,7 @@ class Sample:
     def plain_language(self) -> str | None:
         """The language, if it has a profile and the words alone leave no doubt. This loads no model."""
         leader = self._leader
-        return leader if leader in profile_codes() and self._listed_share(leader) >= _NEARLY_ALL else None
+        return leader if leader in codes_with_grammar() and self._listed_share(leader) >= _NEARLY_ALL else None
 
     @cached_property
     def language(self) -> str | None:
@@ -60,7 +60,8 @@ class Sample:
     def best_among(self, codes: Collection[str]) -> str | None:
         """The one language among these whose dictionary suits the words best, unless they seem to be in none."""
         suited = {
-            code: sum(max(zipf(word, code), _RARE_ZIPF * is_word(word, code)) for word in self._words) for code in codes
+            code: sum(max(zipf(word, code), _RARE_ZIPF * get_language(code).is_word(word)) for word in self._words)
+            for code in codes
         }
         best, *others = [*sorted(suited, key=suited.__getitem__, reverse=True), ""]
         if not best or suited[best] - suited.get(others[0], 0) < 1:
@@ -82,7 +83,7 @@ class Sample:
         return sum(zipf(word, code) > 0 for word in self._words) / len(self._words)
 
     def _known_share(self, code: str) -> float:
-        known = [zipf(word, code) > 0 or is_word(word, code) for word in self._words]
+        known = [zipf(word, code) > 0 or get_language(code).is_word(word) for word in self._words]
         return sum(known) / len(known) if known else 1.0
 
     def _by_words_and_letters(self) -> str | None:

@@ -1,19 +1,17 @@
-"""How a wrong spelling relates to the right one: a slip of the finger, or a word spelt by ear."""
+"""How a wrong spelling relates to the right one, in any language: a slip of the finger, or a missing accent."""
 
-import re
 import unicodedata
-from functools import lru_cache
 
 from rapidfuzz.distance import OSA, Prefix
 
 from rotstift.language.keyboards import neighbours
-from rotstift.language.profile import Profile
-
-_DOUBLED = re.compile(r"(.)(?=\1)")
 
 
 def is_typo(right: str, typed: str, keyboard: str, *, doubled_letters: bool = False) -> bool:
-    """Two letters swapped, one replaced by a neighbouring key, or one added or left out beside a neighbouring key."""
+    """Tell whether one slip of the finger explains a spelling.
+
+    That is two letters swapped, one replaced by a neighbouring key, or one added or left out beside a neighbouring key.
+    """
     if OSA.distance(right, typed, score_cutoff=1) != 1:
         return False
     keys = neighbours(keyboard)
@@ -29,37 +27,7 @@ def is_typo(right: str, typed: str, keyboard: str, *, doubled_letters: bool = Fa
     return (doubled_letters and first < place) or any(other in keys.get(letter, ()) for other in beside)
 
 
-@lru_cache(maxsize=1 << 16)
 def without_accents(word: str) -> str:
     if word.isascii():
         return word
     return "".join(letter for letter in unicodedata.normalize("NFD", word) if not unicodedata.combining(letter))
-
-
-@lru_cache(maxsize=1 << 16)
-def sound(word: str, profile: Profile) -> str:
-    """A rough key that is equal for spellings that a learner may hear as the same."""
-    key = without_accents(word)
-    for letters, heard in profile.sound_alike:
-        key = key.replace(letters, heard)
-    return _DOUBLED.sub("", key) or word
-
-
-def likeness(first: str, second: str, profile: Profile) -> float:
-    """From 0 to 1, by letters or by sound, whichever is closer."""
-    by_sound = OSA.normalized_similarity(sound(first, profile), sound(second, profile))
-    return max(OSA.normalized_similarity(first, second), by_sound)
-
-
-def differ_in_ending(first: str, second: str, profile: Profile) -> bool:
-    endings = ("", *profile.endings)
-    return not set(map(first.removesuffix, endings)).isdisjoint(map(second.removesuffix, endings))
-
-
-@lru_cache(maxsize=1 << 16)
-def split_ending(word: str, profile: Profile) -> tuple[str, str]:
-    """The stem, and the longest inflectional ending that leaves three letters of it."""
-    for ending in profile.endings:
-        if word.endswith(ending) and len(word) >= len(ending) + 3:
-            return word[: -len(ending)], ending
-    return word, ""

@@ -38,6 +38,10 @@ _WORD = rf"""(?x)
     (?={_UNSPACED})\X
     | (?:(?<!{_LETTER})-(?=\d))? (?: (?!{_UNSPACED}){_LETTER} | (?<=\d)[.,:](?=\d) | (?<={_LETTER})'(?=\p{{L}}) )+
 """
+_TYPED_LETTERS = rf"[\p{{L}}\p{{N}}]{_LETTER}*"
+_TYPED_WORD = (
+    rf"{_TYPED_LETTERS}(?:(?:['’‘´`′]|[\u00ad\u200b-\u200d\u2060\ufeff]+|(?<=\d)[.,:](?=\d)){_TYPED_LETTERS})*"
+)
 # Compiling them all would add to the start of every command.
 _compiled = cache(regex.compile)
 
@@ -89,6 +93,10 @@ def signs(key: str) -> tuple[str, ...]:
 def word_spans(text: str) -> list[tuple[int, int]]:
     """Where the words and numbers are. In scripts without spaces, each character is a word."""
     return [word.span() for word in _compiled(_WORD).finditer(text)]
+
+
+def typed_word_spans(raw: str) -> list[tuple[int, int]]:
+    return [word.span() for word in _compiled(_TYPED_WORD).finditer(raw)]
 
 
 def words(text: str) -> list[str]:

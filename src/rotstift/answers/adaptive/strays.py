@@ -5,7 +5,7 @@ import numpy as np
 from rotstift.answers.method import Floats, Indices, Mask
 from rotstift.answers.ngrams import contiguous, word_ngrams
 from rotstift.answers.wording import Wording
-from rotstift.language.lexicon import zipf
+from rotstift.language import Language
 
 # The highest confidence in a grade that is inherited across a negation or another number, and across another word.
 TURNED_CEILING, WORD_CEILING = 0.6, 0.75
@@ -19,9 +19,9 @@ _ENOUGH_REJECTIONS = 5
 class Strays:
     """Compares answers by their content words, with spelling repaired and endings dropped."""
 
-    def __init__(self, wording: Wording, language: str) -> None:
+    def __init__(self, wording: Wording, language: Language) -> None:
         self._wording = wording
-        content = {term for term in set().union(*wording.terms) if zipf(term, language) < _FUNCTION_WORD_ZIPF}
+        content = {term for term in set().union(*wording.terms) if language.zipf(term) < _FUNCTION_WORD_ZIPF}
         texts = [[term for term in text if term in content] for text in wording.terms]
         self._terms = word_ngrams(texts, [contiguous(1)])
         self._sizes = np.diff(self._terms.indptr)

@@ -10,8 +10,8 @@ from scipy import sparse
 
 from rotstift.answers.ngrams import character_ngrams, contiguous, unit_rows, word_ngrams
 from rotstift.answers.wording import allowed_edits
-from rotstift.language.lexicon import lemma, zipf
-from rotstift.language.text import answer_key, normalise, words
+from rotstift.language import Language, get_language
+from rotstift.language.text import answer_key, normalise
 
 # The paper repeats each keyword feature 100 times. One column of height √100 gives the same cosines.
 KEYWORD_REPEATS = 100
@@ -38,9 +38,10 @@ def features(
     `key=True` is KEY+; without `keywords`, they are taken from the references.
     `question_material=False` is QM+: the question's words are left out.
     """
-    lemma_of = cache(lambda word: lemma(word, language).lower())
-    whole = [_words(answer) for answer in answers]
-    asked = set() if question_material else set(map(lemma_of, _words(question)))
+    rules = get_language(language)
+    lemma_of = cache(lambda word: rules.lemma(word).lower())
+    whole = [_words(answer, rules) for answer in answers]
+    asked = set() if question_material else set(map(lemma_of, _words(question, rules)))
     # An answer made only of the question's words keeps them: "Bonn or Köln?" has two different answers.
     kept = [[word for word in text if lemma_of(word) not in asked] or text for text in whole]
     lemmas = [list(map(lemma_of, text)) for text in kept]
@@ -49,30 +50,30 @@ def features(
         character_ngrams([" ".join(text) for text in kept], (2, 3, 4)),
     ]
     if key:
-        wanted = [_words(keyword) for keyword in keywords or reference_keywords(references, question, language)]
-        blocks.append(_keyword_columns(whole, [phrase for phrase in wanted if phrase], language))
+        wanted = [_words(keyword, rules) for keyword in keywords or reference_keywords(references, question, language)]
+        blocks.append(_keyword_columns(whole, [phrase for phrase in wanted if phrase], rules))
     return unit_rows(sparse.hstack(blocks, format="csr"))
 
 
 def reference_keywords(references: Sequence[str], question: str = "", language: str = "de") -> list[str]:
     """The references' content words that the question does not give away; in German, the nouns and numbers."""
-    asked = {lemma(word, language).lower() for word in _words(question)}
+    rules = get_language(language)
+    asked = {rules.lemma(word).lower() for word in _words(question, rules)}
     keywords = []
     for reference in references:
-        new = [word for word in words(normalise(reference)) if lemma(word.lower(), language).lower() not in asked]
-        content = [word for word in new if zipf(word, language) < _KEYWORD_ZIPF or word.isdigit()]
-        nouns = [word for word in content if not word[0].islower()] if language == "de" else []
-        keywords += [word.lower() for word in nouns or content]
+        new = [word for word in rules.words(normalise(reference)) if rules.lemma(word.lower()).lower() not in asked]
+        content = [word for word in new if rules.zipf(word) < _KEYWORD_ZIPF or word.isdigit()]
+        keywords += [word.lower() for word in rules.keywords_among(content)]
     return list(dict.fromkeys(keywords))
 
 
-def _words(text: str) -> list[str]:
+def _words(text: str, language: Language) -> list[str]:
     key = answer_key(text)
-    return words(key) or key.split()
+    return language.words(key) or key.split()
 
 
-def _keyword_columns(texts: list[list[str]], phrases: list[list[str]], language: str) -> sparse.csr_array:
-    lemmas = {word: lemma(word, language).lower() for word in {word for text in texts + phrases for word in text}}
+def _keyword_columns(texts: list[list[str]], phrases: list[list[str]], language: Language) -> sparse.csr_array:
+    lemmas = {word: language.lemma(word).lower() for word in {word for text in texts + phrases for word in text}}
 
     @cache
     def spellings(keyword: str) -> set[str]:

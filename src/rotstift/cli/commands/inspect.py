@@ -18,12 +18,12 @@ from rotstift.tables.summary import quoted
 @reading_options
 def command(files: tuple[Path, ...], language: str | None, **options: Any) -> None:
     """Show what an import would find in FILES, and what it would leave out. Nothing is written."""
+    from rotstift.language import codes_with_grammar
     from rotstift.language.items import choose_languages
-    from rotstift.language.profile import profile_codes
 
     sitting = read_files(files, summary_to_stdout=True, **options)
     graded = [item for item in sitting.items if item.included]
-    languages = choose_languages(graded, sitting.responses, language or "", among=profile_codes())
+    languages = choose_languages(graded, sitting.responses, language or "", among=codes_with_grammar())
     for note in languages.notes():
         click.echo(str(note))
     if languages.unclear:

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from rotstift.imitation.align.word_match import OTHER, SLIPS, Match, Relation
+from rotstift.imitation.align.word_match import OTHER, SLIPS, Relation, WordMatch
 from rotstift.imitation.text.stimulus import NO_WORD, Reading, Stimulus
 from rotstift.imitation.text.tokens import Word
-from rotstift.imitation.text.vocabulary import CONTENT, STRUCTURAL, VERBS, Entry, Standing
-from rotstift.language.profile import WordClass
+from rotstift.language import Familiarity, LexicalEntry, WordClass
+from rotstift.language.entries import CONTENT, STRUCTURAL, VERBS
 
 Pair = tuple[int, int]
 _SURE_ENOUGH_TO_MOVE = 0.55
@@ -24,11 +24,9 @@ class Action(StrEnum):
     MOVED_TO = auto()
 
 
-# Python 3.11 is ten times as slow to read a member from its class, and these are read for every word.
-PAIRED, OMITTED, ADDED, MOVED_FROM, MOVED_TO = Action
 # The steps that show a word of the stimulus, and those that show one of the response.
-HAS_ABOVE = frozenset({PAIRED, OMITTED, MOVED_FROM})
-HAS_BELOW = frozenset({PAIRED, ADDED, MOVED_TO})
+IN_STIMULUS = frozenset({Action.PAIRED, Action.OMITTED, Action.MOVED_FROM})
+IN_RESPONSE = frozenset({Action.PAIRED, Action.ADDED, Action.MOVED_TO})
 
 
 @dataclass(slots=True, eq=False)
@@ -39,9 +37,9 @@ class Step:
     """
 
     action: Action
-    above: int
-    below: int
-    match: Match
+    stimulus_index: int
+    response_index: int
+    match: WordMatch
 
 
 def align(stimulus: Stimulus, words: Sequence[Word]) -> list[Step]:
@@ -61,7 +59,7 @@ def align(stimulus: Stimulus, words: Sequence[Word]) -> list[Step]:
     for i, j in anchors:
         if above < i or below < j:
             steps += _between(stimulus, readings, range(above, i), range(below, j), moves)
-        steps.append(Step(PAIRED, i, j, readings[j].matches[i]))
+        steps.append(Step(Action.PAIRED, i, j, readings[j].matches[i]))
         above, below = i + 1, j + 1
     if above < len(stimulus.keys) or below < len(words):
         steps += _between(stimulus, readings, range(above, len(stimulus.keys)), range(below, len(words)), moves)
@@ -132,7 +130,7 @@ def _moves(stimulus: Stimulus, readings: Sequence[Reading], anchors: Sequence[Pa
     return {j: i for j, i in moves.items() if not _is_chance(stimulus, i, j, moves, firm)}
 
 
-def _can_move(found: Match, word_class: WordClass) -> bool:
+def _can_move(found: WordMatch, word_class: WordClass) -> bool:
     if found.relation in SLIPS:
         return found.repeated > 0.9
     lexical = word_class in CONTENT or word_class in VERBS
@@ -151,7 +149,7 @@ def _between(
 ) -> list[Step]:
     """The steps for the words between two anchors."""
     if not below and not moves:
-        return [Step(OMITTED, i, below.start, OTHER) for i in above]
+        return [Step(Action.OMITTED, i, below.start, OTHER) for i in above]
     origins = {i: j for j, i in moves.items()}
     lost = [i for i in above if i not in origins]
     new = [j for j in below if j not in moves]
@@ -160,16 +158,16 @@ def _between(
     for next_i, next_j in (*_replacements(stimulus, readings, lost, new), (above.stop, below.stop)):
         for index in range(i, next_i):
             if index in origins:
-                steps.append(Step(MOVED_FROM, index, origins[index], readings[origins[index]].matches[index]))
+                steps.append(Step(Action.MOVED_FROM, index, origins[index], readings[origins[index]].matches[index]))
             else:
-                steps.append(Step(OMITTED, index, j, OTHER))
+                steps.append(Step(Action.OMITTED, index, j, OTHER))
         for index in range(j, next_j):
             if index in moves:
-                steps.append(Step(MOVED_TO, moves[index], index, readings[index].matches[moves[index]]))
+                steps.append(Step(Action.MOVED_TO, moves[index], index, readings[index].matches[moves[index]]))
             else:
-                steps.append(Step(ADDED, next_i, index, OTHER))
+                steps.append(Step(Action.ADDED, next_i, index, OTHER))
         if next_i < above.stop:
-            steps.append(Step(PAIRED, next_i, next_j, readings[next_j].matches.get(next_i, OTHER)))
+            steps.append(Step(Action.PAIRED, next_i, next_j, readings[next_j].matches.get(next_i, OTHER)))
         i, j = next_i + 1, next_j + 1
     return steps
 
@@ -186,10 +184,10 @@ def _replacements(
     return [(lost[i], new[j]) for i, j in _heaviest_chain(weights)]
 
 
-def _fit(word_class: WordClass, found: Entry) -> float:
+def _fit(word_class: WordClass, found: LexicalEntry) -> float:
     """How readily a word is taken to replace one of this class."""
     classes = found.classes
-    if found.standing is Standing.UNKNOWN:
+    if found.familiarity is Familiarity.UNKNOWN:
         return 0.6 if word_class in CONTENT else 0.3
     if word_class in classes or (word_class in VERBS and classes[0] in VERBS):
         return 1.0

@@ -110,7 +110,7 @@ class Comparison:
             yield Fault(Category.TYPO if typo else self._grammar_error(above, below) or Category.SPELLING, *place)
         elif " " in word.text:
             yield Fault(Category.SPELLING, *place, "split")
-        elif inside and key not in stimulus.profile.either_capital and not same_capital:
+        elif inside and key not in stimulus.language.either_capital and not same_capital:
             yield Fault(Category.CAPITALS, *place)
         if inside and not word.before:
             yield Fault(Category.TYPO, (above - 1, above), (below - 1, below), "space")

@@ -150,11 +150,15 @@ def _deviation(fault: Fault, comparison: Comparison) -> Deviation:
     pair, partners = comparison.pair, comparison.partners
     stimulus = pair.stimulus
     # A side without a word is marked after the partner of the nearest word before.
-    after_above = max((a + 1 for a, b in partners.items() if fault.below and b < fault.below[0]), default=0)
-    after_below = max((b + 1 for a, b in partners.items() if fault.above and a < fault.above[0]), default=0)
-    upper = cover(stimulus.words, fault.above, after_above)
-    lower = cover(pair.words, fault.below, after_below)
-    expected = " ".join(stimulus.words[above].text for above in fault.above)
+    after_above = max(
+        (a + 1 for a, b in partners.items() if fault.response_index and b < fault.response_index[0]), default=0
+    )
+    after_below = max(
+        (b + 1 for a, b in partners.items() if fault.stimulus_index and a < fault.stimulus_index[0]), default=0
+    )
+    upper = cover(stimulus.words, fault.stimulus_index, after_above)
+    lower = cover(pair.words, fault.response_index, after_below)
+    expected = " ".join(stimulus.words[above].text for above in fault.stimulus_index)
     found = pair.response[slice(*lower)]
     return located_deviation(fault.category, fault.detail, upper, lower, expected, found, stimulus.rubric)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rotstift.imitation.align.alignment import ADDED, HAS_BELOW, Step, align
+from rotstift.imitation.align.alignment import IN_RESPONSE, Action, Step, align
 from rotstift.imitation.align.word_match import Relation
 from rotstift.imitation.classify.change_types import change_kind, order_kind
 from rotstift.imitation.classify.edits import Edit, changed_sentence, find_edits, group_edits, reorderings
@@ -14,7 +14,7 @@ from rotstift.imitation.score.measures import measure
 from rotstift.imitation.text.response import prepare_response
 from rotstift.imitation.text.stimulus import Stimulus, read_stimulus
 from rotstift.imitation.text.tokens import Word
-from rotstift.language.profile import WordClass
+from rotstift.language import WordClass
 
 Places = tuple[int, ...]
 _NEAR = 2
@@ -56,7 +56,7 @@ class Analysis(NamedTuple):
     def changes_are_near(self) -> bool:
         """Whether all changes are in one clause, or few words apart, and so may depend on each other."""
         last = len(self.stimulus.keys) - 1
-        starts = [min(self.steps[change.places[0]].above, last) for change in self.changes]
+        starts = [min(self.steps[change.places[0]].stimulus_index, last) for change in self.changes]
         return max(starts) - min(starts) <= _NEAR or len({self.stimulus.clauses[start] for start in starts}) == 1
 
     def changes_touch(self) -> bool:
@@ -138,16 +138,16 @@ def _slips(stimulus: Stimulus, words: Sequence[Word], steps: Sequence[Step]) -> 
     findings = []
     capitals: list[Places] = []
     for place, step in enumerate(steps):
-        if step.action not in HAS_BELOW:
+        if step.action not in IN_RESPONSE:
             continue
-        word = words[step.below]
-        if not word.before and step.below:
-            previous = next(p for p in range(place - 1, -1, -1) if steps[p].action in HAS_BELOW)
+        word = words[step.response_index]
+        if not word.before and step.response_index:
+            previous = next(p for p in range(place - 1, -1, -1) if steps[p].action in IN_RESPONSE)
             category, detail = (Category.GRAMMATICAL_CHANGE, "") if word.note else (Category.TYPO, "space")
             findings.append(Finding(category, ((previous, place),), detail))
             if word.note:
                 continue
-        if step.action is ADDED or word.text == stimulus.words[step.above].text:
+        if step.action is Action.ADDED or word.text == stimulus.words[step.stimulus_index].text:
             continue
         if slip := _word_slip(word, step, place):
             findings.append(slip)
@@ -177,20 +177,22 @@ def _word_slip(word: Word, step: Step, place: int) -> Finding | None:
 
 
 def _has_wrong_capital(word: Word, step: Step, stimulus: Stimulus) -> bool:
-    expected = stimulus.words[step.above]
+    expected = stimulus.words[step.stimulus_index]
     same_initial = word.text[0].isupper() == expected.text[0].isupper()
     if same_initial and (word.text.isupper() == expected.text.isupper() or len(word.text) == 1):
         return False
     if (
-        step.below == 0
+        step.response_index == 0
         or word.key[0].isdigit()
         or expected.key in stimulus.signs
-        or expected.key in stimulus.profile.either_capital
+        or expected.key in stimulus.language.either_capital
         or step.match.repeated < 0.9
     ):
         return False
     another_form = step.match.relation is Relation.FORM
-    if (stimulus.opens_sentence(step.above) or another_form) and stimulus.classes[step.above] is not WordClass.NOUN:
+    if (stimulus.opens_sentence(step.stimulus_index) or another_form) and stimulus.classes[
+        step.stimulus_index
+    ] is not WordClass.NOUN:
         return False
     # Phones put a capital after every full stop.
     return same_initial or not (word.text[0].isupper() and any(sign in word.before for sign in ".!?"))

@@ -5,15 +5,15 @@ The first word says what happened and decides the rubric's categories. `weights.
 
 from collections.abc import Sequence
 
-from rotstift.imitation.align.alignment import MOVED_FROM, MOVED_TO, PAIRED, Step
+from rotstift.imitation.align.alignment import Action, Step
 from rotstift.imitation.align.word_match import Relation
-from rotstift.imitation.classify.cases import Case, check_case
+from rotstift.imitation.classify.cases import check_case
 from rotstift.imitation.classify.edits import Edit
 from rotstift.imitation.results import Category
 from rotstift.imitation.text.stimulus import Stimulus
-from rotstift.imitation.text.vocabulary import CONTENT, STRUCTURAL, VERBS, Entry, Standing, compound_head
-from rotstift.language.profile import Profile, WordClass
-from rotstift.language.spelling import differ_in_ending, without_accents
+from rotstift.language import Familiarity, Language, LexicalEntry, WordClass
+from rotstift.language.entries import CONTENT, STRUCTURAL, VERBS, CaseChange
+from rotstift.language.spelling import without_accents
 
 # The category where the sentence stays correct, and the one where it does not.
 _CATEGORIES = {
@@ -38,7 +38,7 @@ def categories(kind: str) -> tuple[Category, Category]:
 
 def change_kind(edits: Sequence[Edit], stimulus: Stimulus) -> str:
     """Learners make the same changes, so each is named once, whatever else its responses hold."""
-    change = tuple([(edit.step.action, edit.step.above, edit.found, edit.word_class) for edit in edits])
+    change = tuple([(edit.step.action, edit.step.stimulus_index, edit.found, edit.word_class) for edit in edits])
     if (kind := stimulus.kinds.get(change)) is None:
         kind = stimulus.kinds[change] = _kind(edits, stimulus)
     return kind
@@ -46,18 +46,18 @@ def change_kind(edits: Sequence[Edit], stimulus: Stimulus) -> str:
 
 def _kind(edits: Sequence[Edit], stimulus: Stimulus) -> str:
     kind = _kind_by_words(edits, stimulus)
-    case = Case.NO_OBJECTION if kind in _FATAL else check_case(edits, stimulus)
-    if case is Case.OTHER_NUMBER:
+    case = CaseChange.NO_OBJECTION if kind in _FATAL else check_case(edits, stimulus)
+    if case is CaseChange.OTHER_NUMBER:
         return "form determiner_agrees"
-    if case is Case.PERHAPS_OTHER_NUMBER:
+    if case is CaseChange.PERHAPS_OTHER_NUMBER:
         return "form noun"
-    if case is Case.NO_OBJECTION or kind in _CLASHES:
+    if case is CaseChange.NO_OBJECTION or kind in _CLASHES:
         return kind
     return "form determiner_clashes" if len(edits) == 1 else "form several_endings"
 
 
 def _kind_by_words(edits: Sequence[Edit], stimulus: Stimulus) -> str:
-    if contraction := _contraction_kind(edits, stimulus.profile):
+    if contraction := _contraction_kind(edits, stimulus.language):
         return contraction
     kinds = [_edit_kind(edit, stimulus) for edit in edits]
     if len(edits) == 1:
@@ -76,7 +76,7 @@ def _kind_by_words(edits: Sequence[Edit], stimulus: Stimulus) -> str:
 def _phrase_kind(edits: Sequence[Edit], kinds: Sequence[str]) -> str:
     last = edits[-1]
     if last.word_class is WordClass.NOUN and not last.inflected:
-        if last.replaced and edits[0].step.action is PAIRED and edits[0].word_class is not WordClass.PREPOSITION:
+        if last.replaced and edits[0].step.action is Action.PAIRED and edits[0].word_class is not WordClass.PREPOSITION:
             return "replaced noun_with_agreement"
         return "replaced wording"
     if edits[0].word_class is WordClass.PREPOSITION or (
@@ -97,18 +97,18 @@ def _predicate_kind(edits: Sequence[Edit]) -> str:
     return "form subject_with_verb" if any(edit.inflected for edit in edits) else "replaced wording"
 
 
-def _contraction_kind(edits: Sequence[Edit], profile: Profile) -> str | None:
+def _contraction_kind(edits: Sequence[Edit], language: Language) -> str | None:
     """Judge `beim` for `bei einem` as `bei dem` for `bei einem`."""
     sides = [edit.expected.key for edit in edits if edit.expected], [edit.found.key for edit in edits if edit.found]
-    if not any(keys and keys[0] in profile.contractions for keys in sides):
+    if not any(keys and keys[0] in language.contractions for keys in sides):
         return None
-    above, below = ([part for key in keys for part in profile.contractions.get(key, (key,))] for keys in sides)
+    above, below = ([part for key in keys for part in language.contractions.get(key, (key,))] for keys in sides)
     if above[:1] != below[:1] or max(len(above), len(below)) > 2:
         return None
     if len(above) != len(below):
         return "preposition article_fused" if len(below) == 2 else "preposition article_lost"
     first, second = (
-        {cell for reading in profile.listed.get(keys[1], ()) for cell in reading.cells} for keys in (above, below)
+        {cell for reading in language.listed.get(keys[1], ()) for cell in reading.cells} for keys in (above, below)
     )
     return "form contraction" if first & second else "form determiner_clashes"
 
@@ -117,12 +117,12 @@ def _edit_kind(edit: Edit, stimulus: Stimulus) -> str:
     expected, found = edit.expected, edit.found
     if found is None:
         return _omission_kind(edit, stimulus)
-    unknown = found.standing is Standing.UNKNOWN and not compound_head(found.key, stimulus.profile)
+    unknown = found.familiarity is Familiarity.UNKNOWN and not stimulus.language.compound_head(found.key)
     if expected is None:
-        before = max(edit.step.above - 1, 0)
-        if found.key in stimulus.keys[before : edit.step.above + 1] and not stimulus.punctuation[before]:
+        before = max(edit.step.stimulus_index - 1, 0)
+        if found.key in stimulus.keys[before : edit.step.stimulus_index + 1] and not stimulus.punctuation[before]:
             return "added repetition"
-        if found.key in stimulus.profile.optional_conjunctions and _opens_clause(edit.step.above, stimulus):
+        if found.key in stimulus.language.optional_conjunctions and _opens_clause(edit.step.stimulus_index, stimulus):
             return "added optional"
         return "added unknown_word" if unknown else f"added {edit.word_class}"
     relation = edit.step.match.relation
@@ -134,20 +134,20 @@ def _edit_kind(edit: Edit, stimulus: Stimulus) -> str:
         return _form_kind(edit, expected, found, stimulus)
     if unknown:
         return "replaced unknown_word"
-    return _replacement_kind(edit, expected, found, stimulus.profile)
+    return _replacement_kind(edit, expected, found, stimulus.language)
 
 
 def _opens_clause(index: int, stimulus: Stimulus) -> bool:
     """Whether a subject pronoun follows a content word, as in `think he is`."""
     if not 0 < index < len(stimulus.keys) - 1 or stimulus.punctuation[index - 1]:
         return False
-    cells = stimulus.entries[index].cells(WordClass.PRONOUN, stimulus.profile)
+    cells = stimulus.language.cells(stimulus.entries[index], WordClass.PRONOUN)
     return stimulus.classes[index - 1] in CONTENT and bool(cells) and all(cell.startswith("nom") for cell in cells)
 
 
 def _is_optional(index: int, stimulus: Stimulus) -> bool:
     """`that` may go where a subject of its own follows: `know that he`, but not `dog that barks` or `like that car`."""
-    if stimulus.keys[index] not in stimulus.profile.optional_conjunctions or index == 0:
+    if stimulus.keys[index] not in stimulus.language.optional_conjunctions or index == 0:
         return False
     if any(stimulus.punctuation[index - 1 : index + 2]) or stimulus.classes[index - 1] in _TAKES_OBJECT:
         return False
@@ -157,24 +157,24 @@ def _is_optional(index: int, stimulus: Stimulus) -> bool:
 
 
 def _omission_kind(edit: Edit, stimulus: Stimulus) -> str:
-    if _is_optional(edit.step.above, stimulus):
+    if _is_optional(edit.step.stimulus_index, stimulus):
         return "omitted optional"
     if edit.word_class is WordClass.MODIFIER and edit.phrase is not None:
         return "omitted attribute"
-    if edit.word_class is WordClass.PRONOUN and stimulus.entries[edit.step.above].cells(
-        edit.word_class, stimulus.profile
+    if edit.word_class is WordClass.PRONOUN and stimulus.language.cells(
+        stimulus.entries[edit.step.stimulus_index], edit.word_class
     ) == {"dat"}:
         return "omitted dative_pronoun"
     return f"omitted {edit.word_class}"
 
 
-def _agrees(word_class: WordClass, expected: Entry, found: Entry, profile: Profile) -> bool:
-    return not expected.cells(word_class, profile).isdisjoint(found.cells(word_class, profile))
+def _agrees(word_class: WordClass, expected: LexicalEntry, found: LexicalEntry, language: Language) -> bool:
+    return not language.cells(expected, word_class).isdisjoint(language.cells(found, word_class))
 
 
-def _form_kind(edit: Edit, expected: Entry, found: Entry, stimulus: Stimulus) -> str:
-    word_class, profile = edit.word_class, stimulus.profile
-    agrees = _agrees(word_class, expected, found, profile)
+def _form_kind(edit: Edit, expected: LexicalEntry, found: LexicalEntry, stimulus: Stimulus) -> str:
+    word_class, language = edit.word_class, stimulus.language
+    agrees = _agrees(word_class, expected, found, language)
     if word_class in VERBS:
         return _verb_form_kind(edit, expected, found, stimulus)
     if word_class in _DECLINED:
@@ -183,19 +183,23 @@ def _form_kind(edit: Edit, expected: Entry, found: Entry, stimulus: Stimulus) ->
         return "form noun"
     if word_class is WordClass.PREPOSITION:
         return "preposition replaced"
-    if word_class is WordClass.MODIFIER and differ_in_ending(expected.key, found.key, profile):
+    if word_class is WordClass.MODIFIER and language.differ_in_ending(expected.key, found.key):
         return "form adjective_ending"
     return "form degree" if word_class is WordClass.MODIFIER else "form adverb"
 
 
-def _verb_form_kind(edit: Edit, expected: Entry, found: Entry, stimulus: Stimulus) -> str:
-    word_class, profile = edit.word_class, stimulus.profile
-    if stimulus.opens_sentence(edit.step.above) and word_class is WordClass.VERB and "?" not in stimulus.punctuation:
+def _verb_form_kind(edit: Edit, expected: LexicalEntry, found: LexicalEntry, stimulus: Stimulus) -> str:
+    word_class, language = edit.word_class, stimulus.language
+    if (
+        stimulus.opens_sentence(edit.step.stimulus_index)
+        and word_class is WordClass.VERB
+        and "?" not in stimulus.punctuation
+    ):
         return "form command"
-    persons = (expected.cells(word_class, profile) & found.cells(word_class, profile)) - _NON_FINITE
-    if not persons or not stimulus.is_finite(edit.step.above):
+    persons = (language.cells(expected, word_class) & language.cells(found, word_class)) - _NON_FINITE
+    if not persons or not stimulus.is_finite(edit.step.stimulus_index):
         return "form verb_clashes"
-    if not found.listed and any(found.key + ending in expected.families for ending in profile.infinitives):
+    if not found.listed and any(found.key + ending in expected.families for ending in language.infinitives):
         return "form verb_shortened" if persons == {"1s"} else "form verb_clashes"
     return "form verb_accent" if without_accents(expected.key) == without_accents(found.key) else "form verb_tense"
 
@@ -206,10 +210,10 @@ def _declined_kind(edit: Edit, agrees: bool) -> str:
     return f"form {word_class}_{'agrees' if agrees else 'clashes'}"
 
 
-def _replacement_kind(edit: Edit, expected: Entry, found: Entry, profile: Profile) -> str:
+def _replacement_kind(edit: Edit, expected: LexicalEntry, found: LexicalEntry, language: Language) -> str:
     word_class, relation = edit.word_class, edit.step.match.relation
     same_class = word_class in found.classes or (word_class in VERBS and not VERBS.isdisjoint(found.classes))
-    agrees = _agrees(word_class, expected, found, profile)
+    agrees = _agrees(word_class, expected, found, language)
     if word_class in _DECLINED and (same_class or (edit.phrase is None and found.classes[0] in _DECLINED)):
         return _declined_kind(edit, agrees)
     if same_class and word_class is WordClass.PREPOSITION:
@@ -222,7 +226,7 @@ def _replacement_kind(edit: Edit, expected: Entry, found: Entry, profile: Profil
         return "replaced part_of_verb" if word_class in VERBS else "replaced part_of_word"
     if word_class is WordClass.AUXILIARY and same_class and not found.listed:
         return "replaced auxiliary_by_verb"
-    if same_class or found.standing is Standing.UNKNOWN:
+    if same_class or found.familiarity is Familiarity.UNKNOWN:
         return f"replaced {word_class}"
     descriptive = {word_class, found.classes[0]} == {WordClass.ADVERB, WordClass.MODIFIER}
     if descriptive:
@@ -232,8 +236,8 @@ def _replacement_kind(edit: Edit, expected: Entry, found: Entry, profile: Profil
 
 def order_kind(steps: Sequence[Step], places: Sequence[int], stimulus: Stimulus) -> str:
     window = steps[places[0] : places[-1] + 1]
-    before = [step.above for step in window if step.action in (PAIRED, MOVED_FROM)]
-    after = [step.above for step in window if step.action in (PAIRED, MOVED_TO)]
+    before = [step.stimulus_index for step in window if step.action in (Action.PAIRED, Action.MOVED_FROM)]
+    after = [step.stimulus_index for step in window if step.action in (Action.PAIRED, Action.MOVED_TO)]
     classes = stimulus.classes
     if [classes[index] for index in before] == [classes[index] for index in after]:
         swapped = [classes[old] for old, new in zip(before, after, strict=True) if old != new]
@@ -255,7 +259,7 @@ def order_kind(steps: Sequence[Step], places: Sequence[int], stimulus: Stimulus)
     )
     if torn:
         return "order within_phrase"
-    if any(stimulus.keys[index] in stimulus.profile.negations for index in before):
+    if any(stimulus.keys[index] in stimulus.language.negations for index in before):
         return "order negation"
     loose = any(classes[index] in STRUCTURAL and stimulus.phrases[index] is None for index in before)
     return "order structural_word" if loose else "order constituents"

@@ -4,20 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
-from rotstift.imitation.align.alignment import ADDED, HAS_ABOVE, MOVED_FROM, MOVED_TO, OMITTED, PAIRED, Step
+from rotstift.imitation.align.alignment import IN_STIMULUS, Action, Step
 from rotstift.imitation.align.word_match import SLIPS, Relation
 from rotstift.imitation.text.stimulus import Stimulus
 from rotstift.imitation.text.tokens import Word
-from rotstift.imitation.text.vocabulary import (
-    FRAME,
-    STRUCTURAL,
-    VERBS,
-    Entry,
-    Standing,
-    compound_head,
-    unless_obscure_noun,
-)
-from rotstift.language.profile import WordClass
+from rotstift.language import Familiarity, LexicalEntry, WordClass
+from rotstift.language.entries import FRAME, STRUCTURAL, VERBS
 
 _INFLECTED = frozenset({Relation.FORM, Relation.MALFORMED})
 _UNMATCHED = frozenset({Relation.LOOKALIKE, Relation.PART, Relation.OTHER})
@@ -35,8 +27,8 @@ class Edit:
     place: int
     step: Step
     word_class: WordClass
-    expected: Entry | None
-    found: Entry | None
+    expected: LexicalEntry | None
+    found: LexicalEntry | None
     phrase: int | None
     clause: int
     inflected: bool = False
@@ -50,7 +42,7 @@ def find_edits(stimulus: Stimulus, words: Sequence[Word], steps: Sequence[Step])
     edits = []
     blocks: list[list[Edit]] = []
     for place, step in enumerate(steps):
-        if step.match.relation in SLIPS or step.action is MOVED_TO:
+        if step.match.relation in SLIPS or step.action is Action.MOVED_TO:
             continue
         edits.append(edit := _edit(stimulus, words, place, step))
         if step.match.relation in _UNMATCHED:
@@ -62,22 +54,22 @@ def find_edits(stimulus: Stimulus, words: Sequence[Word], steps: Sequence[Step])
         if len(block) > 1:
             _absorb_omissions(block, words)
     for before, edit in pairwise(edits):
-        if before.found and before.found.key in stimulus.profile.contractions and edit.place == before.place + 1:
+        if before.found and before.found.key in stimulus.language.contractions and edit.place == before.place + 1:
             edit.absorbed |= edit.found is None and edit.word_class is WordClass.DETERMINER
     return edits
 
 
 def _edit(stimulus: Stimulus, words: Sequence[Word], place: int, step: Step) -> Edit:
-    index, relation = step.above, step.match.relation
-    found = None if step.action is OMITTED else stimulus.read(words[step.below].key).entry
-    if found and found.standing is Standing.RARE and _shows_no_noun(words[step.below], step, stimulus):
-        found = unless_obscure_noun(found, stimulus.profile)
-    if found is None or step.action is not ADDED:
+    index, relation = step.stimulus_index, step.match.relation
+    found = None if step.action is Action.OMITTED else stimulus.read(words[step.response_index].key).entry
+    if found and found.familiarity is Familiarity.RARE and _shows_no_noun(words[step.response_index], step, stimulus):
+        found = stimulus.language.unless_obscure_noun(found)
+    if found is None or step.action is not Action.ADDED:
         word_class, phrase, clause = stimulus.classes[index], stimulus.phrases[index], stimulus.clauses[index]
-        inflected, replaced = relation in _INFLECTED, relation in _UNMATCHED and step.action is PAIRED
+        inflected, replaced = relation in _INFLECTED, relation in _UNMATCHED and step.action is Action.PAIRED
         return Edit(place, step, word_class, stimulus.entries[index], found, phrase, clause, inflected, replaced)
     word_class = found.classes[0]
-    if WordClass.NOUN in found.classes and step.below and words[step.below].text[0].isupper():
+    if WordClass.NOUN in found.classes and step.response_index and words[step.response_index].text[0].isupper():
         word_class = WordClass.NOUN
     phrase = stimulus.phrases[index] if index < len(stimulus.keys) and word_class in FRAME else None
     return Edit(place, step, word_class, None, found, phrase, stimulus.clauses[max(index - 1, 0)])
@@ -89,7 +81,7 @@ def _shows_no_noun(word: Word, step: Step, stimulus: Stimulus) -> bool:
 
 
 def _in_nouns_place(step: Step, stimulus: Stimulus) -> bool:
-    return step.action is not ADDED and stimulus.classes[step.above] is WordClass.NOUN
+    return step.action is not Action.ADDED and stimulus.classes[step.stimulus_index] is WordClass.NOUN
 
 
 def _absorb_omissions(block: Sequence[Edit], words: Sequence[Word]) -> None:
@@ -97,12 +89,12 @@ def _absorb_omissions(block: Sequence[Edit], words: Sequence[Word]) -> None:
     omitted = [edit for edit in block if edit.found is None]
     if not 0 < len(omitted) < len(block):
         return
-    breaks_off = omitted[-1].step.below == len(words)
+    breaks_off = omitted[-1].step.response_index == len(words)
     if len(omitted) <= _MOST_ABSORBED - breaks_off and any(
-        edit.found and edit.found.standing and edit.step.match.relation is not Relation.LOOKALIKE for edit in block
+        edit.found and edit.found.familiarity and edit.step.match.relation is not Relation.LOOKALIKE for edit in block
     ):
         for edit in omitted:
-            edit.absorbed = not (edit.step.below < len(words) and words[edit.step.below].follows_gap)
+            edit.absorbed = not (edit.step.response_index < len(words) and words[edit.step.response_index].follows_gap)
 
 
 def group_edits(edits: Sequence[Edit], stimulus: Stimulus) -> list[list[Edit]]:
@@ -148,16 +140,16 @@ def _serves(other: Edit, verb: Edit, stimulus: Stimulus) -> bool:
     if not (verb.word_class in VERBS and verb.expected and verb.found):
         return False
     if other.word_class in (WordClass.AUXILIARY, WordClass.MODAL):
-        return verb.inflected and other.step.action is not PAIRED
+        return verb.inflected and other.step.action is not Action.PAIRED
     if other.word_class is WordClass.VERB and other.expected is None:
         return verb.word_class is not WordClass.VERB
-    if other.word_class is WordClass.PREPOSITION and other.phrase is None and other.step.action is not PAIRED:
+    if other.word_class is WordClass.PREPOSITION and other.phrase is None and other.step.action is not Action.PAIRED:
         return verb.word_class is WordClass.VERB and (
             verb.step.match.relation is Relation.PART or abs(other.place - verb.place) == 1
         )
-    if other.word_class is WordClass.PRONOUN and other.step.action is not PAIRED:
+    if other.word_class is WordClass.PRONOUN and other.step.action is not Action.PAIRED:
         # A command gains or loses its pronoun: `Warten Sie` for `Warte`.
-        return verb.inflected and stimulus.opens_sentence(verb.step.above) and other.place == verb.place + 1
+        return verb.inflected and stimulus.opens_sentence(verb.step.stimulus_index) and other.place == verb.place + 1
     return _is_new_subject(other, stimulus) and verb.step.match.relation is Relation.FORM
 
 
@@ -175,8 +167,8 @@ def reorderings(steps: Sequence[Step]) -> list[list[int]]:
     """The columns of each change of order. Moves that cross or touch are one change."""
     ends: dict[int, list[int]] = {}
     for place, step in enumerate(steps):
-        if step.action is MOVED_FROM or step.action is MOVED_TO:
-            ends.setdefault(step.above, []).append(place)
+        if step.action is Action.MOVED_FROM or step.action is Action.MOVED_TO:
+            ends.setdefault(step.stimulus_index, []).append(place)
     groups: list[list[int]] = []
     for first, last in ends.values():
         if groups and first <= groups[-1][-1]:
@@ -194,13 +186,13 @@ def changed_sentence(
     sign = ""
     for token, step, own in _tokens(stimulus, words, steps, frozenset(places), reordering):
         # A word added at the end of a clause comes before the comma, unless the learner put it after.
-        if sign and token and (own or sign in words[step.below].before):
+        if sign and token and (own or sign in words[step.response_index].before):
             tokens.append(sign)
             sign = ""
         if token:
             tokens.append(token if tokens else token[0].upper() + token[1:])
         if own and tokens:
-            sign = stimulus.punctuation[step.above] or sign
+            sign = stimulus.punctuation[step.stimulus_index] or sign
     return (*tokens, sign) if sign else tuple(tokens)
 
 
@@ -208,17 +200,17 @@ def _tokens(
     stimulus: Stimulus, words: Sequence[Word], steps: Sequence[Step], places: frozenset[int], reordering: bool
 ) -> Iterator[tuple[str, Step, bool]]:
     """Each column's word, and whether the column is one of the stimulus."""
-    arrivals = {steps[place].above for place in places if steps[place].action is MOVED_TO}
+    arrivals = {steps[place].stimulus_index for place in places if steps[place].action is Action.MOVED_TO}
     for place, step in enumerate(steps):
-        own = step.action in HAS_ABOVE
+        own = step.action in IN_STIMULUS
         if place not in places:
-            token = _as_in_stimulus(stimulus, step.above) if own else ""
+            token = _as_in_stimulus(stimulus, step.stimulus_index) if own else ""
         elif reordering:
-            token = "" if own else _as_in_stimulus(stimulus, step.above)
-        elif step.action is OMITTED or (own and step.above in arrivals):
+            token = "" if own else _as_in_stimulus(stimulus, step.stimulus_index)
+        elif step.action is Action.OMITTED or (own and step.stimulus_index in arrivals):
             token = ""
         elif step.match.relation in SLIPS:
-            token = _as_in_stimulus(stimulus, step.above)
+            token = _as_in_stimulus(stimulus, step.stimulus_index)
         else:
             token = _as_in_dictionary(stimulus, words, step)
         yield token, step, own
@@ -231,9 +223,13 @@ def _as_in_stimulus(stimulus: Stimulus, index: int) -> str:
 
 def _as_in_dictionary(stimulus: Stimulus, words: Sequence[Word], step: Step) -> str:
     """The typed word with its umlauts and its right capital, which are not the judge's business."""
-    word = words[step.below]
+    word = words[step.response_index]
     entry = stimulus.read(word.key).entry
-    if entry.standing is Standing.UNKNOWN and compound_head(entry.key, stimulus.profile):
+    if entry.familiarity is Familiarity.UNKNOWN and stimulus.language.compound_head(entry.key):
         return entry.key.capitalize()
-    capital = _in_nouns_place(step, stimulus) or (step.below > 0 and word.text[0].isupper()) or len(entry.classes) == 1
+    capital = (
+        _in_nouns_place(step, stimulus)
+        or (step.response_index > 0 and word.text[0].isupper())
+        or len(entry.classes) == 1
+    )
     return entry.key.capitalize() if capital and WordClass.NOUN in entry.classes else entry.key

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from math import ceil
 from typing import NamedTuple
 
-from rotstift.imitation.align.alignment import MOVED_TO, Step
+from rotstift.imitation.align.alignment import Action, Step
 from rotstift.imitation.align.word_match import Relation
 from rotstift.imitation.classify.edits import Edit
 from rotstift.imitation.text.stimulus import Stimulus
-from rotstift.imitation.text.vocabulary import CONTENT, VERBS, are_opposites
-from rotstift.language.profile import Profile, WordClass
+from rotstift.language import Language, WordClass
+from rotstift.language.entries import CONTENT, VERBS
 
 _CORRECT = (Relation.SAME, Relation.TYPO)
 
@@ -17,8 +17,8 @@ _CORRECT = (Relation.SAME, Relation.TYPO)
 def repeated_words(steps: Sequence[Step], stimulus: Stimulus) -> list[float]:
     """For each word that may count as repeated, the chance that it does."""
     if stimulus.rubric.loss.repeated_correctly:
-        return [1.0 for step in steps if step.match.relation in _CORRECT and step.action is not MOVED_TO]
-    return [chance for step in steps if (chance := step.match.repeated) and step.action is not MOVED_TO]
+        return [1.0 for step in steps if step.match.relation in _CORRECT and step.action is not Action.MOVED_TO]
+    return [chance for step in steps if (chance := step.match.repeated) and step.action is not Action.MOVED_TO]
 
 
 def chance_of_too_little(repeated: Sequence[float], stimulus: Stimulus) -> float:
@@ -52,7 +52,7 @@ def find_loss(edits: Sequence[Edit], stimulus: Stimulus) -> Loss | None:
     """None where the question does not arise."""
     omitted = [edit for edit in edits if edit.found is None and not edit.absorbed]
     changed = [edit for edit in edits if edit.expected and (edit.absorbed or edit.replaced)]
-    reversed_meaning = _is_reversed(edits, stimulus.profile)
+    reversed_meaning = _is_reversed(edits, stimulus.language)
     if len(omitted) + len(changed) < 2 and not reversed_meaning:
         return None
     classes, content = [edit.word_class for edit in omitted], max(1, stimulus.content_words)
@@ -65,23 +65,23 @@ def find_loss(edits: Sequence[Edit], stimulus: Stimulus) -> Loss | None:
         verbs_omitted=sum(map(classes.count, VERBS)),
         omitted_beyond_two=max(0, len(classes) - classes.count(WordClass.ADVERB) - 2),
         garbled=sum(map(_is_garbled, changed)),
-        breaks_off=len(omitted) > 1 and omitted[-1].step.above == len(stimulus.keys) - 1,
+        breaks_off=len(omitted) > 1 and omitted[-1].step.stimulus_index == len(stimulus.keys) - 1,
         clause_lost=_is_clause_lost(omitted, stimulus),
     )
 
 
 def _is_garbled(edit: Edit) -> bool:
-    return edit.found is not None and (not edit.found.standing or edit.word_class not in edit.found.classes)
+    return edit.found is not None and (not edit.found.familiarity or edit.word_class not in edit.found.classes)
 
 
-def _is_reversed(edits: Sequence[Edit], profile: Profile) -> bool:
+def _is_reversed(edits: Sequence[Edit], language: Language) -> bool:
     negations = 0
     for edit in edits:
         expected, found = edit.expected, edit.found
-        if expected and found and edit.replaced and are_opposites(expected, found, profile):
+        if expected and found and edit.replaced and language.are_opposites(expected, found):
             return True
-        lost = expected is not None and expected.key in profile.negations
-        gained = found is not None and found.key in profile.negations
+        lost = expected is not None and expected.key in language.negations
+        gained = found is not None and found.key in language.negations
         if lost != gained and edit.step.match.relation is not Relation.RARE:
             negations += lost - gained
     return bool(negations)

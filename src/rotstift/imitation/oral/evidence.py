@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from rapidfuzz.distance import Indel, Levenshtein, Prefix
 
-from rotstift.imitation.align.alignment import MOVED_TO, OMITTED, PAIRED
+from rotstift.imitation.align.alignment import Action
 from rotstift.imitation.align.word_match import Relation
 from rotstift.imitation.classify.analysis import Analysis, analyse
 from rotstift.imitation.classify.edits import Edit, find_edits, reorderings
@@ -16,9 +16,8 @@ from rotstift.imitation.oral.transcript import final_attempt, unstressed
 from rotstift.imitation.rubric.model import MeaningRules, Rubric
 from rotstift.imitation.text.stimulus import read_stimulus
 from rotstift.imitation.text.tokens import is_sign
-from rotstift.imitation.text.vocabulary import CONTENT, Standing, are_opposites
-from rotstift.language.profile import Profile, WordClass
-from rotstift.language.spelling import split_ending
+from rotstift.language import Familiarity, Language, WordClass
+from rotstift.language.entries import CONTENT
 
 if TYPE_CHECKING:
     from rotstift.models import Encoder
@@ -70,7 +69,10 @@ class Attempt:
     def replacements(self) -> list[tuple[str, str]]:
         analysis = self.analysis
         steps = [analysis.steps[d.places[0]] for d in self.differences if d.kind is Kind.CONTENT_REPLACED]
-        return [(analysis.stimulus.words[step.above].text, analysis.words[step.below].text) for step in steps]
+        return [
+            (analysis.stimulus.words[step.stimulus_index].text, analysis.words[step.response_index].text)
+            for step in steps
+        ]
 
 
 def read_attempt(stimulus_text: str, transcript: str, rubric: Rubric, language: str) -> Attempt:
@@ -80,7 +82,7 @@ def read_attempt(stimulus_text: str, transcript: str, rubric: Rubric, language: 
     edits = [edit for edit in edits if not _sounds_the_same(edit, rubric.meaning)]
     negated = _negated(analysis.stimulus.keys, analysis) != _negated([word.key for word in analysis.words], analysis)
     differences = [
-        Difference(_kind(edit, analysis.stimulus.profile), (edit.place,), _reverses(edit, negated, analysis))
+        Difference(_kind(edit, analysis.stimulus.language), (edit.place,), _reverses(edit, negated, analysis))
         for edit in edits
     ]
     exchanged = _nouns_exchanged(analysis)
@@ -88,7 +90,7 @@ def read_attempt(stimulus_text: str, transcript: str, rubric: Rubric, language: 
     differences += [
         Difference(Kind.MISPRONOUNCED, (place,))
         for place, step in enumerate(analysis.steps)
-        if step.action in (PAIRED, MOVED_TO) and step.match.relation in (Relation.TYPO, Relation.SPELLING)
+        if step.action in (Action.PAIRED, Action.MOVED_TO) and step.match.relation in (Relation.TYPO, Relation.SPELLING)
     ]
     differences.sort(key=lambda difference: difference.places)
     return Attempt(analysis, differences, _features(analysis, differences) if differences else {})
@@ -102,41 +104,41 @@ def _sounds_the_same(edit: Edit, rules: MeaningRules) -> bool:
     return unstressed(old) == unstressed(new) or rules.contrast({old}, {new}) is False
 
 
-def _kind(edit: Edit, profile: Profile) -> Kind:
+def _kind(edit: Edit, language: Language) -> Kind:
     content = edit.word_class in CONTENT
     if edit.found is None:
         return Kind.CONTENT_OMITTED if content else Kind.SMALL_OMITTED
     if edit.expected is None:
         return Kind.CONTENT_ADDED if content else Kind.SMALL_ADDED
     if edit.step.match.relation is Relation.RARE or edit.found.sound == edit.expected.sound:
-        return Kind.MISPRONOUNCED if edit.found.standing is not Standing.COMMON else Kind.FORM
-    if edit.inflected or _share_stem(edit.expected.key, edit.found.key, profile):
+        return Kind.MISPRONOUNCED if edit.found.familiarity is not Familiarity.COMMON else Kind.FORM
+    if edit.inflected or _share_stem(edit.expected.key, edit.found.key, language):
         return Kind.FORM
     return Kind.CONTENT_REPLACED if content else Kind.SMALL_REPLACED
 
 
-def _share_stem(first: str, second: str, profile: Profile) -> bool:
+def _share_stem(first: str, second: str, language: Language) -> bool:
     """The dictionary gives a form one lemma only, and so misses that `como` belongs with `come`."""
-    stems = [split_ending(unstressed(key), profile)[0] for key in (first, second)]
+    stems = [language.split_ending(unstressed(key))[0] for key in (first, second)]
     shared = Prefix.similarity(*stems)
     return stems[0] == stems[1] or (shared >= 4 and shared == min(map(len, stems)) >= max(map(len, stems)) - 2)
 
 
 def _negated(keys: Sequence[str], analysis: Analysis) -> bool:
-    return not analysis.stimulus.profile.negations.isdisjoint(keys)
+    return not analysis.stimulus.language.negations.isdisjoint(keys)
 
 
 def _reverses(edit: Edit, negated: bool, analysis: Analysis) -> bool:
-    profile = analysis.stimulus.profile
+    language = analysis.stimulus.language
     entries = [entry for entry in (edit.expected, edit.found) if entry]
-    if negated and any(entry.key in profile.negations for entry in entries):
+    if negated and any(entry.key in language.negations for entry in entries):
         return True
     if len(entries) < 2:
         return False
     old, new = entries
-    if is_sign(old.key) and (is_sign(new.key) or any((new.key,) in names for names in profile.signs.values())):
+    if is_sign(old.key) and (is_sign(new.key) or any((new.key,) in names for names in language.signs.values())):
         return True
-    return are_opposites(old, new, profile) or bool(analysis.stimulus.rubric.meaning.contrast(old.names, new.names))
+    return language.are_opposites(old, new) or bool(analysis.stimulus.rubric.meaning.contrast(old.names, new.names))
 
 
 def _nouns_exchanged(analysis: Analysis) -> bool:
@@ -171,7 +173,9 @@ def _features(analysis: Analysis, differences: Sequence[Difference]) -> Features
         "half_unsaid": float(2 * len(analysis.words) <= len(stimulus.keys)),
         "fewness": 5 / (1 + analysis.repeated),
         "unintelligible": float(counts[Kind.CONTENT_OMITTED] > 0 and "xx" in analysis.response.lower()),
-        "end_lost": float(any(step.action is OMITTED and step.above == last for step in analysis.steps)),
+        "end_lost": float(
+            any(step.action is Action.OMITTED and step.stimulus_index == last for step in analysis.steps)
+        ),
     }
 
 

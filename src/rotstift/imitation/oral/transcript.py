@@ -59,7 +59,7 @@ def _bracketed(pairs: tuple[str, ...]) -> list["regex.Pattern[str]"]:
     return [regex.compile(f"{opening}[^{opening}{closing}]*{closing}") for opening, closing in signs]
 
 
-def _unless_whole(found: "regex.Match[str]", stimulus: Stimulus) -> str:
+def _unless_whole(found: "regex.WordMatch[str]", stimulus: Stimulus) -> str:
     """A dash after a whole word of the stimulus marks only a break. If the word comes again, that is a repair."""
     word: str = found[0][:-1]
     return word + PAUSE if word.lower() in stimulus.known else PAUSE.ljust(len(word) + 1)
@@ -71,7 +71,7 @@ def _overwrite(text: str, word: Word, new: str) -> str:
 
 
 def _is_filler(key: str, stimulus: Stimulus) -> bool:
-    if key in stimulus.known or key in stimulus.profile.listed:
+    if key in stimulus.known or key in stimulus.language.listed:
         return False
     return _HELD.sub(r"\1", key) in stimulus.rubric.meaning.fillers
 
@@ -116,7 +116,7 @@ def _abandoned(words: Sequence[Word], families: Sequence[str], stimulus: Stimulu
             while start + run < again and families[start + run : start + run + 1] == families[again + run :][:1]:
                 run += 1
             # Two forms of a small word may both be meant, as in "yo me".
-            doubled = words[start].key == words[again].key or words[again].key not in stimulus.profile.listed
+            doubled = words[start].key == words[again].key or words[again].key not in stimulus.language.listed
             if paused or run > 1 or (adjacent and doubled):
                 yield start, again
                 if run > 1 or again + run == len(words):

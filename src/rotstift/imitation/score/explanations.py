@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from rotstift.imitation.align.alignment import ADDED, HAS_ABOVE, HAS_BELOW, OMITTED
+from rotstift.imitation.align.alignment import IN_RESPONSE, IN_STIMULUS, Action
 from rotstift.imitation.classify.analysis import TOO_MANY_TYPOS, Analysis, Places
 from rotstift.imitation.results import Category, Column, Deviation, Span
 from rotstift.imitation.rubric.model import Rubric
@@ -89,12 +89,16 @@ def locate(analysis: Analysis, places: Places) -> tuple[Span, Span, str, str]:
     """The spans of these steps in the stimulus and in the response, and the texts there."""
     stimulus, words = analysis.stimulus, analysis.words
     first, last = analysis.steps[places[0]], analysis.steps[places[-1]]
-    if first is last and first.action is not OMITTED and first.action is not ADDED:
-        upper, lower = stimulus.words[first.above].span, words[first.below].span
+    if first is last and first.action is not Action.OMITTED and first.action is not Action.ADDED:
+        upper, lower = stimulus.words[first.stimulus_index].span, words[first.response_index].span
     else:
         steps = analysis.steps[places[0] : places[-1] + 1]
-        upper = cover(stimulus.words, [step.above for step in steps if step.action in HAS_ABOVE], first.above)
-        lower = cover(words, [step.below for step in steps if step.action in HAS_BELOW], first.below)
+        upper = cover(
+            stimulus.words, [step.stimulus_index for step in steps if step.action in IN_STIMULUS], first.stimulus_index
+        )
+        lower = cover(
+            words, [step.response_index for step in steps if step.action in IN_RESPONSE], first.response_index
+        )
     return upper, lower, stimulus.text[upper[0] : upper[1]], analysis.response[lower[0] : lower[1]]
 
 
@@ -178,8 +182,8 @@ def columns(analysis: Analysis) -> tuple[Column, ...]:
     return tuple(
         [
             _column(
-                above[step.above].span if step.action in HAS_ABOVE else None,
-                below[step.below].span if step.action in HAS_BELOW else None,
+                above[step.stimulus_index].span if step.action in IN_STIMULUS else None,
+                below[step.response_index].span if step.action in IN_RESPONSE else None,
             )
             for step in analysis.steps
         ]

@@ -8,12 +8,12 @@ from rapidfuzz.distance import Levenshtein
 from rotstift.imitation.results import Measures
 from rotstift.imitation.text.stimulus import Stimulus
 from rotstift.imitation.text.tokens import Word
-from rotstift.language.lexicon import lemma
+from rotstift.language import get_language
 
 
 @lru_cache(maxsize=1 << 16)
 def _lemma_key(key: str, language: str) -> str:
-    return lemma(key, language).lower()
+    return get_language(language).lemma(key).lower()
 
 
 def _unmatched(expected: Sequence[str], found: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -32,8 +32,8 @@ def measure(stimulus: Stimulus, typed: Sequence[Word]) -> Measures:
     missing, spare = _unmatched(expected, found)
     same_lemma = 0
     if missing and spare:
-        wanted = [_lemma_key(key, stimulus.profile.code) for key in missing]
-        offered = [_lemma_key(key, stimulus.profile.code) for key in spare]
+        wanted = [_lemma_key(key, stimulus.language.code) for key in missing]
+        offered = [_lemma_key(key, stimulus.language.code) for key in spare]
         same_lemma = len(wanted) - len(_unmatched(wanted, offered)[0])
     distances = Levenshtein.distance(expected, found), Levenshtein.distance(stimulus.joined, " ".join(found))
     return _measures(len(expected), *distances, len(expected) - len(missing), same_lemma)

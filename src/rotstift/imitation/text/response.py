@@ -12,8 +12,7 @@ from rotstift.imitation.align.word_match import SLIPS, Relation
 from rotstift.imitation.text.signs import response_words
 from rotstift.imitation.text.stimulus import Stimulus
 from rotstift.imitation.text.tokens import Word, text_and_key
-from rotstift.imitation.text.vocabulary import Standing
-from rotstift.language.profile import WordClass
+from rotstift.language import Familiarity, WordClass
 
 _SENTENCE_END = re.compile(r"[.!?…;*)\]\n]")
 _LONGEST_REMARK = 8
@@ -90,7 +89,7 @@ def _is_remark(words: Sequence[Word], opens_response: bool, stimulus: Stimulus) 
     if 2 * sum(key in stimulus.plain_keys for key in keys) >= len(keys):
         return False
     first = stimulus.read(keys[0]).entry
-    continues = first.standing and (len(keys) == 1 or first.classes[0] is WordClass.PREPOSITION)
+    continues = first.familiarity and (len(keys) == 1 or first.classes[0] is WordClass.PREPOSITION)
     return opens_response or bool(before.strip()) or not continues
 
 
@@ -101,7 +100,7 @@ def _may_be_misspaced(key: str, following: str, stimulus: Stimulus) -> bool:
         return True
     if key in stimulus.known:
         return False
-    fused = key in stimulus.fusions or following in stimulus.profile.clitics
+    fused = key in stimulus.fusions or following in stimulus.language.clitics
     return fused or bool(_missing_spaces(key, stimulus))
 
 
@@ -114,7 +113,7 @@ def _respace(typed: Sequence[Word], raw: str, stimulus: Stimulus) -> list[Word]:
         length = word.span[1] - word.span[0]
         ahead = slice(index, index + _MOST_PARTS)
         parts = _parts_of_one(typed[ahead], stimulus) if True in foreign[ahead] else ()
-        if stimulus.profile.clitics and foreign[index] and (fused := _fusion(typed[index : index + 2], stimulus)):
+        if stimulus.language.clitics and foreign[index] and (fused := _fusion(typed[index : index + 2], stimulus)):
             words += fused
             parts = typed[ahead][: 3 - len(fused)]
         elif parts:
@@ -133,7 +132,7 @@ def _respace(typed: Sequence[Word], raw: str, stimulus: Stimulus) -> list[Word]:
 def _fusion(typed: Sequence[Word], stimulus: Stimulus) -> list[Word]:
     """`geht es` for `geht's` as one word, or `geht's` for `geht es` as two; else nothing."""
     word, following = typed[0], typed[1].key if len(typed) > 1 else ""
-    short = stimulus.profile.clitics.get(following)
+    short = stimulus.language.clitics.get(following)
     if short and word.key + short in stimulus.known and following not in stimulus.known:
         return [replace(word, key=word.key + short, span=(word.span[0], typed[1].span[1]), note="fused")]
     first, second = stimulus.fusions.get(word.key, ("", following))
@@ -175,7 +174,7 @@ def _missing_spaces(key: str, stimulus: Stimulus) -> tuple[int, ...]:
     if reading.entry.key in stimulus.known:
         return ()
     near_one = any(OSA.distance(reading.entry.key, stimulus.keys[index]) == 1 for index in reading.matches)
-    exact_only = near_one or reading.entry.standing is not Standing.UNKNOWN
+    exact_only = near_one or reading.entry.familiarity is not Familiarity.UNKNOWN
     count = len(stimulus.keys)
     for first, own in enumerate(stimulus.keys):
         if own not in key and stimulus.plain_keys[first] not in key:

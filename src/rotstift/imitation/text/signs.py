@@ -12,7 +12,7 @@ from rotstift.imitation.text.tokens import Word, is_sign, split_words
 
 def response_words(raw: str, stimulus: Stimulus) -> list[Word]:
     """A response's words, with signs and their names as the stimulus has them, and without stray signs."""
-    words = split_words(raw, stimulus.rubric.preparation, loose_minus="-" in stimulus.signs)
+    words = split_words(raw, stimulus.rubric.preparation, stimulus.language, loose_minus="-" in stimulus.signs)
     if not stimulus.signs and not any(is_sign(word.key) for word in words):
         return words
     words = _with_amounts_in_order(_as_in_stimulus(words, stimulus), stimulus)
@@ -23,7 +23,7 @@ def response_words(raw: str, stimulus: Stimulus) -> list[Word]:
 def _spellings(stimulus: Stimulus) -> dict[tuple[str, ...], Sequence[Word]]:
     """For each other way to write a sign or a sign's name of the stimulus, the stimulus's own words."""
     spellings: dict[tuple[str, ...], Sequence[Word]] = {}
-    for sign, names in stimulus.profile.signs.items() if stimulus.rubric.preparation.digits_for_numbers else ():
+    for sign, names in stimulus.language.signs.items() if stimulus.rubric.preparation.digits_for_numbers else ():
         if sign in stimulus.signs:
             own = [stimulus.words[stimulus.keys.index(sign)]]
             spellings |= {name: own for name in names if _start_of(name, stimulus.keys) is None}
@@ -71,7 +71,7 @@ def _with_amounts_in_order(typed: Sequence[Word], stimulus: Stimulus) -> list[Wo
 
 
 def _is_currency(key: str, stimulus: Stimulus) -> bool:
-    signs = [sign for sign, names in stimulus.profile.signs.items() if (key,) in names]
+    signs = [sign for sign, names in stimulus.language.signs.items() if (key,) in names]
     return any(unicodedata.category(sign[0]) == "Sc" for sign in (key, *signs))
 
 
@@ -91,4 +91,4 @@ def _without_strays(words: Sequence[Word], raw: str, stimulus: Stimulus) -> list
 
 
 def _is_number(key: str, stimulus: Stimulus) -> bool:
-    return key[:1].isdigit() or key in stimulus.profile.numerals
+    return key[:1].isdigit() or key in stimulus.numerals

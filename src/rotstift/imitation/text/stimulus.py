@@ -1,4 +1,4 @@
-"""A stimulus, analysed once for all of its responses: word classes, phrases, clauses and length."""
+"""A stimulus, analysed once for all of its responses."""
 
 import re
 from collections.abc import Hashable, Mapping, Sequence
@@ -9,19 +9,21 @@ from itertools import pairwise
 from rapidfuzz.distance import OSA
 
 from rotstift.errors import InputError
-from rotstift.imitation.align.word_match import Match, Relation, match
+from rotstift.imitation.align.word_match import Relation, WordMatch, WordMatcher
 from rotstift.imitation.rubric.model import Rubric
-from rotstift.imitation.text.tokens import Word, is_sign, plain_key, remark_ends, remark_keys, split_words
-from rotstift.imitation.text.vocabulary import CONTENT, FRAME, VERBS, Entry, Standing, look_up
-from rotstift.language.profile import Profile, WordClass, profile
+from rotstift.imitation.text.tokens import Word, is_sign, split_words
+from rotstift.language import Language, LexicalEntry, WordClass, get_language
+from rotstift.language.entries import CONTENT
 
 MAX_STIMULUS_CHARACTERS = 1000
 NO_WORD = -1
 # More than the aligner ever adds to a weight for the sake of neighbours and commas.
 _CLEAR_LEAD = 0.08
-_MAX_READINGS = 20_000
+_HIGHEST_NUMERAL = 12
+_REMEMBERED_READINGS = 20_000
+_REMEMBERED_STIMULI = 64
+_QUOTED_CHARACTERS = 40
 _PUNCTUATION = re.compile(r"[,;:.!?]")
-_FULL_STOPS = (".", "!", "?")
 
 
 @dataclass(slots=True, eq=False)
@@ -31,183 +33,130 @@ class Reading:
     `favourite` is the one that it fits clearly best: NO_WORD without any, and None among close rivals.
     """
 
-    entry: Entry
-    matches: dict[int, Match]
+    entry: LexicalEntry
+    matches: dict[int, WordMatch]
     weights: dict[int, float]
     favourite: int | None
 
 
 class Stimulus:
-    """Lists hold one value per word. A word outside every noun phrase has the phrase None."""
+    """The sentence to repeat, with what a rubric and a language make of it. Each list holds one value per word.
 
-    def __init__(self, text: str, rubric: Rubric, language: Profile) -> None:
+    `read` compares a typed word with all of its words. `Sentence` explains the classes, phrases and clauses.
+    """
+
+    def __init__(self, text: str, rubric: Rubric, language: Language) -> None:
         self.text = text
         self.rubric = rubric
-        self.profile = language
-        self.words = checked_words(text, rubric)
+        self.language = language
+        self.words = checked_words(text, rubric, language.code)
         self.keys = [word.key for word in self.words]
-        self.entries = [look_up(key, language) for key in self.keys]
-        following = [*(word.before for word in self.words[1:]), text[self.words[-1].span[1] :]]
-        self.punctuation = ["".join(_PUNCTUATION.findall(signs)[:1]) for signs in following]
-        self.classes, self.phrases = self._parse()
-        self.clauses = self._clauses()
+        self.plain_keys = [self.plain(key) for key in self.keys]
+        self.entries = [language.look_up(key) for key in self.keys]
+        gaps = [*(word.before for word in self.words[1:]), text[self.words[-1].span[1] :]]
+        self.punctuation = [mark[0] if mark else "" for mark in map(_PUNCTUATION.search, gaps)]
+
+        sentence = language.parse([word.text for word in self.words], self.entries, self.punctuation)
+        self.classes, self.phrases, self.clauses = sentence.classes, sentence.phrases, sentence.clauses
+        self.opens_sentence, self.is_finite = sentence.opens_sentence, sentence.is_finite
         self.content_words = sum(word_class in CONTENT for word_class in self.classes)
         self.syllables = sum(map(language.syllables, self.keys))
-        self.remarks = remark_keys(language, rubric.preparation, self.words)
-        self.remark_ends = remark_ends(language, rubric.preparation)
-        self.end_marks = tuple(mark.lower() for mark in rubric.preparation.ignore if mark)
-        self.plain_keys = [self.plain(key) for key in self.keys]
+
         self.known = frozenset(self.keys)
         self.signs = frozenset(filter(is_sign, self.keys))
         self.spellings = tuple({*self.keys, *self.plain_keys})
-        self.fusions = {a + language.clitics[b]: (a, b) for a, b in pairwise(self.keys) if b in language.clitics}
+        self.numerals = _small_numerals(language)
+        self.remarks, self.remark_ends = self._remarks()
+        self.end_marks = tuple(mark.lower() for mark in rubric.preparation.ignore if mark)
+        # Two neighbouring words, by the one that they can be fused to: `gehts` for `geht es`.
+        self.fusions = {
+            host + language.clitics[clitic]: (host, clitic)
+            for host, clitic in pairwise(self.keys)
+            if clitic in language.clitics
+        }
         self.beginnings = frozenset(key[:end] for key in self.spellings for end in range(1, len(key) + 1))
         self.longest = max(map(len, self.spellings))
         self.joined = " ".join(self.keys)
         self.kinds: dict[Hashable, str] = {}  # of the changes seen so far
-        self.read = lru_cache(_MAX_READINGS)(self._read)
+        self._matchers = [
+            WordMatcher(entry, word_class, language, rubric)
+            for entry, word_class in zip(self.entries, self.classes, strict=True)
+        ]
+        self.read = lru_cache(_REMEMBERED_READINGS)(self._read)
 
     def plain(self, key: str) -> str:
-        return plain_key(key, self.profile, self.rubric.preparation)
-
-    def _read(self, key: str) -> Reading:
-        entry = look_up(self._respell(key), self.profile)
-        matches = {
-            index: found
-            for index, expected in enumerate(self.entries)
-            if (found := match(expected, self.classes[index], entry, self.profile, self.rubric))
-            or (self.signs and (found := self._misspelt_name(expected.key, entry)))
-        }
-        weights = {index: found.weight for index, found in matches.items()}
-        return Reading(entry, matches, weights, _favourite(matches))
-
-    def _misspelt_name(self, sign: str, entry: Entry) -> Match | None:
-        """A slip in the name of a sign is a slip, as in any word: `Prozemt` for `%`."""
-        for name, *more in self.profile.signs.get(sign, ()) if self.rubric.preparation.digits_for_numbers else ():
-            found = match(look_up(name, self.profile), WordClass.NOUN, entry, self.profile, self.rubric)
-            if found and not more and found.relation in (Relation.TYPO, Relation.SPELLING):
-                return found
-        return None
+        """Spell a key as on a keyboard without the language's special letters, as far as the rubric accepts that."""
+        rules = self.rubric.preparation
+        if rules.umlaut_digraphs:
+            key = self.language.with_digraphs(key)
+        return key.replace("ß", "ss") if rules.ss_for_sharp_s else key
 
     def keys_of(self, words: Sequence[Word]) -> list[str]:
-        """Typed words as they are compared, with their umlauts restored."""
+        """Return typed words as they are compared, with their special letters restored."""
         return [self.read(word.key).entry.key for word in words]
 
+    def _read(self, key: str) -> Reading:
+        entry = self.language.look_up(self._respell(key))
+        matches = {}
+        for index, matcher in enumerate(self._matchers):
+            match = matcher.match(entry)
+            if match is None and self.signs:
+                match = self._misspelt_name(self.keys[index], entry)
+            if match is not None:
+                matches[index] = match
+        weights = {index: match.weight for index, match in matches.items()}
+        return Reading(entry, matches, weights, _favourite(matches))
+
+    def _misspelt_name(self, sign: str, entry: LexicalEntry) -> WordMatch | None:
+        """Match a word that is a sign's one-word name but for a slip: `Prozemt` for `%`."""
+        if not self.rubric.preparation.digits_for_numbers:
+            return None
+        for name, *more in self.language.signs.get(sign, ()):
+            match = WordMatcher(self.language.look_up(name), WordClass.NOUN, self.language, self.rubric).match(entry)
+            if match and not more and match.relation in (Relation.TYPO, Relation.SPELLING):
+                return match
+        return None
+
     def _respell(self, key: str) -> str:
-        """Give back the ä, ö, ü and ß that the learner wrote as two letters, and a number written as a digit."""
+        """Give back the special letters that the learner wrote as two, and write a number as the stimulus does."""
         if key in self.known:
             return key
         rules = self.rubric.preparation
-        if rules.digits_for_numbers and self.profile.numerals.get(key) in self.known:
-            return self.profile.numerals[key]
+        if rules.digits_for_numbers and self.numerals.get(key) in self.known:
+            return self.numerals[key]
         plain = self.plain(key)
-        for own, own_plain in zip(self.keys, self.plain_keys, strict=True) if plain in self.spellings else ():
+        for own, own_plain in zip(self.keys, self.plain_keys, strict=True):
             # ss may stand for ß, but not ß for ss.
             if own_plain == plain and key.count("ß") <= own.count("ß"):
                 return own
-        spellings = [key]
-        for digraph, letter in self.profile.digraphs.items() if rules.umlaut_digraphs else ():
-            if digraph in key:
-                spellings += [spelling.replace(digraph, letter) for spelling in spellings]
-        if rules.ss_for_sharp_s and "ss" in key and self.profile.digraphs:
-            spellings += [spelling.replace("ss", "ß") for spelling in spellings]
+        spellings = self.language.respellings(key, digraphs=rules.umlaut_digraphs, sharp_s=rules.ss_for_sharp_s)
         return min(spellings, key=self._strangeness) if len(spellings) > 1 else key
 
     def _strangeness(self, spelling: str) -> tuple[int, int]:
+        """Rank a spelling: a familiar word comes first, and then one near a word of the stimulus."""
         distance = min(OSA.distance(spelling, key, score_cutoff=2) for key in self.keys)
-        return -look_up(spelling, self.profile).standing, distance
+        return -self.language.look_up(spelling).familiarity, distance
 
-    def _parse(self) -> tuple[list[WordClass], list[int | None]]:
-        classes = [self._class_alone(index) for index in range(len(self.words))]
-        phrases: list[int | None] = [None] * len(classes)
-        start = 0
-        while start < len(classes):
-            end = self._phrase_end(classes, start)
-            if end is None:
-                # With no noun after it, `sein` is the verb and `ihr` the pronoun.
-                if classes[start] is WordClass.DETERMINER:
-                    classes[start] = (*self.entries[start].classes[1:], WordClass.DETERMINER)[0]
-                start += 1
-                continue
-            for index in range(start, end + 1):
-                phrases[index] = start
-                if classes[index] in CONTENT:
-                    classes[index] = WordClass.NOUN if index == end else WordClass.MODIFIER
-            start = end + 1
-        return classes, phrases
-
-    def opens_sentence(self, index: int) -> bool:
-        return index == 0 or self.punctuation[index - 1] in _FULL_STOPS
-
-    def _is_command(self, index: int) -> bool:
-        """Whether a sentence that begins here may begin with its verb: `Fragen Sie ihn!`"""
-        end = next((sign for sign in self.punctuation[index:] if sign in _FULL_STOPS), ".")
-        return end != "." or any(WordClass.PRONOUN in entry.classes for entry in self.entries[index + 1 : index + 2])
-
-    def _class_alone(self, index: int) -> WordClass:
-        entry = self.entries[index]
-        if not self.profile.capitalised_nouns or (entry.listed and not (index and WordClass.NOUN in entry.classes)):
-            return entry.classes[0]
-        if self.words[index].text[0].isupper():
-            if not self.opens_sentence(index) or entry.standing is Standing.UNKNOWN:
-                return WordClass.NOUN
-            following = [other.classes[0] for other in self.entries[index + 1 : index + 2]]
-            commands = WordClass.VERB in entry.classes and VERBS.isdisjoint(following) and self._is_command(index)
-            if WordClass.NOUN in entry.classes and not commands:
-                return WordClass.NOUN
-        return next((found for found in entry.classes if found is not WordClass.NOUN), WordClass.MODIFIER)
-
-    def _phrase_end(self, classes: Sequence[WordClass], start: int) -> int | None:
-        """The noun of the phrase that begins here: preposition, determiner, adverbs and adjectives, noun."""
-        marked = self.profile.capitalised_nouns
-        if classes[start] not in FRAME and not (marked and classes[start] in (WordClass.MODIFIER, WordClass.NOUN)):
-            return None
-        index = start + (classes[start] is WordClass.PREPOSITION)
-        last = None
-        for place in range(start, len(classes)):
-            word_class = classes[place]
-            if marked and word_class is WordClass.NOUN:
-                return place
-            article = word_class is WordClass.DETERMINER and place <= index
-
-            if word_class is WordClass.MODIFIER or (word_class is WordClass.VERB and self._is_attribute(place, last)):
-                last = place
-            elif place > start and not (article or word_class is WordClass.ADVERB):
-                break
-            if self.punctuation[place]:
-                break
-        return None if marked else last
-
-    def _is_attribute(self, index: int, last: int | None) -> bool:
-        """Whether what looks like a verb is rather a part of the noun phrase around it."""
-        if not self.profile.capitalised_nouns:
-            return last is None
-        before_noun = index + 1 < len(self.words) and self.words[index + 1].text[0].isupper()
-        return before_noun and self.keys[index].endswith(self.profile.endings)
-
-    def is_finite(self, index: int) -> bool:
-        """A full verb is not, where its clause has an auxiliary or a modal, or where a particle comes before it."""
-        if self.classes[index] is not WordClass.VERB:
-            return True
-        beside = {self.classes[other] for other, clause in enumerate(self.clauses) if clause == self.clauses[index]}
-        after_particle = index > 0 and self.classes[index - 1] is WordClass.PREPOSITION
-        return not after_particle and beside.isdisjoint((WordClass.AUXILIARY, WordClass.MODAL))
-
-    def _clauses(self) -> list[int]:
-        """A clause ends at a punctuation mark, or at a conjunction that has a verb on either side."""
-        clauses = [0]
-        for index in range(1, len(self.words)):
-            first = clauses.index(clauses[-1])
-            joins_verbs = (
-                self.classes[index] is WordClass.CONJUNCTION
-                and not VERBS.isdisjoint(self.classes[first:index])
-                and not VERBS.isdisjoint(self.classes[index:])
-            )
-            clauses.append(clauses[-1] + bool(self.punctuation[index - 1] or joins_verbs))
-        return clauses
+    def _remarks(self) -> tuple[set[tuple[str, ...]], set[str]]:
+        """Return the remarks that cannot be mistaken for a part of this stimulus, and their last words."""
+        rules = self.rubric.preparation
+        remarks, last_words = set(), set()
+        for remark in (*self.language.remarks, *rules.more_remarks):
+            keys = [word.key for word in split_words(remark, rules, self.language)]
+            plain = tuple(map(self.plain, keys))
+            if rules.remove_remarks and not set(plain).issubset(self.plain_keys):
+                remarks.add(plain)
+            last_words.update(keys[-1:], plain[-1:])
+        return remarks, last_words
 
 
-def _favourite(matches: Mapping[int, Match]) -> int | None:
+def _small_numerals(language: Language) -> dict[str, str]:
+    """Map each small number in digits to its word, and back."""
+    digits_of = {word: digits for word, digits in language.numerals.items() if int(digits) <= _HIGHEST_NUMERAL}
+    return digits_of | {digits: word for word, digits in digits_of.items()}
+
+
+def _favourite(matches: Mapping[int, WordMatch]) -> int | None:
     if len(matches) < 2:
         return next(iter(matches), NO_WORD)
     best, rival, *_ = sorted(matches, key=lambda index: -matches[index].weight)
@@ -215,21 +164,24 @@ def _favourite(matches: Mapping[int, Match]) -> int | None:
     return best if clear and matches[best].relation is not Relation.LOOKALIKE else None
 
 
-def checked_words(text: str, rubric: Rubric) -> list[Word]:
+def checked_words(text: str, rubric: Rubric, language: str = "") -> list[Word]:
+    """Split a stimulus into its words, and refuse one that is too long or has none."""
     if len(text) > MAX_STIMULUS_CHARACTERS:
         raise InputError(
             "The stimulus that begins “{start}” has more than {most} characters. Give one sentence as the stimulus.",
-            start=text[:40],
+            start=text[:_QUOTED_CHARACTERS],
             most=MAX_STIMULUS_CHARACTERS,
         )
-    words = split_words(text, rubric.preparation)
+    words = split_words(text, rubric.preparation, get_language(language))
     if all(is_sign(word.key) for word in words):
         raise InputError(
-            "The stimulus “{text}” has no words. Give the sentence that was to be repeated.", text=text[:40]
+            "The stimulus “{text}” has no words. Give the sentence that was to be repeated.",
+            text=text[:_QUOTED_CHARACTERS],
         )
     return words
 
 
-@lru_cache(maxsize=64)
+@lru_cache(_REMEMBERED_STIMULI)
 def read_stimulus(text: str, rubric: Rubric, language: str) -> Stimulus:
-    return Stimulus(text, rubric, profile(language))
+    """Return the analysed stimulus, which its responses share."""
+    return Stimulus(text, rubric, get_language(language))

@@ -10,11 +10,9 @@ import regex
 
 from rotstift.imitation.results import Span
 from rotstift.imitation.rubric.model import TextRules
-from rotstift.language.profile import Profile
+from rotstift.language import Language
 from rotstift.language.text import normalise
 
-_LETTERS = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*"
-_WORD = regex.compile(rf"{_LETTERS}(?:(?:['’‘´`′]|[\u00ad\u200b-\u200d\u2060\ufeff]+|(?<=\d)[.,:](?=\d)){_LETTERS})*")
 # Signs that are spoken. Arrows and bars only divide a text, and `+...` is a transcriber's mark.
 _SIGN = r"""(?xV1)
     [<>!]= | (?!\+\.\.|\+/) [[\p{Sc}\p{Sm}%‰‱٪؉؊％﹪°℃℉&＆§\#＃@＠]--[−|~｜～¬\p{Block=Arrows}]]
@@ -58,7 +56,7 @@ def is_sign(key: str) -> bool:
     return not key[0].isalnum()
 
 
-def split_words(raw: str, rules: TextRules, *, loose_minus: bool = False) -> list[Word]:
+def split_words(raw: str, rules: TextRules, language: Language, *, loose_minus: bool = False) -> list[Word]:
     """Signs such as `%` are words. Punctuation, gap marks and the texts that the rubric ignores are none.
 
     With `loose_minus`, a dash that stands apart from the number after it is a minus too.
@@ -69,7 +67,7 @@ def split_words(raw: str, rules: TextRules, *, loose_minus: bool = False) -> lis
     words = []
     start = end = 0
     for chunk in raw.split(" "):
-        for text, key, first, last in _words_between_spaces(chunk, rules.gap_marks):
+        for text, key, first, last in _words_between_spaces(chunk, language, rules.gap_marks):
             words.append(Word(text, key, (start + first, start + last), raw[end : start + first]))
             end = start + last
         start += len(chunk) + 1
@@ -100,41 +98,6 @@ def _sign_pattern() -> "regex.Pattern[str]":
 
 
 @lru_cache(maxsize=1 << 16)
-def _words_between_spaces(chunk: str, gap_marks: bool) -> list[tuple[str, str, int, int]]:
-    words = [(*text_and_key(found[0]), found.start(), found.end()) for found in _WORD.finditer(chunk)]
+def _words_between_spaces(chunk: str, language: Language, gap_marks: bool) -> list[tuple[str, str, int, int]]:
+    words = [(*text_and_key(chunk[start:end]), start, end) for start, end in language.typed_word_spans(chunk)]
     return [word for word in words if word[1] and not (gap_marks and _GAP_WORD.fullmatch(word[1]))]
-
-
-@lru_cache(maxsize=1 << 16)
-def _plain(key: str, profile: Profile, digraphs: bool, sharp_s: bool) -> str:
-    for digraph, letter in profile.digraphs.items() if digraphs else ():
-        key = key.replace(letter, digraph)
-    return key.replace("ß", "ss") if sharp_s else key
-
-
-def plain_key(key: str, profile: Profile, rules: TextRules) -> str:
-    """The key as typed on a keyboard without ä, ö, ü and ß, as far as the rubric accepts that."""
-    return key if key.isascii() else _plain(key, profile, rules.umlaut_digraphs, rules.ss_for_sharp_s)
-
-
-def remark_keys(profile: Profile, rules: TextRules, stimulus: Sequence[Word]) -> frozenset[tuple[str, ...]]:
-    """The remarks that cannot be mistaken for a part of this stimulus."""
-    if not rules.remove_remarks:
-        return frozenset()
-    own = {plain_key(word.key, profile, rules) for word in stimulus}
-    return frozenset(keys for keys in _remarks(profile, rules) if keys and not own.issuperset(keys))
-
-
-@lru_cache(maxsize=16)
-def remark_ends(profile: Profile, rules: TextRules) -> frozenset[str]:
-    """A response without any of these words has no remark."""
-    lasts = [word.key for remark in (*profile.remarks, *rules.more_remarks) for word in split_words(remark, rules)[-1:]]
-    return frozenset((*lasts, *(plain_key(key, profile, rules) for key in lasts)))
-
-
-@lru_cache(maxsize=16)
-def _remarks(profile: Profile, rules: TextRules) -> list[tuple[str, ...]]:
-    return [
-        tuple(plain_key(word.key, profile, rules) for word in split_words(remark, rules))
-        for remark in (*profile.remarks, *rules.more_remarks)
-    ]
