@@ -28,7 +28,7 @@ def places(*texts):
 
 
 def answer(project, text, item="place"):
-    return project.sheet(item).given.find(text)
+    return project.sheet(item).merged.find(text)
 
 
 def grades(project):

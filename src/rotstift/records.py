@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import Protocol
 
 from rotstift.errors import InputError
 from rotstift.messages import Localised, decimal_sign
@@ -183,6 +184,23 @@ class Missing(StrEnum):
     OPEN = "open"  # nobody has said, so the learner has no total
     BLANK = "blank"
     UNASKED = "unasked"
+
+
+class Explanation(Protocol):
+    """The reasons for the machine's grade of one response, as exports and pages need them."""
+
+    @property
+    def headers(self) -> Sequence[str]:
+        """The names of its columns in the table for R."""
+
+    def cells(self) -> Sequence[str | float | None]:
+        """Return a cell for each of those columns."""
+
+    def reasons(self, language: str) -> str:
+        """Return the reasons as one line."""
+
+    def feedback(self, grade: float | None, language: str) -> list[str]:
+        """Return what a learner who got this grade is told."""
 
 
 @dataclass(frozen=True, slots=True)

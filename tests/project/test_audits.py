@@ -19,7 +19,7 @@ def run_audit(project, rater, seed=0):
 
 
 def agreeing(project, found):
-    return project.sheets[found.item].values[found.index]
+    return project.sheets[found.item].grades.values[found.index]
 
 
 def test_passed_audit_takes_what_it_announced_and_moves_no_other_grade(demo):
@@ -59,8 +59,8 @@ def test_failed_audit_sends_the_rater_back_and_the_next_counts_as_a_second_attem
     assert claim.audit.failed
     assert [item for item, _ in claim.audit.outcome.at_fault] == [faulty]
     sheet = demo.sheet("Satz 2")
-    assert sheet.status.done == (len(sheet.having("single")) == len(sheet.answers))
-    assert sheet.quota >= len(sheet.having("single")) + audits.MORE_DECISIONS
+    assert sheet.status.done == (len(sheet.graded_singly) == len(sheet.answers))
+    assert sheet.quota >= len(sheet.graded_singly) + audits.MORE_DECISIONS
     assert audits.propose(demo, demo.included).attempt == 2
 
 

@@ -215,10 +215,10 @@ def test_reopening_continues_with_the_same_grades_and_embeds_nothing(tmp_path, m
 def test_paper_method_grades_one_answer_per_cluster(tmp_path):
     with demo_project(tmp_path / "p.rotstift", method="paper", budget=0.4) as project:
         sheet = project.sheet("Grund")
-        while None in sheet.values:
+        while None in sheet.grades.values:
             found = sheet.next()
             project.decide(found, true_grade(project, found))
-        assert 0.2 < len(sheet.having("single")) / len(sheet.answers) <= 0.4
+        assert 0.2 < len(sheet.graded_singly) / len(sheet.answers) <= 0.4
 
 
 def test_most_useful_work_is_ones_own_item_then_a_free_one(demo):

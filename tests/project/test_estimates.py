@@ -8,7 +8,7 @@ from rotstift.project.kinds.short_answer import inference
 
 
 def awake(project):
-    return [sheet.item.id for sheet in project.included if sheet.awake and not sheet.is_imitation]
+    return [sheet.item.id for sheet in project.included if sheet.awake and sheet.kind.learns]
 
 
 def state(project):

@@ -149,7 +149,7 @@ def test_copy_from_within_a_commit_has_every_earlier_decision_or_is_refused(crea
             torn.write_bytes(image)
             try:
                 with Project(torn) as copy:
-                    assert len(copy.sheet("place").having("single")) in (made, made + 1)
+                    assert len(copy.sheet("place").graded_singly) in (made, made + 1)
             except ProjectError as error:
                 assert ("open the original once" in str(error), torn.read_bytes() == image) == (True, True)
                 refused.add(made)

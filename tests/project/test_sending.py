@@ -153,7 +153,7 @@ def test_export_says_when_grades_come_from_another_scale(create, tmp_path):
     project.decide(answer(project, "in Köln"), 1)
     project.split(project.sheet("place").rows[0].id, 0.5)
     project.define([replace(PLACE, scale=Scale.of([0, 1, 2]))])
-    assert project.sheet("place").ungraded == 2
+    assert project.sheet("place").grades.ungraded == 2
     assert "another scale or rubric: 2" in str(export(project, tmp_path / "out.csv").notes[-1])
 
 

@@ -53,7 +53,7 @@ def test_spelling_counts_once_two_are_graded_differently(project, pulled, grade,
     project.decide(answer(project, RIGHT), 1)
     project.decide(project.pull_apart(spelling(project, pulled)), grade)
     expected = rated(*(grade if text.strip() == pulled else 1 for text in [RIGHT] * 3 + [LOWER] * 2 + [NO_COMMA]))
-    assert (outcome(project), project.sheet("place").exact_spelling, project.count("disputed")) == (expected, exact, 0)
+    assert (outcome(project), project.sheet("place").exact_spelling, project.disputed) == (expected, exact, 0)
     project.close()
     with Project(project.path) as reopened:
         assert (outcome(reopened), reopened.sheet("place").exact_spelling) == (expected, exact)
@@ -69,7 +69,7 @@ def test_item_can_say_that_spelling_counts_and_take_that_back(project):
     project.decide(answer(project, LOWER), 1)
     project.define([item])
     project.decide(answer(project, RIGHT), 0.5)
-    assert (outcome(project), project.count("disputed")) == (rated(*[0.5] * 6), 0)
+    assert (outcome(project), project.disputed) == (rated(*[0.5] * 6), 0)
 
 
 def test_latecomers_new_spelling_is_inferred_until_someone_has_seen_it(create):

@@ -28,7 +28,7 @@ def test_suggestion_gives_no_total_and_no_level(project):
     assert (guess.source, guess.suggested, guess.counted) == (Source.INFERRED, True, None)
     assert results(project).totals() == {"p0": Total(1, 0), "p1": Total(0, 1), "p2": Total(0, 1), "p3": Total(0, 0)}
     assert results(project).levels == {"p0": "high", "p3": "low"}
-    assert project.sheet("place").suggestions == 2
+    assert project.sheet("place").grades.suggestions == 2
 
 
 def test_inferred_grades_count_once_the_item_is_done(demo):

@@ -108,7 +108,7 @@ def test_blank_has_no_grade_until_someone_says_which_mark_is_the_best(create):
     marks = replace(PLACE, scale=Scale.parse("1-6"))
     project = create(sitting(("a", "place", "in Köln"), ("b", "place", ""), items=[marks]))
     project.decide(answer(project, "in Köln"), 1)
-    assert (values(project), project.sheet("place").ungraded) == ([1, None], 1)
+    assert (values(project), project.sheet("place").grades.ungraded) == ([1, None], 1)
     project.define([replace(marks, scale=Scale.parse("6-1"))])
     assert (list(grades(project).values())[1], project.outdated) == (Grade(6, Source.BLANK), 0)
 

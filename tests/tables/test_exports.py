@@ -15,6 +15,7 @@ from tables.table_files import SAMPLES, save, triples, write
 
 from rotstift.errors import InputError, OutputError
 from rotstift.imitation import score_imitations
+from rotstift.project.kinds.imitation.explanation import ScoreExplanation
 from rotstift.records import Grade, Item, Kind, Person, Response, Results, Scale, Source
 from rotstift.tables import EXPORTS, csv_text, export, read_sitting, read_table, write_table
 
@@ -121,10 +122,10 @@ def test_tidy_and_feedback_show_deviations(tmp_path):
     (score,) = score_imitations([(stimulus, text)], scorer="rules")
     item = Item("1", Kind.IMITATION, stimulus=stimulus, scale=Scale.parse("0-4"))
     results = Results([Person("a")], [item], [Response("a", "1", text)], [Grade(score.score, Source.AUTOMATIC)])
-    (row,) = exported(tmp_path, "tidy", results, scores={0: score})
+    (row,) = exported(tmp_path, "tidy", results, explanations={0: ScoreExplanation({0: score}, 0)})
     assert (row["n_deviations"], row[f"n_{score.deviations[0].category}"], row["n_omitted_word"]) == ("1", "1", "0")
     assert "komt" in row["deviations"]
-    export(results, tmp_path / "out.zip", "feedback", scores={0: score})
+    export(results, tmp_path / "out.zip", "feedback", explanations={0: ScoreExplanation({0: score}, 0)})
     assert "<li>" in sheets(tmp_path / "out.zip")["feedback-a.html"]
 
 

@@ -11,7 +11,7 @@ from rotstift.project import audits
 def finish_audit(project, sheets, wrong=False):
     audits.start(project, sheets)
     for found in audits.pending(project):
-        grade = project.sheets[found.item].value(found)
+        grade = project.sheets[found.item].grades.value(found)
         audits.record(project, found, float(not grade) if wrong else grade)
 
 

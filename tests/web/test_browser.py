@@ -73,9 +73,9 @@ def test_keys_pull_out_comment_confirm_and_undo(desk, tab, tmp_path):
     assert (found[desk.project.answer(first).text].comment, found[stray].source) == ("1 Punkt?", Source.UNGRADED)
     assert desk.project.answer(tab.answer).text == stray
     tab.press("u")
-    assert (tab.answer, desk.project.sheet("place").having("standing")) == (first, [])
+    assert (tab.answer, desk.project.sheet("place").decided) == (first, [])
     tab.press("Shift+?")
-    assert [put_off.id for put_off in desk.project.sheet("place").having("unsure")] == [first]
+    assert [put_off.id for put_off in desk.project.sheet("place").put_off] == [first]
 
 
 def test_failed_save_shows_as_failed_and_can_be_repeated(desk, tab, listener):
@@ -103,7 +103,7 @@ def test_imitation_is_aligned_explained_in_german_and_corrected(desk, listener, 
     assert tab.page.locator(".deviates").all_inner_texts() == ["Der\nDas1"]
     assert re.fullmatch("„Das“ statt „Der“.*Stufe 2", tab.page.inner_text(".deviations"))
     tab.press("3")
-    assert desk.project.sheet("Satz 1").values[wrong.index] == 3
+    assert desk.project.sheet("Satz 1").grades.values[wrong.index] == 3
 
 
 def test_right_to_left_answer_runs_from_the_right(desk, tab, tmp_path):
@@ -246,7 +246,7 @@ def place_and_audit(desk, head):
     head.click("Start the audit")
     while head.answer:
         found = desk.project.answer(head.answer)
-        head.grade(desk.project.sheets[found.item].values[found.index])
+        head.grade(desk.project.sheets[found.item].grades.values[found.index])
     head.go("/finish")
     assert re.search(r"Passed\. With 95% confidence, at least (9[5-9]|100)", head.text)
 

@@ -126,7 +126,7 @@ def test_keys_grade_comment_and_undo(desk, grading):
     assert (window.answer, decided(desk, texts)) == (first, {})
     assert window.one("#comment").get_property("value") == "Größe: 1 Punkt?"
     window.press("?")
-    assert [answer.text for answer in desk.project.sheet("place").having("unsure")] == [first]
+    assert [answer.text for answer in desk.project.sheet("place").put_off] == [first]
 
 
 def test_a_key_that_repeats_at_once_grades_one_answer(desk, grading):

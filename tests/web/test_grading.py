@@ -11,9 +11,9 @@ from rotstift.imitation import load_rubric
 from rotstift.imitation.rubric.model import parse_rubric
 from rotstift.project import Project, audits, double_rating
 from rotstift.project.grading.decisions import Act
+from rotstift.project.kinds.imitation.rubric_levels import describe_levels
 from rotstift.records import Source
 from rotstift.web import marking
-from rotstift.web.rubric_levels import describe_levels
 
 POLITE, PLAIN = "Ich hoffe, dass Sie kommen.", "ich hoffe dass sie kommen"
 ONE_CLUSTER = {"method": "paper", "threshold": 0}

@@ -83,7 +83,7 @@ def test_undo_sent_twice_takes_back_one_decision(desk, owner):
         desk.project.decide(found, 1)
     form = {"batch": desk.project.last_batch()[0].batch}
     assert [owner.post("/undo", data=form).status_code for _ in range(2)] == [200, 400]
-    assert len(desk.project.sheet("Grund").having("standing")) == 1
+    assert len(desk.project.sheet("Grund").decided) == 1
 
 
 def test_tab_of_another_project_cannot_write(desk, owner):
@@ -265,7 +265,7 @@ def test_doubtful_scores_can_be_reviewed_across_items_but_are_not_demanded(desk,
     seen = []
     while shown := re.search(r'name="answer" value="(\d+)"', owner.get("/grade?queue=doubtful").text):
         found = project.answer(int(shown[1]))
-        seen.append((project.sheets[found.item].confidences[found.index], found.item))
+        seen.append((project.sheets[found.item].grades.confidences[found.index], found.item))
         owner.post("/decide", data={"answer": found.id, "grade": 2, "queue": "doubtful"})
     confidences, items = zip(*seen, strict=True)
     assert (list(confidences) == sorted(confidences), max(confidences) < 0.8, len(set(items)) > 1) == (True,) * 3

@@ -8,7 +8,7 @@ from sittings import WITHOUT_MODELS, answer, grades, places
 
 from rotstift.imitation import load_rubric
 from rotstift.project import Project
-from rotstift.project.settings import read_settings
+from rotstift.project.storage.settings import read_settings
 
 GERMAN = {"accept-language": "de"}
 

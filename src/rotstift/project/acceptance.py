@@ -17,7 +17,7 @@ def accept(project: Project, sheet: Sheet) -> None:
         if project.settings.package_for:
             raise InputError("Only the project's owner can do this.")
         sheet = project.sheet(sheet.item.id)
-        if sheet.suggestions:
+        if sheet.grades.suggestions:
             _log(project, sheet, accepted=True)
 
 
@@ -38,5 +38,3 @@ def _log(project: Project, sheet: Sheet, *, accepted: bool) -> None:
     last_text = max(sheet.texts, default=0)
     entry = acceptances.write(project.store, sheet.number, OWNER, accepted, sheet.inferred_under, last_text)
     sheet.last_acceptance = entry
-    sheet.apply(())
-    project.derived = {}

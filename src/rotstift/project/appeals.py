@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rotstift.project import acceptance, audits
-from rotstift.project.grading import decisions, memory
-from rotstift.project.grading.answers import Answer, Row
+from rotstift.project.grading import memory
+from rotstift.project.grading.answers import Answer
 from rotstift.project.grading.decisions import Decision
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.project import Project
 from rotstift.project.sending.snapshots import IN_THE_FILE
 from rotstift.project.storage.acceptances import Acceptance
+from rotstift.project.storage.items import Row
 from rotstift.records import Grade, Source
 from rotstift.tables import EXPORTS
 
@@ -98,12 +99,11 @@ def record(project: Project, person: int, *, wake: bool = True, language: str = 
 
 def _entry(project: Project, sheet: Sheet, row: Row, replaced: bool, wake: bool, names: Mapping[str, str]) -> Entry:
     answer = sheet.by_text.get(row.text)
-    grade = None if replaced else next(sheet.row_grades([row], names))
+    grade = None if replaced else next(sheet.grades.of_rows([row], names))
     if answer:
         history = [*sheet.histories.get(answer.index, ()), *sheet.ledger.split_histories.get(row.id, ())]
     else:
-        query = f"SELECT {decisions.COLUMNS} FROM decisions WHERE text = ? AND coalesce(response, ?2) = ?2"
-        history = list(map(Decision.from_row, project.store.rows(query, row.text, row.id)))
+        history = [made for made in sheet.log if made.text == row.text and made.response in (None, row.id)]
     sent = _sent(project, row)
     inferred = grade is not None and grade.source is Source.INFERRED
     once_inferred = inferred or any(earlier.grade.source is Source.INFERRED for earlier in sent)
@@ -138,5 +138,5 @@ def _basis(
         return None
     others = sheet.basis(answer)
     if wake:
-        memory.make(project.sheets.values(), sheet)
-    return [(other, sheet.grade(other, names)) for other in others]
+        memory.make_room(project.sheets.values(), sheet)
+    return [(other, sheet.grades.of_answer(other, names)) for other in others]

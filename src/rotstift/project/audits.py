@@ -6,14 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rotstift.answers.method import Mask
+from rotstift.answers.method import Indices, Mask
 from rotstift.errors import ProjectError
+from rotstift.project.derived import derived_from
 from rotstift.project.grading.answers import Answer
-from rotstift.project.grading.decisions import COLUMNS, Act, Decision, in_force
+from rotstift.project.grading.decisions import Act, in_force
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.project import Project
 from rotstift.project.raters import OWNER
-from rotstift.project.storage import audit_log
+from rotstift.project.storage import audit_log, decision_log
 from rotstift.project.storage.audit_log import Audit, Design, Outcome
 from rotstift.stats.audit import AuditPlan, audit_bound, plan_audit
 
@@ -43,13 +44,13 @@ class Claim:
 
 
 def propose(project: Project, sheets: Sequence[Sheet]) -> Proposal:
-    unchecked = {sheet: sheet.sharing(_unchecked(sheet)) for sheet in sheets}
+    unchecked = {sheet: _unchecked_by_answer(sheet) for sheet in sheets}
     total, count = sum(len(sheet.rows) for sheet in sheets), sum(int(counts.sum()) for counts in unchecked.values())
     # One counter for the project, given-up audits included, keeps all its claims together at 95%.
     attempt = project.store.value("SELECT count(*) + 1 FROM audits")
-    expected = sum((1 - sheet.confidences) @ counts for sheet, counts in unchecked.items())
+    expected = sum((1 - sheet.grades.confidences) @ counts for sheet, counts in unchecked.items())
     plan = plan_audit(total, count, project.settings.target, attempt, expected_errors=float(expected))
-    ungraded = sum(sheet.ungraded for sheet in sheets)
+    ungraded = sum(sheet.grades.ungraded for sheet in sheets)
     answers = sum(int(np.count_nonzero(counts)) for counts in unchecked.values())
     return Proposal(total, count, ungraded, attempt, plan, min(plan.size, answers))
 
@@ -82,8 +83,8 @@ def start(project: Project, sheets: Sequence[Sheet], chance: random.Random | Non
 
 def _frozen(sheet: Sheet) -> Iterator[tuple[int, float, int]]:
     """By spelling, so that one which is pulled out during the audit is judged on its own."""
-    texts, counts = np.unique(sheet.given.row_texts[_unchecked(sheet)], return_counts=True)
-    points = sheet.points.tolist()
+    texts, counts = np.unique(sheet.merged.row_texts[_unchecked(sheet)], return_counts=True)
+    points = sheet.grades.points.tolist()
     for text, count in zip(texts.tolist(), counts.tolist(), strict=True):
         yield text, points[sheet.by_text[text].index], count
 
@@ -92,18 +93,25 @@ def running(project: Project) -> Audit | None:
     return next((audit for audit in project.audits if audit.outcome is None), None)
 
 
+@derived_from(lambda project: (project.audits[-1:], [sheet.merged for sheet in project.sheets.values()]))
+def sample(project: Project) -> dict[int, Answer]:
+    """Return the answers that the latest audit drew, by their ids, in the order of drawing."""
+    found = (project.find(text) for audit in project.audits[-1:] for text in audit.design.sample)
+    return {answer.id: answer for answer in found if answer}
+
+
 def pending(project: Project) -> list[Answer]:
     """The answers of the running audit that still need a grade."""
     audit = running(project)
     if audit is None:
         return []
     found = _findings(project, audit)
-    return [answer for text, answer in project.audited.items() if text not in found]
+    return [answer for text, answer in sample(project).items() if text not in found]
 
 
 def drew(project: Project, answer: Answer) -> bool:
     """Whether the answer is in the sample of the latest audit."""
-    return answer.id in project.audited
+    return answer.id in sample(project)
 
 
 def record(project: Project, answer: Answer, grade: float | None, rater: str = OWNER, comment: str = "") -> None:
@@ -128,7 +136,7 @@ def conclude(project: Project) -> None:
     wrong = [answer for answer, grade in drawn if answer is None or findings[answer.id] != grade]
     bound = audit_bound(design.total, design.unchecked, len(design.sample), len(wrong), design.attempt)
     faulty = {answer.item for answer in wrong if answer} if bound < design.target else set()
-    decided = {item: len(project.sheets[item].having("single")) for item in sorted(faulty)}
+    decided = {item: len(project.sheets[item].graded_singly) for item in sorted(faulty)}
     quotas = tuple((item, count + max(MORE_DECISIONS, count // 4)) for item, count in decided.items())
     audit_log.end(project.store, Outcome(len(wrong), bound, quotas))
     project.reload(responses=False)
@@ -158,10 +166,10 @@ def _bound_now(project: Project, audit: Audit) -> float:
     wrong = round((1 - (audit.outcome.bound or 0 if audit.outcome else 0)) * design.total)
     terms, unchecked = dict(zip(design.items, design.terms, strict=True)), 0
     for sheet in sheets:
-        counts = sheet.sharing(_unchecked(sheet))
+        counts = _unchecked_by_answer(sheet)
         grades, audited = design.frozen_for(list(sheet.by_text))
         answers = np.array([answer.index for answer in sheet.by_text.values()], dtype=np.intp)
-        unmoved = (sheet.points[answers] == grades) & (terms[sheet.number] in sheet.in_force.same)
+        unmoved = (sheet.grades.points[answers] == grades) & (terms[sheet.number] in sheet.in_force.same)
         wrong += int(np.maximum(counts - np.bincount(answers, audited * unmoved, len(counts)), 0).sum())
         unchecked += int(counts.sum())
     total = sum(len(sheet.rows) for sheet in sheets)
@@ -173,12 +181,15 @@ def _unchecked(sheet: Sheet) -> Mask:
     checked = np.zeros(len(sheet.answers) + 1, dtype=bool)
     checked[[index for index, v in sheet.verdicts.items() if v.single and not v.disputed and not v.outdated]] = True
     checked[-1] = True  # the blank
-    unchecked: Mask = (~checked[sheet.given.row_answers] | sheet.unseen_rows()) & sheet.shared_rows()
+    unchecked: Mask = (~checked[sheet.merged.row_answers] | sheet.ledger.unseen_rows()) & sheet.ledger.shared_rows()
     return unchecked
+
+
+def _unchecked_by_answer(sheet: Sheet) -> Indices:
+    return np.bincount(sheet.merged.row_answers[_unchecked(sheet)], minlength=len(sheet.answers))
 
 
 def _findings(project: Project, audit: Audit) -> dict[int, float | None]:
     """The first grade that each answer got in this audit, by the answer's id."""
-    query = f"SELECT {COLUMNS} FROM decisions WHERE audit = ? ORDER BY position"
-    log = in_force(list(map(Decision.from_row, project.store.rows(query, audit.id))))
+    log = in_force(decision_log.of_audit(project.store, audit.id))
     return {answer.id: made.grade for made in reversed(log) for text in made.texts if (answer := project.find(text))}

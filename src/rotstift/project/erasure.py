@@ -7,20 +7,19 @@ import numpy as np
 
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.grading.spellings import on_texts_left
-from rotstift.project.kinds import set_up
 from rotstift.project.kinds.inference import Estimate
 from rotstift.project.project import Project
-from rotstift.project.settings import item_to_json
 from rotstift.project.storage import audit_log
 from rotstift.project.storage.audit_log import Outcome
 from rotstift.project.storage.caches import withdraw_vectors
+from rotstift.project.storage.items import write_definition
 from rotstift.project.storage.store import Store
 
 
 def remove(project: Project, person: int) -> None:
     """Delete the learner, and keep each item's inferred grades as they were with their answers."""
     store, before = project.store, project.sheets
-    estimates = {s.number: s.inference.estimate for s in project.included if s.ready and not s.is_imitation}
+    estimates = {s.number: s.inference.estimate for s in project.included if s.ready and s.kind.learns}
     try:
         with store.transaction():
             texts = [text for (text,) in store.rows("SELECT DISTINCT text FROM responses WHERE person = ?", person)]
@@ -44,7 +43,7 @@ def remove(project: Project, person: int) -> None:
 
 
 def _erase_texts(store: Store, sheet: Sheet, gone: set[int]) -> None:
-    left, merging = {text: wording for text, wording in sheet.texts.items() if text not in gone}, sheet.given.merging
+    left, merging = {text: wording for text, wording in sheet.texts.items() if text not in gone}, sheet.merged.merging
     for decision in sheet.log:
         moved = on_texts_left(decision, sheet.texts, left, merging) if decision.response is None else None
         if moved and moved != decision:
@@ -57,14 +56,13 @@ def _erase_texts(store: Store, sheet: Sheet, gone: set[int]) -> None:
             store.write(query, heir, text)
         store.write("DELETE FROM texts WHERE id = ?", text)
     if sheet.exact_spelling:  # the grades that showed it may be among those that go
-        item = replace(sheet.item, exact_spelling=True)
-        store.write("UPDATE items SET definition = ? WHERE id = ?", item_to_json(item), sheet.number)
+        write_definition(store, replace(sheet.item, exact_spelling=True))
     withdraw_vectors(store, sheet.number)
 
 
 def _lower_quotas(project: Project, before: Mapping[int, Sheet]) -> None:
     """Decisions that a failed audit asked for are not owed again because their answers are gone."""
-    lost = {n: len(before[n].having("single")) - len(sheet.having("single")) for n, sheet in project.sheets.items()}
+    lost = {n: len(before[n].graded_singly) - len(sheet.graded_singly) for n, sheet in project.sheets.items()}
     for audit in project.audits:
         if audit.outcome and audit.outcome.at_fault:
             quotas = tuple((item, max(1, quota - lost.get(item, 0))) for item, quota in audit.outcome.at_fault)
@@ -76,7 +74,7 @@ def _keep(store: Store, sheet: Sheet, before: Sheet, estimate: Estimate) -> None
     old = np.array([before.by_text[answer.id].index for answer in sheet.answers], dtype=np.intp)
     new = {index: at for at, index in enumerate(old.tolist())}
     pairs = [(new[one], new[other]) for one, other in estimate.contradictions if one in new and other in new]
-    sheet.attach(sheet.prepared or set_up(sheet.inputs, store, None))
+    sheet.attach(sheet.prepared or sheet.method.set_up(sheet.inputs, store, None))
     sheet.inference.keep(
         estimate._replace(
             points=estimate.points[old],

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rotstift.project.derived import derived_from
 from rotstift.project.grading.answers import Answer
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.project import Project
@@ -67,7 +68,7 @@ class Levels:
         """With only these items' answers left to check, and none that was put off."""
         gains = tuple(gain * (sheet in sheets) for sheet, gain in zip(self.sheets, self.placement.gains, strict=True))
         for sheet, gain in zip(self.sheets, gains, strict=True):
-            gain[[answer.index for answer in (*sheet.having("unsure"), *but) if answer.item == sheet.number]] = 0
+            gain[[answer.index for answer in (*sheet.put_off, *but) if answer.item == sheet.number]] = 0
             gain[len(sheet.answers) :] = 0
         return replace(self, placement=replace(self.placement, gains=gains))
 
@@ -86,17 +87,15 @@ class Levels:
 
 def place_learners(project: Project) -> Levels:
     with project.lock:
-        if "levels" not in project.derived:
-            project.derived["levels"] = _place(project)
-        levels: Levels = project.derived["levels"]
-    return levels
+        return _place(project)
 
 
+@derived_from(lambda project: project.revision)
 def _place(project: Project) -> Levels:
     sheets, meaning = project.included, project.settings.missing
     present = np.zeros(max(project.people, default=0) + 1, dtype=bool)
     for sheet in sheets:
-        present[sheet.given.row_people] = True
+        present[sheet.merged.row_people] = True
     numbering, count = present.cumsum() - 1, int(present.sum())
     absent: dict[Sheet, list[int]] = {sheet: [] for sheet in sheets}
     missing = np.zeros(count, dtype=np.intp)
@@ -106,8 +105,8 @@ def _place(project: Project) -> Levels:
             absent[sheet].append(person)
     items, points, ungraded = [], np.zeros(count), missing.copy()
     for sheet in sheets:
-        people = numbering[np.append(sheet.given.row_people, np.array(absent[sheet], dtype=np.intp))]
-        grades = np.append(sheet.row_points(), np.full(len(absent[sheet]), sheet.scale.worst, dtype=float))
+        people = numbering[np.append(sheet.merged.row_people, np.array(absent[sheet], dtype=np.intp))]
+        grades = np.append(sheet.grades.row_points(), np.full(len(absent[sheet]), sheet.scale.worst, dtype=float))
         points += np.bincount(people, sheet.item.weight * np.nan_to_num(grades), count)
         ungraded += np.bincount(people[np.isnan(grades)], minlength=count)
         items.append(_item(sheet, people, grades, missing[people] > 0))
@@ -122,11 +121,11 @@ def _item(sheet: Sheet, people: Indices, grades: Floats, unplaced: NDArray[np.bo
     """
     width, first = len(sheet.scale), len(sheet.answers)
     answers = np.full(len(people), -1)
-    answers[: len(sheet.rows)] = np.where(sheet.shared_rows(), sheet.given.row_answers, -1)
+    answers[: len(sheet.rows)] = np.where(sheet.ledger.shared_rows(), sheet.merged.row_answers, -1)
     fixed = (answers < 0) | unplaced
     # NaN sorts last, and so finds the unknown answer.
     answers[fixed] = first + np.searchsorted(sheet.scale.grades, grades[fixed])
     answers[unplaced & np.isnan(grades)] = first
-    probabilities = np.vstack([sheet.probabilities, np.eye(width), np.full(width, 1 / width)])
-    points = np.concatenate([sheet.points, sheet.scale.grades, [np.nan]])
+    probabilities = np.vstack([sheet.grades.probabilities, np.eye(width), np.full(width, 1 / width)])
+    points = np.concatenate([sheet.grades.points, sheet.scale.grades, [np.nan]])
     return PlacementItem(sheet.item.weight, sheet.scale, probabilities, points, people, answers)

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rotstift.project.grading.sheet import grade_or_none
+from rotstift.project.derived import derived_from
+from rotstift.project.grading.grades import grade_or_none
 from rotstift.project.project import Project
 from rotstift.project.sending import snapshots
 from rotstift.project.sending.snapshots import Outcome
@@ -67,9 +68,13 @@ def pending(project: Project, layout: str | None = None) -> list[Move]:
         latest = project.store.value("SELECT max(id) FROM snapshots WHERE layout = ?", layout)
         if latest is None:
             return []
-        if (key := f"moves since {latest}") not in project.derived:
-            project.derived[key] = _moves(project, layout, _now(project, layout))
-        return list(project.derived[key])
+        return list(_pending_since(project, layout, latest))
+
+
+@derived_from(lambda project: project.revision)
+def _pending_since(project: Project, layout: str, latest: int) -> list[Move]:
+    """Return the moves since the layout's snapshot `latest`, which is named so that a new export renews them."""
+    return _moves(project, layout, _now(project, layout))
 
 
 def by_destination(project: Project) -> dict[str, list[Move]]:
@@ -101,9 +106,9 @@ def write(moves: Sequence[Move], path: Path, *, german_excel: bool = False) -> N
 def _now(project: Project, layout: str) -> _State:
     sheets, nothing = project.included, np.empty(0, dtype=np.intp)
     return _State(
-        np.concatenate([nothing, *(sheet.given.row_ids for sheet in sheets)]),
-        np.concatenate([nothing, *(sheet.given.row_people for sheet in sheets)]),
-        np.concatenate([np.empty(0), *(sheet.row_points() for sheet in sheets)]),
+        np.concatenate([nothing, *(sheet.merged.row_ids for sheet in sheets)]),
+        np.concatenate([nothing, *(sheet.merged.row_people for sheet in sheets)]),
+        np.concatenate([np.empty(0), *(sheet.grades.row_points() for sheet in sheets)]),
         snapshots.outgoing(project, layout),
     )
 

@@ -11,7 +11,7 @@ from rotstift.files import clear_leftovers, replacing
 from rotstift.project import erasure
 from rotstift.project.project import Project
 from rotstift.project.raters import Role
-from rotstift.project.settings import write_settings
+from rotstift.project.storage.settings import write_settings
 from rotstift.project.storage.store import SUFFIX, Store
 from rotstift.tables import check_suffix
 

@@ -4,9 +4,8 @@ import secrets
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from rotstift.errors import InputError, ProjectError
 from rotstift.files import clear_leftovers, replacing
@@ -14,22 +13,22 @@ from rotstift.language.codes import language_code
 from rotstift.project.grading import decisions, memory
 from rotstift.project.grading.answers import Answer
 from rotstift.project.grading.decisions import MAX_COMMENT_CHARACTERS, UNGRADED_ACTS, Act, Decision
-from rotstift.project.grading.sheet import Shared, Sheet
+from rotstift.project.grading.sheet import ProjectState, Sheet
 from rotstift.project.imports import importing
 from rotstift.project.imports.languages import with_found_languages
 from rotstift.project.imports.score_column import scores_as_decisions
-from rotstift.project.kinds import set_up
+from rotstift.project.kinds import KINDS
 from rotstift.project.raters import OWNER, UNNAMED_OWNER, Raters, Role
 from rotstift.project.sending.cuts import check_cuts
-from rotstift.project.settings import Settings, check_item, item_to_json, read_rubrics, read_settings, write_settings
-from rotstift.project.storage import audit_log
+from rotstift.project.settings import Settings
+from rotstift.project.storage import audit_log, decision_log
+from rotstift.project.storage import items as item_table
 from rotstift.project.storage.caches import forget_scores
 from rotstift.project.storage.file_lock import claim
+from rotstift.project.storage.settings import read_rubrics, read_settings, write_settings
 from rotstift.project.storage.store import Store, now
 from rotstift.records import Item, Person, Progress
-
-if TYPE_CHECKING:
-    from rotstift.tables import Sitting
+from rotstift.tables import Sitting
 
 
 class Project:
@@ -57,7 +56,7 @@ class Project:
             self.raters = Raters(self.store, lambda: self.reload(responses=False))
             self.sheets: dict[int, Sheet] = {}
             self.audits: list[audit_log.Audit] = []
-            self.derived: dict[str, Any] = {}  # what other modules have worked out since the last change
+            self.people: dict[int, Person] = {}
             self.unread_audit: int | None = None  # one that has just ended, while no one has seen its result
             self.reload()
             stack.callback(self.save_caches)
@@ -65,7 +64,7 @@ class Project:
 
     @classmethod
     def create(
-        cls, path: str | Path, sitting: "Sitting", *, scores_from: str = "", owner: str = "", **settings: Any
+        cls, path: str | Path, sitting: Sitting, *, scores_from: str = "", owner: str = "", **settings: Any
     ) -> Self:
         """Make the file, whole or not at all. `settings` are fields of `Settings`; for `scores_from`, see `add`."""
         path = Path(path)
@@ -93,49 +92,45 @@ class Project:
         self.close()
 
     def reload(self, *, responses: bool = True) -> None:
-        """Derive everything from the file again, or all but the responses. Methods with unchanged inputs are kept."""
-        kept = {} if responses else {number: sheet.given for number, sheet in self.sheets.items()}
+        """Read everything from the file again, or all but the responses. Methods with unchanged inputs are kept."""
+        known = {} if responses else {number: sheet.merged for number, sheet in self.sheets.items()}
         with self.store.reading():
-            settings = read_settings(self.store)
             if responses:
-                self._data_version = self.store.value("PRAGMA data_version")
-            audits = audit_log.read(self.store, self.audits)
-            shared = Shared(settings, read_rubrics(self.store), [audit for audit in audits if audit.failed])
-            numbers = [number for (number,) in self.store.rows("SELECT id FROM items ORDER BY id")]
-            sheets = {number: Sheet(self.store, number, shared, kept.get(number)) for number in numbers}
+                self._data_version, self.people = self.store.data_version, importing.read_people(self.store)
+            settings, audits = read_settings(self.store), audit_log.read(self.store, self.audits)
+            state = ProjectState(settings, read_rubrics(self.store), [audit for audit in audits if audit.failed])
+            sheets = {
+                stored.number: Sheet(self.store, stored, state, known.get(stored.number))
+                for stored in item_table.read_items(self.store)
+            }
         for number, sheet in sheets.items():
-            if (old := self.sheets.get(number)) and old.prepared and old.inputs == sheet.inputs:
+            if (old := self.sheets.get(number)) and old.prepared and old.can_share_method(sheet):
                 sheet.attach(old.prepared)
                 sheet.needed_until = old.needed_until
-        self.settings, self.sheets, self.audits, self.derived = settings, sheets, audits, {}
-        for name in ("people", "audited") if responses else ("audited",):
-            vars(self).pop(name, None)
+        self.settings, self.sheets, self.audits = settings, sheets, audits
 
-    @cached_property
-    def people(self) -> dict[int, Person]:
-        return importing.read_people(self.store)
-
-    @cached_property
-    def audited(self) -> dict[int, Answer]:
-        """The answers in the latest audit's sample, by their ids, in the order of drawing."""
-        found = (self.find(text) for audit in self.audits[-1:] for text in audit.design.sample)
-        return {answer.id: answer for answer in found if answer}
+    @property
+    def revision(self) -> object:
+        """A value that changes whenever a grade, a setting or an audit may have."""
+        return [sheet.revision for sheet in self.sheets.values()]
 
     @property
     def included(self) -> list[Sheet]:
         return [sheet for sheet in self.sheets.values() if sheet.item.included]
 
     def open_to(self, rater: str) -> list[Sheet]:
-        """A rater has their own items and those of no one. The owner has all."""
+        """Return the items that a rater may grade: their own and those of no one. The owner may grade all."""
         return [sheet for sheet in self.included if rater == OWNER or sheet.assignee in (None, rater)]
 
-    def count(self, quality: str) -> int:
-        """How many answers to included items have that attribute of `Verdict`."""
-        return sum(len(sheet.having(quality)) for sheet in self.included)
+    @property
+    def disputed(self) -> int:
+        """The number of answers on which raters disagree."""
+        return sum(len(sheet.disputed) for sheet in self.included)
 
     @property
     def outdated(self) -> int:
-        return self.count("outdated") + sum(len(sheet.outdated_splits) for sheet in self.included)
+        """The number of grades that were given under another scale or rubric."""
+        return sum(len(sheet.outdated) + len(sheet.outdated_splits) for sheet in self.included)
 
     @property
     def unprepared(self) -> list[Sheet]:
@@ -155,31 +150,34 @@ class Project:
             self.reload(responses=False)
 
     def prepare_sheet(self, sheet: Sheet, progress: Progress | None = None, *, wake: bool = False) -> None:
-        """Without `wake`, a method sleeps until it is needed, if the project has its estimate."""
-        inference = set_up(sheet.inputs, self.store, progress)
+        """Set up one item's method. Without `wake`, it sleeps until it is needed, if its estimate is stored."""
+        method, inputs = sheet.method, sheet.inputs
+        inference = method.set_up(inputs, self.store, progress)
         with self.lock:
+            if sheet.inputs != inputs:  # a spelling was pulled out meanwhile
+                return
             inference.teach(sheet.ledger.lessons, self.settings.target)
         if not inference.knows_estimate or wake:
             inference.wake(progress)
         with self.lock:
             current = self.sheets.get(sheet.number)
-            if current and current.inputs == sheet.inputs:
+            if current and (current.method, current.inputs) == (method, inputs):
                 current.attach(inference)
                 self.save_caches([current])
-                memory.make(self.sheets.values(), current)
+                memory.make_room(self.sheets.values(), current)
 
     def save_caches(self, sheets: Iterable[Sheet] = ()) -> None:
-        """For these items, or all. A full disk is no reason to stop: a cache can be derived again."""
+        """Store what these items' methods, or all, have computed. A full disk is no reason to stop."""
         with self.lock, suppress(ProjectError), self.store.transaction() if self._shared else nullcontext():
             # The program that grades may since have erased a learner whose answers this one still holds.
-            if self._shared and self._data_version != self.store.value("PRAGMA data_version"):
+            if self._shared and self._data_version != self.store.data_version:
                 return
             for sheet in sheets or self.sheets.values():
                 if sheet.prepared:
                     sheet.prepared.save()
 
     def sheet(self, item: str) -> Sheet:
-        """The prepared sheet of the item with this id."""
+        """Return the prepared sheet of the item with this id."""
         sheet = next((sheet for sheet in self.sheets.values() if sheet.item.id == item), None)
         if sheet is None:
             raise InputError("This project has no item “{item}”.", item=item)
@@ -188,7 +186,7 @@ class Project:
         return sheet
 
     def answer(self, text: int) -> Answer:
-        """The answer that the text with this id belongs to."""
+        """Return the answer that the text with this id belongs to."""
         if answer := self.find(text):
             return answer
         raise InputError("This answer is no longer in the project. Go back to the overview.")
@@ -196,7 +194,7 @@ class Project:
     def find(self, text: int) -> Answer | None:
         return next((sheet.by_text[text] for sheet in self.sheets.values() if text in sheet.by_text), None)
 
-    def add(self, sitting: "Sitting", *, scores_from: str = "", redefine: bool = False) -> importing.Changes:
+    def add(self, sitting: Sitting, *, scores_from: str = "", redefine: bool = False) -> importing.Changes:
         """Import a sitting, or a later export of it. No decision is touched.
 
         With `scores_from`, the file's scores count as decisions under that name. With `redefine`, what the sitting
@@ -237,18 +235,16 @@ class Project:
                     [replace(item, language=language_code(item.language)) for item in items], self.settings
                 )
                 for key, rater in (assignees or {}).items():
-                    self.store.write(
-                        "UPDATE items SET assignee = ? WHERE key = ?", rater and self.raters.get(rater).id, key
-                    )
+                    item_table.assign(self.store, key, rater and self.raters.get(rater).id)
             self._redefined()
 
     def _write_items(self, items: Sequence[Item], settings: Settings) -> None:
         for item in with_found_languages(items, self.sheets.values(), settings):
-            check_item(item, settings)
-            self.store.write("UPDATE items SET definition = ? WHERE key = ?", item_to_json(item), item.id)
+            KINDS[item.kind].check(item, settings)
+            item_table.write_definition(self.store, item)
 
     def _redefined(self, *, responses: bool = False) -> None:
-        """A running audit cannot go on once an item of it is left out, or is graded on other terms."""
+        """Reload, and give up a running audit of which an item is now left out or graded on other terms."""
         self.reload(responses=responses)
         same = {sheet.number: sheet.in_force.same for sheet in self.included}
         for design in (audit.design for audit in self.audits if audit.outcome is None):
@@ -277,17 +273,19 @@ class Project:
             if any(other.item != answer.item for other in others):
                 raise InputError("A group holds answers to one item only.")
             sheet = self.sheets[answer.item]
-            draft = self.draft(sheet, answer.id, grade, rater, act, comment)._replace(audit=audit)
+            draft = self._draft(sheet, answer.id, grade, rater, act, comment)._replace(audit=audit)
             # A glance never replaces what the same person decided about an answer on its own.
-            others = [o for o in others if o != answer and not sheet.verdict(o).given_singly_by(rater)]
+            others = [other for other in others if other != answer and not sheet.verdict(other).given_singly_by(rater)]
             batch = []
             for decided in [answer, *others]:
                 made = draft.on(decided.id, (spelling.id for spelling in decided.spellings))
-                made = made._replace(act=act if decided is answer else Act.GROUP, suggested=sheet.suggestion(decided))
+                made = made._replace(
+                    act=act if decided is answer else Act.GROUP, suggested=sheet.machine_grade(decided)
+                )
                 if not decisions.repeats(made, sheet.histories.get(decided.index, ())):
                     batch.append(made)
             rejoining = draft._replace(act=Act.REJOIN, grade=None, comment="")
-            own = (row for row in answer.rows if row.id in rejoin and row.id in sheet.splits) if rejoin else ()
+            own = (row for row in answer.rows if row.id in rejoin and row.id in sheet.splits)
             batch += (rejoining._replace(text=row.text, response=row.id) for row in own)
             self.append(decision._replace(id=decisions.new_id()) for decision in batch)
 
@@ -296,22 +294,22 @@ class Project:
         with self.lock:
             answer = self.answer(spelling)
             sheet = self.sheets[answer.item]
-            if len({sheet.given.merging.spelling(other.text) for other in answer.spellings}) > 1:
-                self.append([self.draft(sheet, spelling, None, rater, Act.APART, "")])
+            if len({sheet.merged.merging.spelling(other.text) for other in answer.spellings}) > 1:
+                self.append([self._draft(sheet, spelling, None, rater, Act.APART, "")])
             return self.answer(spelling)
 
     def intend(self, first: Answer, second: Answer) -> None:
         """Note that two answers' different grades are meant, so that they no longer count as a contradiction."""
         with self.lock:
             first, second = self.answer(first.id), self.answer(second.id)
-            self.store.write("INSERT OR IGNORE INTO intended_differences VALUES (?, ?)", first.id, second.id)
+            item_table.write_intended(self.store, first.id, second.id)
             self.sheets[first.item].intended.add((first.id, second.id))
 
     def split(self, response: int, grade: float, *, rater: str = OWNER, comment: str = "") -> None:
         """Give one response a grade of its own, apart from the identical ones."""
         with self.lock:
             sheet, text = self._locate(response)
-            decision = self.draft(sheet, text, grade, rater, Act.SETTLE, comment)._replace(response=response)
+            decision = self._draft(sheet, text, grade, rater, Act.SETTLE, comment)._replace(response=response)
             if not decisions.repeats(decision, sheet.ledger.split_histories.get(response, ())):
                 self.append([decision])
 
@@ -320,17 +318,17 @@ class Project:
         with self.lock:
             sheet, text = self._locate(response)
             if response in sheet.splits:
-                self.append([self.draft(sheet, text, None, rater, Act.REJOIN, "")._replace(response=response)])
+                self.append([self._draft(sheet, text, None, rater, Act.REJOIN, "")._replace(response=response)])
 
     def _locate(self, response: int) -> tuple[Sheet, int]:
-        """The sheet of a response, and the id of its text."""
-        query = "SELECT item, texts.id FROM responses JOIN texts ON texts.id = responses.text WHERE responses.id = ?"
-        if not (found := self.store.rows(query, response)):
+        """Return the sheet of a response, and the id of its text."""
+        if (found := item_table.locate_response(self.store, response)) is None:
             raise InputError("This answer is no longer in the project. Go back to the overview.")
-        return self.sheets[found[0][0]], found[0][1]
+        item, text = found
+        return self.sheets[item], text
 
-    def draft(self, sheet: Sheet, text: int, grade: float | None, rater: str, act: Act, comment: str) -> Decision:
-        """A checked decision, not yet in the log."""
+    def _draft(self, sheet: Sheet, text: int, grade: float | None, rater: str, act: Act, comment: str) -> Decision:
+        """Return a decision that has been checked but is not in the log yet."""
         if act in UNGRADED_ACTS:
             grade = None
         elif grade is None or grade not in sheet.scale.grades:
@@ -344,18 +342,10 @@ class Project:
         return decisions.new(act, self.raters.get(rater).id, text, grade, sheet.terms, comment.strip())
 
     def last_batch(self, rater: str = OWNER) -> list[Decision]:
-        """What the rater's next undo would take back. An audit's decisions are final once its result is seen."""
-        batch = self.store.value(
-            """SELECT batch FROM decisions AS made WHERE rater = ?1 AND act != ?2
-               AND NOT EXISTS (SELECT 1 FROM decisions WHERE batch = made.batch AND act = ?2)
-               ORDER BY position DESC LIMIT 1""",
-            rater,
-            Act.UNDO,
-        )
-        rows = self.store.rows(f"SELECT {decisions.COLUMNS} FROM decisions WHERE batch = ? ORDER BY position", batch)
-        made = list(map(Decision.from_row, rows))
-        final = made and self.store.value("SELECT outcome IS NOT NULL FROM audits WHERE id = ?", made[0].audit)
-        return [] if final and made[0].audit != self.unread_audit else made
+        """Return what the rater's next undo would take back. An audit is final once its result is seen."""
+        batch = decision_log.last_batch(self.store, rater)
+        final = {audit.id for audit in self.audits if audit.outcome} - {self.unread_audit}
+        return [] if batch and batch[0].audit in final else batch
 
     def undo(self, rater: str = OWNER) -> list[Decision]:
         """Take back the rater's latest key press, and return what it had decided. The log keeps both."""
@@ -370,24 +360,16 @@ class Project:
             return batch
 
     def append(self, log: Iterable[Decision]) -> None:
-        """Write to disk first, so that memory never shows what a failed save has lost."""
-        log = list(log)
-        by_item: dict[int, list[Decision]] = {}
+        """Add decisions to the log. They go to disk first, so that memory never shows what a failed save has lost."""
         with self.lock:
-            with self.store.transaction():
-                self.store.write_many(decisions.INSERT, log)
-                for decision in log:
-                    item = self.store.value("SELECT item FROM texts WHERE id = ?", decision.text)
-                    by_item.setdefault(item, []).append(decision)
-            self.derived, self.unread_audit = {}, None
+            by_item = decision_log.append(self.store, list(log))
+            self.unread_audit = None
             for item, made in by_item.items():
                 self._apply(self.sheets[item], made)
 
     def _apply(self, sheet: Sheet, log: Sequence[Decision]) -> None:
-        answers, prepared, awake = sheet.answers, sheet.prepared, sheet.awake
+        prepared, awake = sheet.prepared, sheet.awake
         sheet.apply(log)
-        if sheet.answers is not answers:
-            vars(self).pop("audited", None)
-            if prepared:
-                self.prepare_sheet(sheet, wake=awake)
-        memory.make(self.sheets.values(), sheet)
+        if prepared and not sheet.prepared:  # its texts are merged in a new way
+            self.prepare_sheet(sheet, wake=awake)
+        memory.make_room(self.sheets.values(), sheet)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from rotstift.messages import Message
 from rotstift.project import audits
+from rotstift.project.derived import derived_from
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.levels import Levels, place_learners
 from rotstift.project.project import Project
@@ -62,12 +63,10 @@ class _Open(NamedTuple):
 def open_checks(project: Project) -> OpenChecks:
     """The project must be prepared. Without cut scores there are no levels, and nothing is open."""
     with project.lock:
-        if "open checks" not in project.derived:
-            project.derived["open checks"] = _find(project) if project.settings.cuts else OpenChecks()
-        found: OpenChecks = project.derived["open checks"]
-    return found
+        return _find(project) if project.settings.cuts else OpenChecks()
 
 
+@derived_from(lambda project: project.revision)
 def _find(project: Project) -> OpenChecks:
     levels = place_learners(project)
     concerned, below, above = _leeway(project, levels)
@@ -96,7 +95,7 @@ def _leeway(project: Project, levels: Levels) -> tuple[dict[Queue, NDArray[np.bo
         found = list(_open_rows(sheet, [answer.index for answer in audited if answer.item == sheet.number]))
         if not found or not sheet.item.weight:
             continue
-        people, grades = np.searchsorted(numbers, sheet.given.row_people), sheet.row_points()
+        people, grades = np.searchsorted(numbers, sheet.merged.row_people), sheet.grades.row_points()
         least, most = grades.copy(), grades.copy()
         for queue, rows, lowest, highest in found:
             least[rows], most[rows] = np.minimum(least[rows], lowest), np.maximum(most[rows], highest)
@@ -108,14 +107,14 @@ def _leeway(project: Project, levels: Levels) -> tuple[dict[Queue, NDArray[np.bo
 
 def _open_rows(sheet: Sheet, audited: list[int]) -> Iterator[_Open]:
     """A disagreement lies between the raters' grades. Any other check may end anywhere on the scale."""
-    scale, answers = sheet.scale, np.where(sheet.shared_rows(), sheet.given.row_answers, -1)
-    unsure, outdated = ([answer.index for answer in sheet.having(quality)] for quality in ("unsure", "outdated"))
+    scale, answers = sheet.scale, np.where(sheet.ledger.shared_rows(), sheet.merged.row_answers, -1)
+    unsure, outdated = ([answer.index for answer in found] for found in (sheet.put_off, sheet.outdated))
     for queue, indices in ((Queue.AUDIT, audited), (Queue.UNSURE, unsure), (Queue.OUTDATED, outdated)):
         if indices:
             yield _Open(queue, np.flatnonzero(np.isin(answers, indices)), scale.lowest, scale.highest)
     if own := [row.id for row in sheet.outdated_splits]:
-        yield _Open(Queue.OUTDATED, np.searchsorted(sheet.given.row_ids, own), scale.lowest, scale.highest)
-    if disputed := sheet.having("disputed"):
+        yield _Open(Queue.OUTDATED, np.searchsorted(sheet.merged.row_ids, own), scale.lowest, scale.highest)
+    if disputed := sheet.disputed:
         bounds = np.zeros((len(sheet.answers), 2))
         for answer in disputed:
             given = [opinion.grade for opinion in sheet.verdict(answer).opinions if opinion.grade is not None]

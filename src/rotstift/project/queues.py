@@ -1,6 +1,6 @@
 """The kinds of work that wait for a rater, and which of them is the most useful now."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from enum import StrEnum
 from operator import itemgetter
 
@@ -32,23 +32,28 @@ BLIND = frozenset({Queue.AUDIT, Queue.SECOND})
 PLACEMENT_HEAD = 200
 
 
-def _having(quality: str) -> Callable[[Project, str], list[Answer]]:
-    return lambda project, rater: [answer for sheet in project.open_to(rater) for answer in sheet.having(quality)]
+def _put_off_last(project: Project, answers: Iterable[Answer]) -> list[Answer]:
+    """Sort answers so that putting one off, or off again, moves it to the end."""
 
-
-def _put_off_last(quality: str) -> Callable[[Project, str], list[Answer]]:
-    """Putting an answer off, or off again, moves it to the end."""
-
-    def since(project: Project, answer: Answer) -> str:
+    def since(answer: Answer) -> str:
         unsure = project.sheets[answer.item].verdict(answer).unsure
         return unsure.time if unsure else ""
 
-    return lambda project, rater: sorted(_having(quality)(project, rater), key=lambda answer: since(project, answer))
+    return sorted(answers, key=since)
+
+
+def _conflicts(project: Project, rater: str) -> list[Answer]:
+    sheets = project.included if rater == OWNER else []
+    return _put_off_last(project, (answer for sheet in sheets for answer in sheet.disputed))
+
+
+def _unsure(project: Project, rater: str) -> list[Answer]:
+    return _put_off_last(project, (answer for sheet in project.open_to(rater) for answer in sheet.put_off))
 
 
 def _outdated(project: Project, rater: str) -> list[Answer]:
     """Those that have lost their grade come first."""
-    verdicts = {a: project.sheets[a.item].verdict(a) for a in _having("outdated")(project, rater)}
+    verdicts = {answer: sheet.verdict(answer) for sheet in project.open_to(rater) for answer in sheet.outdated}
     return sorted((a for a in verdicts if not verdicts[a].unsure), key=lambda a: verdicts[a].standing is not None)
 
 
@@ -63,8 +68,8 @@ def _doubtful(project: Project, rater: str) -> list[Answer]:
     found = [
         (confidence, sheet.answers[at])
         for sheet in project.open_to(rater)
-        if sheet.is_imitation and sheet.ready
-        for at, confidence in enumerate(sheet.confidences.tolist())
+        if not sheet.kind.learns and sheet.ready
+        for at, confidence in enumerate(sheet.grades.confidences.tolist())
         if confidence < DOUBTFUL_BELOW and not sheet.verdict(sheet.answers[at]).unsure
     ]
     return [answer for _, answer in sorted(found, key=itemgetter(0))]
@@ -106,11 +111,11 @@ class PlacementRound:
 _ACROSS_ITEMS: dict[Queue, Callable[[Project, str], list[Answer]]] = {
     Queue.AUDIT: lambda project, rater: audits.pending(project),
     Queue.SECOND: double_rating.pending,
-    Queue.CONFLICTS: lambda project, rater: _put_off_last("disputed")(project, rater) if rater == OWNER else [],
+    Queue.CONFLICTS: _conflicts,
     Queue.OUTDATED: _outdated,
     Queue.SPELLINGS: _spellings,
     Queue.PLACEMENT: _placement,
-    Queue.UNSURE: _put_off_last("unsure"),
+    Queue.UNSURE: _unsure,
     Queue.DOUBTFUL: _doubtful,
 }
 
@@ -124,7 +129,7 @@ def _at_rest(sheet: Sheet) -> bool:
     """Whether an item asks for no work: it is done, waits for answers that were put off, or is accepted whole."""
     if not sheet.ready:
         return False
-    return sheet.status.resting or bool(sheet.acceptance and not sheet.suggestions and not sheet.ungraded)
+    return sheet.status.resting or bool(sheet.acceptance and not sheet.grades.suggestions and not sheet.grades.ungraded)
 
 
 def backlog(project: Project, rater: str) -> dict[Queue, int]:

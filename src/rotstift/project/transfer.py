@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rotstift.errors import InputError
-from rotstift.language.text import answer_key, normalise
+from rotstift.language.text import normalise
 from rotstift.messages import Message
 from rotstift.project import audits
 from rotstift.project.grading import decisions
 from rotstift.project.grading.decisions import Act, Decision
-from rotstift.project.grading.sheet import Sheet
 from rotstift.project.grading.spellings import on_texts_left
 from rotstift.project.privacy import edited_copy
 from rotstift.project.project import Project
 from rotstift.project.raters import Role
-from rotstift.project.settings import write_settings
+from rotstift.project.storage import decision_log
+from rotstift.project.storage.settings import write_settings
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,11 +67,14 @@ def merge(project: Project, path: str | Path) -> Merged:
             raise InputError(
                 "{file} is not a package of this project. Choose one that a rater sent back.", file=Path(path).name
             )
-        known = {id_ for (id_,) in project.store.rows("SELECT id FROM decisions")}
-        query = f"""SELECT item, {decisions.COLUMNS} FROM decisions JOIN texts ON texts.id = decisions.text
-                    WHERE rater = ? AND response IS NULL ORDER BY position"""
-        theirs = package.store.rows(query, project.raters.get(rater).id)
-        new = [(item, Decision.from_row(row)) for item, *row in theirs if row[0] not in known]
+        rater = project.raters.get(rater).id
+        known = {made.id for sheet in project.sheets.values() for made in sheet.log}
+        theirs = [
+            (number, made)
+            for number, made in decision_log.with_items(package.store)
+            if made.rater == rater and made.response is None
+        ]
+        new = [(number, made) for number, made in theirs if made.id not in known]
         placed = list(_place(project, package, new))
         project.append([*placed, *_newer_here(project, placed)])
         audits.conclude(project)
@@ -84,7 +87,7 @@ def _place(project: Project, package: Project, new: list[tuple[int, Decision]]) 
             continue
         # The rater could not see what was decided here meanwhile, so nothing of theirs supersedes it.
         decision = decision._replace(act=Act.GRADE if decision.act is Act.SETTLE else decision.act, audit=None)
-        if placed := on_texts_left(decision, package.sheets[item].texts, sheet.texts, sheet.given.merging):
+        if placed := on_texts_left(decision, package.sheets[item].texts, sheet.texts, sheet.merged.merging):
             yield placed
 
 
@@ -100,8 +103,9 @@ def _newer_here(project: Project, placed: Sequence[Decision]) -> Iterator[Decisi
 def seed(project: Project, path: str | Path) -> Merged:
     """Reuse an earlier project's decisions where the question, the scale and the answer are the same."""
     with Project(path, shared=True, upgrade=False) as earlier, project.lock:
-        numbers = {_identity(project, sheet): sheet.number for sheet in project.included}
-        pairs = [(old, number) for old in earlier.included if (number := numbers.get(_identity(earlier, old)))]
+        numbers = {sheet.kind.identity(sheet.item, project.settings): sheet.number for sheet in project.included}
+        identities = {old: old.kind.identity(old.item, earlier.settings) for old in earlier.included}
+        pairs = [(old, numbers[identity]) for old, identity in identities.items() if identity and identity in numbers]
         if not pairs:
             raise InputError(
                 "{file} has no item with the same question and scale as one here. Choose another project.",
@@ -112,8 +116,8 @@ def seed(project: Project, path: str | Path) -> Merged:
         names, known, unmatched = earlier.raters.names(), 0, 0
         seeded: list[Decision] = []
         for old, sheet in ((old, project.sheets[number]) for old, number in pairs):
-            for decided in old.having("standing"):
-                verdict, answer = old.verdict(decided), sheet.given.find(decided.text)
+            for decided in old.decided:
+                verdict, answer = old.verdict(decided), sheet.merged.find(decided.text)
                 if answer is None or verdict.standing is None or verdict.disputed or verdict.outdated:
                     unmatched += 1
                 elif sheet.verdict(answer).opinions:
@@ -128,12 +132,3 @@ def seed(project: Project, path: str | Path) -> Merged:
                     seeded.append(again.on(answer.id, seen))
         project.append(seeded)
     return Merged(len(seeded), known, unmatched)
-
-
-def _identity(project: Project, sheet: Sheet) -> tuple[object, ...]:
-    """Without its text, an item is known by its references and id; by the id alone it could be any question."""
-    item = sheet.item
-    prompt = normalise(item.stimulus) if sheet.is_imitation else answer_key(item.question)
-    terms = project.settings.load_rubric().standard if sheet.is_imitation else sheet.terms
-    references = tuple(sorted(map(answer_key, item.references)))
-    return item.kind, terms, references, prompt or (item.id if references else object())

@@ -9,13 +9,16 @@ import numpy as np
 from rotstift.errors import InputError
 from rotstift.imitation.rubric.adaptation import Adaptation, compare_with_raters
 from rotstift.messages import Message
-from rotstift.models import sentence_encoder
 from rotstift.project import audits, double_rating
-from rotstift.project.grading.answers import Row
 from rotstift.project.grading.decisions import Act, Decision, in_force
-from rotstift.project.grading.sheet import Sheet, grade_or_none
+from rotstift.project.grading.grades import grade_or_none
+from rotstift.project.grading.sheet import Sheet
+from rotstift.project.kinds import KINDS
+from rotstift.project.kinds.imitation import IMITATION
+from rotstift.project.kinds.imitation.explanation import ScoreExplanation
 from rotstift.project.project import Project
 from rotstift.project.sending.gathering import Gathered
+from rotstift.project.storage.items import Row
 from rotstift.records import Source
 from rotstift.report.page import Number
 from rotstift.report.ratings import Ratings
@@ -34,8 +37,8 @@ def ratings(project: Project) -> Ratings:
         gathered, settings = Gathered(project), project.settings
         sheets, described, procedure = gathered.sheets, list(_settings(project)), list(_procedure(project, gathered))
         audited = list(_audit_notes(project))
-        machine = {sheet: dict(enumerate(map(sheet.suggestion, sheet.answers))) for sheet in sheets}
-        singly = {s: {answer.index: s.value(answer) for answer in s.having("single")} for s in sheets}
+        machine = {sheet: dict(enumerate(map(sheet.machine_grade, sheet.answers))) for sheet in sheets}
+        singly = {s: {answer.index: s.grades.value(answer) for answer in s.graded_singly} for s in sheets}
         blind = {sheet: dict(_blind_pairs(project, sheet, gathered.ratings[sheet])) for sheet in sheets}
     gold = gathered.by_person([[_usable_gold(sheet, row) for row in sheet.rows] for sheet in sheets])
     if any(score is not None for score in gold):
@@ -48,7 +51,9 @@ def ratings(project: Project) -> Ratings:
     else:
         gold, notes = gathered.spread(singly), [_CHOSEN, _BEFORE]
     results = gathered.results
-    deviations = {at: score.deviations for at, score in gathered.scores.items()}
+    deviations = {
+        at: one.score.deviations for at, one in gathered.explanations.items() if isinstance(one, ScoreExplanation)
+    }
     return Ratings(
         machine=gathered.spread(machine),
         human=gathered.by_rater(),
@@ -102,8 +107,8 @@ def _blind_pairs(
         if blind is None:
             continue
         answer, standing = sheet.answers[at], sheet.verdicts[at].standing
-        unchecked = sheet.suggestion(answer)
-        if not sheet.is_imitation:
+        unchecked = sheet.machine_grade(answer)
+        if sheet.kind.learns:
             groups = [decision.grade for decision in in_force(sheet.histories[at]) if decision.act is Act.GROUP]
             unchecked = groups[0] if groups else unchecked
             if blind is given[0] and blind.audit in designs:
@@ -113,12 +118,8 @@ def _blind_pairs(
 
 def _procedure(project: Project, gathered: Gathered) -> Iterator[Message]:
     sources = Counter(grade.source for grades in gathered.grades for grade in grades)
-    if any(sheet.is_imitation for sheet in gathered.sheets):
-        yield Message(
-            "Imitations were scored by the scorer “{scorer}” under the rubric “{rubric}”.",
-            scorer=project.settings.scorer,
-            rubric=project.settings.rubric,
-        )
+    for kind in dict.fromkeys(sheet.kind for sheet in gathered.sheets):
+        yield from kind.report_procedure(project.settings)
     yield Message(
         "Of the responses, raters graded {singly} singly and confirmed {grouped} in groups; {machine} kept the "
         "machine's grade, {blank} were blank and {ungraded} have no grade.",
@@ -160,23 +161,17 @@ def _usable_gold(sheet: Sheet, row: Row) -> float | None:
 
 
 def _settings(project: Project) -> Iterator[tuple[Message, str]]:
-    settings = project.settings
-    if not all(sheet.is_imitation for sheet in project.included):
-        yield Message("Method for short answers"), settings.method
-        if settings.method == "adaptive" and settings.embeddings:
-            yield Message("Sentence model"), sentence_encoder().name
-        yield Message("Seed"), str(settings.seed)
-    if any(sheet.is_imitation for sheet in project.included):
-        versions = {version for sheet in project.included for version in sheet.scorer_versions}
-        yield Message("Imitation scorer"), ", ".join(sorted(versions))
-        yield Message("Rubric"), settings.rubric
+    for kind in KINDS.values():
+        if sheets := [sheet for sheet in project.included if sheet.kind is kind]:
+            scorers = {version for sheet in sheets for version in sheet.scorer_versions}
+            yield from kind.report_settings(project.settings, scorers)
 
 
 def rated_imitations(project: Project) -> list[Rated]:
     """Each distinct imitation that a person scored, in the project or in the imported file."""
     rated = []
     for sheet in project.included:
-        for answer in sheet.answers if sheet.is_imitation else ():
+        for answer in sheet.answers if sheet.kind is IMITATION else ():
             standing = sheet.verdict(answer).standing
             golds = (gold for row in answer.rows if (gold := _usable_gold(sheet, row)) is not None)
             score = standing.grade if standing else next(golds, None)
@@ -189,7 +184,7 @@ def adapt(project: Project) -> Adaptation:
     """Compare the rubric with the project's raters. The project stays as it is."""
     with project.lock:
         rated, settings = rated_imitations(project), project.settings
-        languages = {sheet.language for sheet in project.included if sheet.is_imitation}
+        languages = {sheet.language for sheet in project.included if sheet.kind is IMITATION}
     if len(languages) != 1:
         raise InputError("To compare the rubric, the project needs imitation items, all in one language.")
     pairs, scores, items = [(r.stimulus, r.response) for r in rated], [r.score for r in rated], [r.item for r in rated]

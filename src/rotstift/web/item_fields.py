@@ -6,9 +6,9 @@ from dataclasses import replace
 from rotstift.errors import InputError
 from rotstift.language.codes import language_code, language_name
 from rotstift.messages import Localised, Message
+from rotstift.project.kinds import KINDS
 from rotstift.project.settings import DEFAULT_SCALE
-from rotstift.records import Item, Kind, Scale
-from rotstift.web import labels
+from rotstift.records import Item, Scale
 from rotstift.web.edits import Field
 from rotstift.web.rendering import editable
 from rotstift.web.routing import decimal_number
@@ -22,8 +22,8 @@ def fields(item: Item, language: str) -> dict[str, Field]:
     references = "\n".join(" ".join(reference.splitlines()) for reference in item.references)
     found = {
         "included": Field.checkbox(Message("Graded here"), item.included),
-        "kind": Field(Message("Kind"), item.kind, {kind.value: label for kind, label in labels.KINDS.items()}),
-        "prompt": Field(Message("Question or stimulus"), _prompt(item)),
+        "kind": Field(Message("Kind"), item.kind, {name.value: kind.label for name, kind in KINDS.items()}),
+        "prompt": Field(Message("Question or stimulus"), KINDS[item.kind].prompt(item)),
         "references": Field(Message("Reference answers"), references),
         "keywords": Field(Message("Keywords"), "\n".join(item.keywords)),
         "scale": Field(Message("Scale"), "; ".join(editable(grade, language) for grade in scale)),
@@ -59,20 +59,15 @@ def edited(item: Item, changed: Mapping[str, str]) -> Item:
         raise InputError("Item {item}: {problem}", item=item.id, problem=error.message) from error
 
 
-def _prompt(item: Item) -> str:
-    return item.stimulus if item.kind is Kind.IMITATION else item.question
-
-
 def _lines(text: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, text.splitlines())))
 
 
 def _with_prompt(item: Item, changed: Mapping[str, str]) -> Item:
     """One field holds the question or the stimulus, whichever the kind has."""
-    prompt = changed.get("prompt", _prompt(item))
-    if changed.get("kind", item.kind) == Kind.IMITATION:
-        return replace(item, kind=Kind.IMITATION, stimulus=prompt)
-    return replace(item, kind=Kind.SHORT_ANSWER, question=prompt)
+    prompt = changed.get("prompt", KINDS[item.kind].prompt(item))
+    chosen = next((kind for name, kind in KINDS.items() if name == changed.get("kind")), KINDS[item.kind])
+    return chosen.with_prompt(item, prompt)
 
 
 def _with_scale(item: Item, changed: Mapping[str, str]) -> Item:

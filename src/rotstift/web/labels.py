@@ -3,9 +3,8 @@
 from rotstift.messages import Message
 from rotstift.project.grading.decisions import Act
 from rotstift.project.queues import Queue
-from rotstift.records import Kind, Source
+from rotstift.records import Source
 
-KINDS = {Kind.SHORT_ANSWER: Message("short answer"), Kind.IMITATION: Message("imitation")}
 SOURCES = {
     Source.RATER: Message("rater"),
     Source.GROUP: Message("confirmed as a group"),

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from rotstift.imitation import Deviation, ImitationScore
 from rotstift.imitation.results import Span
 from rotstift.language.text import answer_key, normalise, word_spans
 from rotstift.project.grading.answers import Spelling
@@ -19,14 +18,6 @@ _SPARE_KEYS = "qwertyiodghlvbmz"
 class Piece(NamedTuple):
     text: str
     marked: bool
-
-
-class Column(NamedTuple):
-    """A word of the stimulus above its counterpart. `notes` numbers the deviations that concern them, from 1."""
-
-    stimulus: str
-    response: str
-    notes: list[int]
 
 
 def differences(text: str, other: str, exact: bool = False) -> Iterator[Piece]:
@@ -63,17 +54,7 @@ def _with_signs(text: str, words: list[Span]) -> list[Span]:
 
 def separable(sheet: Sheet, spellings: list[Spelling]) -> bool:
     """Whether the item's settings can tell these spellings apart."""
-    return len({sheet.given.merging.spelling(spelling.text) for spelling in spellings}) > 1
-
-
-def columns(stimulus: str, response: str, scored: ImitationScore) -> Iterator[Column]:
-    def concerns(deviation: Deviation, above: Span | None, below: Span | None) -> bool:
-        pairs = ((above, deviation.stimulus_span), (below, deviation.response_span))
-        return any(word and max(word[0], span[0]) < min(word[1], span[1]) for word, span in pairs)
-
-    for above, below in scored.columns:
-        notes = [number for number, deviation in enumerate(scored.deviations, 1) if concerns(deviation, above, below)]
-        yield Column(stimulus[slice(*above)] if above else "", response[slice(*below)] if below else "", notes)
+    return len({sheet.merged.merging.spelling(spelling.text) for spelling in spellings}) > 1
 
 
 def grade_keys(scale: Scale) -> dict[float, str]:

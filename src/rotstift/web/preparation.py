@@ -47,7 +47,7 @@ class Preparation:
         """The wanted item, then those without grades, then as many others as may be awake."""
         if project is not self._project:
             return None
-        spare, wanted = memory.left(project.sheets.values()), self.wanted
+        spare, wanted = memory.room_left(project.sheets.values()), self.wanted
         sheets = (sheet for sheet in project.included if not sheet.awake and sheet not in self._failures)
         due = (sheet for sheet in sheets if sheet.number == wanted or not sheet.ready or len(sheet.answers) <= spare)
         return min(due, key=lambda sheet: (sheet.number != wanted, sheet.ready), default=None)

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
@@ -69,7 +69,7 @@ def _environment(language: str) -> Environment:
         )
 
     environment = Environment(
-        loader=PackageLoader("rotstift.web"),
+        loader=ChoiceLoader([PackageLoader("rotstift.web"), PackageLoader("rotstift.project.kinds", ".")]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

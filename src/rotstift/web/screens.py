@@ -11,7 +11,6 @@ from rotstift.project.queues import Queue
 from rotstift.web import comments, saving
 from rotstift.web.place import Place
 from rotstift.web.routing import Visit
-from rotstift.web.rubric_levels import describe_levels
 
 FOLLOWERS_PER_PAGE = 8
 # A guess on the screen pulls the rater towards it, so a doubtful one is not shown.
@@ -25,7 +24,7 @@ def answer(visit: Visit, place: Place, shown: Answer, waiting: list[Answer] | No
         visit.wake(sheet)
     visit.desk.show(visit.rater, shown)
     verdict = sheet.verdict(shown)
-    confident = not blind and (sheet.is_imitation or sheet.confidences[shown.index] >= SUGGESTED_FROM)
+    confident = not blind and (not sheet.kind.learns or sheet.grades.confidences[shown.index] >= SUGGESTED_FROM)
     alone = blind or place.queue is Queue.PLACEMENT
     withheld = {*audits.pending(project), *map(project.find, place.then)}
     earlier_group = [] if alone else [other for other in groups.graded_with(sheet, shown) if other not in withheld]
@@ -40,9 +39,8 @@ def answer(visit: Visit, place: Place, shown: Answer, waiting: list[Answer] | No
         blind=blind,
         verdict=verdict,
         notes=comments.notes(sheet, shown),
-        scored=sheet.inference.scores[shown.id] if sheet.is_imitation else None,
-        levels=describe_levels(project.settings.load_rubric()) if sheet.is_imitation else None,
-        suggested=sheet.value(shown) if confident and not verdict.opinions else None,
+        view=sheet.kind.page(sheet.item, project.settings, sheet.inference, shown.id, shown.text),
+        suggested=sheet.grades.value(shown) if confident and not verdict.opinions else None,
         comment=comments.prefilled(project, place, shown, visit.rater),
         seen="" if blind else len(sheet.histories.get(shown.index, ())),
         followers=page,

@@ -92,7 +92,7 @@ def _accept(project: "Project", items: Sequence[str]) -> None:
     from rotstift.project import acceptance
 
     for sheet in [_named(project, item) for item in dict.fromkeys(items)]:
-        if sheet.item.included and (count := sheet.suggestions):
+        if sheet.item.included and (count := sheet.grades.suggestions):
             acceptance.accept(project, sheet)
             click.echo(f"Accepted item “{sheet.item.id}” as it stands. Suggestions that now count: {count}.", err=True)
         else:

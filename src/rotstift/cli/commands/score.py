@@ -103,7 +103,10 @@ def command(
         ]
         items = [replace(item, language=languages.get(item.id, item.language)) for item in sitting.items]
         results = Results(sitting.people, items, sitting.responses, grades)
-        notes += export(results, out, layout, german_excel=german_excel, scores=scores, inputs=inputs)
+        from rotstift.project.kinds.imitation.explanation import ScoreExplanation
+
+        explanations = {index: ScoreExplanation(scores, index) for index in scores}
+        notes += export(results, out, layout, german_excel=german_excel, explanations=explanations, inputs=inputs)
         outcomes = scores.values()
     for line in (*notes, *_summary(outcomes, out)):
         click.echo(str(line), err=True)

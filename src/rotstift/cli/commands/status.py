@@ -24,11 +24,13 @@ def command(path: Path) -> None:
     with Project(path, shared=True, upgrade=False) as project:
         with progress_bar("Preparing") as progress:
             project.prepare(progress)
-        counts = ("single", "disputed", "unsure")
         rows: list[list[Text]] = [
             [
                 shortened(sheet.item.id, 40),
-                *(Number(count, 0) for count in (len(sheet.answers), *map(len, map(sheet.having, counts)))),
+                *(
+                    Number(len(found), 0)
+                    for found in (sheet.answers, sheet.graded_singly, sheet.disputed, sheet.put_off)
+                ),
                 Number(sheet.status.expected_accuracy, 1, percent=True),
                 _progress(sheet),
             ]
@@ -59,7 +61,7 @@ def _progress(sheet: "Sheet") -> str:
     if sheet.status.done:
         return "done"
     accepted = ", accepted as it stands" if sheet.acceptance else ""
-    suggestions = f", suggestions that do not count yet: {sheet.suggestions}" if sheet.suggestions else ""
+    suggestions = f", suggestions that do not count yet: {sheet.grades.suggestions}" if sheet.grades.suggestions else ""
     return f"about {sheet.status.left} to go{accepted}{suggestions}"
 
 

@@ -4,38 +4,13 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rotstift.language.text import normalise
 from rotstift.project.grading.spellings import Merging
-from rotstift.project.storage.store import Store
-
-
-class Row(NamedTuple):
-    """A response that counts."""
-
-    id: int
-    person: int
-    text: int
-    repeat: int
-    gold: float | None
-
-
-class Written(NamedTuple):
-    """An item's texts by their ids, and its responses. Only an import or an erasure changes them."""
-
-    texts: dict[int, str]
-    rows: list[Row]
-
-    @classmethod
-    def read(cls, store: Store, item: int) -> "Written":
-        texts = dict(store.rows("SELECT id, text FROM texts WHERE item = ? ORDER BY id", item))
-        query = """SELECT responses.id, person, responses.text, repeat, gold FROM responses
-                   JOIN texts ON texts.id = responses.text WHERE item = ? AND NOT replaced ORDER BY 1"""
-        return cls(texts, list(map(Row._make, store.rows(query, item))))
+from rotstift.project.storage.items import Row, Written
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +35,7 @@ class Answer:
 
     @property
     def spellings(self) -> list[Spelling]:
-        """The commonest first."""
+        """The ways in which it was typed, the commonest first."""
         found: dict[str, Spelling] = {}
         for text, count in sorted(Counter(row.text for row in self.rows).items()):
             form = normalise(self.texts[text])
@@ -69,8 +44,8 @@ class Answer:
         return sorted(found.values(), key=lambda spelling: -spelling.count)
 
 
-class Given:
-    """`texts` and `by_text` go by a text's id. A blank belongs to no answer."""
+class ItemAnswers:
+    """An item's responses, merged into answers. `by_text` goes by a text's id; a blank belongs to no answer."""
 
     def __init__(self, written: Written, item: int, merging: Merging) -> None:
         self.written, self.merging = written, merging
@@ -89,11 +64,11 @@ class Given:
                 answer.rows.append(row)
 
     def find(self, text: str) -> Answer | None:
-        """The answer that this wording belongs to."""
+        """Return the answer that this wording belongs to."""
         return self._by_key.get(self.merging.identify(text))
 
     @cached_property
-    def answer_ids(self) -> list[int]:
+    def ids(self) -> list[int]:
         return [answer.id for answer in self.answers]
 
     @cached_property
@@ -108,12 +83,12 @@ class Given:
     @cached_property
     def used_texts(self) -> dict[int, str]:
         """The texts that stand for an answer, or that a response to it has."""
-        used = {*self.answer_ids, *(row.text for row in self.rows)}
+        used = {*self.ids, *(row.text for row in self.rows)}
         return {text: self.texts[text] for text in self.by_text if text in used}
 
     @cached_property
     def row_ids(self) -> NDArray[np.intp]:
-        """In rising order."""
+        """The id of each response, in rising order."""
         return np.array([row.id for row in self.rows], dtype=np.intp)
 
     @cached_property

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rotstift.project.grading.terms import Terms
 from rotstift.project.storage.store import now
@@ -60,14 +60,6 @@ class Decision(NamedTuple):
         """The same decision on the answer of this text, made in sight of these texts."""
         return self._replace(text=text, spellings=" ".join(map(str, sorted(set(seen)))))
 
-    @classmethod
-    def from_row(cls, row: Sequence[Any]) -> "Decision":
-        return cls(row[0], row[1], Act(row[2]), *row[3:])
-
-
-COLUMNS = ", ".join(f"decisions.{name}" for name in Decision._fields)
-INSERT = f"INSERT INTO decisions ({', '.join(Decision._fields)}) VALUES ({', '.join('?' * len(Decision._fields))})"
-
 
 def new_id() -> str:
     return secrets.token_hex(12)
@@ -86,6 +78,10 @@ class Verdict:
     outdated: bool = False  # made under another scale or rubric
     unsure: Decision | None = None  # the one that put the answer off, while nothing has followed it
     pulled_out: bool = False
+
+    @property
+    def grade(self) -> float | None:
+        return self.standing.grade if self.standing else None
 
     @property
     def disputed(self) -> bool:

@@ -1,13 +1,11 @@
 """Searching the answers."""
 
 from collections.abc import Iterable
-from weakref import WeakKeyDictionary
 
 from rotstift.language.folding import matches, search_words, searchable
-from rotstift.project.grading.answers import Answer, Given
+from rotstift.project.derived import derived_from
+from rotstift.project.grading.answers import Answer, ItemAnswers
 from rotstift.project.grading.sheet import Sheet
-
-_searchable: WeakKeyDictionary[Given, list[str]] = WeakKeyDictionary()
 
 
 def find_answers(sheets: Iterable[Sheet], query: str) -> list[Answer]:
@@ -16,16 +14,15 @@ def find_answers(sheets: Iterable[Sheet], query: str) -> list[Answer]:
     return [
         answer
         for sheet in (sheets if words else ())
-        for answer, text in zip(sheet.answers, _texts(sheet.given), strict=True)
+        for answer, text in zip(sheet.answers, _texts(sheet.merged), strict=True)
         if matches(words, text)
     ]
 
 
-def _texts(given: Given) -> list[str]:
-    """One searchable text for each answer, made at the first search."""
-    if given not in _searchable:
-        spellings: list[list[str]] = [[] for _ in given.answers]
-        for text, answer in given.by_text.items():
-            spellings[answer.index].append(given.texts[text])
-        _searchable[given] = [searchable(" ".join(texts)) for texts in spellings]
-    return _searchable[given]
+@derived_from(lambda merged: None)
+def _texts(merged: ItemAnswers) -> list[str]:
+    """Return one searchable text for each answer. Folding 100,000 of them takes a second, so they are kept."""
+    spellings: list[list[str]] = [[] for _ in merged.answers]
+    for text, answer in merged.by_text.items():
+        spellings[answer.index].append(merged.texts[text])
+    return [searchable(" ".join(texts)) for texts in spellings]

@@ -11,7 +11,9 @@ from rotstift.errors import InputError
 from rotstift.language.items import find_item_languages
 from rotstift.messages import Message
 from rotstift.project.imports.reconcile import Held, Match, Stored, match
-from rotstift.project.settings import Settings, check_item, item_from_json, item_to_json
+from rotstift.project.kinds import KINDS
+from rotstift.project.settings import Settings
+from rotstift.project.storage.items import item_from_json, item_to_json
 from rotstift.project.storage.store import Store, fingerprint
 from rotstift.records import Item, Person, Response
 from rotstift.tables import Sitting
@@ -166,7 +168,7 @@ def _save_item(store: Store, item: Item, imported: Item | None, settings: Settin
         defined, imported = replace(defined, **unedited), replace(imported, **news)
         # Once found it stays, since grades follow from it.
         defined = replace(defined, found_language=defined.found_language or item.found_language)
-    check_item(defined, settings)
+    KINDS[defined.kind].check(defined, settings)
     store.write(
         """INSERT INTO items (key, definition, imported) VALUES (?, ?, ?)
            ON CONFLICT (key) DO UPDATE SET definition = excluded.definition, imported = excluded.imported""",

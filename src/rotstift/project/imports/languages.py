@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from rotstift.language.items import find_item_languages
 from rotstift.project.grading.sheet import Sheet
+from rotstift.project.kinds import KINDS
 from rotstift.project.settings import Settings
-from rotstift.records import Item, Kind, Response
+from rotstift.records import Item, Response
 
 
 def with_found_languages(items: Sequence[Item], sheets: Collection[Sheet], settings: Settings) -> list[Item]:
@@ -15,17 +16,19 @@ def with_found_languages(items: Sequence[Item], sheets: Collection[Sheet], setti
 
     def carried_over(item: Item) -> Item:
         old = before.get(item.id, item)
-        return replace(item, found_language=old.found_language if _stimulus(old) == _stimulus(item) else "")
+        return replace(item, found_language=old.found_language if _scored_prompt(old) == _scored_prompt(item) else "")
 
     items = list(map(carried_over, items))
     unclear = {item.id for item in items if item.included and not settings.language_of(item)}
     if not unclear:
         return items
-    all_items = [replace(item, stimulus=_stimulus(item)) for item in (before | {i.id: i for i in items}).values()]
+    all_items = [replace(item, stimulus=_scored_prompt(item)) for item in (before | {i.id: i for i in items}).values()]
     responses = (Response("", sheet.item.id, answer.text) for sheet in sheets for answer in sheet.answers)
     found = find_item_languages(all_items, responses, settings.load_rubric().languages)
     return [replace(item, found_language=found[item.id]) if item.id in unclear else item for item in items]
 
 
-def _stimulus(item: Item) -> str:
-    return item.stimulus if item.kind is Kind.IMITATION else ""
+def _scored_prompt(item: Item) -> str:
+    """Return the prompt that responses are scored against. A question is none: it may be in another language."""
+    kind = KINDS[item.kind]
+    return "" if kind.learns else kind.prompt(item)

@@ -5,10 +5,11 @@ from collections.abc import Collection, Container, Iterator, Mapping
 
 from rotstift.errors import InputError
 from rotstift.project.grading import decisions
-from rotstift.project.grading.answers import Answer, Row
+from rotstift.project.grading.answers import Answer
 from rotstift.project.grading.decisions import Act, Decision
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.raters import Rater
+from rotstift.project.storage.items import Row
 
 
 def scores_as_decisions(
@@ -54,7 +55,7 @@ def _by_usual_score(sheet: Sheet, answer: Answer, scores: Mapping[Row, float]) -
     """The answer's scored responses, under the most frequent score of their spelling."""
     by_spelling: dict[str, list[Row]] = defaultdict(list)
     for row in filter(scores.__contains__, answer.rows):
-        by_spelling[sheet.given.merging.spelling(sheet.texts[row.text])].append(row)
+        by_spelling[sheet.merged.merging.spelling(sheet.texts[row.text])].append(row)
     by_score: dict[float, list[Row]] = defaultdict(list)
     for rows in by_spelling.values():
         by_score[Counter(map(scores.__getitem__, rows)).most_common(1)[0][0]] += rows

@@ -1,19 +1,18 @@
-"""What an item's method is given, and what it gives back."""
+"""What a kind's method is given about one item, and what it gives back."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from rotstift.answers.method import Floats
-from rotstift.imitation import ImitationScore
-from rotstift.project.settings import Settings
-from rotstift.records import Item, Progress, Scale, Source
+from rotstift.project.storage.store import Store
+from rotstift.records import Explanation, Item, Progress, Scale, Source
 
 
 class Lesson(NamedTuple):
-    """What a method is told about an answer. Without a grade: that it must not give one.
+    """What a method is told about an answer: its grade, or None if the method must not give it one.
 
-    A `check` settles its own answer and teaches nothing.
+    A `group` grade was confirmed along with others. A `check` settles its own answer and teaches nothing.
     """
 
     grade: float | None
@@ -23,21 +22,19 @@ class Lesson(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Inputs:
-    """All that a method's set-up depends on. While these stay equal, it need not be repeated."""
+    """An item and its answers, as a method sees them."""
 
     number: int
     item: Item
     scale: Scale
-    settings: Settings
     answers: Sequence[int]  # the id of the text that stands for each
     counts: Sequence[int]
     texts: Mapping[int, str]  # by id: those, and every other spelling that a response has
     apart: Sequence[int]  # the indices of the answers that are a spelling of another
-    rubric_key: str  # what stored scores know the rubric by: the earliest text with its settings
 
 
 class Estimate(NamedTuple):
-    """The arrays follow `Inputs.answers`. `points` are the grades, with NaN for none."""
+    """The machine's grades for an item. The arrays follow `Inputs.answers`; `points` has NaN for no grade."""
 
     points: Floats
     confidences: Floats
@@ -49,24 +46,63 @@ class Estimate(NamedTuple):
 
 
 class Inference(Protocol):
-    """A method that is asleep takes little memory, and may still know its estimate. Any other question wakes it."""
+    """A method at work on one item. The defaults suit one that is small and learns nothing from other answers.
+
+    A large one sleeps to save memory, and may still know its estimate then. Any other question wakes it.
+    """
 
     source: Source
-    scores: Mapping[int, ImitationScore]  # by text id
-    scorers: Mapping[int, str]  # the name and version of what made each score
 
-    @property
-    def awake(self) -> bool: ...
     @property
     def estimate(self) -> Estimate: ...
-    @property
-    def knows_estimate(self) -> bool: ...
 
-    def wake(self, progress: Progress | None = None) -> None: ...
-    def sleep(self) -> None: ...
-    def save(self) -> None: ...
-    def keep(self, estimate: Estimate) -> None: ...
-    def teach(self, lessons: Mapping[int, Lesson], target: float) -> None: ...
-    def next(self, skip: Collection[int]) -> int | None: ...
-    def followers(self, index: int, limit: int | None) -> list[int]: ...
-    def basis(self, index: int) -> list[int]: ...
+    def teach(self, lessons: Mapping[int, Lesson], target: float) -> None:
+        """Take all the decisions that stand, by the index of their answer, in the order in which they were made."""
+
+    def next(self, skip: Collection[int]) -> int | None:
+        """Return the index of the answer that is most worth grading."""
+
+    def save(self) -> None:
+        """Write what it has computed to the project's caches."""
+
+    @property
+    def awake(self) -> bool:
+        return True
+
+    @property
+    def knows_estimate(self) -> bool:
+        return True
+
+    def wake(self, progress: Progress | None = None) -> None:
+        return
+
+    def sleep(self) -> None:
+        return
+
+    def keep(self, estimate: Estimate) -> None:
+        """Store an estimate that holds in place of its own, until the item's answers or decisions change."""
+        return
+
+    def followers(self, index: int, limit: int | None) -> list[int]:
+        """Return the answers that will most likely get the same grade as this one."""
+        return []
+
+    def basis(self, index: int) -> list[int]:
+        """Return the decided answers that this one's grade mainly rests on."""
+        return []
+
+    @property
+    def scorers(self) -> Mapping[int, str]:
+        """By a text's id, the name and version of the scorer that gave it its score."""
+        return {}
+
+    def explain(self, text: int) -> Explanation | None:
+        """Return the reasons for the machine's grade of the text with this id."""
+        return None
+
+
+class InferenceMethod(Protocol):
+    """A way of grading with its settings. While it and the inputs stay equal, an item need not be set up again."""
+
+    def set_up(self, inputs: Inputs, store: Store, progress: Progress | None) -> Inference:
+        """Start on an item. This may download a model and compute what the caches lack, but it writes nothing."""

@@ -19,7 +19,7 @@ class TotalRange(NamedTuple):
 
 def possible_totals(sheets: Sequence[Sheet], grades: Sequence[float], but: Collection[int] = ()) -> Floats:
     """The total of each learner with a response, `but` these, had they got this grade for each sheet."""
-    people = np.concatenate([np.empty(0, dtype=np.intp), *(sheet.given.row_people for sheet in sheets)])
+    people = np.concatenate([np.empty(0, dtype=np.intp), *(sheet.merged.row_people for sheet in sheets)])
     points = [sheet.item.weight * grade for sheet, grade in zip(sheets, grades, strict=True)]
     totals = np.bincount(people, np.repeat(points, [len(sheet.rows) for sheet in sheets]))
     present = np.bincount(people) > 0

@@ -76,7 +76,7 @@ def results(project: Project) -> Results:
 
 def held_back(project: Project) -> list[Sheet]:
     """The items whose inferred grades are only suggestions."""
-    return [sheet for sheet in project.included if sheet.suggestions]
+    return [sheet for sheet in project.included if sheet.grades.suggestions]
 
 
 def check_path(project: Project, path: Path, layout: str) -> None:
@@ -99,7 +99,11 @@ def export(
     gathered, found = outgoing.gathered, outgoing.results()
     ratings = gathered.by_rater() if layout == "tidy" and gathered.rated_twice else {}
     unrated = [None] * (len(found.responses) - len(gathered.results.responses))
-    options: dict[str, Any] = {"german_excel": german_excel, "language": language, "scores": gathered.scores}
+    options: dict[str, Any] = {
+        "german_excel": german_excel,
+        "language": language,
+        "explanations": gathered.explanations,
+    }
     options["ratings"] = {rater: [*given, *unrated] for rater, given in ratings.items()}
     # File and snapshot appear together: the transaction ends only after the file has taken its place.
     with ExitStack() as later, replacing(path) as scratch:
@@ -151,7 +155,7 @@ def _notes(project: Project, layout: str, sent: Mapping[int, Outcome]) -> Iterat
         yield uneven
     if layout_named(layout).levels and (problem := cuts.unreachable(project.included, project.settings.cuts)):
         yield problem
-    if disputed := project.count("disputed"):
+    if disputed := project.disputed:
         yield Message("Answers on which raters disagree, sent with the first decision: {n}.", n=disputed)
     if outdated := project.outdated:
         yield Message("Grades that were given under another scale or rubric: {n}", n=outdated)

@@ -1,19 +1,17 @@
 """Every response to an included item with its grade, person by person."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
 
-from rotstift.imitation import ImitationScore
 from rotstift.project.double_rating import ratings
-from rotstift.project.grading.answers import Row
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.project import Project
-from rotstift.records import Response, Results
+from rotstift.records import Explanation, Response, Results
 
 Value = TypeVar("Value")
 
@@ -25,11 +23,11 @@ class Gathered:
         with project.lock:
             names = project.raters.names(language)
             self.sheets, self._people = project.included, project.people
-            self.grades = [list(sheet.row_grades(sheet.rows, names)) for sheet in self.sheets]
+            self.grades = [list(sheet.grades.of_rows(sheet.rows, names)) for sheet in self.sheets]
             self.ratings = {s: {at: ratings(s, s.answers[at]) for at in s.histories} for s in self.sheets}
             self._names = names
-            self._scores = [sheet.inference.scores for sheet in self.sheets]
-        people = np.concatenate([[], *(sheet.given.row_people for sheet in self.sheets)])
+            self._inferences = [sheet.inference for sheet in self.sheets]
+        people = np.concatenate([[], *(sheet.merged.row_people for sheet in self.sheets)])
         self._order: list[int] = np.argsort(people, kind="stable").tolist()
 
     def by_person(self, by_sheet: Sequence[Sequence[Value]]) -> list[Value]:
@@ -39,7 +37,7 @@ class Gathered:
 
     def spread(self, by_answer: Mapping[Sheet, Mapping[int, float | None]]) -> list[float | None]:
         """Give each response the value of its answer's index, if that has one."""
-        return self.by_person([list(map(by_answer[s].get, s.given.row_answers.tolist())) for s in self.sheets])
+        return self.by_person([list(map(by_answer[s].get, s.merged.row_answers.tolist())) for s in self.sheets])
 
     @property
     def rated_twice(self) -> bool:
@@ -67,25 +65,8 @@ class Gathered:
         return Results(list(people.values()), items, self.by_person(responses), self.by_person(self.grades))
 
     @cached_property
-    def scores(self) -> Mapping[int, ImitationScore]:
-        """By the index of the response."""
-        stores = [[scores] * len(sheet.rows) for sheet, scores in zip(self.sheets, self._scores, strict=True)]
-        return _Scores(self.by_person(stores), self.by_person([sheet.rows for sheet in self.sheets]))
-
-
-class _Scores(Mapping[int, ImitationScore]):
-    """Read when they are asked for, since most exports need none."""
-
-    def __init__(self, stores: Sequence[Mapping[int, ImitationScore]], rows: Sequence[Row]) -> None:
-        self._stores, self._rows = stores, rows
-
-    def __getitem__(self, index: int) -> ImitationScore:
-        if index >= len(self._rows):
-            raise KeyError(index)
-        return self._stores[index][self._rows[index].text]
-
-    def __iter__(self) -> Iterator[int]:
-        return (index for index, row in enumerate(self._rows) if row.text in self._stores[index])
-
-    def __len__(self) -> int:
-        return sum(1 for _ in self)
+    def explanations(self) -> dict[int, Explanation]:
+        """The reasons for the machine's grades, by the index of the response."""
+        pairs = zip(self.sheets, self._inferences, strict=True)
+        found = self.by_person([[inference.explain(row.text) for row in sheet.rows] for sheet, inference in pairs])
+        return {index: explanation for index, explanation in enumerate(found) if explanation}

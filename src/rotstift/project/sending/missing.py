@@ -3,6 +3,7 @@
 import numpy as np
 
 from rotstift.messages import Message
+from rotstift.project.derived import derived_from
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.project import Project
 from rotstift.records import Missing
@@ -12,18 +13,16 @@ from rotstift.tables.writing.missing_rows import find_missing, who_lacks
 def lacking(project: Project) -> dict[int, list[Sheet]]:
     """By a learner's number, the items that they lack and that would count in their total."""
     with project.lock:
-        if "lacking" not in project.derived:
-            project.derived["lacking"] = _find(project)
-        found: dict[int, list[Sheet]] = project.derived["lacking"]
-    return found
+        return _find(project)
 
 
+@derived_from(lambda project: list(project.sheets.values()))
 def _find(project: Project) -> dict[int, list[Sheet]]:
     # Items that are left out belong to the design too: a random draw may have fallen on one.
     sheets = list(project.sheets.values())
     answered = np.zeros((max(project.people, default=0) + 1, len(sheets)), dtype=bool)
     for at, sheet in enumerate(sheets):
-        answered[sheet.given.row_people, at] = True
+        answered[sheet.merged.row_people, at] = True
     people = np.flatnonzero(answered[:, [sheet.item.included for sheet in sheets]].any(axis=1))
     answered = answered[people]
     if len(set(answered.sum(axis=1).tolist())) < 2:

@@ -61,7 +61,7 @@ def outgoing(project: Project, layout: str) -> dict[int, Outcome]:
         return dict.fromkeys(found, Outcome())
     if layout != "moodle":
         return found
-    twice = (np.flatnonzero(np.bincount(sheet.given.row_people) > 1).tolist() for sheet in project.included)
+    twice = (np.flatnonzero(np.bincount(sheet.merged.row_people) > 1).tolist() for sheet in project.included)
     complete = {people[person].id for person, outcome in found.items() if outcome.points is not None}
     sent = moodle.recipients(people.values(), complete, {people[person].id for person in chain(*twice)})
     return {person: outcome for person, outcome in found.items() if people[person].id in sent}

@@ -76,6 +76,11 @@ class Store:
         return int(self.value("PRAGMA user_version"))
 
     @property
+    def data_version(self) -> int:
+        """A number that changes whenever another program has written to the file."""
+        return int(self.value("PRAGMA data_version"))
+
+    @property
     def outdated(self) -> bool:
         return self._version < len(MIGRATIONS)
 

@@ -5,20 +5,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jinja2
 
 from rotstift.files import replacing
 from rotstift.messages import Message, decimal_sign
-from rotstift.records import Item, Person, Results, Source, Total, format_number
+from rotstift.records import Explanation, Item, Person, Results, Source, Total, format_number
 from rotstift.tables.reading.draft import numbered
 from rotstift.tables.summary import quoted
 from rotstift.tables.writing.archives import new_archive
 from rotstift.tables.writing.layouts import counted_source, positions_by_person
-
-if TYPE_CHECKING:
-    from rotstift.imitation import ImitationScore
 
 _STEM_LENGTH = 58  # at four bytes each, a file's name stays within 255
 _LABELS = {
@@ -43,7 +40,7 @@ def write_feedback(
     totals: Mapping[str, Total],
     path: Path,
     language: str,
-    scores: "Mapping[int, ImitationScore]",
+    explanations: Mapping[int, Explanation],
     inputs: Iterable[Path],
 ) -> None:
     source = files(__package__).joinpath("feedback.html").read_text(encoding="utf-8")
@@ -63,10 +60,8 @@ def write_feedback(
         return macros.head(heading, points, _SOURCES[source].text(language), item.stimulus)
 
     def entry(at: int) -> tuple[str, str, list[str], str]:
-        response, grade, score = results.responses[at], results.grades[at], scores.get(at)
-        # Where a rater overruled the scorer, its reasons no longer explain the grade.
-        deviations = score.deviations if score and response.text and score.score == grade.counted else ()
-        reasons = [deviation.explanation.text(language) for deviation in deviations]
+        response, grade, explanation = results.responses[at], results.grades[at], explanations.get(at)
+        reasons = explanation.feedback(grade.counted, language) if explanation and response.text else []
         return head(response.item, grade.counted, counted_source(grade)), response.text, reasons, grade.comment
 
     with replacing(path, inputs) as scratch, new_archive(scratch) as archive:

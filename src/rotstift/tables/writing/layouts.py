@@ -3,22 +3,20 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from rotstift.errors import OutputError
 from rotstift.files import FilePath
 from rotstift.messages import Message
-from rotstift.records import Grade, Response, Results, Source, Total
+from rotstift.records import Explanation, Grade, Response, Results, Source, Total
 from rotstift.tables.platforms.signatures import OUR_WIDE_COLUMNS
 from rotstift.tables.reading.roles import DETAILS
 from rotstift.tables.summary import quoted
 from rotstift.tables.writing.missing_rows import missing_in, who_lacks
 from rotstift.tables.writing.moodle import moodle_table
 from rotstift.tables.writing.table_files import TABLE_SUFFIXES, Cell, check_suffix, write_table
-
-if TYPE_CHECKING:
-    from rotstift.imitation import ImitationScore
 
 Rows = tuple[Sequence[str], Iterable[Sequence[Cell]]]
 
@@ -61,13 +59,13 @@ def export(
     *,
     german_excel: bool = False,
     language: str = "en",
-    scores: "Mapping[int, ImitationScore] | None" = None,
+    explanations: Mapping[int, Explanation] | None = None,
     ratings: Mapping[str, Sequence[float | None]] | None = None,
     inputs: Iterable[FilePath] = (),
 ) -> list[Message]:
     """Write one of EXPORTS, and return what the user should know about the file.
 
-    `scores` holds the imitation scores by the index of their response, and `ratings` each rater's own, by name.
+    `explanations` go by the index of their response, and `ratings` each rater's own, by name.
     """
     check_suffix(Path(path), layout_named(layout).suffixes)
     if results.missing is None:
@@ -77,12 +75,14 @@ def export(
     if layout == "feedback":
         from rotstift.tables.writing.feedback import write_feedback
 
-        write_feedback(results, totals, Path(path), language, scores or {}, map(Path, inputs))
+        write_feedback(results, totals, Path(path), language, explanations or {}, map(Path, inputs))
     elif layout == "moodle":
         # Moodle takes a decimal comma only for a grade item that exists already, but a point always.
         write_table(path, *moodle_table(results, totals, language, notes), inputs=inputs)
     else:
-        table = _tidy(results, scores or {}, ratings or {}) if layout == "tidy" else _PLAIN[layout](results, totals)
+        table = (
+            _tidy(results, explanations or {}, ratings or {}) if layout == "tidy" else _PLAIN[layout](results, totals)
+        )
         notes += write_table(path, *table, german_excel=german_excel, inputs=inputs)
     return notes
 
@@ -221,38 +221,24 @@ def _totals(results: Results, totals: Mapping[str, Total]) -> Rows:
     return ["student", *about_people], rows
 
 
-def _tidy(results: Results, scores: "Mapping[int, ImitationScore]", ratings: Mapping[str, Sequence[Cell]]) -> Rows:
-    """A row per response, so that means need no regrouping; each category of deviation is a column of counts."""
-    from rotstift.imitation import Category, Measures
-
+def _tidy(results: Results, explanations: Mapping[int, Explanation], ratings: Mapping[str, Sequence[Cell]]) -> Rows:
+    """Return a row per response, so that means need no regrouping. Each kind of item adds its own columns."""
     items = {item.id: item for item in results.items}
     headers = ["student", "item", "kind", "question", "stimulus", "response", "score", "weight"]
     headers += ["source", "confidence", "rater"]
-    if scores:
-        headers += ["automatic_score", "rule", "deviations", "n_deviations", *(f"n_{name}" for name in Category)]
-        headers += Measures._fields
+    explained = list(dict.fromkeys(chain(*dict.fromkeys(tuple(one.headers) for one in explanations.values()))))
     about_grades, last_cells = _about_grades(results)
 
     def rows() -> Iterator[Sequence[Cell]]:
         for index, (response, grade) in enumerate(_graded(results)):
-            item = items[response.item]
+            item, explanation = items[response.item], explanations.get(index)
             row: list[Cell] = [response.student, item.id, item.kind, item.question, item.stimulus, response.text]
             row += [grade.value, item.weight, grade.source, grade.confidence, grade.rater]
-            if (score := scores.get(index)) and score.score is not None:
-                counts = Counter(deviation.category for deviation in score.deviations)
-                explanations = " | ".join(str(deviation.explanation) for deviation in score.deviations)
-                row += [
-                    score.score,
-                    str(score.rule),
-                    explanations,
-                    counts.total(),
-                    *(counts[name] for name in Category),
-                ]
-                row += score.measures or ()
-            row += [None] * (len(headers) - len(row))
+            cells = dict(zip(explanation.headers, explanation.cells(), strict=True)) if explanation else {}
+            row += map(cells.get, explained)
             yield row + [given[index] for given in ratings.values()] + last_cells(response, grade)
 
-    return [*headers, *(f"rating_{rater}" for rater in ratings), *about_grades], rows()
+    return [*headers, *explained, *(f"rating_{rater}" for rater in ratings), *about_grades], rows()
 
 
 _PLAIN = {"long": _long, "wide": _wide, "totals": _totals}

@@ -17,7 +17,7 @@ routes = Routes()
 @routes.get("/answers", Access.RATER)
 def by_grade(visit: Visit) -> Response:
     sheet = visit.sheet()
-    values, confidences = sheet.values, sheet.confidences
+    values, confidences = sheet.grades.values, sheet.grades.confidences
     concealed = {answer for answer in audits.pending(visit.project) if answer.item == sheet.number}
     shown = [answer for answer in sheet.answers if answer not in concealed] if concealed else sheet.answers
     counts = Counter(values[answer.index] for answer in shown)

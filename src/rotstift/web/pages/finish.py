@@ -27,12 +27,12 @@ def finish(visit: Visit) -> Response:
     held_back = exports.held_back(project)
     return visit.render(
         "finish.html",
-        ungraded=sum(sheet.ungraded for sheet in project.included),
+        ungraded=sum(sheet.grades.ungraded for sheet in project.included),
         held_back=held_back,
         unfinished=sum(not (sheet.status.done or sheet.acceptance or sheet in held_back) for sheet in project.included),
         accepted=[sheet for sheet in project.included if sheet.acceptance and not sheet.status.done],
-        disputed=project.count("disputed"),
-        outdated=project.count("outdated"),
+        disputed=project.disputed,
+        outdated=sum(len(sheet.outdated) for sheet in project.included),
         own_outdated=sorted({row.person for sheet in project.included for row in sheet.outdated_splits}),
         open_checks=open_checks(project),
         lacking=missing.lacking(project),

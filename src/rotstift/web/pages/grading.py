@@ -28,7 +28,7 @@ def _allowed(visit: Visit, place: Place, text: int) -> tuple[Sheet, Answer]:
     if place.queue is Queue.SECOND:
         if not _in_sample(answer, double_rating.sample(project)):
             raise Forbidden("This answer is not in the sample. Go back to the overview.")
-    elif not (place.queue is Queue.AUDIT and _in_sample(answer, project.audited.values())):
+    elif not (place.queue is Queue.AUDIT and _in_sample(answer, audits.sample(project).values())):
         visit.sheet(answer.item)
     return project.sheets[answer.item], answer
 
@@ -153,7 +153,7 @@ def _grade(visit: Visit, place: Place, sheet: Sheet, answer: Answer) -> Response
     leaders = [
         other.id
         for other in (groups.graded_with(sheet, answer) if confirming else ())
-        if sheet.verdict(other).single and sheet.value(other) != grade
+        if sheet.verdict(other).single and sheet.grades.value(other) != grade
     ]
     onward = place.without(sheet, answer).followed_by(*leaders)
     comment, act = comments.for_grade(visit, sheet, answer, grade), _act(visit, place, sheet, answer)

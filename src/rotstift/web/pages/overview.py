@@ -34,7 +34,7 @@ def overview(visit: Visit) -> Response:
         has_work=_most_useful(visit) is not None,
         languages=stored_languages((sheet.item for sheet in sheets), project.settings.language),
         unclear_marks=[sheet for sheet in sheets if sheet.scale.direction_unclear],
-        mixed=[sheet for sheet in sheets if sheet.is_imitation and sheet.ready and len(sheet.scorer_versions) > 1],
+        mixed=[sheet for sheet in sheets if sheet.ready and len(sheet.scorer_versions) > 1],
         presence=visit.desk.presence(but=visit.rater),
     )
 
@@ -84,10 +84,8 @@ def prepare_again(visit: Visit) -> Response:
 def without_models(visit: Visit) -> Response:
     """Only for the kind of item that lacks its model."""
     unprepared = {*visit.project.unprepared, *visit.desk.preparation.failed(visit.project)}
-    if any(not sheet.is_imitation for sheet in unprepared):
-        visit.project.configure(embeddings=False)
-    if any(sheet.is_imitation for sheet in unprepared):
-        visit.project.configure(scorer="rules")
+    for kind in {sheet.kind for sheet in unprepared}:
+        visit.project.configure(**kind.without_models)
     return go("/")
 
 

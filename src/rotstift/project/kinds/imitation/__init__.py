@@ -1,1 +1,85 @@
-"""Imitation items."""
+"""Imitation items: each response to a stimulus is scored by a rubric, and a rater reviews the doubtful ones."""
+
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from types import MappingProxyType
+from typing import Any
+
+from rotstift.errors import InputError
+from rotstift.imitation import Rubric, score_imitations
+from rotstift.language.text import normalise
+from rotstift.messages import Message
+from rotstift.project.grading.spellings import Merging
+from rotstift.project.grading.terms import Terms
+from rotstift.project.kinds.imitation.columns import aligned_columns
+from rotstift.project.kinds.imitation.inference import AutomaticScores, ScorerSettings
+from rotstift.project.kinds.imitation.rubric_levels import describe_levels
+from rotstift.project.kinds.inference import Inference
+from rotstift.project.kinds.kind import ItemKind
+from rotstift.project.settings import Settings
+from rotstift.records import Item, Kind
+
+
+class ImitationKind(ItemKind):
+    name = Kind.IMITATION
+    label = Message("imitation")
+    folder = "imitation"
+    fields = frozenset()
+    learns = False
+    without_models = MappingProxyType({"scorer": "rules"})
+
+    def prompt(self, item: Item) -> str:
+        return item.stimulus
+
+    def with_prompt(self, item: Item, prompt: str) -> Item:
+        return replace(item, kind=self.name, stimulus=prompt)
+
+    def check(self, item: Item, settings: Settings) -> None:
+        super().check(item, settings)
+        if not item.included:
+            return
+        if not item.stimulus.strip():
+            raise InputError("Item {item} is an imitation item, and needs its stimulus.", item=item.id)
+        if not settings.language_of(item):
+            raise InputError(
+                "The language of item {item} is unclear. Choose it on the page, or name it with --language.",
+                item=item.id,
+            )
+        # Refuses a rubric, language and scorer that do not go together.
+        score_imitations([], settings.load_rubric(), settings.language_of(item), settings.scorer)
+
+    def merging(self, item: Item, settings: Settings) -> Merging:
+        return Merging(exact=True, fold_sharp_s=False)
+
+    def terms(self, item: Item, settings: Settings, rubrics: Sequence[Rubric]) -> Terms:
+        return Terms.of_rubric(settings.load_rubric(), item.stimulus, rubrics)
+
+    def method(self, settings: Settings, rubrics: Sequence[Rubric]) -> ScorerSettings:
+        rubric = settings.load_rubric()
+        earliest = next(other for other in (*rubrics, rubric) if other.identity == rubric.identity)
+        return ScorerSettings(settings.scorer, rubric, earliest.text)
+
+    def identity(self, item: Item, settings: Settings) -> Hashable:
+        return self.name, normalise(item.stimulus), settings.load_rubric().standard
+
+    def page(self, item: Item, settings: Settings, inference: Inference, text: int, written: str) -> Mapping[str, Any]:
+        assert isinstance(inference, AutomaticScores)
+        score = inference.scores[text]
+        columns = list(aligned_columns(item.stimulus, written, score))
+        return {"score": score, "columns": columns, "levels": describe_levels(settings.load_rubric())}
+
+    def report_settings(self, settings: Settings, scorers: Collection[str]) -> Iterator[tuple[Message, str]]:
+        yield Message("Imitation scorer"), ", ".join(sorted(scorers))
+        yield Message("Rubric"), settings.rubric
+
+    def report_procedure(self, settings: Settings) -> list[Message]:
+        return [
+            Message(
+                "Imitations were scored by the scorer “{scorer}” under the rubric “{rubric}”.",
+                scorer=settings.scorer,
+                rubric=settings.rubric,
+            )
+        ]
+
+
+IMITATION = ImitationKind()

@@ -2,26 +2,41 @@
 
 import json
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import version
 
 import numpy as np
 
 from rotstift.answers import Grader
-from rotstift.imitation import ImitationScore
-from rotstift.project.kinds.inference import Estimate, Inputs, Lesson
+from rotstift.project.kinds.inference import Estimate, Inference, Inputs, Lesson
 from rotstift.project.storage.caches import VectorCache, read_estimate, write_estimate
 from rotstift.project.storage.store import Store, fingerprint
 from rotstift.records import Progress, Source
 
 
-class ShortAnswers:
+@dataclass(frozen=True, slots=True)
+class GraderSettings:
+    """How short answers are inferred. The fields are those of `Grader`."""
+
+    method: str
+    embeddings: bool
+    threshold: float | None
+    budget: float | None
+    seed: int
+    fold_sharp_s: bool
+
+    def set_up(self, inputs: Inputs, store: Store, progress: Progress | None) -> "InferredGrades":
+        return InferredGrades(inputs, self, store)
+
+
+class InferredGrades(Inference):
+    """The grades that a `Grader` infers. The grader is made only when a stored estimate does not suffice."""
+
     source = Source.INFERRED
 
-    def __init__(self, inputs: Inputs, store: Store) -> None:
-        self.scores: Mapping[int, ImitationScore] = {}
-        self.scorers: Mapping[int, str] = {}
-        self._inputs, self._store = inputs, store
+    def __init__(self, inputs: Inputs, settings: GraderSettings, store: Store) -> None:
+        self._inputs, self._settings, self._store = inputs, settings, store
         self._texts = [inputs.texts[text] for text in inputs.answers]
         self._vectors = VectorCache(store, inputs.number)
         self._grader: Grader | None = None
@@ -63,7 +78,6 @@ class ShortAnswers:
             self._unsaved = False
 
     def keep(self, estimate: Estimate) -> None:
-        """Store an estimate that holds in place of the grader's own, until the item's answers or decisions change."""
         write_estimate(self._store, "kept_estimates", self._inputs.number, self._signature(), estimate)
         self._estimate, self._unsaved = estimate, False
 
@@ -82,6 +96,7 @@ class ShortAnswers:
         return self._taught_grader().basis(index)
 
     def _recall(self) -> Estimate | None:
+        """Return the estimate if it is in memory or in the project."""
         if self._estimate is None:
             self._estimate = read_estimate(self._store, "kept_estimates", self._inputs.number, self._signature())
         if self._estimate is None and not self.awake:
@@ -96,8 +111,8 @@ class ShortAnswers:
 
     @cached_property
     def _inputs_signature(self) -> str:
-        """Spelt out field by field, since a kept estimate must outlast an update that adds one."""
-        inputs, item, settings = self._inputs, self._inputs.item, self._inputs.settings
+        """A hash of the item and its answers. It names each field, so that a kept estimate outlasts an update."""
+        inputs, item, settings = self._inputs, self._inputs.item, self._settings
         task = item.question, item.references, item.keywords, item.language, item.exact_spelling
         method = settings.method, settings.embeddings, settings.threshold, settings.budget, settings.seed
         scale = inputs.scale.grades, inputs.scale.lower_is_better
@@ -116,6 +131,7 @@ class ShortAnswers:
         )
 
     def _taught_grader(self, progress: Progress | None = None) -> Grader:
+        """Return the grader, once it has forgotten and learnt whatever has changed since it was last taught."""
         grader = self._grader = self._grader or self._new_grader(progress)
         taught, wanted = self._taught, self._lessons
         if taught is not wanted:
@@ -134,7 +150,7 @@ class ShortAnswers:
         return grader
 
     def _new_grader(self, progress: Progress | None) -> Grader:
-        item, settings = self._inputs.item, self._inputs.settings
+        item, settings = self._inputs.item, self._settings
         # With the repeats at the end, the grader's indices are ours.
         repeats = [text for text, count in zip(self._texts, self._inputs.counts, strict=True) for _ in range(count - 1)]
         paper = settings.method == "paper"

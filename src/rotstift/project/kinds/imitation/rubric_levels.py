@@ -16,24 +16,26 @@ _BY_MEANING = (
 )
 
 
-class Levels(NamedTuple):
+class LevelDescriptions(NamedTuple):
     """What leads to each grade, from the highest down, and the deviations by what they cost."""
 
     grades: dict[float, list[Message]]
     costs: dict[float, list[Message]]
 
 
-def describe_levels(rubric: Rubric) -> Levels:
+def describe_levels(rubric: Rubric) -> LevelDescriptions:
     falling = rubric.scale.grades[::-1]
     if rubric.method == "meaning":
-        return Levels({grade: [text] for grade, text in zip(falling, reversed(_BY_MEANING), strict=True)}, {})
+        return LevelDescriptions(
+            {grade: [text] for grade, text in zip(falling, reversed(_BY_MEANING), strict=True)}, {}
+        )
     if rubric.method == "levels":
-        return Levels({grade: _leading_to(grade, rubric) for grade in falling}, {})
+        return LevelDescriptions({grade: _leading_to(grade, rubric) for grade in falling}, {})
     costs = {
         cost: [category.label for category, own in rubric.costs.items() if own == cost]
         for cost in sorted(set(rubric.costs.values()))
     }
-    return Levels({grade: [_by_points(grade, rubric)] for grade in falling}, costs)
+    return LevelDescriptions({grade: [_by_points(grade, rubric)] for grade in falling}, costs)
 
 
 def _leading_to(grade: float, rubric: Rubric) -> list[Message]:
