@@ -4,6 +4,8 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+import httpx2
+
 
 @contextmanager
 def serving(folder, *arguments, python=sys.executable):
@@ -14,3 +16,11 @@ def serving(folder, *arguments, python=sys.executable):
             yield process, next(line.strip() for line in process.stdout if line.startswith("http"))
         finally:
             process.kill()
+
+
+@contextmanager
+def entered(link):
+    """Yield a client that has followed the link."""
+    with httpx2.Client(base_url=link.partition("/?")[0], follow_redirects=True, trust_env=False, timeout=300) as client:
+        assert client.get(link).status_code == 200
+        yield client

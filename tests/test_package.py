@@ -6,11 +6,10 @@ import tomllib
 import zipfile
 from pathlib import Path
 
-import httpx2
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 from packaging.requirements import Requirement
-from running import serving
+from running import entered, serving
 from sittings import read_csv
 
 ROOT = Path(__file__).parents[1]
@@ -30,7 +29,7 @@ def test_wheel_holds_every_file_and_runs_outside_the_checkout(tmp_path, monkeypa
     ran = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, encoding="utf-8", check=True)
     assert Path(ran.stdout.splitlines()[0]).is_relative_to(tmp_path)
     assert read_csv(tmp_path / "out.csv")[0]["score"] == "4"
-    with serving(tmp_path, "demo") as (_, link), httpx2.Client(follow_redirects=True, trust_env=False) as browser:
+    with serving(tmp_path, "demo") as (_, link), entered(link) as browser:
         assert "Simulierte Daten" in browser.get(link, headers={"accept-language": "de"}).text
 
 

@@ -11,9 +11,8 @@ import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-import httpx2
 import pytest
-from running import serving
+from running import entered, serving
 from sittings import WITHOUT_MODELS, sitting
 
 from rotstift.files import clear_leftovers, scratch_folder
@@ -163,9 +162,8 @@ def test_a_closed_terminal_ends_a_command_once(machine, cli, monkeypatch, hangup
 def test_an_upload_does_not_outlast_its_server(machine, end):
     # More than Starlette keeps in memory.
     table = TABLE + "".join(f"p{number},1,Wo wohnt Mara?,{'in Köln ' * 100}\n" for number in range(1500))
-    with serving(".", "grade") as (server, link), httpx2.Client(follow_redirects=True, trust_env=False) as browser:
-        browser.get(link)
-        browser.post(link.partition("?")[0] + "upload", files={"files": ("export.csv", table.encode())})
+    with serving(".", "grade") as (server, link), entered(link) as browser:
+        browser.post("/upload", files={"files": ("export.csv", table.encode())})
         assert [path.name for path in (machine / "temp").rglob("*.csv")] == ["export.csv"]
         if end == "SIGHUP":
             server.send_signal(signal.SIGHUP)

@@ -9,10 +9,9 @@ from contextlib import contextmanager
 from html import unescape
 from urllib.parse import urlsplit
 
-import httpx2
 import pytest
 import uvicorn
-from running import serving
+from running import entered, serving
 from sittings import WITHOUT_MODELS, places
 
 from rotstift.project import Project
@@ -24,13 +23,6 @@ from rotstift.web.server import listening
 def path(tmp_path):
     Project.create(tmp_path / "class.rotstift", places("in Köln", "Bonn"), **WITHOUT_MODELS).close()
     return tmp_path / "class.rotstift"
-
-
-@contextmanager
-def entered(link):
-    with httpx2.Client(base_url=link.partition("/?")[0], follow_redirects=True, trust_env=False, timeout=60) as client:
-        assert client.get(link).status_code == 200
-        yield client
 
 
 @contextmanager

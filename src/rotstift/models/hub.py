@@ -145,6 +145,7 @@ def _download(model: Pretrained, progress: Progress | None, *, afresh: bool = Fa
         f"{'This replaces damaged files' if afresh else 'This happens once'}, and none of your data is sent.",
         file=sys.stderr,
     )
+    earlier_parts = _partial_files(model)
     try:
         # A download would keep retrying for half a minute. One plain request shows at once that there is no network.
         get_hf_file_metadata(hf_hub_url(model.name, "config.json", revision=model.revision), token=False)
@@ -168,17 +169,18 @@ def _download(model: Pretrained, progress: Progress | None, *, afresh: bool = Fa
             variable=FOLDER_VARIABLE,
             ways_out=WAYS_OUT,
         ) from error
-    _remove_leftovers(model)
+    # The hub's client neither resumes nor removes what a killed process had fetched. A running one's part has grown.
+    for part, _ in earlier_parts.items() & _partial_files(model).items():
+        with suppress(OSError):
+            part.unlink()
     return _snapshot(model)
 
 
-def _remove_leftovers(model: Pretrained) -> None:
-    """The hub's client neither resumes nor removes the part of a file that a killed process had fetched."""
+def _partial_files(model: Pretrained) -> dict[Path, int]:
+    """The unfinished downloads in the model's part of the hub's cache, with the times of their last change."""
     with suppress(OSError):
-        for name in model.files:
-            whole = (_snapshot(model) / name).resolve()
-            for part in whole.parent.glob(f"{whole.name}*.incomplete"):
-                part.unlink()
+        return {part: part.stat().st_mtime_ns for part in _snapshot(model).parents[1].glob("blobs/*.incomplete")}
+    return {}
 
 
 def _first_cause(error: BaseException) -> str:
