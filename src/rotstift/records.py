@@ -1,4 +1,4 @@
-"""The values that every layer shares: scales, items, people, responses and their grades."""
+"""The values that every layer shares: scales, items, learners, responses and their grades."""
 
 import math
 import re
@@ -26,13 +26,13 @@ _WHOLE_RANGE = re.compile(r"(-?\d{1,9})\s*(?:-|–|\.\.)\s*(\d{1,9})")
 
 
 def parse_number(text: str) -> float | None:
-    """The number in `0.5` or `0,5`; None for anything else."""
+    """Return the number in `0.5` or `0,5`, and None for anything else."""
     text = text.strip()
     return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
 def format_number(number: float) -> str:
-    """`1` and `0.5`, never `1.0`, `1e-05` or `0.30000000000000004`."""
+    """Write a number as `1` or `0.5`, never as `1.0`, `1e-05` or `0.30000000000000004`."""
     return f"{round(number, 6) + 0.0:.6f}".rstrip("0").rstrip(".")
 
 
@@ -45,6 +45,7 @@ class Scale(Localised):
 
     @classmethod
     def of(cls, grades: Iterable[float]) -> "Scale":
+        """Return the scale with these grades, which may come in any order."""
         if isinstance(grades, Scale):
             return grades
         ordered = tuple(sorted(set(grades)))
@@ -97,6 +98,8 @@ class Scale(Localised):
 
 
 class Kind(StrEnum):
+    """The name of a kind of item. project/kinds/ has what each means."""
+
     SHORT_ANSWER = "short answer"
     IMITATION = "imitation"
 
@@ -125,7 +128,7 @@ class Item:
 
 @dataclass(frozen=True, slots=True)
 class Person:
-    """`details` holds what else identifies them to a gradebook, under the keys email, idnumber and username."""
+    """A learner. `details` holds what else a gradebook knows them by, under the keys email, idnumber and username."""
 
     id: str
     name: str = ""
@@ -134,7 +137,7 @@ class Person:
 
 @dataclass(frozen=True, slots=True)
 class Response:
-    """What one person wrote for one item. `score` is a person's grade from the file, where it has one."""
+    """What one learner wrote for one item. `score` is a person's grade from the file, where it has one."""
 
     student: str
     item: str
@@ -174,7 +177,7 @@ class Grade:
 
     @property
     def counted(self) -> float | None:
-        """What it adds to a total: None for a suggestion, as for no grade."""
+        """What the grade adds to a total: None for a suggestion, as for no grade."""
         return None if self.suggested else self.value
 
 
@@ -205,7 +208,7 @@ class Explanation(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Total:
-    """A person's weighted points. While `ungraded` is above 0, `points` is only the graded part."""
+    """A learner's weighted points. While `ungraded` is above 0, `points` is only the graded part."""
 
     points: float
     ungraded: int
@@ -229,7 +232,7 @@ class Results:
     missing: Mapping[str, Sequence[str]] | None = None
 
     def totals(self) -> dict[str, Total]:
-        """The total of each person who has a response, by their id."""
+        """Return the total of each learner who has a response, by their id."""
         weights = {item.id: item.weight for item in self.items}
         points: dict[str, float] = defaultdict(float)
         ungraded: dict[str, int] = defaultdict(int)

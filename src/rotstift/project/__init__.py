@@ -1,4 +1,4 @@
-"""The working day: import, decide, undo, audit, place, export.
+"""A project: one sitting, from its import through grading, audit and placement to the exports.
 
 People's decisions are an append-only log in one SQLite file, and every other grade is derived from it.
 """
@@ -7,5 +7,6 @@ from rotstift.project.grading.decisions import Act
 from rotstift.project.project import Project
 from rotstift.project.sending.exports import export, results
 from rotstift.project.settings import Settings
+from rotstift.project.storage.store import SUFFIX, fingerprint
 
-__all__ = ["Act", "Project", "Settings", "export", "results"]
+__all__ = ["SUFFIX", "Act", "Project", "Settings", "export", "fingerprint", "results"]

@@ -13,6 +13,7 @@ from rotstift.language.codes import language_code
 from rotstift.project.grading import decisions, memory
 from rotstift.project.grading.answers import Answer
 from rotstift.project.grading.decisions import MAX_COMMENT_CHARACTERS, UNGRADED_ACTS, Act, Decision
+from rotstift.project.grading.groups import key_press
 from rotstift.project.grading.sheet import ProjectState, Sheet
 from rotstift.project.imports import importing
 from rotstift.project.imports.languages import with_found_languages
@@ -81,6 +82,10 @@ class Project:
                 with cls(scratch, shared=True) as project:
                     project.add(sitting, scores_from=scores_from)
         return cls(path)
+
+    def copy_to(self, path: Path) -> None:
+        """Write the whole project to another file."""
+        self.store.copy_to(path)
 
     def close(self) -> None:
         self._closing.close()
@@ -214,15 +219,25 @@ class Project:
                 self._redefined(responses=True)
         return changes
 
-    def configure(self, **changes: Any) -> None:
-        """Change fields of `Settings`. Decisions stay; those under another rubric are marked for another look."""
+    def preview(self, sitting: Sitting) -> importing.Changes:
+        """Return what `add` would change."""
+        return importing.preview(self.store, sitting)
+
+    def last_reading(self) -> dict[str, Any]:
+        """Return the options by which the latest import was read. A later export needs the same."""
+        return importing.last_reading(self.store)
+
+    def configure(self, *, owner: str | None = None, **changes: Any) -> None:
+        """Change fields of `Settings` and the owner's name, all or none. Decisions stay, but may need another look."""
         with self.lock:
             settings = self.settings.changed(**changes)
-            if settings == self.settings:
+            if owner is None and settings == self.settings:
                 return
             if settings.cuts != self.settings.cuts:
                 check_cuts(self.included, settings.cuts)
             with self.store.transaction():
+                if owner is not None:
+                    self.raters.rename(OWNER, owner)
                 write_settings(self.store, settings)
                 self._write_items([sheet.item for sheet in self.sheets.values()], settings)
             self._redefined()
@@ -274,16 +289,7 @@ class Project:
                 raise InputError("A group holds answers to one item only.")
             sheet = self.sheets[answer.item]
             draft = self._draft(sheet, answer.id, grade, rater, act, comment)._replace(audit=audit)
-            # A glance never replaces what the same person decided about an answer on its own.
-            others = [other for other in others if other != answer and not sheet.verdict(other).given_singly_by(rater)]
-            batch = []
-            for decided in [answer, *others]:
-                made = draft.on(decided.id, (spelling.id for spelling in decided.spellings))
-                made = made._replace(
-                    act=act if decided is answer else Act.GROUP, suggested=sheet.machine_grade(decided)
-                )
-                if not decisions.repeats(made, sheet.histories.get(decided.index, ())):
-                    batch.append(made)
+            batch = list(key_press(sheet, draft, answer, others))
             rejoining = draft._replace(act=Act.REJOIN, grade=None, comment="")
             own = (row for row in answer.rows if row.id in rejoin and row.id in sheet.splits)
             batch += (rejoining._replace(text=row.text, response=row.id) for row in own)

@@ -1,7 +1,7 @@
 """People's decisions, and which of them stands."""
 
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import takewhile
@@ -14,6 +14,8 @@ MAX_COMMENT_CHARACTERS = 2000
 
 
 class Act(StrEnum):
+    """What a decision does."""
+
     GRADE = "grade"
     GROUP = "group"  # confirmed at a glance, with others
     SECOND = "second"  # a blind rating in the sample that is rated twice
@@ -23,14 +25,16 @@ class Act(StrEnum):
     PULL_OUT = "pull out"
     APART = "apart"  # makes one spelling an answer of its own
     REJOIN = "rejoin"  # a response gives up its own grade, and takes its answer's again
+    OVERRULE = "overrule"  # sets aside an answer's earlier decisions, before it is confirmed in a group anew
     UNDO = "undo"  # takes back the decisions of its batch
 
 
-UNGRADED_ACTS = frozenset({Act.UNSURE, Act.PULL_OUT, Act.APART, Act.REJOIN, Act.UNDO})
+UNGRADED_ACTS = frozenset({Act.UNSURE, Act.PULL_OUT, Act.APART, Act.REJOIN, Act.OVERRULE, Act.UNDO})
+_FRESH_STARTS = frozenset({Act.REJOIN, Act.OVERRULE})
 
 
 class Decision(NamedTuple):
-    """A row of the log; formats/ explains the fields."""
+    """A row of the log; storage/formats/ explains the fields."""
 
     id: str
     batch: str
@@ -57,7 +61,7 @@ class Decision(NamedTuple):
         return self.seen | {self.text}
 
     def on(self, text: int, seen: Iterable[int]) -> "Decision":
-        """The same decision on the answer of this text, made in sight of these texts."""
+        """Return the same decision on the answer of this text, made in sight of these texts."""
         return self._replace(text=text, spellings=" ".join(map(str, sorted(set(seen)))))
 
 
@@ -66,6 +70,7 @@ def new_id() -> str:
 
 
 def new(act: Act, rater: str, text: int, grade: float | None, terms: str, comment: str = "") -> Decision:
+    """Return a decision on one spelling, made now and in a batch of its own."""
     return Decision(new_id(), new_id(), act, rater, now(), text, None, grade, comment, terms, spellings=str(text))
 
 
@@ -96,29 +101,40 @@ class Verdict:
 
     @property
     def withheld(self) -> bool:
-        """A person has looked and left no usable grade, so the machine's must not fill the gap."""
+        """Whether a rater has looked and left no usable grade, so that the machine's must not fill the gap."""
         return self.standing is None and bool(self.unsure or self.pulled_out or self.opinions)
 
 
 def in_force(history: Sequence[Decision]) -> list[Decision]:
+    """Return the decisions that have not been undone."""
     undone = {decision.batch for decision in history if decision.act is Act.UNDO}
     return [decision for decision in history if decision.batch not in undone]
 
 
 def repeats(decision: Decision, history: Sequence[Decision]) -> bool:
-    """Whether it says what the latest one says, as when a page sends a request again."""
-    fields = ("act", "rater", "grade", "comment", "terms", "audit", "seen")
-    return any(all(getattr(last, f) == getattr(decision, f) for f in fields) for last in in_force(history)[-1:])
+    """Return whether a decision says what the latest one says, as when a page sends a request again."""
+    live = in_force(history)
+    return bool(live) and _content(live[-1]) == _content(decision)
+
+
+def _content(made: Decision) -> tuple[object, ...]:
+    return made.act, made.rater, made.grade, made.comment, made.terms, made.audit, made.seen
+
+
+def _since_last(acts: Container[Act], log: Sequence[Decision]) -> Sequence[Decision]:
+    """Return the decisions from the last one with such an act on, or all."""
+    return log[max((at for at, decision in enumerate(log) if decision.act in acts), default=0) :]
 
 
 def reach_verdict(history: Sequence[Decision], terms: Terms) -> Verdict:
-    """Raters never overwrite each other: the first single decision stands until someone settles the matter."""
-    live = in_force(history)
-    live = live[max((at + 1 for at, decision in enumerate(live) if decision.act is Act.REJOIN), default=0) :]
-    graded = [decision for decision in live if decision.grade is not None]
-    settled_at = max((at for at, decision in enumerate(graded) if decision.act is Act.SETTLE), default=0)
-    current = [decision for decision in graded[settled_at:] if decision.terms in terms.same]
-    opinions = tuple(sorted(_latest(current or graded[settled_at:]), key=lambda decision: decision.act is Act.GROUP))
+    """Return what stands of the decisions on one answer.
+
+    Raters never overwrite each other: the first single decision stands until someone settles the matter.
+    """
+    live = _since_last(_FRESH_STARTS, in_force(history))
+    graded = _since_last({Act.SETTLE}, [decision for decision in live if decision.grade is not None])
+    current = [decision for decision in graded if decision.terms in terms.same]
+    opinions = tuple(sorted(_latest(current or graded), key=lambda decision: decision.act is Act.GROUP))
     # A grade rests while all who gave it have since put the answer off.
     doubters = {decision.rater for decision in takewhile(lambda made: made.act is Act.UNSURE, reversed(live))}
     upheld = any(opinion.rater not in doubters for opinion in opinions)
@@ -132,7 +148,7 @@ def reach_verdict(history: Sequence[Decision], terms: Terms) -> Verdict:
 
 
 def _latest(graded: Sequence[Decision]) -> list[Decision]:
-    """Each rater's latest decision, in the place of their first.
+    """Return each rater's latest decision, in the place of their first.
 
     It replaces only those on the same spellings: if a setting merges two answers, one rater's two grades become a
     dispute, not a loss.

@@ -10,21 +10,24 @@ from rotstift.project.grading.terms import Terms
 
 
 class Merging(NamedTuple):
-    """`exact`: capitals and punctuation count. `apart` holds the spellings that raters made answers of their own."""
+    """The rule by which an item's texts are merged into answers.
+
+    `exact`: capitals and punctuation count. `apart` holds the spellings that raters made answers of their own.
+    """
 
     exact: bool
     fold_sharp_s: bool
     apart: frozenset[str] = frozenset()
 
     def key(self, text: str) -> str:
-        """What is compared of a text, unless its spelling is `apart`."""
+        """Return what is compared of a text, unless its spelling is `apart`."""
         return (spelling_key if self.exact else answer_key)(text, fold_sharp_s=self.fold_sharp_s)
 
     def spelling(self, text: str) -> str:
         return spelling_key(text, fold_sharp_s=self.fold_sharp_s)
 
     def identify(self, text: str) -> str:
-        """Equal for the texts of one answer, and empty for a blank."""
+        """Return a key that is equal for the texts of one answer, and empty for a blank."""
         # No key has a line break, so a spelling that is apart cannot be taken for the key of the others.
         return f"\n{self.spelling(text)}" if self.apart and self.spelling(text) in self.apart else self.key(text)
 

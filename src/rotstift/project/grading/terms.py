@@ -13,7 +13,10 @@ _BETWEEN_GRADES = "; "
 
 @dataclass(frozen=True, slots=True)
 class Terms:
-    """A decision records `name`. `same` holds every name under which decisions were made on these very terms."""
+    """An item's scale, and the name by which a decision records it or the rubric and stimulus.
+
+    `same` holds every name that these terms have had, since a rubric's text can change while its meaning stays.
+    """
 
     scale: Scale
     name: str
@@ -25,12 +28,12 @@ class Terms:
 
     @classmethod
     def of_rubric(cls, rubric: Rubric, stimulus: str, earlier: Sequence[Rubric]) -> "Terms":
-        """`earlier` are the rubrics that the project has had."""
+        """Return the terms of an imitation item. `earlier` are the rubrics that the project has had."""
         names = [fingerprint(other.text, stimulus) for other in (*earlier, rubric) if other.standard == rubric.standard]
         return cls(replace(rubric.scale, lower_is_better=False), names[0], frozenset(names))
 
     def counts(self, grade: float | None, given_under: str) -> bool:
-        """Whether a grade means today what it meant when it was given.
+        """Return whether a grade means today what it meant when it was given.
 
         From another scale, it must be the same number at the same point of the way from the lowest grade to the
         highest. The levels of two rubrics, or the scores for two stimuli, have nothing in common.

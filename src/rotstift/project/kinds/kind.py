@@ -30,8 +30,15 @@ class ItemKind(ABC):
     fields: frozenset[str]
     # Whether the machine's grades follow from raters' decisions. Such grades are suggestions until the item is done.
     learns: bool
+    # Whether the project's rubric scores it.
+    has_rubric: bool = False
     # The settings under which it needs no pretrained model.
     without_models: Mapping[str, Any]
+
+    @property
+    def usual(self) -> bool:
+        """Whether an item is of this kind unless it says otherwise."""
+        return self.name is Item("").kind
 
     @abstractmethod
     def prompt(self, item: Item) -> str:

@@ -44,6 +44,7 @@ class VectorCache:
         self._fresh: dict[str, bytes] = {}
 
     def encode(self, texts: Sequence[str], progress: Progress | None = None) -> NDArray[np.float32]:
+        """Return a vector for each text."""
         known, withdrawn = self._read("vectors"), self._read("withdrawn_vectors")
         self._fresh |= {text: withdrawn[text] for text in texts if text in withdrawn and text not in known}
         if missing := [text for text in dict.fromkeys(texts) if text not in known and text not in self._fresh]:
@@ -94,7 +95,7 @@ class ScoreCache(Mapping[int, ImitationScore]):
         return len(self._scores)
 
     def outlines(self, texts: Iterable[int]) -> list[Sequence[Any]]:
-        """The score, confidence and probabilities of each, which are far quicker to read than its reasons."""
+        """Return the score, confidence and probabilities of each, which are far quicker to read than its reasons."""
         return [json.loads(self._scores[text])[:3] for text in texts]
 
     def add(self, scores: Iterable[tuple[int, ImitationScore]]) -> None:

@@ -26,6 +26,7 @@ class ImitationKind(ItemKind):
     folder = "imitation"
     fields = frozenset()
     learns = False
+    has_rubric = True
     without_models = MappingProxyType({"scorer": "rules"})
 
     def prompt(self, item: Item) -> str:
