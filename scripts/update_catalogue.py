@@ -15,25 +15,30 @@ CATALOGUE = PACKAGE / "locale" / "de.po"
 
 
 def message_classes(trees: list[ast.Module]) -> set[str]:
-    """`Message`, `RotstiftError` and all that derive from them."""
+    """Return the names of `Message`, `RotstiftError` and all classes that derive from them."""
     classes = [node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
     names = {"Message", "RotstiftError"}
-    while more := {c.name for c in classes if any(getattr(b, "id", "") in names for b in c.bases)} - names:
-        names |= more
+    while derived := [node.name for node in classes if node.name not in names and names & {*map(_name, node.bases)}]:
+        names.update(derived)
     return names
 
 
+def _name(node: ast.expr) -> str:
+    return node.id if isinstance(node, ast.Name) else ""
+
+
 def sentences() -> Iterator[str]:
+    """Yield each literal template of a message or an error, and each `_("…")` of an HTML template."""
     trees = [ast.parse(file.read_text(encoding="utf-8")) for file in sorted(PACKAGE.rglob("*.py"))]
     makers = message_classes(trees)
     for node in (node for tree in trees for node in ast.walk(tree)):
-        if isinstance(node, ast.Call) and getattr(node.func, "id", "") in makers and node.args:
+        if isinstance(node, ast.Call) and _name(node.func) in makers and node.args:
             first = node.args[0]
             if isinstance(first, ast.Constant) and isinstance(first.value, str):
                 yield first.value
     for file in sorted(PACKAGE.rglob("*.html")):
         for call in jinja2.Environment().parse(file.read_text(encoding="utf-8")).find_all(jinja2.nodes.Call):
-            if getattr(call.node, "name", "") == "_":
+            if isinstance(call.node, jinja2.nodes.Name) and call.node.name == "_":
                 yield call.args[0].as_const()
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Grader", "Project", "RotstiftError", "read_responses", "read_sitting", "score_imitations"]
 
-# Imported on first use, so that `import rotstift` loads no numeric library.
+# Every command runs this module, so each name is imported on first use: together they take most of a second.
 _HOMES = {
     "Grader": "answers",
     "Project": "project",

@@ -4,7 +4,7 @@ from rotstift.messages import Message
 
 
 class RotstiftError(Exception):
-    """Takes a template and its values, as `Message` does."""
+    """The base of all errors for users. It takes a template and its values, as `Message` does."""
 
     def __init__(self, template: str, /, **values: object) -> None:
         super().__init__(template)

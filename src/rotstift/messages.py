@@ -1,22 +1,41 @@
 """Sentences for users, kept apart from their values so that each reader gets them in their own language."""
 
-import gettext
 from functools import cache
-from io import BytesIO
 from pathlib import Path
+from typing import NamedTuple
+
+import polib
 
 INTERFACE_LANGUAGES = ("en", "de")
 
 
-@cache
-def catalogue(language: str) -> gettext.NullTranslations:
-    """The translations into an interface language. English is the source and needs none."""
-    if language not in INTERFACE_LANGUAGES[1:]:
-        return gettext.NullTranslations()
-    import polib
+class Notation(NamedTuple):
+    """The signs with which a language writes numbers."""
 
+    decimal: str = "."
+    thousands: str = ","
+    percent: str = "%"
+
+
+_NOTATIONS = {"de": Notation(",", ".", "\N{NO-BREAK SPACE}%")}
+
+
+def notation(language: str) -> Notation:
+    return _NOTATIONS.get(language, Notation())
+
+
+def decimal_sign(number: str, language: str) -> str:
+    """Replace the decimal points in written numbers by the language's own sign."""
+    return number.replace(".", notation(language).decimal)
+
+
+@cache
+def _translations(language: str) -> dict[str, str]:
+    """Read a language's catalogue. English is the source and has none."""
+    if language not in INTERFACE_LANGUAGES[1:]:
+        return {}
     source = Path(__file__).parent.joinpath("locale", f"{language}.po").read_text(encoding="utf-8")
-    return gettext.GNUTranslations(BytesIO(polib.pofile(source).to_binary()))
+    return {entry.msgid: entry.msgstr for entry in polib.pofile(source).translated_entries()}
 
 
 class Localised:
@@ -44,7 +63,7 @@ class Message(Localised):
     def text(self, language: str = "en") -> str:
         if language not in self._texts:
             values = {name: _written(value, language) for name, value in self.values.items()}
-            self._texts[language] = catalogue(language).gettext(self.template).format(**values)
+            self._texts[language] = _translations(language).get(self.template, self.template).format(**values)
         return self._texts[language]
 
     def __repr__(self) -> str:
@@ -55,10 +74,6 @@ class Message(Localised):
 
     def __hash__(self) -> int:
         return hash(self.template)
-
-
-def decimal_sign(number: str, language: str) -> str:
-    return number.replace(".", ",") if language == "de" else number
 
 
 def _written(value: object, language: str) -> object:

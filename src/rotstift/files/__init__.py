@@ -1,4 +1,4 @@
-"""Where our own files go, writing a file whole or not at all, and leaving no scratch file behind."""
+"""File handling: the program's own folders, atomic writes, and scratch folders that never stay behind."""
 
 import os
 

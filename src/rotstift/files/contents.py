@@ -1,5 +1,6 @@
-"""Telling files by what they hold."""
+"""Recognising a file by its content."""
 
+import hashlib
 from pathlib import Path
 
 SQLITE_HEADER = b"SQLite format 3\0"
@@ -8,7 +9,7 @@ _MARK_OFFSET = 68
 
 
 def is_database(path: Path) -> bool:
-    """Whether the file is a SQLite database, as every project is."""
+    """Return whether the file is a SQLite database, as every project is."""
     if not path.is_file():
         return False
     with path.open("rb") as file:
@@ -22,7 +23,6 @@ def is_project(path: Path) -> bool:
 
 
 def digest(path: Path) -> str:
-    import hashlib
-
+    """Return the file's SHA-256 in hexadecimal."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,4 +1,4 @@
-"""Clearing up after a run that was killed. Only what is provably ours, and in no one's use, is deleted."""
+"""Deleting the scratch files of runs that were killed. Only what is provably ours, and not in use, is deleted."""
 
 import os
 import re
@@ -45,7 +45,7 @@ def clear_leftovers(project: Path | None = None) -> list[Path]:
 
 
 def _entries(folder: Path) -> list[Path]:
-    """Those whose names could be ours."""
+    """List the entries of a folder whose names could be ours."""
     try:
         return [folder / name for name in os.listdir(folder) if name.startswith((".", "rotstift-"))]  # noqa: PTH208
     except OSError:
@@ -53,6 +53,7 @@ def _entries(folder: Path) -> list[Path]:
 
 
 def _noted() -> Iterator[Path]:
+    """Yield the noted scratch folders that still exist, and drop old notes of those that do not."""
     for note in _entries(scratch.notes_folder()):
         with suppress(OSError, ValueError):
             root = Path(os.fsdecode(note.read_bytes()))
@@ -63,7 +64,7 @@ def _noted() -> Iterator[Path]:
 
 
 def _clear(root: Path) -> bool:
-    """Delete a scratch folder unless it is in use. False if abandoned files remain."""
+    """Delete a scratch folder unless it is in use. Return False if abandoned files remain."""
     content = root / scratch.CONTENT
     try:
         if root.is_symlink() or not {path.name for path in root.iterdir()} <= {scratch.LOCK, scratch.CONTENT}:
@@ -89,7 +90,7 @@ def _is_old_scratch_file(path: Path) -> bool:
 
 
 def _is_being_written(path: Path) -> bool:
-    """A running import holds the database's lock, but does not touch the file until it commits."""
+    """Return whether a running import holds the database's lock. It does not touch the file until it commits."""
     try:
         with closing(sqlite3.connect(path, timeout=0)) as database:
             database.execute("BEGIN EXCLUSIVE")
@@ -99,11 +100,12 @@ def _is_being_written(path: Path) -> bool:
 
 
 def _is_half_a_project(path: Path) -> bool:
-    """A copy gets its header last, so until then only its name and its journal tell."""
+    """Return whether a file is a project or an unfinished copy of one, which has a journal but no header yet."""
     return is_project(path) or (".rotstift" in path.name and _journal(path).exists())
 
 
 def _is_old_upload(folder: Path) -> bool:
+    """Return whether this is an upload folder of version 0.2: numbered subfolders with one file each."""
     with suppress(OSError):
         if _OLD_UPLOAD.fullmatch(folder.name) and not folder.is_symlink() and _age(folder) > _DAY:
             places = list(folder.iterdir())
@@ -114,6 +116,7 @@ def _is_old_upload(folder: Path) -> bool:
 
 
 def _delete(path: Path) -> bool:
+    """Delete a folder, or a file with its journal, and return whether it is gone."""
     with suppress(OSError):
         if path.is_dir():
             shutil.rmtree(path)

@@ -1,28 +1,28 @@
-"""Where our own files go."""
+"""The folders in which the program keeps its own files."""
 
 import os
 from pathlib import Path
+
+from platformdirs import user_cache_dir, user_data_dir
 
 CACHE_VARIABLE = "ROTSTIFT_CACHE"
 HOME_VARIABLE = "ROTSTIFT_HOME"
 
 
 def cache_folder() -> Path:
-    """For converted models and lexicon indexes. It never holds learner data, and may be deleted."""
-    return _folder(CACHE_VARIABLE, "user_cache_dir")
+    """Return the folder for converted models and lexicons. It never holds learner data, and may be deleted."""
+    return _folder(CACHE_VARIABLE, user_cache_dir("rotstift", appauthor=False))
 
 
 def data_folder() -> Path:
-    """For the list of recent projects, the certificates that we make, and notes of where scratch folders are."""
-    return _folder(HOME_VARIABLE, "user_data_dir")
-
-
-def _folder(variable: str, kind: str) -> Path:
-    from platformdirs import PlatformDirs
-
-    return Path(os.environ.get(variable) or getattr(PlatformDirs("rotstift", appauthor=False), kind)).expanduser()
+    """Return the folder for the list of recent projects, our certificates, and the notes on scratch folders."""
+    return _folder(HOME_VARIABLE, user_data_dir("rotstift", appauthor=False))
 
 
 def projects_folder() -> Path:
-    """Where the start page puts projects: not in Documents, which is often synchronised to a cloud."""
-    return Path(os.environ.get(HOME_VARIABLE) or "~/Rotstift").expanduser()
+    """Return where the start page puts projects. It is not Documents, which is often synchronised to a cloud."""
+    return _folder(HOME_VARIABLE, "~/Rotstift")
+
+
+def _folder(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or default).expanduser()

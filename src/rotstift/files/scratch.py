@@ -28,7 +28,10 @@ LOCK, CONTENT = "in-use", "new"
 
 
 class Scratch:
-    """An empty folder at `path` until `discard`: hidden in `parent`, or else private in the temporary folder."""
+    """A scratch folder, which stays at `path` until `discard` is called.
+
+    It is hidden in `parent`, or else private in the system's temporary folder.
+    """
 
     def __init__(self, parent: Path | None = None) -> None:
         root = Path(parent or tempfile.gettempdir(), f".rotstift-{os.urandom(4).hex()}").absolute()
@@ -64,7 +67,7 @@ def scratch_folder(parent: Path | None = None, *, shown_as: Path = Path()) -> It
 
 
 def renamed(message: Message, names: Mapping[str, str]) -> Message:
-    """The message with other names for files, wherever its values mention them."""
+    """Return the message with other names for files, wherever its values mention them."""
 
     def rename(value: object) -> object:
         if isinstance(value, Message):
@@ -83,7 +86,7 @@ def notes_folder() -> Path:
 
 
 def lock_of(root: Path) -> "BaseFileLock":
-    from filelock import FileLock
+    from filelock import FileLock  # here, since it loads asyncio, which a command that only prints need not wait for
 
     return FileLock(root / LOCK, blocking=False, thread_local=False)
 
@@ -100,7 +103,7 @@ def remove(root: Path, lock: "BaseFileLock", note: Path) -> None:
 
 
 def _write_note(note: Path, root: Path) -> None:
-    """Work goes on where this cannot be written: leftovers are also looked for in the likeliest places."""
+    """Record where a scratch folder is. A failure is ignored, since the likeliest places are searched anyway."""
     with suppress(OSError):
         note.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with note.open("wb") as file:

@@ -23,8 +23,8 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
     except OSError as error:
         raise _unwritten(path, error) from error
     # Renaming would replace even a file that its owner has protected.
-    for place in (path.parent, *[path] * exists):
-        if not os.access(place, os.W_OK):
+    for place in (path.parent, path):
+        if place.exists() and not os.access(place, os.W_OK):
             raise OutputError("{place} is write-protected. Choose another name or folder.", place=place.absolute())
 
 
