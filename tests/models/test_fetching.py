@@ -4,6 +4,7 @@ import errno
 import hashlib
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -18,7 +19,7 @@ import pytest
 from safetensors.numpy import save
 
 from rotstift.errors import ModelError
-from rotstift.models import MODELS, catalogue, convert, engine, missing_models, model_folder
+from rotstift.models import MODELS, cache, catalogue, engine, missing_models, model_folder
 from rotstift.models.cache import converted_folder
 from rotstift.models.catalogue import Pretrained
 from rotstift.models.hub import copy_model
@@ -70,11 +71,11 @@ catalogue.WORKING_MODELS = (MODELS["test/tiny"],)
 main(["models", *{}])
 """
 KILLED_CONVERSION = """
-from rotstift.models import cache, convert
+from rotstift.models import cache
 def die(source, target, layers):
     (target / "model.bin").write_bytes(b"half")
     os._exit(9)
-convert.convert = die
+cache.convert = die
 cache.converted_folder(MODELS["test/tiny"])
 """
 
@@ -221,7 +222,7 @@ def test_an_interrupted_conversion_leaves_nothing_behind(source, tmp_path, monke
         raise fault
 
     with monkeypatch.context() as patch:
-        patch.setattr(convert, "convert", break_off)
+        patch.setattr(cache, "convert", break_off)
         with pytest.raises(raised):
             converted_folder(TINY)
     assert not list((tmp_path / "cache").rglob("model.bin"))
@@ -241,8 +242,8 @@ def test_a_cache_that_cannot_be_written_is_named(source, tmp_path):
 
 
 def test_rivals_convert_only_once(source, monkeypatch):
-    calls, real = [], convert.convert
-    monkeypatch.setattr(convert, "convert", lambda *arguments: calls.append(real(*arguments)))
+    calls, real = [], cache.convert
+    monkeypatch.setattr(cache, "convert", lambda *arguments: calls.append(real(*arguments)))
     with ThreadPoolExecutor(3) as pool:
         folders = set(pool.map(converted_folder, [TINY] * 3))
     assert (len(calls), len(folders)) == (1, 1)
@@ -269,8 +270,13 @@ def test_a_missing_runtime_on_windows_is_named(source, tmp_path, monkeypatch, er
     assert len(list(tmp_path.glob("cache/*/model.bin"))) == converted
 
 
-def test_a_damaged_cache_is_rebuilt(source):
-    (converted_folder(TINY) / "model.bin").write_bytes(b"\6\0\0\0")
+def test_the_advice_for_a_damaged_cache_works(source):
+    folder = converted_folder(TINY)
+    (folder / "model.bin").write_bytes(b"\6\0\0\0")
+    with pytest.raises(ModelError, match="Delete that folder") as refusal:
+        Network(TINY).run([[5]])
+    assert str(folder) in str(refusal.value)
+    shutil.rmtree(folder)
     assert Network(TINY).run([[5]])[0].shape == (1, WIDTH)
 
 

@@ -18,5 +18,5 @@ __all__ = [
 
 
 def missing_models() -> list[str]:
-    """The models that would have to be downloaded. This makes no request."""
+    """Return the models that would have to be downloaded. This makes no request."""
     return [model.name for model in WORKING_MODELS if not is_present(model)]

@@ -4,16 +4,21 @@ import os
 import shutil
 from pathlib import Path
 
+from filelock import FileLock
+
 from rotstift.errors import ModelError
 from rotstift.files import CACHE_VARIABLE, cache_folder
 from rotstift.models.catalogue import Pretrained
+from rotstift.models.convert import convert
 from rotstift.models.engine import load_engine
 from rotstift.models.hub import WAYS_OUT, damaged, is_sound, model_folder
 
+# Raise this when the conversion changes: it is part of the folders' names and of the keys of cached vectors.
 FORMAT = 1
 
 
 def converted_folder(model: Pretrained) -> Path:
+    """Return the folder of the converted model, fetching and converting it first if need be."""
     source = model_folder(model.name)
     folder = cache_folder() / f"{model.folder_name}-{model.revision[:8]}-{FORMAT}"
     try:
@@ -33,10 +38,7 @@ def converted_folder(model: Pretrained) -> Path:
 
 
 def _convert_once(model: Pretrained, source: Path, folder: Path) -> None:
-    from filelock import FileLock
-
-    from rotstift.models.convert import convert
-
+    """Convert under a lock, so that only one of several processes does the work."""
     load_engine()
     folder.parent.mkdir(parents=True, exist_ok=True)
     scratch = folder.with_name(f"{folder.name}.partial")

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Pretrained:
-    """`sha256` is that of the tokenizer's file followed by the weights. `layers` is how many layers are run."""
+    """A published model at one revision.
+
+    `sha256` is that of the tokenizer's file followed by the weights. `layers` is how many layers are run.
+    """
 
     name: str
     revision: str

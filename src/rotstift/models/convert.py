@@ -12,6 +12,7 @@ Weights = Mapping[str, NDArray[Any]]
 
 
 def convert(source: Path, target: Path, layers: int) -> None:
+    """Write the first `layers` layers of the model in `source` into the folder `target`."""
     from ctranslate2.specs import TransformerEncoderModelSpec
     from safetensors.numpy import load_file
 

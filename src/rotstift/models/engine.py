@@ -17,6 +17,7 @@ _INSTALL_RUNTIME = Message(
 
 
 def load_engine() -> Any:
+    """Import CTranslate2, or say what to install."""
     try:
         return import_module("ctranslate2")
     except (OSError, ImportError) as error:

@@ -1,4 +1,7 @@
-"""Where a model's published files are: in a folder that the user names, or in the hub's cache after one download."""
+"""Finding, checking and downloading the models' published files.
+
+They are in a folder that the user names, or in the Hugging Face hub's cache after one download.
+"""
 
 import hashlib
 import json
@@ -16,6 +19,7 @@ from rotstift.models.catalogue import MODELS, WORKING_MODELS, Pretrained
 from rotstift.records import Progress
 
 FOLDER_VARIABLE = "ROTSTIFT_MODELS"
+_QUIET_SECONDS = 0.5  # Tiny files get no progress bar.
 
 WAYS_OUT = Message(
     "To work without models, grade short answers by their wording alone (--no-embeddings; in Python, "
@@ -27,7 +31,7 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
 def model_folder(name_or_folder: str | Path, progress: Progress | None = None) -> Path:
-    """The folder with a model's published files. Only a model that is not on this machine yet causes a request."""
+    """Return the folder of a model's published files, downloading them only if they are not on this machine."""
     model = MODELS.get(str(name_or_folder))
     if model is None:
         if not (Path(name_or_folder) / "config.json").is_file():
@@ -51,7 +55,10 @@ def model_folder(name_or_folder: str | Path, progress: Progress | None = None) -
 
 
 def expected_folder(model: Pretrained) -> Path:
-    """A chosen folder has to hold the working models. The one for training may be there, too."""
+    """Return where the model's files belong.
+
+    The folder that the user names must hold the working models, and may hold the one for training.
+    """
     if chosen := os.environ.get(FOLDER_VARIABLE):
         folder = Path(chosen).expanduser() / model.folder_name
         if model in WORKING_MODELS or _holds(folder, model):
@@ -64,7 +71,7 @@ def is_present(model: Pretrained) -> bool:
 
 
 def is_sound(model: Pretrained, folder: Path) -> bool:
-    """Whether the folder holds the published files, undamaged."""
+    """Return whether the folder holds the published files, undamaged."""
     try:
         for name in model.files:
             if name.endswith("config.json"):
@@ -77,6 +84,7 @@ def is_sound(model: Pretrained, folder: Path) -> bool:
 
 
 def damaged(folder: Path) -> ModelError:
+    """Return the error for damaged files, with the remedy that suits their folder."""
     if folder.parent.name == "snapshots":
         remedy = Message("Run “rotstift models”, which fetches them again.")
     else:
@@ -99,6 +107,7 @@ def repair(model: Pretrained) -> None:
 
 
 def _sound_snapshot(model: Pretrained) -> Path:
+    """Return the model's folder in the hub's cache, after fetching what is missing or damaged."""
     folder = _snapshot(model)
     if not _holds(folder, model):
         _download(model, None)
@@ -131,7 +140,10 @@ def _holds(folder: Path, model: Pretrained) -> bool:
 
 
 def _snapshot(model: Pretrained) -> Path:
-    """The hub's documented cache layout. Asking its client instead would add its import to every start."""
+    """Return the model's folder in the hub's documented cache layout.
+
+    The hub's client names only files that exist, and importing it would add 0.15 s to every use of a model.
+    """
     from huggingface_hub.constants import HF_HUB_CACHE
 
     return Path(HF_HUB_CACHE, f"models--{model.name.replace('/', '--')}", "snapshots", model.revision)
@@ -177,31 +189,32 @@ def _download(model: Pretrained, progress: Progress | None, *, afresh: bool = Fa
 
 
 def _partial_files(model: Pretrained) -> dict[Path, int]:
-    """The unfinished downloads in the model's part of the hub's cache, with the times of their last change."""
+    """Return the unfinished downloads in the model's part of the hub's cache, with the times of their last change."""
     with suppress(OSError):
         return {part: part.stat().st_mtime_ns for part in _snapshot(model).parents[1].glob("blobs/*.incomplete")}
     return {}
 
 
 def _first_cause(error: BaseException) -> str:
+    """Return the first sentence of the error at the root of a chain."""
     while error.__cause__ is not None:
         error = error.__cause__
-    cause = getattr(error, "strerror", None) or str(error)
+    cause = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
     return cause.strip().partition("\n")[0].partition(". ")[0] or type(error).__name__
 
 
 def _reporting_bar(progress: Progress | None) -> Any:
-    """A bar on standard error for all but tiny files, which also tells `progress` the bytes done."""
+    """Return a class of progress bar for the hub's client, which also tells `progress` the bytes done."""
     from tqdm import tqdm
 
-    class Bar(tqdm):  # type: ignore[misc]
+    class DownloadBar(tqdm):  # type: ignore[misc]
         # Earlier clients pass a name that tqdm refuses, and switch the bar off, with its count, outside a terminal.
         def __init__(self, *arguments: Any, name: str = "", **options: Any) -> None:
-            super().__init__(*arguments, **options | {"delay": 0.5, "leave": False, "disable": False})
+            super().__init__(*arguments, **options | {"delay": _QUIET_SECONDS, "leave": False, "disable": False})
 
         def update(self, n: float = 1) -> None:
             super().update(n)
             if progress is not None and self.total:
                 progress(int(self.n), int(self.total))
 
-    return Bar
+    return DownloadBar

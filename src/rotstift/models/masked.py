@@ -1,4 +1,4 @@
-"""A masked language model, read for what it makes of each word in its sentence."""
+"""Masked language models, which give each word a vector in the context of its sentence."""
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -18,6 +18,8 @@ _MOST_PIECES = 8
 
 
 class MaskedModel(Protocol):
+    """A model that turns the words of sentences into vectors."""
+
     name: str
     language: str
 
@@ -25,7 +27,7 @@ class MaskedModel(Protocol):
         """Download and convert the model now, unless that is done."""
 
     def word_states(self, sentences: Sequence[Sequence[str]]) -> list[Vectors]:
-        """Per sentence of up to MAX_WORDS words: a vector for its start, one for each word, and one for its end."""
+        """Return per sentence, of up to MAX_WORDS words, a vector for its start, each word and its end."""
 
 
 class _Bert:
@@ -56,7 +58,7 @@ def _word_means(vectors: Vectors, lengths: list[int]) -> Vectors:
 
 @cache
 def masked_model(language: str) -> MaskedModel:
-    """The masked model of a language. It is fetched and loaded only when it is first asked."""
+    """Return the masked model of a language. It is fetched and loaded only when it is first asked."""
     if language not in MASKED_MODELS:
         raise ModelError(
             "There is no grammar model for the language “{language}”, only for: {known}. Use --scorer rules.",

@@ -1,13 +1,10 @@
 """Running a converted model: token numbers in, one vector per token out."""
 
 import os
-import shutil
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,7 +32,7 @@ class _Loaded(NamedTuple):
 
 
 class Network:
-    """Fetches and loads at first use. Safe to share between threads."""
+    """A tokenizer and a converted model, fetched and loaded at first use. Threads may share it."""
 
     def __init__(self, model: Pretrained) -> None:
         self._model = model
@@ -49,7 +46,7 @@ class Network:
             return self._loaded
 
     def tokens(self, text: str, *, ends: bool = True) -> list[int]:
-        """At most MAX_TOKENS; with `ends`, between the tokens for a text's start and end."""
+        """Return the numbers of at most MAX_TOKENS tokens; with `ends`, between those for a text's start and end."""
         valid = text.encode(errors="replace").decode()
         ids: list[int] = self.load().tokenizer.encode(valid, add_special_tokens=ends).ids
         return ids
@@ -60,7 +57,7 @@ class Network:
         reduce: Callable[[Vectors], Vectors] | None = None,
         progress: Progress | None = None,
     ) -> list[Vectors]:
-        """Per sequence, its tokens' vectors, or what `reduce` keeps of them."""
+        """Return for each sequence its tokens' vectors, or what `reduce` keeps of them."""
         encoder = self.load().encoder
 
         def forward(batch: list[int]) -> list[Vectors]:
@@ -81,7 +78,7 @@ class Network:
 
 
 def _batches(sequences: Sequence[Sequence[int]]) -> Iterator[list[int]]:
-    """Only sequences of one length share a batch: without padding, a result does not depend on its neighbours."""
+    """Yield batches of indices of equally long sequences. Without padding, no result depends on its batch."""
     by_length = defaultdict(list)
     for index, sequence in enumerate(sequences):
         by_length[len(sequence)].append(index)
@@ -108,13 +105,8 @@ def _load(model: Pretrained) -> _Loaded:
     tokenizer.no_padding()
     tokenizer.enable_truncation(MAX_TOKENS)
     folder = converted_folder(model)
-    with suppress(RuntimeError, ValueError):
-        return _Loaded(tokenizer, _encoder(engine, folder))
-    # A tool that cleans caches may have removed a part of the converted model.
-    shutil.rmtree(folder, ignore_errors=True)
-    folder = converted_folder(model)
     try:
-        return _Loaded(tokenizer, _encoder(engine, folder))
+        encoder = engine.Encoder(str(folder), compute_type="int8", inter_threads=_WORKERS, intra_threads=1)
     except (RuntimeError, ValueError) as error:
         raise ModelError(
             "The model in {folder} does not run ({cause}). Delete that folder, and try again. {ways_out}",
@@ -122,7 +114,4 @@ def _load(model: Pretrained) -> _Loaded:
             cause=error,
             ways_out=WAYS_OUT,
         ) from error
-
-
-def _encoder(engine: Any, folder: Path) -> Any:
-    return engine.Encoder(str(folder), compute_type="int8", inter_threads=_WORKERS, intra_threads=1)
+    return _Loaded(tokenizer, encoder)

@@ -15,14 +15,18 @@ _DIMENSIONS = 384
 
 
 class Encoder(Protocol):
+    """A model that turns texts into vectors."""
+
     name: str
     """Identifies the weights: vectors may be cached under it."""
 
     def encode(self, texts: Sequence[str], progress: Progress | None = None) -> Vectors:
-        """One row of unit length per text, whatever the other texts are."""
+        """Return one row of unit length per text. No row depends on the other texts."""
 
 
 class _MeanEncoder:
+    """Embeds a text as the mean of its tokens' vectors."""
+
     def __init__(self) -> None:
         self.name = f"{SENTENCE_MODEL.name}@{SENTENCE_MODEL.revision[:8]}/{FORMAT}"
         self._network = Network(SENTENCE_MODEL)
@@ -40,5 +44,5 @@ def _unit_mean(states: Vectors) -> Vectors:
 
 @cache
 def sentence_encoder() -> Encoder:
-    """The multilingual sentence model. It is fetched and loaded only when it first encodes."""
+    """Return the multilingual sentence model. It is fetched and loaded only when it first encodes."""
     return _MeanEncoder()
