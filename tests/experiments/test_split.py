@@ -7,7 +7,7 @@ import pytest
 
 from rotstift import read_responses
 from rotstift.errors import InputError
-from rotstift.experiments.familiar import development_corpora, digest
+from rotstift.experiments.development_stimuli import development_corpora, digest
 from rotstift.experiments.split import paper_split, scored_imitations
 from rotstift.imitation import load_rubric
 from rotstift.records import Response
@@ -78,4 +78,4 @@ def test_every_stimulus_that_the_shipped_weights_were_fitted_on_is_recognised():
     root = Path(__file__).parents[2]
     for name in runpy.run_path(str(root / "scripts" / "fit_imitation.py"))["FILES"]:
         for stimulus in {response.stimulus for response in read_responses(root / "benchmarks" / "data" / name)}:
-            assert development_corpora([stimulus]), f"Add {digest(stimulus)} to experiments/familiar.toml"
+            assert development_corpora([stimulus]), f"Add {digest(stimulus)} to experiments/development_stimuli.toml"

@@ -3,7 +3,7 @@ from axe_playwright_python.sync_playwright import Axe
 
 from rotstift.messages import INTERFACE_LANGUAGES, Message
 from rotstift.records import Scale
-from rotstift.report.page import Cell, Number, Table
+from rotstift.report.page import Cell, Number, ReportTable
 from rotstift.report.validity import Ratings, evaluate, render_validity
 
 MARKUP = '<script>alert(1)</script> $\\frac{ "><img src=x>'
@@ -52,7 +52,7 @@ def test_numbers_follow_the_reader(number, english, german):
 
 def test_a_table_in_the_terminal():
     rows = [["a\x1b[2J", Cell(Number(-0.5), flag=True)], ["b", Cell(Number(None), note=Message("Why not."))]]
-    assert Table("Title", ["Item", "QWK"], rows).text().splitlines() == [
+    assert ReportTable("Title", ["Item", "QWK"], rows).text().splitlines() == [
         "Title",
         "  Item       QWK",
         "  a [2J  ! -0.50",

@@ -11,8 +11,8 @@ from rotstift.imitation import Category, Deviation
 from rotstift.messages import Message
 from rotstift.records import Scale
 from rotstift.report.validity import Ratings, evaluate, render_validity
-from rotstift.report.validity.metrics import LIMITS, METRICS, Figure
-from rotstift.report.validity.sample import infer_scale
+from rotstift.report.validity.figures.metrics import LIMITS, METRICS, Figure
+from rotstift.report.validity.figures.sample import infer_scale
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import binom, nbinom
 
 from rotstift.records import Scale
-from rotstift.stats.placement import PlacementItem, levels, place
+from rotstift.stats.placement import PlacementItem, bands_reached, place
 
 RIGHT_OR_WRONG = Scale.of([0, 1])
 
@@ -39,10 +39,10 @@ def enumerated(items, cuts):
     risks, gains = np.zeros(4), np.zeros((len(answers), 4))
     for world in itertools.product(*(zip(items[n].scale, items[n].probabilities[a], strict=True) for n, a in answers)):
         truth, chances = np.array(world).T
-        true_levels = levels(truth @ shares, cuts)
-        risks += chances.prod() * (true_levels != levels(current @ shares, cuts))
+        true_bands = bands_reached(truth @ shares, cuts)
+        risks += chances.prod() * (true_bands != bands_reached(current @ shares, cuts))
         unchecked = truth @ shares + (current - truth)[:, None] * shares
-        gains += chances.prod() * abs(true_levels - levels(unchecked, cuts))
+        gains += chances.prod() * abs(true_bands - bands_reached(unchecked, cuts))
     return risks, gains @ (risks > 0)
 
 
@@ -68,7 +68,7 @@ def test_a_learners_risk_does_not_depend_on_how_many_others_there_are():
 
 
 def test_a_total_equal_to_a_cut_reaches_the_level():
-    assert levels([0.1 + 0.7, 0.799, 2, 5], [2, 0.8]).tolist() == [1, 0, 2, 2]
+    assert bands_reached([0.1 + 0.7, 0.799, 2, 5], [2, 0.8]).tolist() == [1, 0, 2, 2]
 
 
 def test_the_queue_holds_exactly_the_answers_that_can_move_someone():

@@ -1,8 +1,6 @@
 import numpy as np
 import pytest
-from scipy.stats import rankdata
 
-from rotstift.stats.arrays import ranks
 from rotstift.stats.reliability import Consistency, TrueScoreFit, error_variance, fleiss_kappa
 
 FOURTEEN_RATERS = [
@@ -72,7 +70,3 @@ def test_repeated_answers_are_averaged():
 def test_one_item_has_no_alpha():
     found = Consistency.of(np.arange(3), np.zeros(3, dtype=int), np.arange(3.0), 1)
     assert np.isnan([found.alpha, *found.discrimination]).all()
-
-
-def test_ranks_equal_scipys(scores):
-    assert (ranks(scores[:, 0].round(1)) + 1).tolist() == rankdata(scores[:, 0].round(1)).tolist()

@@ -5,13 +5,11 @@ import signal
 import sys
 from contextlib import suppress
 from functools import partial
-from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 import click
 
-from rotstift.cli import commands
+from rotstift.cli.commands import COMMANDS
 from rotstift.errors import RotstiftError
 from rotstift.files import clear_leftovers
 
@@ -19,15 +17,8 @@ from rotstift.files import clear_leftovers
 _ENDING_SIGNALS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(file.stem for file in Path(commands.__file__).parent.glob("[a-z]*.py"))
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
-        return command
+class _Program(click.Group):
+    """Runs a command: clears up after earlier runs first, and shows expected errors without a traceback."""
 
     def invoke(self, ctx: click.Context) -> Any:
         # Redirected output on Windows has a narrow code page; learners' text must not crash a summary.
@@ -51,11 +42,12 @@ class _Commands(click.Group):
 
 
 def _end_as_by_ctrl_c(ctx: click.Context) -> None:
-    """When the system asks the program to end, it still removes its scratch files and closes its project."""
+    """Treat the system's requests to end like Ctrl-C, so that scratch files are removed and the project is closed."""
     with suppress(ValueError):  # Only the main thread can take signals.
         for number in _ENDING_SIGNALS:
             if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-                ctx.call_on_close(partial(signal.signal, number, signal.signal(number, _interrupt)))
+                previous = signal.signal(number, _interrupt)
+                ctx.call_on_close(partial(signal.signal, number, previous))
 
 
 def _interrupt(number: int, frame: object) -> None:
@@ -65,7 +57,7 @@ def _interrupt(number: int, frame: object) -> None:
 
 
 def _drop_unwritable_output() -> None:
-    """Python would try it once more at exit, and fail with a traceback."""
+    """Close standard output if it cannot be written. Python would try again at exit, and print a traceback."""
     try:
         sys.stdout.flush()
     except OSError:
@@ -73,7 +65,7 @@ def _drop_unwritable_output() -> None:
             sys.stdout.close()
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_Program, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="rotstift")
 def main() -> None:
     """Score the free-text parts of language tests on your own machine. Start with: rotstift demo"""

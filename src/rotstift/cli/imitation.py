@@ -1,4 +1,4 @@
-"""What the commands for imitation tests share."""
+"""The rubric option and the choice of languages, for the commands that score imitations."""
 
 from typing import TYPE_CHECKING
 
@@ -18,7 +18,7 @@ rubric_option = click.option(
 
 
 def imitation_languages(sitting: Sitting, rubric: "Rubric", language: str | None) -> dict[str, str]:
-    """The language of each item that has a stimulus. The other items are reported."""
+    """Return the language of each item that has a stimulus. The other items are reported."""
     if not any(item.stimulus for item in sitting.items):
         raise InputError(
             "No item has a stimulus. Add a column “stimulus”, or give --items a table with the columns item and "

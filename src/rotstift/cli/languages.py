@@ -1,4 +1,4 @@
-"""Which language a command takes for each item, and saying so."""
+"""The --language option, and choosing and reporting each item's language."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rotstift.errors import InputError
+from rotstift.language.codes import language_code
 from rotstift.records import Item, Response
 from rotstift.tables.summary import quoted
 
@@ -14,11 +15,11 @@ if TYPE_CHECKING:
     from rotstift.imitation import Rubric
     from rotstift.language.items import Languages
 
+_ITEM_WIDTH = 60
+
 
 def plain_code(context: click.Context, parameter: click.Parameter, name: str | None) -> str | None:
-    """The callback of an option that names a language."""
-    from rotstift.language.codes import language_code
-
+    """Turn an option's language name into its code. This is a callback for click."""
     try:
         return language_code(name or "") or None
     except InputError as error:
@@ -36,7 +37,7 @@ language_option = click.option(
 def settle_languages(
     items: Sequence[Item], responses: Sequence[Response], given: str | None, rubric: "Rubric | None" = None
 ) -> dict[str, str]:
-    """Each item's language by its id, which is also reported. A short-answer item has "" where it is unclear.
+    """Choose and report each item's language, by item id. A short-answer item has "" where it is unclear.
 
     With a rubric, only the items with a stimulus count, and `given` overrules the file's language column.
     """
@@ -69,7 +70,7 @@ def check_stimulus_languages(languages: "Languages", rubric: "Rubric") -> None:
             raise InputError(
                 "{refusal} That language was found in item “{item}”. If it is wrong, give --language.",
                 refusal=error.message,
-                item=item[:60],
+                item=item[:_ITEM_WIDTH],
             ) from error
 
 

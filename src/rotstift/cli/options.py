@@ -1,4 +1,4 @@
-"""Options that several commands share, as one decorator."""
+"""Bundling the options that several commands share into one decorator."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,7 +7,7 @@ Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
 def together(*options: Decorator) -> Decorator:
-    """The help lists them in this order."""
+    """Combine options into one decorator. The help lists them in this order."""
 
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
         for option in reversed(options):

@@ -20,7 +20,7 @@ def progress_bar(label: str) -> Iterator[Progress]:
             bar.total = total
             bar.update(done - bar.n)
         elif time.monotonic() - start >= _QUIET_SECONDS:
-            from tqdm import tqdm
+            from tqdm import tqdm  # here, since its import would be a large part of a short run
 
             bar = tqdm(desc=label, initial=done, total=total, leave=False, unit="", disable=None)
 

@@ -1,4 +1,4 @@
-"""The options that every command which reads answers shares."""
+"""The options and steps of every command that reads a sitting from files."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -61,7 +61,7 @@ def read_files(files: Sequence[Path], *, summary_to_stdout: bool = False, **opti
 
 
 def say_if_unscored(sitting: Sitting) -> None:
-    """For --use-scores, which must not do nothing in silence."""
+    """Warn that --use-scores will do nothing, if no response has a score."""
     if all(response.score is None for response in sitting.responses):
         click.echo(
             "No answer here has a score from a person, so --use-scores makes no decision. "
@@ -71,6 +71,8 @@ def say_if_unscored(sitting: Sitting) -> None:
 
 
 def input_files(files: Sequence[Path], items: Path | None = None) -> list[Path]:
-    """Every file that reading may touch, those inside folders too, so that no output replaces one."""
-    inside = [entry for file in files for entry in folder_entries(file) or ()]
-    return [*files, *inside, *([items] if items else [])]
+    """Return every file that reading may touch, those inside folders too, so that no output replaces one."""
+    found = list(files)
+    for file in files:
+        found += folder_entries(file) or ()
+    return [*found, items] if items else found

@@ -1,4 +1,4 @@
-"""How commands hand over a report."""
+"""The options and steps of the commands that write an HTML report."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -39,10 +39,10 @@ def write_report(path: Path, html: str, inputs: Sequence[Path]) -> None:
 
 
 def reporter(
-    output: Path | None, as_json: bool, inputs: Sequence[Path], kind: str
+    output: Path | None, as_json: bool, inputs: Sequence[Path], suffix: str
 ) -> Callable[["Document", dict[str, Any]], None]:
     """Refuse a bad output before the long work, and return what delivers the report and the figures after it."""
-    path = output or (None if as_json else Path(f"{inputs[0].resolve().stem}-{kind}.html"))
+    path = output or (None if as_json else Path(f"{inputs[0].resolve().stem}-{suffix}.html"))
     if path:
         check_report(path, inputs)
 

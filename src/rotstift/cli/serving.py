@@ -1,4 +1,4 @@
-"""What `grade` and `demo` share: the options for a project's settings and for its page."""
+"""The options and steps that `grade` and `demo` share: a project's settings, and serving its page."""
 
 from contextlib import closing
 from pathlib import Path
@@ -8,6 +8,7 @@ import click
 
 from rotstift.cli.languages import plain_code, report_languages
 from rotstift.cli.options import together
+from rotstift.records import parse_number
 
 if TYPE_CHECKING:
     from rotstift.project import Project
@@ -16,11 +17,11 @@ SETTINGS = ("language", "target", "method", "embeddings", "threshold", "budget",
 
 
 class _Share(click.ParamType[float]):
+    """A share, written as 40%, 40 or 0.4."""
+
     name = "share"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
-        from rotstift.records import parse_number
-
         text = str(value).strip()
         number = parse_number(text.removesuffix("%"))
         if number is None:
@@ -54,7 +55,7 @@ serving_options = together(
 )
 
 
-def take_settings(options: dict[str, Any]) -> dict[str, Any]:
+def pop_project_settings(options: dict[str, Any]) -> dict[str, Any]:
     """Remove the project's settings from a command's options. Those not given keep their stored values."""
     from rotstift.imitation import RUBRIC_NAMES, load_rubric
 
@@ -70,7 +71,7 @@ def take_settings(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def serve_page(project: "Project | None", options: dict[str, Any], settings: dict[str, Any]) -> None:
-    """Without a project, the start page makes one with these settings."""
+    """Serve the page until Ctrl-C. Without a project, the start page makes one with these settings."""
     from rotstift.language.items import stored_languages
     from rotstift.web import Desk, serve
     from rotstift.web.server import share

@@ -1,6 +1,6 @@
 """The options that `train` and `experiment` share."""
 
-from dataclasses import fields
+from dataclasses import asdict
 from typing import Any
 
 import click
@@ -19,10 +19,11 @@ _HELP = {
     "mixed_precision": "Train in bfloat16: faster on recent GPUs and processors, slower on old ones.",
     "seed": "For the split and the training.",
 }
+_DEFAULTS = asdict(TrainingSettings())
 
 
 def _option(name: str) -> Decorator:
-    default, flag = getattr(TrainingSettings(), name), f"--{name.replace('_', '-')}"
+    default, flag = _DEFAULTS[name], f"--{name.replace('_', '-')}"
     return click.option(flag, default=default, is_flag=default is False, show_default=default != "", help=_HELP[name])
 
 
@@ -30,6 +31,6 @@ def _option(name: str) -> Decorator:
 training_options = together(*map(_option, _HELP))
 
 
-def take_settings(options: dict[str, Any]) -> TrainingSettings:
+def pop_training_settings(options: dict[str, Any]) -> TrainingSettings:
     """Remove the settings from a command's keyword arguments."""
-    return TrainingSettings(**{f.name: options.pop(f.name) for f in fields(TrainingSettings) if f.name in options})
+    return TrainingSettings(**{name: options.pop(name) for name in _DEFAULTS if name in options})

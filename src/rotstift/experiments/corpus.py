@@ -1,27 +1,30 @@
 """Graded short answers as the simulations see them: per question, the distinct answers and a grade for each."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import regex
 
 from rotstift.errors import InputError
-from rotstift.experiments.names import FEWEST_ANSWERS
+from rotstift.experiments.settings import FEWEST_ANSWERS
 from rotstift.language.items import Languages, choose_languages
 from rotstift.language.text import answer_key
 from rotstift.messages import Message
-from rotstift.records import Item, Kind, Response, Scale
+from rotstift.records import Item, Kind, Progress, Response, Scale
 from rotstift.stats.arrays import Floats, Indices
+
+Advance = Callable[[float], None]
 
 _LETTERS_AND_DIGITS = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """`answers`, `grades` and `authors` are parallel. An answer's grade is the one that it got most often.
+    """One short-answer item with its distinct graded answers.
 
+    `answers`, `grades` and `authors` are parallel. An answer's grade is the one that it got most often.
     `language` is empty where it is unclear.
     """
 
@@ -35,12 +38,15 @@ class Question:
     @property
     def counts(self) -> Indices:
         """How many responses each distinct answer stands for."""
-        return np.array([len(students) for students in self.authors])
+        return np.array([len(learners) for learners in self.authors])
 
 
 @dataclass(frozen=True, slots=True)
 class Corpus:
-    """`left_out` says what takes no part, and why. `language_found_for` holds the items for which none was given."""
+    """The questions that an experiment runs on.
+
+    `left_out` says what takes no part, and why. `language_found_for` holds the items for which none was given.
+    """
 
     questions: tuple[Question, ...]
     left_out: tuple[Message, ...]
@@ -63,10 +69,26 @@ class Corpus:
         }
 
 
+def counter(total: int, progress: Progress | None) -> Advance:
+    """Return a function that takes how many more answers are done, and reports the sum to `progress`.
+
+    Counting answers keeps the progress moving within one large question.
+    """
+    done = 0.0
+
+    def advance(answers: float) -> None:
+        nonlocal done
+        done += answers
+        if progress:
+            progress(round(done), total)
+
+    return advance
+
+
 def graded_corpus(
     responses: Sequence[Response], items: Sequence[Item], language: str | None = None, fewest: int = FEWEST_ANSWERS
 ) -> Corpus:
-    """The questions with at least `fewest` distinct graded answers.
+    """Collect the questions that have at least `fewest` distinct graded answers.
 
     `language` holds where an item names none. Without it, an item's language is found from its texts.
     """

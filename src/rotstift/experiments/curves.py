@@ -18,7 +18,7 @@ class Curve:
 
     @classmethod
     def through(cls, points: Iterable[tuple[float, float]]) -> "Curve":
-        """Straight lines from the origin through the points (effort, accuracy)."""
+        """Draw straight lines from the origin through the points (effort, accuracy)."""
         efforts, accuracies = zip((0.0, 0.0), *sorted(points), strict=True)
         return cls(np.interp(EFFORTS, efforts, accuracies))
 
@@ -30,7 +30,7 @@ class Curve:
         return float(np.interp(effort, EFFORTS, self.accuracies))
 
     def effort_for(self, accuracy: float) -> float:
-        """Where the curve first reaches this accuracy; 1 if it never does."""
+        """Return the effort at which the curve first reaches this accuracy, or 1 if it never does."""
         best = np.maximum.accumulate(self.accuracies)
         after = int(np.searchsorted(best, accuracy))
         if after in (0, len(best)):
@@ -39,7 +39,7 @@ class Curve:
         return float(np.interp(accuracy, best[around], EFFORTS[around]))
 
     def to_json(self) -> dict[str, float | None]:
-        """Efforts are percentages, as in the reports."""
+        """Return the curve's main figures. Efforts are percentages, as in the reports."""
         return {
             "effort90": round(100 * self.effort_for(0.9), 1),
             "effort95": round(100 * self.effort_for(0.95), 1),
@@ -48,5 +48,5 @@ class Curve:
 
 
 def rounded(figure: float) -> float | None:
-    """A figure for JSON, which has no NaN."""
+    """Round a figure for JSON, in which NaN becomes None."""
     return None if np.isnan(figure) else round(figure, 4)

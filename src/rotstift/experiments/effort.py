@@ -9,10 +9,9 @@ import numpy as np
 
 from rotstift.answers import Grader
 from rotstift.errors import InputError
-from rotstift.experiments.corpus import Corpus, Question
-from rotstift.experiments.counting import Advance, counter
+from rotstift.experiments.corpus import Advance, Corpus, Question, counter
 from rotstift.experiments.curves import Curve, rounded
-from rotstift.experiments.names import DEFAULT_METHODS, METHODS
+from rotstift.experiments.settings import DEFAULT_METHODS, METHODS
 from rotstift.experiments.sweep import CONDITIONS, THRESHOLDS, Condition, centroid_grades, sweep, threshold_curves
 from rotstift.experiments.uncertainty import UncertaintySampler
 from rotstift.records import Progress
@@ -21,6 +20,7 @@ from rotstift.stats.arrays import Floats
 # Five orders give an effort within a point of that of twenty, on each of our corpora.
 SWEEP_ORDERS = 5
 POOR_STOP = 0.9
+# Accuracy is measured after each of the first decisions, and then at each hundredth of the answers.
 _MEASURED_EACH_UP_TO = 50
 
 
@@ -31,7 +31,7 @@ class Point(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class MethodResult:
-    """A curve and a stop per question. `stops` is empty for a method with no stop rule."""
+    """One method's curve and stopping point per question. `stops` is empty for a method with no stop rule."""
 
     name: str
     curves: tuple[Curve, ...]
@@ -64,7 +64,10 @@ class MethodResult:
 
 @dataclass(frozen=True, slots=True)
 class EffortSettings:
-    """With `all_responses`, the methods get every response, as in real use, and accuracy counts responses."""
+    """The settings of a simulation.
+
+    With `all_responses`, the methods get every response, as in real use, and accuracy counts responses.
+    """
 
     target: float = 0.95
     embeddings: bool = True
@@ -74,6 +77,8 @@ class EffortSettings:
 
 @dataclass(frozen=True, slots=True)
 class EffortSimulation:
+    """The results of `simulate_effort`, by the method's name."""
+
     corpus: Corpus
     settings: EffortSettings
     methods: dict[str, MethodResult]
@@ -98,14 +103,19 @@ def simulate_effort(
     results = {}
     for name in methods:
         if name == "paper":
-            results[name] = _best_condition(np.array([_sweep(q, settings, advance) for q in corpus.questions]))
+            points = [_sweep(question, settings, advance) for question in corpus.questions]
+            results[name] = _best_condition(np.array(points))
         else:
-            runs = [_grade(name, question, settings, advance) for question in corpus.questions]
-            results[name] = MethodResult(name, tuple(curve for curve, _ in runs), tuple(s for _, s in runs if s))
+            curves, stops = zip(
+                *(_grade(name, question, settings, advance) for question in corpus.questions), strict=True
+            )
+            results[name] = MethodResult(name, curves, tuple(stop for stop in stops if stop))
     return EffortSimulation(corpus, settings, results)
 
 
-def _learner(name: str, answers: Sequence[str], question: Question, settings: EffortSettings) -> Any:
+def _grader(
+    name: str, answers: Sequence[str], question: Question, settings: EffortSettings
+) -> Grader | UncertaintySampler:
     if name == "uncertainty":
         return UncertaintySampler(answers, settings.seed)
     return Grader(
@@ -122,24 +132,24 @@ def _learner(name: str, answers: Sequence[str], question: Question, settings: Ef
 
 
 def _grade(name: str, question: Question, settings: EffortSettings, advance: Advance) -> tuple[Curve, Point | None]:
-    """The method learns a grade only after it has asked for that answer."""
+    """Run one method on one question, and return its curve and stop. It learns a grade only after asking for it."""
     total = len(question.answers)
     given = np.repeat(np.arange(total), question.counts if settings.all_responses else 1)
     gold = question.grades[given]
-    learner = _learner(name, [question.answers[answer] for answer in given], question, settings)
+    grader = _grader(name, [question.answers[answer] for answer in given], question, settings)
     points, stop = [], None
-    for count, index in enumerate(islice(iter(learner.next, None), total), 1):
-        learner.record(index, float(gold[index]))
+    for count, index in enumerate(islice(iter(grader.next, None), total), 1):
+        grader.record(index, float(gold[index]))
         advance(1)
         if count <= _MEASURED_EACH_UP_TO or count % max(1, total // 100) == 0 or count == total:
-            points.append(Point(count / total, float(np.mean(np.array(learner.grades()) == gold))))
-            if stop is None and isinstance(learner, Grader) and learner.done(settings.target):
+            points.append(Point(count / total, float(np.mean(np.array(grader.grades()) == gold))))
+            if stop is None and isinstance(grader, Grader) and grader.done(settings.target):
                 stop = points[-1]
     return Curve.through(points), stop
 
 
 def _sweep(question: Question, settings: EffortSettings, advance: Advance) -> Floats:
-    """(Effort, accuracy) × conditions × orders × thresholds."""
+    """Run the paper's method on one question, and return (effort, accuracy) × conditions × orders × thresholds."""
     points = np.empty((2, len(CONDITIONS), SWEEP_ORDERS, len(THRESHOLDS)))
     weights = question.counts if settings.all_responses else None
     for place, clustering in sweep(question, SWEEP_ORDERS, settings.seed, advance):
@@ -149,7 +159,7 @@ def _sweep(question: Question, settings: EffortSettings, advance: Advance) -> Fl
 
 
 def _best_condition(points: Floats) -> MethodResult:
-    """Hindsight gives the paper's method its best chance."""
+    """Pick the condition that needs the least effort for 90%. Hindsight gives the paper's method its best chance."""
     by_condition = threshold_curves(points[:, 0], points[:, 1])
     results = [
         MethodResult("paper", tuple(curves), condition=condition)

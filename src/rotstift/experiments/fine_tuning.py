@@ -33,7 +33,7 @@ class Epoch:
 
 @dataclass(frozen=True, slots=True)
 class Training:
-    """How a model came about. It is saved beside the weights and holds no learner's text."""
+    """The record of how a model was trained. It is saved beside the weights and holds no learner's text."""
 
     settings: TrainingSettings
     responses: int
@@ -57,7 +57,7 @@ class Training:
 
 
 def class_weights(counts: Sequence[int]) -> tuple[float, ...]:
-    """How many times as frequent the most frequent score is, which is how the paper came to its 2 and 4.5."""
+    """Weight each score by how much rarer it is than the commonest, which is how the paper came to its 2 and 4.5."""
     return tuple(max(counts) / count if count else 1.0 for count in counts)
 
 
@@ -74,19 +74,22 @@ def fine_tune(
     require("torch")
     require("transformers").set_seed(settings.seed)
     classifier = Classifier.untrained(settings.encoder, scale)
-    _claim(folder)
+    _prepare_folder(folder)
     counts = Counter(response.score for response in training)
     weights = class_weights([counts[grade] for grade in scale]) if settings.weighted else (1.0,) * len(scale)
     trainer = _Trainer(classifier, training, weights, settings, progress)
     epochs: list[Epoch] = []
-    while len(epochs) < settings.epochs and (not epochs or len(epochs) - _best(epochs).number < settings.patience):
-        epochs.append(Epoch(len(epochs) + 1, trainer.run_epoch(), *_validate(classifier, validation)))
-        if not math.isfinite(epochs[-1].training_loss):
+    for number in range(1, settings.epochs + 1):
+        epoch = Epoch(number, trainer.run_epoch(), *_validate(classifier, validation))
+        epochs.append(epoch)
+        if not math.isfinite(epoch.training_loss):
             raise InputError("The training diverged. Choose a lower learning rate.")
-        if _best(epochs) is epochs[-1]:
+        if _best(epochs) is epoch:
             kept = {name: tensor.to("cpu", copy=True) for name, tensor in classifier.network.state_dict().items()}
         if on_epoch:
-            on_epoch(epochs[-1])
+            on_epoch(epoch)
+        if number - _best(epochs).number >= settings.patience:
+            break
     classifier.network.load_state_dict(kept)
     record = Training(settings, len(training), len(validation), weights, classifier.network.device.type, tuple(epochs))
     _save(classifier, record, folder)
@@ -94,6 +97,8 @@ def fine_tune(
 
 
 class _Trainer:
+    """Takes the optimiser's steps over the training responses."""
+
     def __init__(
         self,
         classifier: Classifier,
@@ -115,7 +120,7 @@ class _Trainer:
         self.seen = 0
 
     def run_epoch(self) -> float:
-        """One pass over the responses in a new order; returns the mean loss."""
+        """Pass over the responses once, in a new order, and return the mean loss."""
         self.classifier.network.train()
         order, total = self.random.permutation(len(self.tokens)).tolist(), 0.0
         for start in range(0, len(order), self.settings.batch_size):
@@ -146,14 +151,14 @@ def _labels(responses: Sequence[Response], scale: Scale) -> list[int]:
 
 
 def _validate(classifier: Classifier, responses: Sequence[Response]) -> tuple[float, float]:
-    """Loss and accuracy."""
+    """Return the loss and the accuracy on these responses."""
     probabilities = classifier.probabilities(pairs_of(responses))
     labels = _labels(responses, classifier.scale)
     loss = -np.log(probabilities[np.arange(len(labels)), labels]).mean()
     return float(loss), float(np.mean(probabilities.argmax(axis=1) == labels))
 
 
-def _claim(folder: Path) -> None:
+def _prepare_folder(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise OutputError("{folder} is in use and is never replaced. Choose a new or empty folder.", folder=folder)
     # Hours of training must not end at a folder that cannot be written.
@@ -165,7 +170,7 @@ def _claim(folder: Path) -> None:
 
 
 def _save(classifier: Classifier, record: Training, folder: Path) -> None:
-    """No half-written file stays in the folder, and the record comes last."""
+    """Save the model and then its record, so that a folder with a record is complete."""
     try:
         with scratch_folder(folder, shown_as=folder) as scratch:
             classifier.save(scratch)
@@ -181,5 +186,5 @@ def _unwritable(folder: Path, error: Exception) -> OutputError:
     return OutputError(
         "The model cannot be saved in {folder} ({cause}). Free some space, or choose another folder.",
         folder=folder,
-        cause=getattr(error, "strerror", None) or error,
+        cause=error.strerror if isinstance(error, OSError) and error.strerror else error,
     )

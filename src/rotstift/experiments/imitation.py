@@ -11,10 +11,9 @@ import numpy as np
 
 from rotstift.errors import InputError
 from rotstift.experiments.curves import rounded
-from rotstift.experiments.familiar import development_corpora
+from rotstift.experiments.development_stimuli import development_corpora
 from rotstift.experiments.fine_tuning import Training
-from rotstift.experiments.names import SCORERS
-from rotstift.experiments.settings import TrainingSettings
+from rotstift.experiments.settings import SCORERS, TrainingSettings
 from rotstift.experiments.split import Split, pairs_of, paper_split, scored_imitations
 from rotstift.experiments.training import model_for, with_encoder
 from rotstift.files import scratch_folder
@@ -35,7 +34,7 @@ MEASURES = ("precision", "recall", "f1")
 
 @dataclass(frozen=True, slots=True)
 class ScorerRun:
-    """`scores` follows `Split.test`.
+    """One scorer's scores of `Split.test`, and how it was prepared.
 
     `developed_on` names our development corpora that share a test stimulus; `refitted` says whether the scorer's
     weights were therefore fitted anew, on the training set.
@@ -49,7 +48,7 @@ class ScorerRun:
 
 
 class Overlap(NamedTuple):
-    """A row of counts as in Table 4."""
+    """A row of Table 4: in how many responses each of two scorers is right."""
 
     both_right: int
     only_first: int
@@ -60,6 +59,8 @@ class Overlap(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class ImitationExperiment:
+    """The results of `run_imitation`, from which the methods derive the paper's tables."""
+
     rubric: Rubric
     language: str
     split: Split
@@ -71,14 +72,14 @@ class ImitationExperiment:
         return _gold(self.split.test)
 
     def accuracy_and_qwk(self, scorer: str, test_set: str = "combined") -> tuple[float, float]:
-        """Table 3."""
+        """Return Table 3's figures for a scorer on one of TEST_SETS."""
         known = len(self.split.known)
         part = {"known": slice(known), "unknown": slice(known, None), "combined": slice(None)}[test_set]
         gold, scores = self.gold[part], self.runs[scorer].scores[part]
         return agreement.accuracy(gold, scores), agreement.qwk(gold, scores, self.rubric.scale)
 
     def accuracy_interval(self, scorer: str) -> tuple[float, float]:
-        """Wilson's 95% interval on the combined test set."""
+        """Return Wilson's 95% interval of the accuracy on the combined test set."""
         from scipy.stats import binomtest
 
         right = self.runs[scorer].scores == self.gold
@@ -86,7 +87,7 @@ class ImitationExperiment:
         return float(low), float(high)
 
     def overlaps(self) -> dict[tuple[str, str], Overlap]:
-        """Table 4, for each pair of scorers."""
+        """Return Table 4, with a row for each pair of scorers."""
         return {
             (first, second): _overlap(self.gold, self.runs[first].scores, self.runs[second].scores)
             for first, second in combinations(self.runs, 2)
@@ -96,12 +97,12 @@ class ImitationExperiment:
         return agreement.confusion(self.gold, self.runs[scorer].scores, self.rubric.scale)
 
     def per_score(self, scorer: str, measure: str) -> Floats:
-        """Table 5: one of MEASURES for each score, then its macro average, then that weighted by frequency.
+        """Return a row of Table 5: one of MEASURES for each score, its macro average, and its weighted average.
 
         A score that the scorer never gives has no precision, which counts as 0 in the averages.
         """
         figures = agreement.PerScore.of(self.confusion(scorer))
-        values, present = getattr(figures, measure), ~np.isnan(figures.f1)
+        values, present = figures.measures()[measure], ~np.isnan(figures.f1)
         counted = np.nan_to_num(values)
         return np.array([*values, counted[present].mean(), np.average(counted, weights=figures.support)])
 
@@ -155,11 +156,10 @@ def run_imitation(
     """
     rubric = load_rubric(rubric)
     usable, left_out = scored_imitations(responses, rubric)
-    language = (
-        check_language(rubric, language)
-        if language
-        else one_language(stimulus_languages(pairs_of(usable), rubric).values())
-    )
+    if language:
+        language = check_language(rubric, language)
+    else:
+        language = one_language(stimulus_languages(pairs_of(usable), rubric).values())
     names = _chosen(scorers, rubric, language)
     split = paper_split(usable, rubric, language, unknown_items, settings.seed)
     runs = {}
@@ -180,7 +180,7 @@ def run_imitation(
 
 
 def one_language(codes: Iterable[str]) -> str:
-    """The language that all of an experiment's stimuli share."""
+    """Return the language that all of an experiment's stimuli share, and refuse several."""
     first, *others = sorted(set(codes))
     if others:
         raise InputError(
@@ -199,6 +199,7 @@ def _chosen(scorers: Sequence[str] | None, rubric: Rubric, language: str) -> lis
 
 
 def _run_ours(name: str, split: Split, rubric: Rubric, language: str, refit: bool) -> ScorerRun:
+    """Score the test set with `rules` or `hybrid`, refitted on the training set if they have met a test stimulus."""
     corpora = development_corpora(response.stimulus for response in split.test)
     # Only German responses scored by the shipped WEIT rubric can be fitted to.
     if not (corpora and refit and rubric is load_rubric("weit") and language == "de"):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -20,10 +20,13 @@ UNKNOWN_SHARE = 2 / 20
 # Where its unknown items, 4 and 18, stand among the 20 in order of length.
 UNKNOWN_POSITIONS = (4 / 20, 18 / 20)
 FEWEST_PER_SCORE = 5
+_MOST_HELD_OUT = 1 / 4  # of the responses with one score
 
 
 @dataclass(frozen=True, slots=True)
 class Split:
+    """The responses for training, for validation, and for testing on known and on unknown items."""
+
     training: tuple[Response, ...]
     validation: tuple[Response, ...]
     known: tuple[Response, ...]
@@ -38,7 +41,7 @@ class Split:
         return tuple(dict.fromkeys(response.item for response in self.unknown))
 
     def parts(self) -> dict[str, tuple[Response, ...]]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return {"training": self.training, "validation": self.validation, "known": self.known, "unknown": self.unknown}
 
 
 def pairs_of(responses: Sequence[Response]) -> list[Pair]:
@@ -46,7 +49,7 @@ def pairs_of(responses: Sequence[Response]) -> list[Pair]:
 
 
 def scored_imitations(responses: Sequence[Response], rubric: Rubric) -> tuple[list[Response], tuple[Message, ...]]:
-    """The responses that have a stimulus and a score on the rubric's scale, and what was left out."""
+    """Return the responses that have a stimulus and a score on the rubric's scale, and what was left out."""
     imitations = [response for response in responses if response.stimulus]
     scored = [response for response in imitations if response.score is not None]
     usable = [response for response in scored if len(response.text) <= MAX_AUTOMATIC_CHARACTERS]
@@ -79,9 +82,10 @@ def scored_imitations(responses: Sequence[Response], rubric: Rubric) -> tuple[li
 def paper_split(
     responses: Sequence[Response], rubric: Rubric, language: str, unknown_items: Sequence[str] = (), seed: int = 0
 ) -> Split:
-    """Without `unknown_items`, a tenth of the stimuli are held out, and at least a short and a long one.
+    """Split the responses as the paper did.
 
-    Items that share a stimulus are held out together.
+    Without `unknown_items`, a tenth of the stimuli are held out, and at least a short and a long one. Items that share
+    a stimulus are held out together.
     """
     stimuli = {response.item: answer_key(response.stimulus) for response in responses}
     for item in unknown_items:
@@ -93,10 +97,12 @@ def paper_split(
         raise InputError("No item is left for training. The experiment needs more stimuli than it holds out.")
     rest, known = hold_out(seen, len(responses), seed)
     training, validation = hold_out(rest, len(responses), seed)
-    return Split(training, validation, known, tuple(r for r in responses if stimuli[r.item] in held))
+    unknown = tuple(response for response in responses if stimuli[response.item] in held)
+    return Split(training, validation, known, unknown)
 
 
 def _spread_by_length(responses: Sequence[Response], rubric: Rubric, language: str) -> set[str]:
+    """Choose the stimuli to hold out, evenly spread in order of length, and return their keys."""
     texts = {response.stimulus for response in responses}
     syllables = {answer_key(text): read_stimulus(text, rubric, language).syllables for text in sorted(texts)}
     ordered = sorted(syllables, key=syllables.__getitem__)
@@ -107,7 +113,7 @@ def _spread_by_length(responses: Sequence[Response], rubric: Rubric, language: s
 def hold_out(
     responses: Sequence[Response], total: int, seed: int = 0
 ) -> tuple[tuple[Response, ...], tuple[Response, ...]]:
-    """The rest, and a random sample with equally many of each score, whose size follows from the file's `total`.
+    """Return the rest, and a random sample with equally many of each score whose size follows from the file's `total`.
 
     A rare score gives at most a quarter of its responses. The order of the file makes no difference.
     """
@@ -118,7 +124,8 @@ def hold_out(
     rest: list[Response] = []
     sample: list[Response] = []
     for group in by_score.values():
-        size = min(max(round(total * HELD_OUT_SHARE / len(by_score)), FEWEST_PER_SCORE), len(group) // 4)
+        wanted = max(round(total * HELD_OUT_SHARE / len(by_score)), FEWEST_PER_SCORE)
+        size = min(wanted, int(_MOST_HELD_OUT * len(group)))
         shuffled = [group[index] for index in random.permutation(len(group))]
         sample += shuffled[:size]
         rest += shuffled[size:]

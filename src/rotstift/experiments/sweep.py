@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rotstift.answers.paper import Clusterer, Clustering, features
-from rotstift.experiments.corpus import Question
-from rotstift.experiments.counting import Advance
+from rotstift.experiments.corpus import Advance, Question
 from rotstift.experiments.curves import Curve
 from rotstift.stats.arrays import Floats
 
@@ -15,7 +14,7 @@ THRESHOLDS = tuple(step / 10 for step in range(11))
 
 
 class Condition(NamedTuple):
-    """KEY+ adds the keyword feature; QM+ leaves the question's words out of the answers."""
+    """One of the paper's conditions. KEY+ adds the keyword feature; QM+ leaves out the question's words."""
 
     key: bool
     without_question: bool
@@ -30,7 +29,7 @@ CONDITIONS = (Condition(False, False), Condition(True, False), Condition(False, 
 def sweep(
     question: Question, orders: int, seed: int, advance: Advance
 ) -> Iterator[tuple[tuple[int, int, int], Clustering]]:
-    """Each clustering with its place (condition, order, threshold). The conditions share their orders."""
+    """Yield each clustering with its indices (condition, order, threshold). The conditions share their orders."""
     item = question.item
     for place, condition in enumerate(CONDITIONS):
         vectors = features(
@@ -50,19 +49,19 @@ def sweep(
 
 
 def centroid_grades(question: Question, clustering: Clustering) -> Floats:
-    """Each answer's grade when the rater grades only the member nearest each centroid."""
+    """Return each answer's grade when the rater grades only the member nearest each centroid."""
     return question.grades[clustering.central_members()][clustering.labels]
 
 
 def random_grades(question: Question, clustering: Clustering, random: np.random.Generator) -> Floats:
-    """Each answer's grade when the rater grades one member of each cluster at random."""
+    """Return each answer's grade when the rater grades one member of each cluster at random."""
     shuffled = random.permutation(len(question.grades))
     _, firsts = np.unique(clustering.labels[shuffled], return_index=True)
     return question.grades[shuffled[firsts]][clustering.labels]
 
 
 def threshold_curves(effort: Floats, accuracy: Floats) -> list[list[Curve]]:
-    """Per condition and question, the curve through the thresholds' means over the orders.
+    """Return per condition and question the curve through the thresholds' means over the orders.
 
     Both arguments have the axes question, condition, order, threshold.
     """

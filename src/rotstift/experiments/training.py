@@ -42,7 +42,7 @@ def train(
 
 
 def with_encoder(settings: TrainingSettings, languages: Iterable[str]) -> TrainingSettings:
-    """Unless the settings name an encoder: the paper's for German, and a multilingual one for anything else."""
+    """Choose an encoder unless the settings name one: the paper's for German, and otherwise a multilingual one."""
     model = TRAINING_MODEL if set(languages) == {"de"} else SENTENCE_MODEL
     return replace(settings, encoder=settings.encoder or model.name)
 
@@ -54,7 +54,7 @@ def model_for(
     store: Path,
     progress: Progress | None = None,
 ) -> Path:
-    """A model trained on the split. One in `store` is used again only if its data and settings are the same."""
+    """Return the folder of a model trained on the split. One in `store` with the same data and settings is reused."""
     folder = store / model_name(split, scale, settings)
     if not (folder / RECORD_FILE).is_file():
         fine_tune(split.training, split.validation, scale, folder, settings, progress)
@@ -62,6 +62,7 @@ def model_for(
 
 
 def model_name(split: Split, scale: Scale, settings: TrainingSettings) -> str:
+    """Return a folder name that differs whenever the data or the settings do."""
     data = [
         [(normalise(response.stimulus), normalise(response.text), response.score) for response in part]
         for part in (split.training, split.validation)

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.optimize import minimize
 from scipy.sparse import csr_array
+from scipy.special import log_softmax, softmax
 
 from rotstift.answers.ngrams import character_ngrams, unit_rows
 from rotstift.language.text import answer_key
@@ -14,7 +16,7 @@ _INVERSE_REGULARISATION = 10.0
 
 
 class UncertaintySampler:
-    """Asks at random until it has seen two grades, and then where the two likeliest grades are closest."""
+    """A grader that asks at random until it has seen two grades, and then where the two likeliest are closest."""
 
     def __init__(self, answers: Sequence[str], seed: int = 0) -> None:
         keys = [answer_key(answer) for answer in answers]
@@ -30,13 +32,13 @@ class UncertaintySampler:
     def record(self, index: int, grade: float) -> None:
         same = self._answer_of == self._answer_of[index]
         self._decided[same], self._grades[same] = True, grade
-        seen, levels = np.unique(self._grades[self._decided], return_inverse=True)
+        seen, grade_indices = np.unique(self._grades[self._decided], return_inverse=True)
         if len(seen) == 1:
             self._grades[:] = grade
             return
         # Only n-grams of graded answers can get a weight.
         vectors = self._vectors[:, np.unique(self._vectors[self._decided].indices)]
-        probabilities = logistic_regression(vectors[self._decided], levels, vectors)
+        probabilities = logistic_regression(vectors[self._decided], grade_indices, vectors)
         self._grades = np.where(self._decided, self._grades, seen[probabilities.argmax(axis=1)])
         self._margins = np.diff(np.sort(probabilities)[:, -2:])[:, 0]
 
@@ -45,10 +47,7 @@ class UncertaintySampler:
 
 
 def logistic_regression(examples: csr_array, classes: Indices, vectors: csr_array) -> Floats:
-    """The probability of each class for each of `vectors`. The tests compare it with scikit-learn's."""
-    from scipy.optimize import minimize
-    from scipy.special import log_softmax, softmax
-
+    """Fit to the examples, and return each class's probability for each of `vectors`, as scikit-learn would."""
     targets = np.eye(classes.max() + 1)[classes]
     shape, columns = (examples.shape[1] + 1, targets.shape[1]), examples.T.tocsr()
     # Two classes have one weight per feature by custom. Here each of them carries half of it.

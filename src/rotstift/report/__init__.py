@@ -1,1 +1,5 @@
-"""Reports as self-contained HTML pages, with their plots."""
+"""Reports as self-contained HTML pages.
+
+`page` and `plots` are the building blocks. `effort`, `clustering` and `imitation` each turn an experiment into a
+`document`, and `validity` reports on `ratings`.
+"""

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rotstift.experiments.clustering import EFFORT_BANDS, EXAMPLE, ClusteringExperiment, mean_of
+from rotstift.experiments.clustering import EFFORT_EDGES, EXAMPLE, ClusteringExperiment, mean_of
 from rotstift.experiments.sweep import CONDITIONS, THRESHOLDS
 from rotstift.messages import Message, decimal_sign
 from rotstift.report.document import Document
 from rotstift.report.effort import CURVE_HEADERS, corpus_paragraphs, curve_figures, curves_plot, percent
-from rotstift.report.page import Block, Cell, Number, Section, Table, Text
+from rotstift.report.page import Block, Cell, Number, ReportTable, Section, Text
 from rotstift.report.plots import BLUE, RED, Plot
 from rotstift.stats.arrays import Floats
 
@@ -39,7 +39,7 @@ def clustering_report(experiment: ClusteringExperiment, subtitle: str = "") -> D
 
 def _workload(experiment: ClusteringExperiment) -> list[Block]:
     curves = dict(zip(_NAMES, experiment.curves(experiment.runs.centroid), strict=True))
-    bands = zip(pairwise(EFFORT_BANDS), experiment.questions_by_effort().T, strict=True)
+    ranges = zip(pairwise(EFFORT_EDGES), experiment.questions_by_effort().T, strict=True)
     budgets = [experiment.at_budget(above=above) for above in (True, False)]
     budget_rows: list[list[Cell | Text]] = [[name] for name in _NAMES]
     for budget in budgets:
@@ -47,17 +47,17 @@ def _workload(experiment: ClusteringExperiment) -> list[Block]:
             row += [Cell(Number(accuracy, 3), Message("SD {sd}", sd=Number(sd, 4))), percent(effort)]
     return [
         curves_plot(Message("Grading the member nearest each centroid, at thresholds from 0 to 1."), curves),
-        Table(
+        ReportTable(
             Message("Effort against accuracy"),
             [Message("Condition"), *CURVE_HEADERS],
             [[name, *curve_figures(curve)] for name, curve in curves.items()],
         ),
-        Table(
+        ReportTable(
             Message("Table 1. Questions by the effort that they need for 90% accuracy, in one order"),
             [Message("Effort"), *_NAMES],
-            [[f"{low}–{high}%", *(Number(int(count), 0) for count in counts)] for (low, high), counts in bands],
+            [[f"{low}–{high}%", *(Number(int(count), 0) for count in counts)] for (low, high), counts in ranges],
         ),
-        Table(
+        ReportTable(
             Message("Table 2. Accuracy at the thresholds nearest to an effort of 40%"),
             [
                 Message("Condition"),
@@ -79,7 +79,7 @@ def _selection(experiment: ClusteringExperiment) -> list[Block]:
         Message("Oracle"): runs.purity,
     }
     return [
-        Table(
+        ReportTable(
             Message("The member that the rater grades, in the condition {name}", name=_NAMES[EXAMPLE]),
             [Message("Selection"), *CURVE_HEADERS],
             [[name, *curve_figures(experiment.curves(accuracy)[EXAMPLE])] for name, accuracy in selections.items()],
@@ -106,7 +106,8 @@ def _threshold_axis(axes: "Axes", language: str) -> None:
 def _outcomes_plot(outcomes: Floats) -> Plot:
     layers = {Message("Centroid better"): BLUE, Message("Equal"): "#dcdad5", Message("Random better"): RED}
     width = 0.02
-    places = np.add.outer((np.arange(len(CONDITIONS)) - 1.5) * width, THRESHOLDS).ravel()
+    offsets = np.arange(len(CONDITIONS)) - (len(CONDITIONS) - 1) / 2
+    places = np.add.outer(offsets * width, THRESHOLDS).ravel()
 
     def draw(axes: "Axes", language: str) -> None:
         for (name, colour), counts, tops in zip(layers.items(), outcomes, outcomes.cumsum(axis=0), strict=True):
@@ -136,7 +137,7 @@ def _threshold_plot(caption: Message, values: Floats, label: Message) -> Plot:
 def _misgraded(experiment: ClusteringExperiment) -> list[Block]:
     unknown = Cell(Number(None), note=Message("The file does not say which answers come from one learner."))
     return [
-        Table(
+        ReportTable(
             Message(
                 "The chance of k or more misgraded items, in the condition {name} at an effort of 40% or less",
                 name=_NAMES[EXAMPLE],
@@ -155,9 +156,9 @@ def _misgraded(experiment: ClusteringExperiment) -> list[Block]:
     ]
 
 
-def _quality(experiment: ClusteringExperiment, place: int) -> Table:
+def _quality(experiment: ClusteringExperiment, place: int) -> ReportTable:
     columns = [mean_of(values)[place] for values in experiment.runs]
-    return Table(
+    return ReportTable(
         Message("Accuracy and cluster quality by threshold, in the condition {name}", name=_NAMES[place]),
         [
             Message("Threshold"),

@@ -1,18 +1,18 @@
-"""An experiment's report, which the terminal and the page both show."""
+"""An experiment's report, which can be written as a page or as text for a terminal."""
 
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rotstift.messages import Message
-from rotstift.report.page import Block, Bullets, Section, Table, Text, render_page, translate
+from rotstift.report.page import Block, Bullets, ReportTable, Section, Text, render_page, translate
 
 _WIDTH = 100
 
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """`details` are too long for a terminal, and appear only on the page."""
+    """A titled list of sections. `details` are too long for a terminal, and appear only on the page."""
 
     title: Text
     subtitle: Text
@@ -23,13 +23,13 @@ class Document:
         return render_page(self.title, [*self.sections, *self.details], language, self.subtitle)
 
     def text(self, language: str = "en") -> str:
-        """The paragraphs and tables, without the plots."""
+        """Return the paragraphs and tables, without the plots."""
         blocks = (_plain(block, language) for section in self.sections for block in section.blocks)
         return "\n\n".join(filter(None, blocks))
 
 
 def _plain(block: Block, language: str) -> str:
-    if isinstance(block, Table):
+    if isinstance(block, ReportTable):
         return block.text(language)
     if isinstance(block, Bullets):
         entries = (translate(entry, language) for entry in block.entries)

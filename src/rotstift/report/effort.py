@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from rotstift.experiments.corpus import Corpus
 from rotstift.experiments.curves import EFFORTS, Curve
 from rotstift.experiments.effort import EffortSimulation, MethodResult, Point
-from rotstift.experiments.names import METHODS
+from rotstift.experiments.settings import METHODS
 from rotstift.messages import Message
 from rotstift.report.document import Document
-from rotstift.report.page import Block, Bullets, Number, Section, Table, Text
+from rotstift.report.page import Block, Bullets, Number, ReportTable, Section, Text
 from rotstift.report.plots import GREY, Plot
 from rotstift.tables.summary import quoted
 
@@ -25,7 +25,7 @@ def effort_report(simulation: EffortSimulation, subtitle: str = "") -> Document:
     stops = {name: stop for name, method in methods.items() if (stop := method.stop)}
     overview: list[Block] = [
         curves_plot(Message("Means over the questions. A dot marks where a stop rule stops."), curves, stops),
-        Table(
+        ReportTable(
             Message("Effort against accuracy"),
             [Message("Method"), *CURVE_HEADERS],
             [[_label(method), *curve_figures(method.curve)] for method in methods.values()],
@@ -46,11 +46,12 @@ def percent(share: float) -> Number:
 
 
 def curve_figures(curve: Curve) -> list[Number]:
-    """The figures under CURVE_HEADERS."""
+    """Return the figures under CURVE_HEADERS."""
     return [percent(curve.effort_for(0.9)), percent(curve.effort_for(0.95)), percent(curve.accuracy_at(0.4))]
 
 
 def corpus_paragraphs(corpus: Corpus) -> list[Message]:
+    """Describe the corpus: its size, what was left out, and its languages."""
     size = Message(
         "Questions: {questions}. Distinct answers: {answers}. Answers with the same letters and digits, whatever "
         "their case and punctuation, are one, and count with their most frequent grade. Blanks are left out.",
@@ -68,6 +69,8 @@ def corpus_paragraphs(corpus: Corpus) -> list[Message]:
 
 
 def curves_plot(caption: Message, curves: Mapping[str, Curve], stops: Mapping[str, Point] | None = None) -> Plot:
+    """Plot accuracy against effort, with a dot for each stop."""
+
     def draw(axes: "Axes", language: str) -> None:
         for name, curve in curves.items():
             (line,) = axes.plot(100 * EFFORTS, 100 * curve.accuracies, label=name)
@@ -87,9 +90,9 @@ def _label(method: MethodResult) -> str:
     return f"{method.name} ({method.condition})" if method.condition else method.name
 
 
-def _stop_table(simulation: EffortSimulation, stops: Mapping[str, Point]) -> Table:
+def _stop_table(simulation: EffortSimulation, stops: Mapping[str, Point]) -> ReportTable:
     target = Number.exact_percent(simulation.settings.target)
-    return Table(
+    return ReportTable(
         Message("Where the stop rule stops, with a target of {target}", target=target),
         [Message("Method"), Message("Effort"), Message("Accuracy"), Message("Questions that stop below 90%")],
         [[name, *map(percent, stop), Number(simulation.methods[name].poor_stops, 0)] for name, stop in stops.items()],
@@ -115,7 +118,7 @@ def _method(simulation: EffortSimulation) -> list[Block]:
 
 
 def _questions(simulation: EffortSimulation) -> list[Block]:
-    """Only the first method's stops are shown, to keep the table readable."""
+    """Return the table with a row per question. Only the first method's stops are shown, to keep it readable."""
     methods = list(simulation.methods.values())
     stopping = [method for method in methods if method.stops][:1]
     headers: list[Text] = [Message("Question"), Message("Distinct answers"), *simulation.methods]
@@ -130,4 +133,4 @@ def _questions(simulation: EffortSimulation) -> list[Block]:
         ]
         for number, question in enumerate(simulation.corpus.questions)
     ]
-    return [Table(Message("Effort for 90% accuracy"), headers, rows)]
+    return [ReportTable(Message("Effort for 90% accuracy"), headers, rows)]

@@ -7,12 +7,12 @@ import numpy as np
 
 from rotstift.experiments.fine_tuning import Training
 from rotstift.experiments.imitation import MEASURES, TEST_SETS, ImitationExperiment, ScorerRun
-from rotstift.experiments.names import SCORERS
+from rotstift.experiments.settings import SCORERS
 from rotstift.language.codes import language_label
 from rotstift.messages import Message
 from rotstift.records import format_number
 from rotstift.report.document import Document
-from rotstift.report.page import Block, Bullets, Cell, Number, Section, SideBySide, Table, Text
+from rotstift.report.page import Block, Bullets, Cell, Number, ReportTable, Section, SideBySide, Text
 from rotstift.report.plots import Plot, confusion_plot
 
 if TYPE_CHECKING:
@@ -43,6 +43,7 @@ def imitation_report(experiment: ImitationExperiment, subtitle: str = "") -> Doc
 
 
 def _named(name: str, run: ScorerRun) -> Cell:
+    """Return a scorer's name for Table 3, with a note if it was developed on test stimuli."""
     if not run.developed_on:
         return Cell(name)
     corpora = ", ".join(run.developed_on)
@@ -63,6 +64,7 @@ def _named(name: str, run: ScorerRun) -> Cell:
 
 
 def _marked(name: str, experiment: ImitationExperiment) -> Cell:
+    """Return a scorer's name for the later tables, with a pointer to that note."""
     note = Message("The test items were not unknown to it: see Table 3.")
     return Cell(name, note=note if experiment.runs[name].developed_on else None)
 
@@ -71,7 +73,7 @@ def _figure(value: float, why_undefined: Message) -> Cell:
     return Cell(Number(value), note=why_undefined if np.isnan(value) else None)
 
 
-def _agreement(experiment: ImitationExperiment) -> Table:
+def _agreement(experiment: ImitationExperiment) -> ReportTable:
     constant = Message("QWK is undefined: all scores in this set are the same.")
     rows = []
     for name, run in experiment.runs.items():
@@ -88,15 +90,15 @@ def _agreement(experiment: ImitationExperiment) -> Table:
         Message("Combined: accuracy"),
         Message("Combined: QWK"),
     ]
-    return Table(
+    return ReportTable(
         Message("Table 3. Agreement on known and unknown items; the combined accuracy has its 95% interval"),
         [Message("Scorer"), *headers],
         rows,
     )
 
 
-def _overlaps(experiment: ImitationExperiment) -> Table:
-    return Table(
+def _overlaps(experiment: ImitationExperiment) -> ReportTable:
+    return ReportTable(
         Message("Table 4. Which of two scorers is right, in responses of the combined test set"),
         [
             Message("First"),
@@ -114,13 +116,13 @@ def _overlaps(experiment: ImitationExperiment) -> Table:
     )
 
 
-def _per_score(experiment: ImitationExperiment, measure: str) -> Table:
+def _per_score(experiment: ImitationExperiment, measure: str) -> ReportTable:
     caption, why_undefined = {
         "precision": (Message("Table 5. Precision per score"), Message("The scorer never gave this score.")),
         "recall": (Message("Table 5. Recall per score"), Message("No test response has this score.")),
         "f1": (Message("Table 5. F1 per score"), Message("Neither the file nor the scorer gave this score.")),
     }[measure]
-    return Table(
+    return ReportTable(
         caption,
         [Message("Scorer"), *map(format_number, experiment.rubric.scale), Message("Macro"), Message("Weighted")],
         [
@@ -151,7 +153,7 @@ def _method(experiment: ImitationExperiment) -> list[Block]:
         ),
         Message("Language: {taken}.", taken=language_label(experiment.language)),
         *experiment.left_out,
-        Table(Message("Table 2. Responses per score"), [Message("Score"), *headers], rows),
+        ReportTable(Message("Table 2. Responses per score"), [Message("Score"), *headers], rows),
         Bullets([_described(name, run) for name, run in experiment.runs.items()]),
     ]
 

@@ -3,15 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING
 
-from rotstift.messages import Message, decimal_sign
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+
+from rotstift.messages import Message, decimal_sign, notation
 from rotstift.records import format_number
 from rotstift.report.plots import Plot
-
-if TYPE_CHECKING:
-    from jinja2 import Template
 
 
 class Number(Message):
@@ -25,24 +22,24 @@ class Number(Message):
 
     @classmethod
     def at_least(cls, share: float, digits: int = 0) -> "Number":
-        """A percentage, rounded down: 94.96% must not look like a target of 95% that is met."""
+        """Return a percentage that is rounded down: 94.96% must not look like a target of 95% that is met."""
         scale = 10 ** (digits + 2)
         return cls(share if math.isnan(share) else math.floor(share * scale + 1e-9) / scale, digits, percent=True)
 
     @classmethod
     def exact_percent(cls, share: float) -> "Number":
-        """A percentage that someone chose, such as a target, with the decimals that it has: 95%, 99.5%."""
+        """Return a percentage that someone chose, such as a target, with the decimals that it has: 95%, 99.5%."""
         _, _, decimals = format_number(100 * share).partition(".")
         return cls(share, len(decimals), percent=True)
 
     def text(self, language: str = "en") -> str:
         if self.number is None or math.isnan(self.number):
             return "–"
+        signs = notation(language)
+        # Adding 0 turns −0 into 0.
         rounded = round(self.number * (100 if self.percent else 1), self.digits) + 0.0
-        written = decimal_sign(f"{rounded:_.{self.digits}f}", language).replace("_", "." if language == "de" else ",")
-        return written.replace("-", "−") + (
-            "" if not self.percent else "\N{NO-BREAK SPACE}%" if language == "de" else "%"
-        )
+        written = f"{rounded:,.{self.digits}f}".translate(str.maketrans(".,-", f"{signs.decimal}{signs.thousands}−"))
+        return written + signs.percent if self.percent else written
 
 
 class Numerals(Message):
@@ -62,7 +59,7 @@ Text = Message | str
 
 @dataclass(frozen=True, slots=True)
 class Cell:
-    """A value with more to it: a `detail` in small print, a `flag` for a missed limit, a `note` under the table."""
+    """A table's value, with a `detail` in small print, a `flag` for a missed limit or a `note` under the table."""
 
     value: Text
     detail: Text = ""
@@ -71,8 +68,8 @@ class Cell:
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
-    """The first cell of a row is its heading. Columns that hold a `Number` are set to the right."""
+class ReportTable:
+    """A table with a caption. A row's first cell is its heading, and columns of numbers are set to the right."""
 
     caption: Text
     headers: Sequence[Text]
@@ -82,6 +79,7 @@ class Table:
         return [[cell if isinstance(cell, Cell) else Cell(cell) for cell in row] for row in self.rows]
 
     def numeric(self) -> list[bool]:
+        """Return for each column whether it holds a `Number`."""
         columns = zip(*self.cells(), strict=True) if self.rows else [()] * len(self.headers)
         return [any(isinstance(cell.value, Number) for cell in column) for column in columns]
 
@@ -89,13 +87,14 @@ class Table:
         return list(dict.fromkeys(cell.note for row in self.cells() for cell in row if cell.note))
 
     def text(self, language: str = "en") -> str:
-        """The table for a terminal."""
+        """Lay the table out for a terminal."""
         notes = self.notes()
 
         def plain(cell: Cell) -> str:
-            marks = ("! " if cell.flag else "", f" [{notes.index(cell.note) + 1}]" if cell.note else "")
+            flag = "! " if cell.flag else ""
             detail = f" ({translate(cell.detail, language)})" if cell.detail else ""
-            return printable(marks[0] + translate(cell.value, language) + detail + marks[1])
+            note = f" [{notes.index(cell.note) + 1}]" if cell.note else ""
+            return printable(flag + translate(cell.value, language) + detail + note)
 
         rows = [[plain(cell) for cell in row] for row in [list(map(Cell, self.headers)), *self.cells()]]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -103,6 +102,9 @@ class Table:
         lines = ["  " + "  ".join(map(format, row, formats)).rstrip() for row in rows]
         footnotes = [f"  [{number}] {note.text(language)}" for number, note in enumerate(notes, 1)]
         return "\n".join([translate(self.caption, language), *lines, *footnotes])
+
+
+Table = ReportTable
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,12 +127,12 @@ class SideBySide:
     plots: Sequence[Plot]
 
 
-Block = Text | Table | Plot | SideBySide | Bullets | Headlines
+Block = Text | ReportTable | Plot | SideBySide | Bullets | Headlines
 
 
 @dataclass(frozen=True, slots=True)
 class Section:
-    """A `Message` or a string among the blocks is a paragraph."""
+    """A titled run of blocks. A `Message` or a string among them is a paragraph."""
 
     title: Text
     blocks: Sequence[Block]
@@ -141,7 +143,7 @@ def translate(text: Text, language: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Without the control characters by which a file's text could steer a terminal, and with a minus that all have."""
+    """Replace control characters, by which a file's text could steer a terminal, and the typographic minus."""
     return "".join(character if character.isprintable() else " " for character in text.replace("−", "-"))
 
 
@@ -150,7 +152,7 @@ def shortened(text: str, most: int = 120) -> str:
 
 
 def render_page(title: Text, sections: Sequence[Section], language: str = "en", subtitle: Text = "") -> str:
-    """One HTML file with no script and no request. All text is escaped."""
+    """Return one HTML page that has no script and makes no request. All text is escaped."""
     return _template().render(
         title=title,
         subtitle=subtitle,
@@ -162,10 +164,7 @@ def render_page(title: Text, sections: Sequence[Section], language: str = "en", 
     )
 
 
-@cache
-def _template() -> "Template":
-    from jinja2 import Environment, PackageLoader, StrictUndefined
-
+def _template() -> Template:
     environment = Environment(
         loader=PackageLoader("rotstift.report"),
         autoescape=True,
@@ -173,6 +172,6 @@ def _template() -> "Template":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    kinds = (Table, Plot, SideBySide, Bullets, Headlines)
-    environment.tests.update({kind.__name__: kind.__instancecheck__ for kind in kinds})
+    block_types = (ReportTable, Plot, SideBySide, Bullets, Headlines)
+    environment.tests.update({block.__name__: block.__instancecheck__ for block in block_types})
     return environment.get_template("page.html")

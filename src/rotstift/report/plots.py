@@ -42,13 +42,18 @@ _STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     "lines.linewidth": 1.8,
 }
+# Above this share, a cell of a confusion matrix is so dark that its count is written in white.
+_DARK_SHADE = 0.72
 # Matplotlib's settings are global, and the server may draw two reports at once.
 _DRAWING = Lock()
 
 
 @dataclass(frozen=True, slots=True)
 class Plot:
-    """`draw(axes, language)` fills the plot when the page is rendered. The caption also serves as its description."""
+    """A plot that is drawn when its page is rendered.
+
+    `draw(axes, language)` fills it. The caption also serves as its description.
+    """
 
     caption: Message | str
     draw: Callable[["Axes", str], None]
@@ -59,7 +64,7 @@ class Plot:
     spoken: Sequence[Message] = ()
 
     def svg(self, language: str, name: str) -> str:
-        """`name` keeps the ids of this plot apart from those of others on the page."""
+        """Draw the plot as inline SVG. `name` keeps its ids apart from those of other plots on the page."""
         import matplotlib.style
         from matplotlib.figure import Figure
         from matplotlib.rcsetup import cycler
@@ -97,7 +102,7 @@ def _localise_ticks(axes: "Axes", language: str) -> None:
 def confusion_plot(
     caption: Message | str, counts: ArrayLike, labels: Sequence[str], rows: Message, columns: Message
 ) -> Plot:
-    """A confusion matrix with its counts, shaded by the share of each row."""
+    """Plot a confusion matrix with its counts, shaded by the share of each row."""
     table = np.asarray(counts)
     shares = table / table.sum(axis=1, keepdims=True).clip(min=1)
 
@@ -108,7 +113,7 @@ def confusion_plot(
         edges = np.arange(len(labels) + 1) - 0.5
         axes.pcolormesh(edges, edges, shares, cmap=shades, vmin=0, vmax=1, edgecolors="white", linestyle="-")
         for (row, column), count in np.ndenumerate(table):
-            colour = "white" if shares[row, column] > 0.72 else "black" if count else GREY
+            colour = "white" if shares[row, column] > _DARK_SHADE else "black" if count else GREY
             axes.text(column, row, f"{count:.0f}", ha="center", va="center", color=colour, size=9)
         ticks = [decimal_sign(label, language) for label in labels]
         axes.set_xticks(range(len(labels)), ticks)

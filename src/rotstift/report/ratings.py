@@ -1,4 +1,4 @@
-"""What the validity report is made from."""
+"""The input of the validity report."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,13 +15,13 @@ Scores = Sequence[float | None]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Ratings:
-    """Parallel sequences with one entry per response. None is a missing score; 0 is a score.
+    """Human and machine scores, as parallel sequences with an entry per response. None is missing; 0 is a score.
 
     machine     the automatic score, made without knowing what a person gave this response
     human       each rater's scores, by the rater's name
     gold        the human score that counts; by default the first that a response has in `human`
     final       the grades as given out, where they mix both; items and alpha are then described by these
-    students    without them, each response counts as a person of its own
+    students    without them, each response counts as a learner of its own
     scales      by item; an item that is missing here gets `scale`, and without that one is inferred from the scores
     lower_is_better  for the scales that do not say which end is the best
     settings    (name, value) for the methods paragraph: scorer, rubric, models, seed

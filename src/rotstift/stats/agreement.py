@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from rotstift.errors import InputError
 from rotstift.records import Scale, format_number
-from rotstift.stats.arrays import Floats, Indices, codes, ratio
+from rotstift.stats.arrays import PRECISION, Floats, Indices, codes, ratio
 
 # Grades that differ by less are one grade: 0.1 + 0.2 and 0.3.
 _TOLERANCE = 1e-6
@@ -36,14 +36,15 @@ class Tally:
     def with_cells(
         cls, gold: ArrayLike, predicted: ArrayLike, steps: ArrayLike | None = None
     ) -> tuple["Tally", Indices]:
-        """Also gives the cell of the tally into which each pair fell.
+        """Return the tally of the pairs, and the cell of it into which each pair fell.
 
         `steps` says how many grades of the scale lie between the two; the default is the points between them.
         """
-        first, second = np.asarray(gold, dtype=float).round(9), np.asarray(predicted, dtype=float).round(9)
+        first = np.asarray(gold, dtype=float).round(PRECISION)
+        second = np.asarray(predicted, dtype=float).round(PRECISION)
         apart = np.asarray(np.ceil(abs(first - second) - _TOLERANCE) if steps is None else steps, dtype=np.intp)
-        kinds = codes(codes(first) * len(first) + codes(second)) * (apart.max(initial=0) + 1) + apart
-        _, examples, cells, counts = np.unique(kinds, return_index=True, return_inverse=True, return_counts=True)
+        keys = codes(codes(first) * len(first) + codes(second)) * (apart.max(initial=0) + 1) + apart
+        _, examples, cells, counts = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
         return cls(first[examples], second[examples], apart[examples], counts.astype(float)), cells
 
     def recounted(self, counts: Floats) -> "Tally":
@@ -53,7 +54,7 @@ class Tally:
         return ratio(self.counts @ np.asarray(per_cell, dtype=float), self.counts.sum(axis=-1))
 
     def covariance(self, first: Floats, second: Floats) -> Floats:
-        """Divided by N. Moving both to their first value keeps a constant's variance at exactly zero."""
+        """Return the covariance, divided by N. Shifting both by their first value keeps a constant's at exactly 0."""
         first, second = first - first[:1], second - second[:1]
         return self.mean(first * second) - self.mean(first) * self.mean(second)
 
@@ -70,7 +71,7 @@ class Tally:
         return np.sqrt(np.where(variance < _TOLERANCE**2, 0, variance))
 
     def sample_correction(self) -> Floats:
-        """Turns a standard deviation divided by N into one divided by N − 1."""
+        """Return the factor that turns a standard deviation divided by N into one divided by N − 1."""
         size = self.counts.sum(axis=-1)
         return np.sqrt(ratio(size, size - 1))
 
@@ -87,7 +88,7 @@ class Tally:
         return ratio(self.accuracy() - chance, 1 - chance)
 
     def qwk(self) -> Floats:
-        """Weighs by the points between two grades, so a grade that nobody received still counts as distance."""
+        """Return the quadratic weighted kappa. Distances are in points, so a grade that nobody got still counts."""
         spread = self.gold_sd**2 + self.predicted_sd**2 + self.bias() ** 2
         return ratio(2 * self.covariance(self.gold, self.predicted), spread)
 
@@ -98,7 +99,7 @@ class Tally:
         return self.mean(self.predicted - self.gold)
 
     def smd(self, *, pooled: bool = False) -> Floats:
-        """The mean difference in standard deviations (divided by N − 1) of the gold grades, or of both if pooled."""
+        """Return the mean difference in sample standard deviations of the gold grades, or of both if `pooled`."""
         sd = np.sqrt((self.gold_sd**2 + self.predicted_sd**2) / 2) if pooled else self.gold_sd
         return ratio(self.bias(), sd * self.sample_correction())
 
@@ -111,37 +112,40 @@ class Tally:
 
 @dataclass(frozen=True, slots=True)
 class PerScore:
-    """One value per grade of the scale, along the last axis."""
+    """Precision, recall, F1 and support, with one value per grade of the scale along the last axis."""
 
     precision: Floats
     recall: Floats
     f1: Floats
     support: Floats
 
+    def measures(self) -> dict[str, Floats]:
+        return {"precision": self.precision, "recall": self.recall, "f1": self.f1}
+
     @classmethod
     def of(cls, tables: ArrayLike) -> "PerScore":
-        """From a confusion matrix, or from a stack of them."""
+        """Compute the figures from a confusion matrix, or from a stack of them."""
         counts = np.asarray(tables, dtype=float)
         hits, gold, predicted = counts.diagonal(axis1=-2, axis2=-1), counts.sum(axis=-1), counts.sum(axis=-2)
         return cls(ratio(hits, predicted), ratio(hits, gold), ratio(2 * hits, gold + predicted), gold)
 
 
 def positions(grades: ArrayLike, scale: Iterable[float]) -> Indices:
-    """Where each grade stands on the scale."""
+    """Return each grade's index on the scale, and refuse a grade that is not on it."""
     allowed, given = np.array(sorted(scale), dtype=float), np.asarray(grades, dtype=float)
     places: Indices = np.searchsorted(allowed, given - _TOLERANCE).clip(max=len(allowed) - 1)
-    strays = given[~(abs(allowed[places] - given) <= _TOLERANCE)]
-    if strays.size:
+    off_scale = given[~(abs(allowed[places] - given) <= _TOLERANCE)]
+    if off_scale.size:
         raise InputError(
             "The score {score} is not on the scale {scale}. Correct the score, or state another scale.",
-            score=format_number(strays[0]),
+            score=format_number(off_scale[0]),
             scale=Scale.of(allowed.tolist()),
         )
     return places
 
 
 def confusion(gold: ArrayLike, predicted: ArrayLike, scale: Iterable[float]) -> Indices:
-    """Rows are gold grades and columns predicted ones, over the whole scale."""
+    """Return the confusion matrix over the whole scale, with gold grades as rows and predicted ones as columns."""
     grades = sorted(scale)
     cells = positions(gold, grades) * len(grades) + positions(predicted, grades)
     return np.bincount(cells, minlength=len(grades) ** 2).reshape(len(grades), len(grades))
@@ -156,12 +160,12 @@ def accuracy(gold: ArrayLike, predicted: ArrayLike) -> float:
 
 
 def kappa(gold: ArrayLike, predicted: ArrayLike) -> float:
-    """Cohen's kappa, unweighted."""
+    """Return Cohen's kappa, unweighted."""
     return float(Tally.of(gold, predicted).kappa())
 
 
 def qwk(gold: ArrayLike, predicted: ArrayLike, scale: Iterable[float] | None = None) -> float:
-    """Quadratic weighted kappa. With a scale, a grade that is not on it is an error."""
+    """Return the quadratic weighted kappa. With a scale, a grade that is not on it is an error."""
     if scale is not None:
         positions(np.append(gold, predicted), scale)
     return float(Tally.of(gold, predicted).qwk())

@@ -1,4 +1,4 @@
-"""The array types of this package, and division that leaves an undefined figure as NaN."""
+"""The array types of this package, and small helpers on arrays."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -6,12 +6,14 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
+# Values are rounded to so many decimals before they are compared, which drops the noise of float arithmetic.
+PRECISION = 9
 # What rounding leaves of a variance that is really zero.
 _ZERO = 1e-12
 
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
-    """NaN, without a warning, wherever the denominator is not positive."""
+    """Divide, giving NaN without a warning wherever the denominator is not positive."""
     divisor = np.asarray(denominator, dtype=float)
     return np.asarray(np.asarray(numerator, dtype=float) / np.where(divisor > _ZERO, divisor, np.nan))
 
@@ -21,12 +23,6 @@ def codes(labels: ArrayLike) -> Indices:
     return np.unique(labels, return_inverse=True)[1]
 
 
-def ranks(values: Floats) -> Floats:
-    """Equal values share the mean of their ranks. Importing `scipy.stats` for this would triple a report's time."""
-    _, groups, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return np.asarray(counts.cumsum() - (counts + 1) / 2)[groups]
-
-
 def means(groups: Indices, values: ArrayLike, count: int = 0) -> Floats:
-    """The mean of the values of each group; NaN for a group without any."""
+    """Return the mean of the values of each group; NaN for a group without any."""
     return ratio(np.bincount(groups, np.asarray(values, dtype=float), count), np.bincount(groups, minlength=count))

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rotstift.errors import InputError
+from rotstift.stats.arrays import PRECISION
 
 # A plan passes this often when the grades are as good as assumed.
 POWER = 0.9
@@ -21,7 +22,7 @@ LEAST_ASSUMED = 0.4
 
 @dataclass(frozen=True, slots=True)
 class AuditPlan:
-    """Check `size` responses; the target is proven when at most `errors_allowed` of them had a wrong grade.
+    """A plan to check `size` responses, which proves the target if at most `errors_allowed` have a wrong grade.
 
     `everything`: no sample is cheaper than checking all that are unchecked. `size` is 0 where the target would hold
     even if all of those were wrong.
@@ -38,14 +39,14 @@ def check_target(target: float) -> None:
 
 
 def error_budget(attempt: int, confidence: float = 0.95) -> float:
-    """The chance of a false claim that one attempt may spend. Each takes half of what is left, so the sum holds."""
+    """Return the chance of a false claim that an attempt may spend: half of what the earlier ones left."""
     if attempt < 1 or not 0 < confidence < 1:
         raise InputError("An audit needs an attempt counted from 1 and a confidence between 0 and 1.")
     return (1 - confidence) * 0.5**attempt
 
 
 def audit_bound(total: int, unchecked: int, size: int, errors: int, attempt: int, confidence: float = 0.95) -> float:
-    """At least this share of all responses had the right grade when the sample was drawn."""
+    """Return a lower bound on the share of all responses that had the right grade when the sample was drawn."""
     _check_counts(errors, size, unchecked, total)
     budget = error_budget(attempt, confidence)
     possible = range(errors, unchecked - (size - errors) + 1)
@@ -56,7 +57,7 @@ def audit_bound(total: int, unchecked: int, size: int, errors: int, attempt: int
 def plan_audit(
     total: int, unchecked: int, target: float, attempt: int, confidence: float = 0.95, expected_errors: float = 0.0
 ) -> AuditPlan:
-    """A small sample that is likely to prove `target`, if `expected_errors` of the unchecked responses are wrong."""
+    """Plan a small sample that is likely to prove `target`, if `expected_errors` unchecked responses are wrong."""
     _check_counts(unchecked, total)
     check_target(target)
     budget = error_budget(attempt, confidence)
@@ -64,7 +65,7 @@ def plan_audit(
     tolerated = total - bisect_left(range(total), True, key=lambda right: right / total >= target)
     if unchecked <= tolerated:
         return AuditPlan(0, 0)
-    assumed = math.ceil(max(round(expected_errors, 9), math.floor(LEAST_ASSUMED * tolerated)))
+    assumed = math.ceil(max(round(expected_errors, PRECISION), math.floor(LEAST_ASSUMED * tolerated)))
     everything = AuditPlan(unchecked, tolerated, everything=True)
     if assumed > tolerated:
         return everything
@@ -82,11 +83,12 @@ def plan_audit(
 
 
 def chance_to_pass(plan: AuditPlan, unchecked: int, wrong: int) -> float:
-    """How often the plan passes when `wrong` of the unchecked responses have a wrong grade."""
+    """Return how often the plan passes when `wrong` of the unchecked responses have a wrong grade."""
     return _at_most(plan.errors_allowed, unchecked, wrong, plan.size)
 
 
 def _at_most(errors: int, unchecked: int, wrong: int, size: int) -> float:
+    """Return the chance of at most `errors` wrong grades in a sample of `size`."""
     from scipy.stats import hypergeom
 
     if errors >= min(wrong, size):

@@ -19,7 +19,7 @@ class BCubed:
 
 
 def _overlaps(clusters: ArrayLike, gold: ArrayLike) -> Floats:
-    """Answers per cluster (rows) and grade (columns)."""
+    """Count the answers per cluster (rows) and grade (columns)."""
     rows, columns = codes(clusters), codes(gold)
     overlaps = np.zeros((rows.max(initial=-1) + 1, columns.max(initial=-1) + 1))
     np.add.at(overlaps, (rows, columns), 1)
@@ -27,18 +27,22 @@ def _overlaps(clusters: ArrayLike, gold: ArrayLike) -> Floats:
 
 
 def purity(clusters: ArrayLike, gold: ArrayLike) -> float:
-    """The share of answers that have the commonest grade of their cluster. Both arguments hold a label per answer."""
+    """Return the share of answers that have their cluster's commonest grade. Each argument has a label per answer."""
     overlaps = _overlaps(clusters, gold)
     return float(ratio(overlaps.max(axis=1, initial=0).sum(), overlaps.sum()))
 
 
 def inverse_purity(clusters: ArrayLike, gold: ArrayLike) -> float:
-    """The share of answers that lie in the cluster which holds most of their grade."""
+    """Return the share of answers that lie in the cluster which holds most of their grade."""
     return purity(gold, clusters)
 
 
 def b_cubed(clusters: ArrayLike, gold: ArrayLike) -> BCubed:
-    """Averaged over answers: how much of its cluster shares its grade, and how much of its grade its cluster."""
+    """Return B³ precision and recall.
+
+    Per answer, precision is the share of its cluster that has its grade, and recall the share of the answers with its
+    grade that are in its cluster. Both are averaged over the answers.
+    """
     overlaps = _overlaps(clusters, gold)
     precision, recall = (
         float(ratio((overlaps**2 / overlaps.sum(axis=axis, keepdims=True)).sum(), overlaps.sum())) for axis in (1, 0)
@@ -47,7 +51,7 @@ def b_cubed(clusters: ArrayLike, gold: ArrayLike) -> BCubed:
 
 
 def chance_of_misgraded(error_rates: ArrayLike, at_least: int) -> float:
-    """The chance that a learner has `at_least` misgraded items, given each item's error rate and independent errors."""
+    """Return the chance that a learner has `at_least` misgraded items, if the items' errors are independent."""
     from scipy.stats import poisson_binom
 
     return float(np.clip(poisson_binom.sf(at_least - 1, np.asarray(error_rates, dtype=float)), 0, 1))

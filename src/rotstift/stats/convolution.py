@@ -23,7 +23,7 @@ DECIMALS = 6
 _BATCH_NUMBERS = 16_000
 
 _Spectra = NDArray[np.complex64]
-_Singles = NDArray[np.float32]
+_Float32s = NDArray[np.float32]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,13 +35,13 @@ class Layer:
 
     item: int
     points: Floats
-    people: Indices
+    learners: Indices
     answers: Indices
     current: Indices
-    probabilities: _Singles
+    probabilities: _Float32s
 
     @property
-    def doubts(self) -> _Singles:
+    def chances_wrong(self) -> _Float32s:
         """The chance that each response's current grade is wrong."""
         return np.asarray(1 - self.probabilities[np.arange(len(self.current)), self.current])
 
@@ -57,38 +57,40 @@ class _Grid:
     @classmethod
     def of(cls, layers: Sequence[Layer], totals: Floats, cuts: Floats) -> "_Grid":
         heights = [layer.points - layer.points.min() for layer in layers]
-        widest = _per_person(layers, [height.max() for height in heights], len(totals)).max()
+        widest = _per_learner(layers, [height.max() for height in heights], len(totals)).max()
         step = _step(np.concatenate(heights), widest)
         steps = [np.rint(height / step).astype(np.intp) for height in heights]
-        size = int(_per_person(layers, [step.max() for step in steps], len(totals)).max()) + 1
-        now = _per_person(layers, [step[layer.current] for step, layer in zip(steps, layers, strict=True)], len(totals))
+        size = int(_per_learner(layers, [step.max() for step in steps], len(totals)).max()) + 1
+        now = _per_learner(
+            layers, [step[layer.current] for step, layer in zip(steps, layers, strict=True)], len(totals)
+        )
         # Measured from the current total, so that rounding never moves a learner whose grades are all right.
         distances = cuts.round(DECIMALS) - totals.round(DECIMALS)[:, None]
         needed = np.ceil((distances - 0.5 * 10.0**-DECIMALS) / step)
         return cls(steps, (now[:, None] + needed).clip(0, size).astype(np.intp), size)
 
     def waves(self, steps: Indices) -> _Spectra:
-        """The transform of a certain number of steps, one row for each."""
+        """Return the transform of a certain number of steps, one row for each."""
         frequencies = np.arange(self.size // 2 + 1)
         return np.asarray(np.exp(2j * np.pi / self.size * np.outer(steps, frequencies)), dtype=np.complex64)
 
     def tails(self) -> _Spectra:
-        """Row k turns a transform into the chance of k steps or more: the real part of their dot product."""
+        """Return a row per k: the real part of its dot product with a transform is the chance of k steps or more."""
         tails = np.fft.rfft(np.triu(np.ones((self.size + 1, self.size)))) / self.size
         # These frequencies stand for their mirror images too.
         tails[:, 1 : (self.size + 1) // 2] *= 2
         return np.asarray(tails, dtype=np.complex64)
 
 
-def _per_person(layers: Sequence[Layer], values: Sequence[ArrayLike], count: int) -> Floats:
+def _per_learner(layers: Sequence[Layer], values: Sequence[ArrayLike], count: int) -> Floats:
     sums = np.zeros(count)
     for layer, value in zip(layers, values, strict=True):
-        sums[layer.people] += np.asarray(value)
+        sums[layer.learners] += np.asarray(value)
     return sums
 
 
 def _step(heights: Floats, widest: float) -> float:
-    """The largest step that counts all points exactly, thirds included; a coarser one where that takes too many."""
+    """Return the largest step that counts all points exactly, thirds too, or a coarser one if that takes too many."""
     heights = np.unique(heights)
     smallest = heights[heights > 0].min()
     steps = smallest / np.arange(1, MAX_STEPS * smallest / widest + 1).round()
@@ -98,7 +100,7 @@ def _step(heights: Floats, widest: float) -> float:
 
 
 def convolve(layers: Sequence[Layer], totals: Floats, cuts: Floats, reached: Indices) -> tuple[Floats, list[Floats]]:
-    """Each learner's risk, and per layer the chance that each response decides its learner's level."""
+    """Return each learner's risk, and per layer the chance that each response decides its learner's band."""
     grid = _Grid.of(layers, totals, cuts)
     tails, waves = grid.tails(), [grid.waves(steps) for steps in grid.steps]
     bounds = np.pad(grid.thresholds, ((0, 0), (1, 1)), constant_values=((0, 0), (0, grid.size)))
@@ -108,39 +110,40 @@ def convolve(layers: Sequence[Layer], totals: Floats, cuts: Floats, reached: Ind
     expected = [np.zeros_like(layer.probabilities) for layer in layers]
     batch = max(1, _BATCH_NUMBERS // tails.shape[1])
     for start in range(0, len(totals), batch):
-        people = slice(start, start + batch)
-        crossed = tails[grid.thresholds[people]].sum(axis=1)
+        learners = slice(start, start + batch)
+        crossed = tails[grid.thresholds[learners]].sum(axis=1)
         sums = _sweep(layers, waves, start, crossed, expected)
-        risks[people] = 1 - np.einsum("pf,pf->p", tails[floors[people]] - tails[ceilings[people]], sums).real
+        risks[learners] = 1 - np.einsum("pf,pf->p", tails[floors[learners]] - tails[ceilings[learners]], sums).real
     risks = np.where(risks < _NEGLIGIBLE, 0, risks.clip(max=1))
 
     decisive = []
-    for layer, levels in zip(layers, expected, strict=True):
-        moved = abs(levels - levels[np.arange(len(levels)), layer.current][:, None])
+    for layer, bands in zip(layers, expected, strict=True):
+        moved = abs(bands - bands[np.arange(len(bands)), layer.current][:, None])
         chances = np.einsum("rg,rg->r", moved, layer.probabilities).astype(float)
-        decisive.append(np.where((chances >= _NEGLIGIBLE) & (risks[layer.people] > 0), chances, 0))
+        decisive.append(np.where((chances >= _NEGLIGIBLE) & (risks[layer.learners] > 0), chances, 0))
     return risks, decisive
 
 
 def _sweep(
-    layers: Sequence[Layer], waves: Sequence[_Spectra], start: int, after: _Spectra, expected: Sequence[_Singles]
+    layers: Sequence[Layer], waves: Sequence[_Spectra], start: int, after: _Spectra, expected: Sequence[_Float32s]
 ) -> _Spectra:
-    """The transformed totals of a batch of learners. `after` turns a transform into the expected level.
+    """Return the transformed totals of a batch of learners, and fill their rows of `expected`.
 
-    Fills their rows of `expected`: the learner's expected level, if that response had each of its grades.
+    `after` turns a transform into the expected band. A row of `expected` is the learner's expected band if that
+    response had each of its grades.
     """
     product, trail = np.ones_like(after), []
-    for layer, wave, levels in zip(layers, waves, expected, strict=True):
-        rows = slice(*np.searchsorted(layer.people, (start, start + len(after))))
-        people = layer.people[rows] - start
-        if len(people):
+    for layer, wave, bands in zip(layers, waves, expected, strict=True):
+        rows = slice(*np.searchsorted(layer.learners, (start, start + len(after))))
+        learners = layer.learners[rows] - start
+        if len(learners):
             # Real and imaginary parts side by side make these products real, and so twice as fast.
             own = (layer.probabilities[rows] @ wave.view(np.float32)).view(np.complex64)
-            before = product[people]
-            product[people] = before * own
-            trail.append((people, own, before, wave, levels[rows]))
-    for people, own, before, wave, levels in reversed(trail):
-        later = after[people]
-        levels[:] = (before * later).view(np.float32) @ wave.conj().view(np.float32).T
-        after[people] = later * own
+            before = product[learners]
+            product[learners] = before * own
+            trail.append((learners, own, before, wave, bands[rows]))
+    for learners, own, before, wave, bands in reversed(trail):
+        later = after[learners]
+        bands[:] = (before * later).view(np.float32) @ wave.conj().view(np.float32).T
+        after[learners] = later * own
     return product

@@ -1,4 +1,4 @@
-"""Whether the machine treats groups of learners as raters do. An undefined figure is NaN."""
+"""Measures of whether the machine treats groups of learners as raters do. An undefined figure is NaN."""
 
 from dataclasses import dataclass
 
@@ -28,13 +28,13 @@ class Norms:
         )
 
     def dsm(self, group: Tally) -> Floats:
-        """The difference of standardised means: above 0, the machine ranks this group higher than raters do."""
+        """Return the difference of standardised means. Above 0, the machine ranks the group higher than raters do."""
         predicted = ratio(group.predicted - self.predicted_mean, self.predicted_sd)
         return group.mean(predicted - ratio(group.gold - self.gold_mean, self.gold_sd))
 
 
 def explained_by_group(values: Floats, groups: Indices, beyond: Floats | None = None) -> float:
-    """The adjusted R² that group membership adds to a model with one mean for each value of `beyond`."""
+    """Return the adjusted R² that group membership adds to a model with one mean for each value of `beyond`."""
     strata = np.zeros(len(values), dtype=np.intp) if beyond is None else codes(beyond)
     return _adjusted_r2(values, strata, codes(groups)) - _adjusted_r2(values, strata, np.zeros_like(strata))
 

@@ -1,4 +1,7 @@
-"""Who may be on the wrong side of a cut score, and which answers would settle it."""
+"""Placing learners in bands by cut scores: who may be in the wrong one, and which answers would settle it.
+
+A band is a course level, numbered by how many cuts a total reaches.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +15,7 @@ from rotstift.stats.agreement import positions
 from rotstift.stats.arrays import Floats, Indices
 from rotstift.stats.convolution import DECIMALS, Layer, convolve
 
-# The queue is empty when, with this confidence, at most this share of the learners has a wrong level.
+# The queue is empty when, with this confidence, at most this share of the learners is in a wrong band.
 CONFIDENCE, TOLERANCE = 0.95, 0.01
 # The probabilities are estimates themselves. This is the relative error that the stopping rule allows for.
 CALIBRATION_ERROR = 0.3
@@ -38,7 +41,7 @@ class PlacementItem:
 
 
 class Check(NamedTuple):
-    """A distinct answer worth grading. `gain` is the number of learners whose level it is expected to decide."""
+    """A distinct answer worth grading. `gain` is the number of learners whose band it is expected to decide."""
 
     item: int
     answer: int
@@ -47,16 +50,20 @@ class Check(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Placement:
-    """Per learner: the points so far, the level (the number of cuts reached) and the chance that it is wrong.
+    """The learners' bands, with per learner the total so far and the risk, which is the chance that the band is wrong.
 
     `gains` is per item and distinct answer. `confidence` is the chance that the misplaced are within the tolerance.
     """
 
     totals: Floats
-    levels: Indices
+    bands: Indices
     risks: Floats
     gains: tuple[Floats, ...]
     confidence: float
+
+    @property
+    def levels(self) -> Indices:
+        return self.bands
 
     @property
     def expected_misplaced(self) -> float:
@@ -68,7 +75,7 @@ class Placement:
         return self.confidence >= CONFIDENCE or not any(gains.any() for gains in self.gains)
 
     def queue(self, limit: int | None = None) -> list[Check]:
-        """The answers that could move someone across a cut, best first; empty once `done`."""
+        """Return the answers that could move someone across a cut, best first; empty once `done`."""
         if self.done:
             return []
         gains = np.concatenate(self.gains)
@@ -79,51 +86,57 @@ class Placement:
         return list(map(Check, items.tolist(), (best - starts[items]).tolist(), gains[best].tolist()))
 
     def round(self) -> list[Check]:
-        """The best checks of one item: as many as may be made before the queue is worth computing again."""
+        """Return the best checks of one item: as many as may be made before the queue is worth recomputing."""
         size = max(1, len(self.totals) // LEARNERS_PER_CHECK)
         best = np.argmax([np.sort(gains)[-size:].sum() for gains in self.gains] or [0])
-        return replace(self, gains=tuple(gains * (at == best) for at, gains in enumerate(self.gains))).queue(size)
+        only_best = tuple(gains if item == best else np.zeros_like(gains) for item, gains in enumerate(self.gains))
+        return replace(self, gains=only_best).queue(size)
 
 
-def levels(totals: ArrayLike, cuts: ArrayLike) -> Indices:
-    """How many cuts each total reaches. A total equal to a cut reaches it."""
+def bands_reached(totals: ArrayLike, cuts: ArrayLike) -> Indices:
+    """Return how many cuts each total reaches. A total equal to a cut reaches it."""
     bounds, points = (np.asarray(values, dtype=float).round(DECIMALS) for values in (cuts, totals))
     return np.searchsorted(np.sort(bounds), points, side="right")
 
 
+levels = bands_reached
+
+
 def place(items: Sequence[PlacementItem], cuts: Sequence[float], tolerance: float = TOLERANCE) -> Placement:
-    """Levels, risks and the queue in one pass. An unknown grade adds nothing to a total, but counts in its risk."""
+    """Compute the bands, the risks and the queue. An unknown grade adds nothing to a total, but counts in its risk."""
     count = max((int(np.max(item.people, initial=-1)) + 1 for item in items if np.size(item.people)), default=0)
     totals = np.zeros(count)
     for item in items:
         points = item.weight * np.nan_to_num(np.asarray(item.grades, dtype=float))
         totals += np.bincount(_indices(item.people), points[_indices(item.answers)], count)
-    reached = levels(totals, cuts)
+    reached = bands_reached(totals, cuts)
     gains = tuple(np.zeros(len(np.asarray(item.grades))) for item in items)
     layers = [layer for number, item in enumerate(items) for layer in _layers(number, item)] if len(cuts) else []
     if not layers:
         return Placement(totals, reached, np.zeros(count), gains, 1.0)
     risks, decisive = convolve(layers, totals, np.sort(cuts), reached)
-    companies = []
+    group_sizes = []
     for layer, chances in zip(layers, decisive, strict=True):
         shared = np.bincount(layer.answers, chances, len(gains[layer.item]))
         gains[layer.item][:] += shared
         # If this response misplaces its learner, how many does the same wrong grade misplace in all?
-        companies.append(1 + (shared[layer.answers] - chances) / layer.doubts)
-    by_company = np.bincount(np.concatenate(companies).round().astype(np.intp), np.concatenate(decisive)).astype(float)
+        group_sizes.append(1 + (shared[layer.answers] - chances) / layer.chances_wrong)
+    sizes = np.concatenate(group_sizes).round().astype(np.intp)
+    by_group_size = np.bincount(sizes, np.concatenate(decisive)).astype(float)
     tolerated = int(round(tolerance * count, DECIMALS))
-    return Placement(totals, reached, risks, gains, _chance_of_at_most(tolerated, float(risks.sum()), by_company))
+    return Placement(totals, reached, risks, gains, _chance_of_at_most(tolerated, float(risks.sum()), by_group_size))
 
 
-def _chance_of_at_most(tolerated: int, expected: float, by_company: Floats) -> float:
-    """Of the `expected` misplaced learners, a part proportional to `by_company[k]` is misplaced k at a time.
+def _chance_of_at_most(tolerated: int, expected: float, by_group_size: Floats) -> float:
+    """Return the chance that at most `tolerated` learners are misplaced.
 
-    Mishaps arrive at a rate that is itself uncertain, so their number is negative binomial. Panjer's recursion turns
-    it into the distribution of the number of learners.
+    Of the `expected` misplaced learners, a part proportional to `by_group_size[k]` is misplaced k at a time, by one
+    wrong grade. Such grades arrive at a rate that is itself uncertain, so their number is negative binomial. Panjer's
+    recursion turns it into the distribution of the number of learners.
     """
-    if not by_company.any():
+    if not by_group_size.any():
         return 1.0
-    rates = expected * by_company[1:] / by_company.sum() / np.arange(1, len(by_company))
+    rates = expected * by_group_size[1:] / by_group_size.sum() / np.arange(1, len(by_group_size))
     shape = CALIBRATION_ERROR**-2
     sizes = np.pad(rates / (rates.sum() + shape), (0, tolerated))
     chances = np.zeros(tolerated + 1)
@@ -139,6 +152,7 @@ def _indices(values: ArrayLike) -> Indices:
 
 
 def _layers(number: int, item: PlacementItem) -> Iterator[Layer]:
+    """Split an item's unsettled responses into layers that hold at most one response per learner."""
     grades = np.asarray(item.grades, dtype=float)
     known = ~np.isnan(grades)
     current = np.full(len(grades), len(item.scale))
@@ -146,16 +160,16 @@ def _layers(number: int, item: PlacementItem) -> Iterator[Layer]:
     probabilities = np.zeros((len(grades), len(item.scale) + 1), dtype=np.float32)
     probabilities[:, :-1] = np.reshape(item.probabilities, (len(grades), len(item.scale)))
     unsettled = probabilities[np.arange(len(grades)), current] < 1
-    people, answers = _indices(item.people), _indices(item.answers)
+    learners, answers = _indices(item.people), _indices(item.answers)
     # One answer given twice has one grade: it counts double rather than as two independent chances.
-    pairs, times = np.unique((people * len(grades) + answers)[unsettled[answers]], return_counts=True)
+    pairs, times = np.unique((learners * len(grades) + answers)[unsettled[answers]], return_counts=True)
     if not item.weight or not len(pairs):
         return
-    people, answers = np.divmod(pairs, len(grades))
-    turns = np.arange(len(people)) - np.searchsorted(people, people)
-    kinds = turns * (times.max() + 1) + times
-    for kind in np.unique(kinds):
-        chosen = np.flatnonzero(kinds == kind)
+    learners, answers = np.divmod(pairs, len(grades))
+    turns = np.arange(len(learners)) - np.searchsorted(learners, learners)
+    layer_keys = turns * (times.max() + 1) + times
+    for key in np.unique(layer_keys):
+        chosen = np.flatnonzero(layer_keys == key)
         points = np.array([*item.scale, 0.0]) * item.weight * times[chosen[0]]
         given = answers[chosen]
-        yield Layer(number, points, people[chosen], given, current[given], probabilities[given])
+        yield Layer(number, points, learners[chosen], given, current[given], probabilities[given])

@@ -1,4 +1,4 @@
-"""How consistent raters and items are. An undefined figure is NaN.
+"""The reliability of raters and of items. An undefined figure is NaN.
 
 `ratings` has a row per response and a column per rater, with NaN where a rater gave none.
 """
@@ -11,7 +11,10 @@ from rotstift.stats.arrays import Floats, Indices, codes, means, ratio
 
 
 def fleiss_kappa(ratings: Floats) -> float:
-    """Over the responses with two or more ratings. Their number may vary; each response weighs the same."""
+    """Return Fleiss' kappa over the responses with two or more ratings.
+
+    The number of ratings may vary; each response weighs the same.
+    """
     given = ~np.isnan(ratings)
     given &= (given.sum(axis=1) >= 2)[:, None]
     responses, grades = codes(np.nonzero(given)[0]), codes(ratings[given])
@@ -25,7 +28,7 @@ def fleiss_kappa(ratings: Floats) -> float:
 
 
 def error_variance(ratings: Floats) -> float:
-    """The variance of ratings within a response, pooled. Every response needs at least one rating."""
+    """Return the pooled variance of the ratings within a response. Every response needs at least one rating."""
     squares = np.nansum((ratings - _mean_ratings(ratings)[:, None]) ** 2)
     return float(ratio(squares, (~np.isnan(ratings)).sum() - len(ratings)))
 
@@ -39,7 +42,7 @@ class TrueScoreFit:
 
     @classmethod
     def of(cls, machine: Floats, ratings: Floats, rater_error: float) -> "TrueScoreFit":
-        """Every response needs a machine score and at least one rating."""
+        """Estimate the fit. Every response needs a machine score and at least one rating."""
         counts, human = (~np.isnan(ratings)).sum(axis=1), _mean_ratings(ratings)
         total, size = counts.sum(), len(ratings)
         spread = counts @ (human - ratio(counts @ human, total)) ** 2
@@ -66,19 +69,19 @@ class Consistency:
     discrimination: Floats
 
     @classmethod
-    def of(cls, people: Indices, items: Indices, scores: Floats, item_count: int) -> "Consistency":
-        """From one entry per scored response. A person may lack items; their repeated answers to one are averaged.
+    def of(cls, learners: Indices, items: Indices, scores: Floats, item_count: int) -> "Consistency":
+        """Compute both from an entry per scored response. Learners may lack items; repeated responses are averaged.
 
-        Scores are centred on their item's mean, so that a person who happened to get easy items does not look able.
+        Scores are centred on their item's mean, so that a learner who happened to get easy items does not look able.
         """
-        pairs, cells = np.unique(people * item_count + items, return_inverse=True)
-        people, items = np.divmod(pairs, item_count)
+        pairs, cells = np.unique(learners * item_count + items, return_inverse=True)
+        learners, items = np.divmod(pairs, item_count)
         scores = means(cells, scores)
         centred = scores - means(items, scores, item_count)[items]
-        others = (np.bincount(people) - 1)[people]
-        rest = np.bincount(people, centred)[people] - centred
+        others = (np.bincount(learners) - 1)[learners]
+        rest = np.bincount(learners, centred)[learners] - centred
 
-        length = ratio(len(people), len(np.unique(people)))
+        length = ratio(len(learners), len(np.unique(learners)))
         variance = ratio(centred @ centred, len(centred))
         covariance = ratio(centred @ rest, others.sum())
         alpha = ratio(length * covariance, variance + (length - 1) * covariance)

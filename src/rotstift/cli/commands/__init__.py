@@ -1,1 +1,33 @@
-"""One module per command, each with a `command`."""
+"""The commands, one module each."""
+
+from rotstift.cli.commands import (
+    adapt,
+    demo,
+    evaluate,
+    experiment,
+    export,
+    grade,
+    inspect,
+    models,
+    rubric,
+    score,
+    simulate,
+    status,
+    train,
+)
+
+COMMANDS = {
+    "adapt": adapt.command,
+    "demo": demo.command,
+    "evaluate": evaluate.command,
+    "experiment": experiment.command,
+    "export": export.command,
+    "grade": grade.command,
+    "inspect": inspect.command,
+    "models": models.command,
+    "rubric": rubric.command,
+    "score": score.command,
+    "simulate": simulate.command,
+    "status": status.command,
+    "train": train.command,
+}

@@ -42,15 +42,16 @@ def command(
     rules = load_rubric(rubric)
     sitting = read_files(files, **reading)
     languages = imitation_languages(sitting, rules, language)
-    rated = [(r, r.score) for r in sitting.responses if r.score is not None and r.item in languages]
+    rated = [response for response in sitting.responses if response.score is not None and response.item in languages]
     if not rated:
         raise InputError(
             "No response has a score from a person. Put the raters' scores in a column “human_score”, "
             "or name their column with --column score=NAME."
         )
-    code = one_language(languages[response.item] for response, _ in rated)
-    pairs = [(response.stimulus, response.text) for response, _ in rated]
-    scores, items = [score for _, score in rated], [response.item for response, _ in rated]
+    items = [response.item for response in rated]
+    code = one_language(languages[item] for item in items)
+    pairs = [(response.stimulus, response.text) for response in rated]
+    scores = [response.score for response in rated if response.score is not None]
     with progress_bar("Trying settings") as progress:
         adaptation = compare_with_raters(pairs, scores, items, rules, code, scorer, progress=progress)
     click.echo("\n".join(_report(adaptation)))

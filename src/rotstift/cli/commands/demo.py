@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 from rotstift.cli import demo
-from rotstift.cli.serving import serve_page, serving_options, take_settings
+from rotstift.cli.serving import pop_project_settings, serve_page, serving_options
 
 
-@click.command("demo")
+@click.command()
 @serving_options
 def command(**options: Any) -> None:
     """Open a simulated German sitting with short answers and imitations.
@@ -19,7 +19,7 @@ def command(**options: Any) -> None:
     from rotstift.project import Project
     from rotstift.tables import read_sitting
 
-    settings, path = take_settings(options), options["path"] or Path("demo.rotstift")
+    settings, path = pop_project_settings(options), options["path"] or Path("demo.rotstift")
     if not path.exists():
         sitting = read_sitting(demo.RESPONSES, items=demo.ITEMS)
         Project.create(path, sitting, title="Demo", simulated=True, **settings).close()

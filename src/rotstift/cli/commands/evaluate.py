@@ -74,8 +74,8 @@ def _from_project(file: Path, options: dict[str, Any]) -> "Ratings":
 
 def _from_table(file: Path, options: dict[str, Any]) -> "Ratings":
     from rotstift.language.text import normalise
-    from rotstift.report.validity.imitations import with_deviations
-    from rotstift.report.validity.reading import Choices, read_ratings
+    from rotstift.report.validity.reading.imitations import with_deviations
+    from rotstift.report.validity.reading.table import Choices, read_ratings
 
     table = read_table(file)
     if not options["gold"] or not options["predicted"]:
@@ -83,7 +83,10 @@ def _from_table(file: Path, options: dict[str, Any]) -> "Ratings":
             f"Name the human scores with --gold and the machine's with --predicted. "
             f"The columns are: {', '.join(map(repr, table.headers[:30]))}."
         )
-    scales = {normalise(item): Scale.parse(text) for item, _, text in (one.rpartition("=") for one in options["scale"])}
+    scales = {}
+    for stated in options["scale"]:
+        item, _, grades = stated.rpartition("=")
+        scales[normalise(item)] = Scale.parse(grades)
     columns = {name: options[name] for name in ("gold", "predicted", "student", "item", "group")}
     choices = Choices(
         **columns,

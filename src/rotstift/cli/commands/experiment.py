@@ -11,8 +11,8 @@ from rotstift.cli.languages import language_option, settle_languages
 from rotstift.cli.progress import progress_bar
 from rotstift.cli.reading import input_files, read_files, reading_options
 from rotstift.cli.reporting import report_options, reporter
-from rotstift.cli.training import take_settings, training_options
-from rotstift.experiments.names import SCORERS
+from rotstift.cli.training import pop_training_settings, training_options
+from rotstift.experiments.settings import SCORERS
 from rotstift.records import Progress
 
 
@@ -59,7 +59,7 @@ def command(
     from rotstift.imitation import load_rubric
     from rotstift.report.imitation import imitation_report
 
-    settings = take_settings(options)
+    settings = pop_training_settings(options)
     deliver = reporter(output, as_json, input_files(files, options["items"]), "experiment")
     sitting = read_files(files, **options)
     rules = load_rubric(rubric)

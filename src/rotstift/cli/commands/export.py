@@ -19,7 +19,7 @@ _LAYOUTS = {name: str(export.description) for name, export in EXPORTS.items()}
 _LAYOUTS["pseudonyms"] = "The whole project, with pseudonyms for the learners"
 
 
-@click.command("export", epilog="\b\nLayouts:\n" + "\n".join(f"  {name:11}{text}" for name, text in _LAYOUTS.items()))
+@click.command(epilog="\b\nLayouts:\n" + "\n".join(f"  {name:11}{text}" for name, text in _LAYOUTS.items()))
 @click.argument("path", metavar="PROJECT", type=click.Path(dir_okay=False, path_type=Path))
 @click.option(
     "-o", "--output", required=True, type=click.Path(path_type=Path), help="A .csv or .xlsx file, for tables."
@@ -70,7 +70,9 @@ def command(
         exports.check_path(project, output, layout)
         with progress_bar("Preparing") as progress:
             project.prepare(progress)
-        _accept(project, [sheet.item.id for sheet in exports.held_back(project) if accept_all] + list(accept))
+        if accept_all:
+            accept = [*(sheet.item.id for sheet in exports.held_back(project)), *accept]
+        _accept(project, accept)
         if missing:
             project.configure(missing=missing)
         receipt = exports.export(project, output, layout, german_excel=german_excel, language=language)
@@ -88,7 +90,7 @@ def command(
 
 
 def _accept(project: "Project", items: Sequence[str]) -> None:
-    """All items are looked up first, so that a mistyped one leaves the others as they were."""
+    """Accept the items' suggestions. All are looked up first, so that a mistyped one changes nothing."""
     from rotstift.project import acceptance
 
     for sheet in [_named(project, item) for item in dict.fromkeys(items)]:

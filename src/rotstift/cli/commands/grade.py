@@ -8,7 +8,7 @@ from click.core import ParameterSource
 
 from rotstift.cli.languages import check_stimulus_languages
 from rotstift.cli.reading import read_files, reading_options, say_if_unscored
-from rotstift.cli.serving import serve_page, serving_options, take_settings
+from rotstift.cli.serving import pop_project_settings, serve_page, serving_options
 from rotstift.files import is_database
 
 if TYPE_CHECKING:
@@ -17,9 +17,11 @@ if TYPE_CHECKING:
 
 _READING = ("items", "columns", "attempts", "scale")
 _CHANGES_SHOWN = 50
+# A file that lacks more than this share of a project's learners is probably from another sitting.
+_MOST_ABSENT = 0.2
 
 
-@click.command("grade")
+@click.command()
 @click.argument("files", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--use-scores", is_flag=True, help="Count people's scores in the file as decisions, not only as gold.")
 @click.option(
@@ -40,7 +42,7 @@ def command(files: tuple[Path, ...], use_scores: bool, reuse: Path | None, **opt
     from rotstift.project.storage.store import SUFFIX
 
     source = click.get_current_context().get_parameter_source
-    settings = take_settings(options)
+    settings = pop_project_settings(options)
     reading = {name: options[name] for name in _READING if source(name) is ParameterSource.COMMANDLINE}
     named: Path | None = options["path"]
     if named is None and files and (files[0].suffix == SUFFIX or is_database(files[0])):
@@ -50,9 +52,9 @@ def command(files: tuple[Path, ...], use_scores: bool, reuse: Path | None, **opt
     if not files and (named is None or (options["path"] and not named.exists())):
         serve_page(None, options, settings)
         return
-    # One of several files may be named after a learner.
-    origin = (files[0].resolve().parent if files[1:] else files[0].resolve()) if files else Path()
-    path, scores_from = named or Path(origin.stem + SUFFIX), origin.name if use_scores else ""
+    origin = _origin(files)
+    path = named or Path(origin.stem + SUFFIX)
+    scores_from = origin.name if use_scores else ""
     if files and not path.exists():
         sitting = read_files(files, **reading)
         if use_scores:
@@ -69,8 +71,16 @@ def command(files: tuple[Path, ...], use_scores: bool, reuse: Path | None, **opt
         serve_page(project, options, settings)
 
 
+def _origin(files: tuple[Path, ...]) -> Path:
+    """Return the file that names the project, or the folder of several, since those may be named after learners."""
+    if not files:
+        return Path()
+    first = files[0].resolve()
+    return first.parent if len(files) > 1 else first
+
+
 def _check_stimuli(sitting: "Sitting", given: dict[str, Any]) -> None:
-    """A refusal for the language's sake must say that it was found, and how to name another."""
+    """Refuse imitations in a language that the rubric cannot score, with advice on the command's options."""
     from rotstift.language.items import choose_languages
     from rotstift.project.settings import Settings
 
@@ -84,6 +94,7 @@ def _check_stimuli(sitting: "Sitting", given: dict[str, Any]) -> None:
 def _add(
     project: "Project", files: tuple[Path, ...], reading: dict[str, Any], scores_from: str, *, named: bool
 ) -> None:
+    """Add a later export to an existing project, and list what changed."""
     from rotstift.project.imports import importing
     from rotstift.report.page import printable, shortened
 
@@ -91,7 +102,7 @@ def _add(
     if scores_from:
         say_if_unscored(sitting)
     # Platforms give every export of a test the same file name, also next term's.
-    if not named and importing.preview(project.store, sitting).absent > len(project.people) / 5:
+    if not named and importing.preview(project.store, sitting).absent > _MOST_ABSENT * len(project.people):
         raise click.ClickException(
             f"{project.path} exists already, and many of its people are not in this file. "
             f"Give --project with a new name, or --project {project.path} to add the file to it."

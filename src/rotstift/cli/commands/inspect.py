@@ -28,7 +28,7 @@ def command(files: tuple[Path, ...], language: str | None, **options: Any) -> No
         click.echo(str(note))
     if languages.unclear:
         click.echo(f"The language of these items is unclear: {quoted(languages.unclear)}. Name it with --language.")
-    answers = Counter(response.item for response in sitting.responses)
+    responses = Counter(response.item for response in sitting.responses)
     blanks = Counter(response.item for response in sitting.responses if not response.text)
     scored = Counter(response.item for response in sitting.responses if response.score is not None)
     click.echo(f"\n{'answers':>7}  {'blank':>5}  {'scored':>6}  {'kind':<12}  item")
@@ -37,4 +37,4 @@ def command(files: tuple[Path, ...], language: str | None, **options: Any) -> No
         label = shorten(item.id if text in ("", item.id) else f"{item.id}: {text}", 80, placeholder="…")
         kind = item.kind.value if item.included else "not graded"
         scale = f"  [{item.scale}]" if item.scale else ""
-        click.echo(f"{answers[item.id]:>7}  {blanks[item.id]:>5}  {scored[item.id]:>6}  {kind:<12}  {label}{scale}")
+        click.echo(f"{responses[item.id]:>7}  {blanks[item.id]:>5}  {scored[item.id]:>6}  {kind:<12}  {label}{scale}")

@@ -32,7 +32,8 @@ def command(folder: Path | None, check: bool) -> None:
         return
     if check and (missing := missing_models()):
         raise click.ClickException(f"Not on this machine: {', '.join(missing)}. Run: rotstift models")
-    for model in (*WORKING_MODELS, *filter(is_present, [TRAINING_MODEL])):
+    models = (*WORKING_MODELS, TRAINING_MODEL) if is_present(TRAINING_MODEL) else WORKING_MODELS
+    for model in models:
         if not check:
             repair(model)
         elif not is_sound(model, expected_folder(model)):

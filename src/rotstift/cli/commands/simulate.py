@@ -10,7 +10,7 @@ from rotstift.cli.languages import language_option, report_languages
 from rotstift.cli.progress import progress_bar
 from rotstift.cli.reading import input_files, read_files, reading_options
 from rotstift.cli.reporting import report_options, reporter
-from rotstift.experiments.names import DEFAULT_METHODS, FEWEST_ANSWERS, METHODS, ORDERS
+from rotstift.experiments.settings import DEFAULT_METHODS, FEWEST_ANSWERS, METHODS, ORDERS
 
 _EFFORT_ONLY = {"methods": "--method", "target": "--target", "all_responses": "--all-responses"}
 
@@ -73,7 +73,10 @@ def command(
 
     A simulated rater gives the file's grade to whatever a method asks for.
     """
-    _refuse_unused(_EFFORT_ONLY if clustering else {"orders": "--orders"}, "with" if clustering else "without")
+    if clustering:
+        _refuse_unused(_EFFORT_ONLY, "with")
+    else:
+        _refuse_unused({"orders": "--orders"}, "without")
     deliver = reporter(output, as_json, input_files(files, reading["items"]), "clustering" if clustering else "effort")
     sitting = read_files(files, **reading)
 

@@ -13,13 +13,13 @@ if TYPE_CHECKING:
     from rotstift.project.grading.sheet import Sheet
 
 
-@click.command("status")
+@click.command()
 @click.argument("path", metavar="PROJECT", type=click.Path(dir_okay=False, path_type=Path))
 def command(path: Path) -> None:
     """Show each item's progress, the audits' bounds, and the placement."""
     from rotstift.project import Project, audits, provisional
     from rotstift.project.levels import place_learners
-    from rotstift.report.page import Number, Table, Text, printable, shortened
+    from rotstift.report.page import Number, ReportTable, Text, printable, shortened
 
     with Project(path, shared=True, upgrade=False) as project:
         with progress_bar("Preparing") as progress:
@@ -27,29 +27,28 @@ def command(path: Path) -> None:
         rows: list[list[Text]] = [
             [
                 shortened(sheet.item.id, 40),
-                *(
-                    Number(len(found), 0)
-                    for found in (sheet.answers, sheet.graded_singly, sheet.disputed, sheet.put_off)
-                ),
+                Number(len(sheet.answers), 0),
+                Number(len(sheet.graded_singly), 0),
+                Number(len(sheet.disputed), 0),
+                Number(len(sheet.put_off), 0),
                 Number(sheet.status.expected_accuracy, 1, percent=True),
                 _progress(sheet),
             ]
             for sheet in project.included
         ]
         headers = ["item", "answers", "decided", "disputed", "unsure", "expected accuracy", ""]
-        click.echo(Table(project.settings.title, headers, rows).text())
+        click.echo(ReportTable(project.settings.title, headers, rows).text())
         for line in _open_questions(project):
             click.echo(printable(line))
         for claim in audits.claims(project):
-            if claim.audit.passed:
+            audit = claim.audit
+            name = f"Audit {audit.design.attempt}, of {len(audit.design.items)} items"
+            if audit.passed:
                 bound = Number.at_least(claim.bound_now, 1)
-                click.echo(
-                    f"Audit {claim.audit.design.attempt}, of {len(claim.audit.design.items)} items: with 95% "
-                    f"confidence, at least {bound} of their responses have the right grade."
-                )
+                click.echo(f"{name}: with 95% confidence, at least {bound} of their responses have the right grade.")
             else:
-                ended = "was given up" if claim.audit.outcome and claim.audit.outcome.bound is None else "failed"
-                click.echo(f"Audit {claim.audit.design.attempt}, of {len(claim.audit.design.items)} items, {ended}.")
+                ended = "was given up" if audit.outcome and audit.outcome.bound is None else "failed"
+                click.echo(f"{name}, {ended}.")
         if project.settings.cuts:
             levels = place_learners(project)
             click.echo(f"Learners expected to be on the wrong level: {levels.misplaced:.1f} of {levels.placed.sum()}.")
@@ -66,6 +65,7 @@ def _progress(sheet: "Sheet") -> str:
 
 
 def _open_questions(project: "Project") -> Iterator[str]:
+    """Yield a line for each thing that the owner should settle or know: languages, scales, scorer versions."""
     from rotstift.language.items import stored_languages
     from rotstift.tables.summary import quoted
 

@@ -9,7 +9,7 @@ import click
 from rotstift.cli.languages import language_option
 from rotstift.cli.progress import progress_bar
 from rotstift.cli.reading import read_files, reading_options
-from rotstift.cli.training import take_settings, training_options
+from rotstift.cli.training import pop_training_settings, training_options
 from rotstift.tables.summary import quoted
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def command(files: tuple[Path, ...], output: Path, rubric: str, language: str | 
     from rotstift.imitation import load_rubric
     from rotstift.language.items import choose_languages
 
-    settings, rules = take_settings(options), load_rubric(rubric)
+    settings, rules = pop_training_settings(options), load_rubric(rubric)
     sitting = read_files(files, **options)
     responses, left_out = scored_imitations(sitting.responses, rules)
     rated = {response.item for response in responses}

@@ -1,19 +1,21 @@
-"""The figures for each item, for people's totals and for groups of learners."""
+"""The figures for each item, for learners' totals and for groups of learners."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.stats import rankdata
 
 from rotstift.messages import Message
-from rotstift.report.validity.agreement import Comparison
-from rotstift.report.validity.metrics import NO_PAIRS, NO_SCORES, Figure, Figures
-from rotstift.report.validity.sample import Labels, Sample
-from rotstift.stats.arrays import Floats, codes, means, ranks, ratio
+from rotstift.report.validity.figures.agreement import Comparison
+from rotstift.report.validity.figures.metrics import NO_PAIRS, NO_SCORES, Figure, Figures
+from rotstift.report.validity.figures.sample import Labels, Sample
+from rotstift.stats.arrays import PRECISION, Floats, codes, means, ratio
 from rotstift.stats.fairness import Norms, explained_by_group
 from rotstift.stats.reliability import Consistency
 
 MAX_GROUPS = 200
-NO_PEOPLE = Message("The data do not say who gave which response.")
+_FEWEST_TO_CORRELATE = 3
+NO_LEARNERS = Message("The data do not say who gave which response.")
 NO_ITEMS = Message("The data do not say to which item a response belongs.")
 NO_DIRECTION = Message(
     "These grades may be school marks, and nobody has said which end is the best. "
@@ -23,7 +25,10 @@ NO_DIRECTION = Message(
 
 @dataclass(frozen=True, slots=True)
 class ItemAnalysis:
-    """The test as one set of scores shows it. `test` is named human, machine or final; `items` follows the items."""
+    """The test's alpha and each item's difficulty and discrimination, by one set of scores.
+
+    `test` is named human, machine or final, after that set.
+    """
 
     test: Figures
     items: tuple[Figures, ...]
@@ -34,8 +39,8 @@ class ItemAnalysis:
         items = sample.items.codes[rows]
         shares = means(items, (sample.attained(scores) / sample.range)[rows], count)
         points = scores * sample.direction * sample.weights
-        consistency = Consistency.of(sample.people.codes[rows], items, points[rows], count)
-        why = NO_PEOPLE if sample.ratings.students is None else NO_ITEMS if sample.ratings.items is None else None
+        consistency = Consistency.of(sample.learners.codes[rows], items, points[rows], count)
+        why = NO_LEARNERS if sample.ratings.students is None else NO_ITEMS if sample.ratings.items is None else None
         sizes = np.bincount(items, minlength=count).tolist()
         return cls(
             Figures.of(name, len(rows), Figure.of("alpha", consistency.alpha, why=why if len(rows) else NO_SCORES)),
@@ -72,7 +77,7 @@ def item_agreement(sample: Sample) -> tuple[Figures, ...]:
 
 @dataclass(frozen=True, slots=True)
 class Totals:
-    """Each person's share of the attainable points, over their responses that have both scores.
+    """Each learner's share of the attainable points, over their responses that have both scores.
 
     The shares are left out where a scale's direction is unclear.
     """
@@ -85,20 +90,24 @@ class Totals:
     def of(cls, sample: Sample) -> "Totals":
         known = sample.ratings.students is not None
         rows = sample.compared[(sample.weights[sample.compared] > 0) & known]
-        people = codes(sample.people.codes[rows])
-        # Plain sums would correlate merely because some people answered more items than others.
-        attainable = np.bincount(people, (sample.range * sample.weights)[rows])
+        learners = codes(sample.learners.codes[rows])
+        # Plain sums would correlate merely because some learners answered more items than others.
+        attainable = np.bincount(learners, (sample.range * sample.weights)[rows])
         human, machine = (
-            ratio(np.bincount(people, (sample.attained(scores) * sample.weights)[rows]), attainable).round(9)
+            ratio(np.bincount(learners, (sample.attained(scores) * sample.weights)[rows]), attainable).round(PRECISION)
             for scores in (sample.gold, sample.machine)
         )
-        varied = len(human) >= 3 and np.ptp(human) > 0 and np.ptp(machine) > 0
-        why = NO_PEOPLE if not known else None if len(rows) else NO_PAIRS
-        figures = (
-            Figure.of(key, np.corrcoef(values(human), values(machine))[0, 1] if varied else np.nan, why=why)
-            for key, values in (("totals_correlation", np.array), ("totals_rank_correlation", ranks))
+        linear = by_rank = np.nan
+        if len(human) >= _FEWEST_TO_CORRELATE and np.ptp(human) > 0 and np.ptp(machine) > 0:
+            linear = np.corrcoef(human, machine)[0, 1]
+            by_rank = np.corrcoef(rankdata(human), rankdata(machine))[0, 1]
+        why = NO_LEARNERS if not known else None if len(rows) else NO_PAIRS
+        correlations = Figures.of(
+            "",
+            len(human),
+            Figure.of("totals_correlation", linear, why=why),
+            Figure.of("totals_rank_correlation", by_rank, why=why),
         )
-        correlations = Figures.of("", len(human), *figures)
         if any(scale.direction_unclear for scale in sample.scales):
             return cls(correlations, (), ())
         return cls(correlations, tuple(human.tolist()), tuple(machine.tolist()))
@@ -106,14 +115,14 @@ class Totals:
 
 @dataclass(frozen=True, slots=True)
 class Groups:
-    """Largest first. `explained` is the share of the machine's error that the groups account for."""
+    """The agreement per group, largest first. `explained` is the share of the machine's error that groups explain."""
 
     groups: tuple[Figures, ...]
     explained: Figures
 
     @classmethod
     def of(cls, sample: Sample, overall: Comparison) -> "Groups | Message":
-        """Or the reason why there is nothing to compare. A response without a group is in none."""
+        """Compare the groups, or say why there is nothing to compare. A response without a group is left out."""
         if sample.ratings.groups is None:
             return Message("The data have no groups, such as first language, so none were compared.")
         labels = Labels.of(sample.ratings.groups)

@@ -9,8 +9,8 @@ import numpy as np
 from rotstift.messages import Message, decimal_sign
 from rotstift.report.page import shortened
 from rotstift.report.plots import BLUE, GREY, RED, Plot
-from rotstift.report.validity.metrics import LIMITS, METRICS, Figures
-from rotstift.report.validity.parts import Totals
+from rotstift.report.validity.figures.breakdowns import Totals
+from rotstift.report.validity.figures.metrics import LIMITS, METRICS, Figures
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -21,6 +21,8 @@ _HALF_PAGE = (3.9, 3.12)
 
 
 def shares_plot(scores: Sequence[Figures]) -> Plot:
+    """Plot how often the raters and the machine gave each score."""
+
     def draw(axes: "Axes", language: str) -> None:
         places = np.arange(len(scores))
         styles = {
@@ -41,7 +43,8 @@ def shares_plot(scores: Sequence[Figures]) -> Plot:
 
 
 def totals_plot(totals: Totals) -> Plot:
-    # People on one spot share a dot, which keeps the page small for thousands of them.
+    """Plot each learner's machine total against their human total."""
+    # Learners on one spot share a dot, which keeps the page small for thousands of them.
     spots = Counter(zip(np.round(totals.human, 2) * 100, np.round(totals.machine, 2) * 100, strict=True))
     (human, machine), sizes = np.array(list(spots)).T, np.array(list(spots.values()))
 
@@ -59,6 +62,7 @@ def totals_plot(totals: Totals) -> Plot:
 
 
 def items_plot(items: Sequence[Figures]) -> Plot:
+    """Plot the items with the lowest QWK."""
     defined = [item for item in items if item["qwk"].value is not None]
     lowest = sorted(defined, key=lambda item: item["qwk"].value or 0)[:MOST_ROWS]
 
@@ -72,6 +76,7 @@ def items_plot(items: Sequence[Figures]) -> Plot:
 
 
 def groups_plot(groups: Sequence[Figures]) -> Plot:
+    """Plot the DSM of the largest groups."""
     shown = [group for group in groups if group["dsm"].value is not None][:MOST_ROWS]
 
     def draw(axes: "Axes", language: str) -> None:

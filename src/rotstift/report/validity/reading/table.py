@@ -10,7 +10,7 @@ from rotstift.language.text import answer_key, normalise
 from rotstift.messages import Message
 from rotstift.records import Scale
 from rotstift.report.ratings import Ratings, Scores
-from rotstift.report.validity.sample import infer_scale
+from rotstift.report.validity.figures.sample import infer_scale
 from rotstift.tables import Table
 from rotstift.tables.reading.roles import DETAILS, header_key
 from rotstift.tables.reading.score_origins import ScoreReader
@@ -27,7 +27,7 @@ _SECOND_RATER = re.compile(
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Choices:
-    """Column names as the user gave them. None asks for a guess; an empty name switches the column off."""
+    """The columns and scales that the user named. None asks for a guess; an empty name switches a column off."""
 
     gold: str
     predicted: str
@@ -41,6 +41,7 @@ class Choices:
 
 
 def read_ratings(table: Table, choices: Choices) -> Ratings:
+    """Read the ratings from a table, guessing the columns that `choices` leaves open."""
     gold, predicted = table.index(choices.gold), table.index(choices.predicted)
     raters = [gold, *_second_raters(table, choices.second, gold, predicted)]
     if len({predicted, *raters}) <= len(raters):
@@ -70,7 +71,7 @@ def read_ratings(table: Table, choices: Choices) -> Ratings:
         machine=scores[predicted],
         human={table.headers[at]: scores[at] for at in raters},
         gold=scores[gold],
-        students=_students(table, student),
+        students=_learners(table, student),
         items=items,
         groups=_labels(table, group, answer_key),
         scale=choices.scale,
@@ -84,8 +85,9 @@ def read_ratings(table: Table, choices: Choices) -> Ratings:
 
 
 def _human_scores(table: Table, column: int, reader: ScoreReader) -> list[float | None]:
+    """Read a rater's column, and refuse one that holds only Rotstift's own scores."""
     scores = reader.read(table, column, named=True).by_people
-    if set(scores) == {None} != set(table.grades(column)):
+    if set(scores) == {None} and set(table.grades(column)) != {None}:
         raise InputError(
             "{file}: the scores in the column “{name}” are Rotstift's own, so they cannot stand for a rater's. "
             "Name a column of people's scores. If raters have checked this one, rename it to “human_score”.",
@@ -102,7 +104,7 @@ def _column(table: Table, chosen: str | None, guesses: Sequence[int]) -> int | N
 
 
 def _labels(table: Table, column: int | None, key: Callable[[str], str] = normalise) -> list[str] | None:
-    """Cells with one key are one label, spelt as the first of them."""
+    """Read a column of labels. Cells with the same key are one label, spelt as the first of them."""
     if column is None:
         return None
     cells, spellings = table.cells(column), dict[str, str]()
@@ -110,14 +112,14 @@ def _labels(table: Table, column: int | None, key: Callable[[str], str] = normal
     return list(map(labels.__getitem__, cells))
 
 
-def _students(table: Table, column: int | None) -> list[str] | None:
-    """Rows without a name are not all one person."""
+def _learners(table: Table, column: int | None) -> list[str] | None:
+    """Read the learners' names. Each row without one counts as a learner of its own."""
     names = _labels(table, column)
     return names and [name or f"#{number}" for name, number in zip(names, table.numbers, strict=True)]
 
 
 def _second_raters(table: Table, chosen: Sequence[str] | None, gold: int, predicted: int) -> list[int]:
-    """Unless they are named: columns of numbers that are called like the gold column, but for a final digit."""
+    """Return the further raters' columns: those named, else those of grades called like `gold` or like “rater2”."""
     if chosen is not None:
         return [table.index(name) for name in chosen if name]
     sibling = re.compile(re.escape(re.sub(r"\d$", "", header_key(table.headers[gold]))) + r"\d")
@@ -131,7 +133,7 @@ def _second_raters(table: Table, chosen: Sequence[str] | None, gold: int, predic
 
 
 def _scales(table: Table, items: Sequence[str] | None, column: int | None, choices: Choices) -> dict[str, Scale]:
-    """What the user stated comes before the file's own column of scales."""
+    """Return the scales by item. What the user stated comes before the file's own column of scales."""
     for name in choices.scales.keys() - set(items or ()):
         raise InputError("{file} has no item “{name}”. Check the name before the = sign.", file=table.file, name=name)
     scales: dict[str, Scale] = {}

@@ -2,18 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from rotstift.errors import InputError
+from rotstift.imitation import Deviation, Rubric, load_rubric, score_imitations
+from rotstift.language.items import Languages, choose_languages
 from rotstift.messages import Message
 from rotstift.records import Item, Progress, Response
 from rotstift.report.ratings import Ratings
 from rotstift.tables import Table
 from rotstift.tables.summary import quoted
-
-if TYPE_CHECKING:
-    from rotstift.imitation import Rubric
-    from rotstift.language.items import Languages
 
 
 def with_deviations(
@@ -24,21 +21,23 @@ def with_deviations(
     scorer: str | None = None,
     progress: Progress | None = None,
 ) -> Ratings:
-    """Add each response's deviations, if the table has stimuli. Unless a setting asks for them, a failure is a note."""
+    """Add each response's deviations to the ratings, if the table has stimuli.
+
+    A failure is only a note in the report, unless a rubric, language or scorer was asked for.
+    """
     roles = table.roles()
     stimuli, texts, stated = (table.cells(roles.get(role)) for role in ("stimulus", "response", "language"))
     rows = [row for row, stimulus in enumerate(stimuli) if stimulus.strip()]
     if "response" not in roles or not rows:
         return ratings
-    from rotstift.imitation import Deviation, load_rubric, score_imitations
-
     used = {"rubric": rubric or "weit", "scorer": scorer or "rules"}
     rules, pairs = load_rubric(used["rubric"]), {row: (stimuli[row], texts[row]) for row in rows}
     given = {stimuli[row]: language or stated[row] for row in rows if language or stated[row].strip()}
     found: dict[int, Sequence[Deviation]] = {}
     try:
         languages = _languages([*pairs.values()], given, rules)
-        for code in (codes := dict.fromkeys(languages.codes.values())):
+        codes = dict.fromkeys(languages.codes.values())
+        for code in codes:
             own = [row for row in rows if languages.codes[stimuli[row]] == code]
             scores = score_imitations(map(pairs.__getitem__, own), rules, code, used["scorer"], progress=progress)
             found |= {row: score.deviations for row, score in zip(own, scores, strict=True)}
@@ -56,16 +55,13 @@ def with_deviations(
     )
 
 
-def _languages(pairs: Sequence[tuple[str, str]], given: dict[str, str], rubric: "Rubric") -> "Languages":
-    """By stimulus. One that is unclear, or was found and cannot be scored, is refused."""
-    from rotstift.language.items import choose_languages
-
+def _languages(pairs: Sequence[tuple[str, str]], given: dict[str, str], rubric: Rubric) -> Languages:
+    """Choose each stimulus's language. Refuse one that is unclear, or that was detected and cannot be scored."""
     stimuli = dict.fromkeys(stimulus for stimulus, _ in pairs)
     items = [Item(stimulus, stimulus=stimulus, language=given.get(stimulus, "")) for stimulus in stimuli]
     languages = choose_languages(items, (Response("", *pair) for pair in pairs), among=rubric.languages)
-    if doubtful := [
-        text for text in stimuli if text in languages.found and languages.codes[text] not in rubric.languages
-    ]:
+    doubtful = [text for text in stimuli if text in languages.found and languages.codes[text] not in rubric.languages]
+    if doubtful:
         raise InputError(
             "The language of these stimuli is unclear, or is none that the rubric {rubric} scores ({known}): "
             "{stimuli}. Name it with --language.",

@@ -7,6 +7,7 @@ from typing import SupportsFloat
 
 from rotstift.messages import Message
 from rotstift.report.page import Cell, Number
+from rotstift.stats.arrays import PRECISION
 
 NO_PAIRS = Message("No response has both a human and a machine score.")
 NO_SECOND = Message("No response has a machine score and two human scores.")
@@ -21,6 +22,8 @@ _TOTALS_CONSTANT = Message("This needs three or more people whose totals differ.
 
 @dataclass(frozen=True, slots=True)
 class Metric:
+    """How a figure is labelled and written, and the usual reason why it is undefined."""
+
     label: Message
     undefined: Message = NO_SCORES
     percent: bool = False
@@ -29,13 +32,13 @@ class Metric:
 
 @dataclass(frozen=True, slots=True)
 class Limit:
-    """A figure should reach `least`, or stay `within` this distance of 0."""
+    """A customary limit: a figure should reach `least`, or stay `within` this distance of 0."""
 
     least: float = -math.inf
     within: float = math.inf
 
     def missed(self, value: float) -> bool:
-        value = round(value, 9)
+        value = round(value, PRECISION)
         return value < self.least or abs(value) > self.within
 
 
@@ -118,7 +121,7 @@ class Figure:
     def of(
         cls, key: str, value: SupportsFloat, interval: tuple[float, float] | None = None, why: Message | None = None
     ) -> "Figure":
-        """`why` replaces the metric's usual reason, should the value be NaN."""
+        """Make a figure, which is undefined if the value is NaN. `why` then replaces the metric's usual reason."""
         if math.isfinite(value):
             return cls(key, float(value), interval)
         return cls(key, None, undefined=why or METRICS[key].undefined)
@@ -132,10 +135,11 @@ class Figure:
         return self.value is not None and self.key in LIMITS and LIMITS[self.key].missed(self.value)
 
     def number(self) -> Number:
-        """With more digits where rounding would make a missed limit look met."""
+        """Return the value for display, with more digits where rounding would make a missed limit look met."""
         metric = METRICS[self.key]
         digits = metric.digits
-        while self.flagged and not LIMITS[self.key].missed(round(self.value or 0, digits + 2 * metric.percent)):
+        shift = 2 if metric.percent else 0
+        while self.flagged and not LIMITS[self.key].missed(round(self.value or 0, digits + shift)):
             digits += 1
         return Number(self.value, digits, percent=metric.percent)
 
@@ -177,7 +181,7 @@ class Figures:
         return iter(self.by_key.values())
 
     def plain(self, language: str) -> dict[str, object]:
-        """For JSON: the values by their keys, then what there is to say about them."""
+        """Return the values by their keys, with intervals, reasons and missed limits, ready for JSON."""
         remarks = {
             "intervals": {figure.key: figure.interval for figure in self if figure.interval},
             "undefined": {figure.key: figure.undefined.text(language) for figure in self if figure.undefined},

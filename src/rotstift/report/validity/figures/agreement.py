@@ -7,8 +7,8 @@ from itertools import combinations
 import numpy as np
 
 from rotstift.records import Scale, format_number
-from rotstift.report.validity.metrics import AGREEMENT, NO_PAIRS, NO_SECOND, Figure, Figures
-from rotstift.report.validity.sample import Sample, scale_name
+from rotstift.report.validity.figures.metrics import AGREEMENT, NO_PAIRS, NO_SECOND, Figure, Figures
+from rotstift.report.validity.figures.sample import Sample, scale_name
 from rotstift.stats.agreement import PerScore, Tally, positions
 from rotstift.stats.arrays import Floats, Indices, ratio
 from rotstift.stats.reliability import TrueScoreFit, error_variance, fleiss_kappa
@@ -16,6 +16,19 @@ from rotstift.stats.resampling import interval, resample
 
 # On a longer scale, scores that nobody gave are not listed.
 LONGEST_FULL_SCALE = 11
+
+MEASURES: dict[str, Callable[[Tally], Floats]] = {
+    "accuracy": Tally.accuracy,
+    "adjacent": Tally.adjacent,
+    "kappa": Tally.kappa,
+    "qwk": Tally.qwk,
+    "correlation": Tally.correlation,
+    "smd": Tally.smd,
+    "rmse": Tally.rmse,
+    "r2": Tally.r2,
+}
+# The measures in which the machine is set against a second rater.
+_BENCHMARKED = ("accuracy", "kappa", "qwk", "correlation")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +41,7 @@ class Comparison:
     @classmethod
     def of(cls, sample: Sample, rows: Indices, *, among: Indices | None = None, intervals: bool = True) -> "Comparison":
         tally, cells = sample.tally(sample.gold, sample.machine, rows, among)
-        counts = resample(sample.people.codes[rows], cells) if intervals else np.zeros((0, len(tally.counts)))
+        counts = resample(sample.learners.codes[rows], cells) if intervals else np.zeros((0, len(tally.counts)))
         return cls(tally, tally.recounted(counts))
 
     @property
@@ -40,12 +53,12 @@ class Comparison:
         return Figure.of(key, measure(self.observed), span, None if self.size else NO_PAIRS)
 
     def figures(self, keys: Iterable[str]) -> list[Figure]:
-        return [self.figure(key, getattr(Tally, key)) for key in keys]
+        return [self.figure(key, MEASURES[key]) for key in keys]
 
 
 @dataclass(frozen=True, slots=True)
 class ScaleAgreement:
-    """The responses on one scale. `scores` names the rows (human) and columns (machine) of `confusion`."""
+    """The agreement on one scale. `scores` names the rows (human) and columns (machine) of `confusion`."""
 
     scale: Scale
     overall: Figures
@@ -98,7 +111,6 @@ def _distribution(name: str, tally: Tally, scores: Floats) -> Figures:
 def _per_score(grades: list[float], tables: Floats) -> tuple[Figures, ...]:
     hits = PerScore.of(tables)
     human, machine = (tables[0].sum(axis=axis) / tables[0].sum() for axis in (1, 0))
-    measures = {"precision": hits.precision, "recall": hits.recall, "f1": hits.f1}
     return tuple(
         Figures.of(
             format_number(grade),
@@ -106,7 +118,7 @@ def _per_score(grades: list[float], tables: Floats) -> tuple[Figures, ...]:
             Figure.of("human_share", human[place]),
             Figure.of("machine_share", machine[place]),
             Figure.of("share_gap", machine[place] - human[place]),
-            *(Figure.of(key, values[0, place], interval(values[1:, place])) for key, values in measures.items()),
+            *(Figure.of(key, values[0, place], interval(values[1:, place])) for key, values in hits.measures().items()),
         )
         for place, grade in enumerate(grades)
     )
@@ -114,9 +126,10 @@ def _per_score(grades: list[float], tables: Floats) -> tuple[Figures, ...]:
 
 @dataclass(frozen=True, slots=True)
 class RaterAgreement:
-    """`raters` compares the first and second rating of each response; `pairs` compares raters by name.
+    """The agreement between raters, and the machine's shortfall against it.
 
-    `benchmark` and `machine` are the second rating and the machine against the first, on the very same responses.
+    `raters` compares the first and second rating of each response; `pairs` compares raters by name. `benchmark` and
+    `machine` are the second rating and the machine against the first, on the very same responses.
     """
 
     raters: Figures
@@ -128,7 +141,7 @@ class RaterAgreement:
 
     @classmethod
     def of(cls, sample: Sample) -> "RaterAgreement | None":
-        """None unless some response was rated twice."""
+        """Compute the agreement, or return None if no response was rated twice."""
         first, second = sample.rating(0), sample.rating(1)
         twice = np.flatnonzero(~np.isnan(second))
         if not len(twice):
@@ -138,17 +151,18 @@ class RaterAgreement:
         humans, machine = (sample.tally(first, other, shared)[0] for other in (second, sample.machine))
         why = None if len(shared) else NO_SECOND
 
-        def figures(suffix: str, measure: Callable[[str], Floats]) -> list[Figure]:
-            keys = ("accuracy", "kappa", "qwk", "correlation")
-            return [Figure.of(suffix.format(key), measure(key), why=why) for key in keys]
-
+        second_rating, machine_score, shortfall = [], [], []
+        for key in _BENCHMARKED:
+            of_humans, of_machine = MEASURES[key](humans), MEASURES[key](machine)
+            second_rating.append(Figure.of(f"rater_{key}", of_humans, why=why))
+            machine_score.append(Figure.of(key, of_machine, why=why))
+            shortfall.append(Figure.of(f"{key}_shortfall", of_machine - of_humans, why=why))
         disattenuated = ratio(machine.correlation(), np.sqrt(humans.correlation().clip(min=0)))
-        shortfall = figures("{}_shortfall", lambda key: getattr(machine, key)() - getattr(humans, key)())
         return cls(
             Figures.of("", len(twice), *_between_raters(sample.tally(first, second, twice)[0]), fleiss),
             _pairs(sample),
-            Figures.of("", len(shared), *figures("rater_{}", lambda key: getattr(humans, key)())),
-            Figures.of("", len(shared), *figures("{}", lambda key: getattr(machine, key)())),
+            Figures.of("", len(shared), *second_rating),
+            Figures.of("", len(shared), *machine_score),
             Figures.of("", len(shared), *shortfall, Figure.of("disattenuated_correlation", disattenuated, why=why)),
             _true_scores(sample),
         )
@@ -156,7 +170,7 @@ class RaterAgreement:
 
 def _between_raters(tally: Tally) -> list[Figure]:
     # Neither rater is the standard, so their difference is measured in the spread of both.
-    values = {key: getattr(tally, key)() for key in AGREEMENT} | {"smd": tally.smd(pooled=True)}
+    values = {key: MEASURES[key](tally) for key in AGREEMENT} | {"smd": tally.smd(pooled=True)}
     return [Figure.of(f"rater_{key}", value) for key, value in values.items()]
 
 

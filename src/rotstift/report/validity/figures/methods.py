@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from rotstift.messages import Message
 from rotstift.report.page import Number, Text
-from rotstift.report.validity.sample import Sample
+from rotstift.report.validity.figures.sample import Sample
 from rotstift.stats import resampling
 
 _WILLIAMSON = (
@@ -28,6 +28,8 @@ _WEIT = (
 
 @dataclass(frozen=True, slots=True)
 class Methods:
+    """The report's account of its methods: sentences, settings, software versions and references."""
+
     sentences: tuple[Message, ...]
     settings: tuple[tuple[Text, Text], ...]
     versions: tuple[tuple[str, str], ...]
@@ -75,8 +77,10 @@ class Methods:
 
 
 def _intervals(sample: Sample) -> Message:
-    if len(set(sample.people.codes[sample.compared].tolist())) < resampling.MIN_PEOPLE:
-        return Message("No intervals are given, because they need {least} or more people.", least=resampling.MIN_PEOPLE)
+    if len(set(sample.learners.codes[sample.compared].tolist())) < resampling.MIN_LEARNERS:
+        return Message(
+            "No intervals are given, because they need {least} or more people.", least=resampling.MIN_LEARNERS
+        )
     values = {"resamples": Number(resampling.RESAMPLES, 0), "seed": resampling.SEED}
     if sample.ratings.students is None:
         return Message(

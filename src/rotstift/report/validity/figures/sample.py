@@ -9,7 +9,9 @@ from rotstift.errors import InputError
 from rotstift.records import MAX_GRADES, Scale
 from rotstift.report.ratings import Ratings, Scores
 from rotstift.stats.agreement import Tally, positions
-from rotstift.stats.arrays import Floats, Indices, ratio
+from rotstift.stats.arrays import PRECISION, Floats, Indices, ratio
+
+_GRADE_DECIMALS = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,14 +27,17 @@ class Labels:
         return cls(tuple(numbers), np.fromiter(map(numbers.__getitem__, labels), dtype=np.intp))
 
     def split(self, rows: Indices) -> list[Indices]:
-        """These responses by label."""
+        """Split the indices of responses by their label."""
         ordered = rows[np.argsort(self.codes[rows], kind="stable")]
         ends = np.cumsum(np.bincount(self.codes[rows], minlength=len(self.names)))
         return np.split(ordered, ends)[:-1]
 
 
 class Sample:
-    """Scores are NaN where they are missing."""
+    """The ratings as checked arrays with an entry per response, which are NaN where a score is missing.
+
+    `compared` holds the indices of the responses that have both a gold and a machine score.
+    """
 
     def __init__(self, ratings: Ratings) -> None:
         self.ratings = ratings
@@ -43,7 +48,9 @@ class Sample:
         self.human = np.array([_array(scores) for scores in ratings.human.values()]).reshape(len(self.raters), size).T
         self.gold = self.rating(0) if ratings.gold is None else _array(ratings.gold)
         self.final = None if ratings.final is None else _array(ratings.final)
-        self.people = Labels(("",) * size, np.arange(size)) if ratings.students is None else Labels.of(ratings.students)
+        self.learners = (
+            Labels(("",) * size, np.arange(size)) if ratings.students is None else Labels.of(ratings.students)
+        )
         self.items = Labels.of([""] * size if ratings.items is None else ratings.items)
         self.compared = np.flatnonzero(~np.isnan(self.gold + self.machine))
 
@@ -70,11 +77,11 @@ class Sample:
         return np.array(values, dtype=float)[self.items.codes]
 
     def attained(self, scores: Floats) -> Floats:
-        """How far each response's score lies from the worst grade."""
+        """Return how far each response's score lies from the worst grade."""
         return np.abs(scores - self._start)
 
     def rating(self, turn: int) -> Floats:
-        """The first (0) or second (1) rating of each response, whoever gave it."""
+        """Return the first (0) or second (1) rating of each response, whoever gave it."""
         given = ~np.isnan(self.human)
         rows, raters = np.nonzero(given & (given.cumsum(axis=1) == turn + 1))
         scores = np.full(self.size, np.nan)
@@ -82,13 +89,13 @@ class Sample:
         return scores
 
     def pooled(self, scores: Floats, rows: Indices, among: Indices | None = None) -> Floats:
-        """Scores that can be mixed: points where these responses share a scale, and otherwise shares of the range.
+        """Return scores that can be mixed: points where the responses share a scale, else shares of the range.
 
         Responses that will be set against a larger sample, `among`, take the unit of that sample.
         """
         if not np.diff(self.scale_of[rows if among is None else among]).any():
             return scores[rows]
-        return ratio(np.abs(scores[rows].T - self._start[rows]), self.range[rows]).T.round(9)
+        return ratio(np.abs(scores[rows].T - self._start[rows]), self.range[rows]).T.round(PRECISION)
 
     def tally(
         self, first: Floats, second: Floats, rows: Indices, among: Indices | None = None
@@ -101,14 +108,15 @@ class Sample:
         return Tally.with_cells(self.pooled(first, rows, among), self.pooled(second, rows, among), steps)
 
     def _scores(self, chosen: np.ndarray) -> Floats:
-        columns = [self.machine, self.gold, self.human, *([] if self.final is None else [self.final])]
+        """Return the distinct scores that anyone gave to the chosen responses."""
+        columns = [column for column in (self.machine, self.gold, self.human, self.final) if column is not None]
         scores: Floats = np.unique(np.concatenate([column[chosen].ravel() for column in columns]))
         return np.extract(~np.isnan(scores), scores)
 
 
 def infer_scale(scores: Iterable[float]) -> Scale:
-    """Even steps from the lowest score to the highest where the scores allow it, and otherwise just those scores."""
-    seen = np.unique(np.round(list(scores), 6))
+    """Guess a scale: even steps from the lowest score to the highest where they fit, and otherwise just the scores."""
+    seen = np.unique(np.round(list(scores), _GRADE_DECIMALS))
     if len(seen) > MAX_GRADES:
         raise InputError(
             "The scores take {count} different values, but a scale has at most {most}. "
@@ -117,16 +125,16 @@ def infer_scale(scores: Iterable[float]) -> Scale:
             most=MAX_GRADES,
         )
     if len(seen) < 2:
-        seen = np.unique([*seen, 0, *([] if seen.any() else [1])])
+        seen = np.unique([*seen, 0]) if seen.any() else np.array([0.0, 1.0])
     for step in (1, np.diff(seen).min()):
         places = (seen - seen[0]) / step
         if places[-1] < MAX_GRADES and np.allclose(places, places.round(), rtol=0, atol=1e-7):
-            return Scale.of((seen[0] + step * np.arange(round(places[-1]) + 1)).round(6).tolist())
+            return Scale.of((seen[0] + step * np.arange(round(places[-1]) + 1)).round(_GRADE_DECIMALS).tolist())
     return Scale.of(seen.tolist())
 
 
 def scale_name(scale: Scale) -> str:
-    """`0–12` for a run of whole numbers, and otherwise the grades."""
+    """Return `0–12` for a run of whole numbers, and otherwise the grades."""
     if len(scale) > 3 and scale.lowest >= 0 and all(grade == int(scale.lowest) + at for at, grade in enumerate(scale)):
         return f"{scale.lowest:.0f}–{scale.highest:.0f}"
     return str(scale)
@@ -137,7 +145,7 @@ def _directed(scale: Scale, lower_is_better: bool | None) -> Scale:
 
 
 def _array(scores: Scores) -> Floats:
-    return np.array(scores, dtype=float).round(9)
+    return np.array(scores, dtype=float).round(PRECISION)
 
 
 def _check_lengths(ratings: Ratings) -> None:

@@ -1,7 +1,6 @@
-"""What a reader needs first: the data, the main figures and the missed limits."""
+"""The report's summary, for the page and for a terminal: the data, the main figures and the missed limits."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from rotstift.messages import Message
 from rotstift.report.page import (
@@ -11,33 +10,33 @@ from rotstift.report.page import (
     Headlines,
     Number,
     Numerals,
+    ReportTable,
     Section,
-    Table,
     Text,
     printable,
     shortened,
     translate,
 )
-from rotstift.report.validity.metrics import Figure, Figures
-from rotstift.report.validity.parts import Groups
+from rotstift.report.validity.figures.breakdowns import Groups
+from rotstift.report.validity.figures.metrics import Figure, Figures
+from rotstift.report.validity.figures.results import ValidityFigures
 from rotstift.tables.summary import listed
-
-if TYPE_CHECKING:
-    from rotstift.report.validity.results import Validity
 
 SERIES = {"human": Message("Human"), "machine": Message("Machine"), "final": Message("Final grades")}
 _MOST_NAMED = 8
 
 
-def overview(validity: "Validity") -> Section:
+def overview(validity: ValidityFigures) -> Section:
+    """Return the page's first section."""
     figures = [validity.agreement[key] for key in ("accuracy", "qwk", "kappa", "smd")]
     headlines = Headlines([(figure.label, figure.cell()) for figure in figures])
-    verdict, missed = missed_limits(validity)
-    blocks: list[Block] = [extent(validity), *validity.notes, headlines, Bullets(missed, verdict)]
+    conclusion, missed = missed_limits(validity)
+    blocks: list[Block] = [extent(validity), *validity.notes, headlines, Bullets(missed, conclusion)]
     return Section(Message("Summary"), blocks)
 
 
-def summary(validity: "Validity", language: str) -> str:
+def summary(validity: ValidityFigures, language: str) -> str:
+    """Return the summary as text for a terminal."""
     tables = [figure_table(Message("Machine against human scores"), validity.agreement)]
     if raters := validity.raters:
         between = (raters.raters[key] for key in ("rater_accuracy", "rater_kappa", "rater_qwk", "fleiss_kappa"))
@@ -45,12 +44,12 @@ def summary(validity: "Validity", language: str) -> str:
         tables.append(figure_table(Message("Raters against each other"), figures))
     if validity.counts.people and validity.counts.items:
         tables.append(whole_test_table(validity))
-    verdict, missed = missed_limits(validity)
+    conclusion, missed = missed_limits(validity)
     settings = (Message("{name}: {value}", name=name, value=value) for name, value in validity.methods.settings)
     paragraphs = [
         _lines([extent(validity), *settings, *validity.notes], language),
         *(table.text(language) for table in tables),
-        _lines([verdict, *missed], language, indent="  "),
+        _lines([conclusion, *missed], language, indent="  "),
     ]
     return "\n\n".join(paragraphs)
 
@@ -59,7 +58,7 @@ def _lines(texts: Iterable[Text], language: str, indent: str = "") -> str:
     return f"\n{indent}".join(printable(translate(text, language)) for text in texts)
 
 
-def extent(validity: "Validity") -> Message:
+def extent(validity: ValidityFigures) -> Message:
     counts = validity.counts
     return Message(
         "Responses compared: {compared} of {responses}. People: {people}. Items: {items}.",
@@ -70,8 +69,8 @@ def extent(validity: "Validity") -> Message:
     )
 
 
-def figure_table(caption: Text, figures: Iterable[Figure]) -> Table:
-    """A row per figure. The columns for intervals and limits appear where a figure has one."""
+def figure_table(caption: Text, figures: Iterable[Figure]) -> ReportTable:
+    """Return a table with a row per figure. The columns for intervals and limits appear where a figure has one."""
     figures = list(figures)
     columns: dict[Message, Sequence[Cell | Text]] = {
         Message("Figure"): [figure.label for figure in figures],
@@ -80,20 +79,20 @@ def figure_table(caption: Text, figures: Iterable[Figure]) -> Table:
         Message("Customary limit"): [figure.limit() for figure in figures],
     }
     filled = {header: cells for header, cells in columns.items() if any(cells)}
-    return Table(caption, list(filled), list(zip(*filled.values(), strict=True)))
+    return ReportTable(caption, list(filled), list(zip(*filled.values(), strict=True)))
 
 
-def whole_test_table(validity: "Validity") -> Table:
+def whole_test_table(validity: ValidityFigures) -> ReportTable:
     rows: list[Sequence[Cell | Text]] = []
     for analysis in validity.analyses:
         alpha = analysis.test["alpha"]
         rows.append([Message("{name} ({scores})", name=alpha.label, scores=SERIES[analysis.test.name]), alpha.cell()])
     rows += [[figure.label, figure.cell()] for figure in validity.totals.figures]
-    return Table(Message("The test as a whole"), [Message("Figure"), Message("Value")], rows)
+    return ReportTable(Message("The test as a whole"), [Message("Figure"), Message("Value")], rows)
 
 
-def missed_limits(validity: "Validity") -> tuple[Message, list[Message]]:
-    """A verdict, and a sentence for each limit that is missed."""
+def missed_limits(validity: ValidityFigures) -> tuple[Message, list[Message]]:
+    """Return a conclusion, and a sentence for each limit that is missed."""
     raters = validity.raters
     missed = [_missed(figure, figure.label) for figure in validity.agreement if figure.flagged]
     if raters:
@@ -103,15 +102,15 @@ def missed_limits(validity: "Validity") -> tuple[Message, list[Message]]:
             for figure in raters.raters
             if figure.flagged
         ]
-    missed += [
-        Message(
-            "The machine gives these scores too often or too rarely: {names} (scale {scale}).",
-            names=Numerals("; ".join(scores)),
-            scale=Numerals(shortened(one.overall.name, 60)),
-        )
-        for one in validity.scales
-        if (scores := [score.name for score in one.scores if score["share_gap"].flagged])
-    ]
+    for agreement in validity.scales:
+        if scores := [score.name for score in agreement.scores if score["share_gap"].flagged]:
+            missed.append(
+                Message(
+                    "The machine gives these scores too often or too rarely: {names} (scale {scale}).",
+                    names=Numerals("; ".join(scores)),
+                    scale=Numerals(shortened(agreement.overall.name, 60)),
+                )
+            )
     if len(validity.items) > 1 and (names := _flagged(validity.items)):
         missed.append(Message("Items outside a limit: {names}.", names=names))
     if isinstance(validity.groups, Groups) and (names := _flagged(validity.groups.groups)):

@@ -1,4 +1,4 @@
-"""The validity report as a page. It only reads results."""
+"""The validity report as a page, with a function for each section."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -9,22 +9,22 @@ from rotstift.report.page import (
     Cell,
     Number,
     Numerals,
+    ReportTable,
     Section,
     SideBySide,
-    Table,
     Text,
     render_page,
     shortened,
 )
 from rotstift.report.plots import confusion_plot
-from rotstift.report.validity import charts
-from rotstift.report.validity.agreement import RaterAgreement, ScaleAgreement
-from rotstift.report.validity.deviations import MOST_FREQUENT, Deviations, Frequency, Profile
-from rotstift.report.validity.metrics import METRICS, Figures
-from rotstift.report.validity.overview import SERIES, figure_table, overview, whole_test_table
-from rotstift.report.validity.parts import NO_ITEMS, Groups
-from rotstift.report.validity.results import Validity
-from rotstift.stats.resampling import MIN_PEOPLE
+from rotstift.report.validity.figures.agreement import RaterAgreement, ScaleAgreement
+from rotstift.report.validity.figures.breakdowns import NO_ITEMS, Groups
+from rotstift.report.validity.figures.deviations import MOST_FREQUENT, Deviations, Frequency, FrequentDeviations
+from rotstift.report.validity.figures.metrics import METRICS, Figures
+from rotstift.report.validity.figures.results import ValidityFigures
+from rotstift.report.validity.rendering import charts
+from rotstift.report.validity.rendering.overview import SERIES, figure_table, overview, whole_test_table
+from rotstift.stats.resampling import MIN_LEARNERS
 
 # Nobody reads a longer table; the JSON has every row.
 MOST_ROWS = 300
@@ -33,8 +33,8 @@ _LARGEST_MATRIX = 15
 Row = Sequence[Cell | Text]
 
 
-def render_validity(validity: Validity, language: str = "en") -> str:
-    """One HTML file that needs nothing else and makes no request."""
+def render_validity(validity: ValidityFigures, language: str = "en") -> str:
+    """Return the report as one HTML page that needs no other file and makes no request."""
     sections = [
         overview(validity),
         Section(Message("Agreement"), [*_agreement(validity)]),
@@ -50,7 +50,8 @@ def render_validity(validity: Validity, language: str = "en") -> str:
 
 
 def _table(caption: Text, headers: Sequence[Text], rows: Sequence[Row]) -> Iterator[Block]:
-    yield Table(caption, headers, rows[:MOST_ROWS])
+    """Yield a table of at most MOST_ROWS rows, and a note if it was cut short."""
+    yield ReportTable(caption, headers, rows[:MOST_ROWS])
     if len(rows) > MOST_ROWS:
         yield Message(
             "These are the first {shown} of {count} rows. The command “rotstift evaluate --json” gives them all.",
@@ -62,7 +63,7 @@ def _table(caption: Text, headers: Sequence[Text], rows: Sequence[Row]) -> Itera
 def _parts_table(
     caption: Text, header: Text, parts: Sequence[Figures], name: Callable[[str], Text] = shortened
 ) -> Iterator[Block]:
-    """A row per part and a column per figure."""
+    """Yield a table with a row per part, such as an item or a group, and a column per figure."""
     rows: list[Row] = [[name(part.name), Number(part.size, 0), *_cells(part)] for part in parts]
     return _table(caption, [header, Message("Responses"), *(figure.label for figure in parts[0])], rows)
 
@@ -71,7 +72,7 @@ def _cells(figures: Figures) -> list[Cell]:
     return [figure.cell() for figure in figures]
 
 
-def _agreement(validity: Validity) -> Iterator[Block]:
+def _agreement(validity: ValidityFigures) -> Iterator[Block]:
     yield Message(
         "Kappa is the agreement beyond chance. QWK, its quadratic weighted form, counts a wide miss more than a near "
         "one. Adjacent scores are at most one step of the scale apart. The standardised mean difference (SMD) is "
@@ -97,7 +98,7 @@ def _scale(one: ScaleAgreement) -> Iterator[Block]:
         plots.insert(0, confusion_plot(caption, one.confusion, labels, SERIES["human"], SERIES["machine"]))
     yield SideBySide(plots)
     headers = [Message("Scored by"), *(figure.label for figure in one.distributions[0])]
-    yield Table(
+    yield ReportTable(
         Message("Distribution of scores"), headers, [[SERIES[by.name], *_cells(by)] for by in one.distributions]
     )
 
@@ -118,7 +119,7 @@ def _raters(raters: RaterAgreement | None) -> Iterator[Block]:
         [machine.label, Cell(human.number(), note=human.undefined), machine.cell(), gap.cell(), gap.limit()]
         for human, machine, gap in zip(raters.benchmark, raters.machine, raters.shortfall, strict=False)
     ]
-    yield Table(
+    yield ReportTable(
         Message("Agreement with the first rating (responses: {count})", count=Number(raters.shortfall.size, 0)),
         [
             Message("Figure"),
@@ -138,7 +139,7 @@ def _raters(raters: RaterAgreement | None) -> Iterator[Block]:
     yield figure_table(Message("Machine against true scores"), figures)
 
 
-def _items(validity: Validity) -> Iterator[Block]:
+def _items(validity: ValidityFigures) -> Iterator[Block]:
     if not validity.items:
         yield NO_ITEMS
         return
@@ -163,7 +164,7 @@ def _items(validity: Validity) -> Iterator[Block]:
     yield from _table(Message("Difficulty and discrimination"), [Message("Item"), *headers], rows)
 
 
-def _totals(validity: Validity) -> Iterator[Block]:
+def _totals(validity: ValidityFigures) -> Iterator[Block]:
     yield Message(
         "Alpha says how consistently the items measure one ability. A person’s total is their share of the attainable "
         "points, over their responses that have both scores."
@@ -180,7 +181,7 @@ def _groups(groups: Groups | Message) -> Iterator[Block]:
     yield Message(
         "The difference of standardised means (DSM) is above 0 when the machine scores a group higher than raters do. "
         "A small group can miss the limit by chance. Groups of fewer than {least} people get no interval.",
-        least=MIN_PEOPLE,
+        least=MIN_LEARNERS,
     )
     if groups.groups[0]["dsm"].value is not None:
         yield charts.groups_plot(groups.groups)
@@ -191,21 +192,21 @@ def _groups(groups: Groups | Message) -> Iterator[Block]:
 def _deviations(deviations: Deviations) -> Iterator[Block]:
     yield Message("The most frequent deviations from the stimulus, and in how many responses each occurs.")
     ranks = [Message("Most frequent"), Message("Second"), Message("Third")]
-    yield from _table(Message("By item"), [Message("Item"), *ranks], list(map(_profile, deviations.items)))
+    yield from _table(Message("By item"), [Message("Item"), *ranks], list(map(_deviations_row, deviations.items)))
     if deviations.learners:
         caption = Message("By learner, each with an example")
-        yield from _table(caption, [Message("Learner"), *ranks], list(map(_profile, deviations.learners)))
+        yield from _table(caption, [Message("Learner"), *ranks], list(map(_deviations_row, deviations.learners)))
 
 
-def _profile(profile: Profile) -> Row:
+def _deviations_row(counted: FrequentDeviations) -> Row:
     cells = [
         Cell(
-            Message("{kind} ({count}/{total})", kind=one.category.label, count=one.responses, total=profile.responses),
+            Message("{kind} ({count}/{total})", kind=one.category.label, count=one.responses, total=counted.responses),
             _example(one),
         )
-        for one in profile.most_frequent
+        for one in counted.most_frequent
     ]
-    return [shortened(profile.name), *cells, *[""] * (MOST_FREQUENT - len(cells))]
+    return [shortened(counted.name), *cells, *[""] * (MOST_FREQUENT - len(cells))]
 
 
 def _example(frequency: Frequency) -> Text:
@@ -217,9 +218,9 @@ def _example(frequency: Frequency) -> Text:
     return Message("“{found}” added", found=found) if found else ""
 
 
-def _methods(validity: Validity, language: str) -> Iterator[Block]:
+def _methods(validity: ValidityFigures, language: str) -> Iterator[Block]:
     methods = validity.methods
     yield methods.paragraph(language)
     software = (Message("Software"), ", ".join(f"{name} {number}" for name, number in methods.versions))
-    yield Table(Message("Settings"), [Message("Setting"), Message("Value")], [*methods.settings, software])
+    yield ReportTable(Message("Settings"), [Message("Setting"), Message("Value")], [*methods.settings, software])
     yield Bullets(methods.references, Message("References"))

@@ -1,0 +1,1 @@
+"""From a table to the ratings that the report is made from."""
