@@ -9,7 +9,7 @@ import torch
 from fit_grammar_examples import FINE, SENSELESS, UNGRAMMATICAL, WRONG, Example, Words
 from torch import nn
 
-from rotstift.imitation.judge.pairing import Role
+from rotstift.imitation.judge.pairing import LinkRole
 from rotstift.imitation.judge.probe import GROUPS
 from rotstift.imitation.judge.reading import MOST_ROWS, NO_WORD, groups, read_change
 
@@ -57,7 +57,7 @@ class Network(nn.Module):
         super().__init__()
         self.projection = nn.Linear(width, PROJECTED, bias=False)
         self.hidden = nn.Linear(3 * PROJECTED + 1, HIDDEN, bias=False)
-        self.role_bias = nn.Parameter(0.1 * torch.randn(len(Role), HIDDEN))
+        self.role_bias = nn.Parameter(0.1 * torch.randn(len(LinkRole), HIDDEN))
         self.output = nn.Linear(GROUPS * HIDDEN, 3)
 
     def forward(self, table: Table, batch: torch.Tensor) -> torch.Tensor:

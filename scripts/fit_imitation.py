@@ -12,9 +12,9 @@ import numpy as np
 
 from rotstift.imitation import load_rubric
 from rotstift.imitation.score.distribution import Weigher
-from rotstift.imitation.score.features import Weights
-from rotstift.imitation.score.fitting import Case, fit_cases, prepare_cases
+from rotstift.imitation.score.fitting import RatedResponse, fit_rated, prepare_rated
 from rotstift.imitation.score.pipeline import decide
+from rotstift.imitation.score.weights import Weights, parse_weights
 from rotstift.tables import read_responses
 
 ROOT = Path(__file__).parent.parent
@@ -27,20 +27,22 @@ HEADER = f"""\
 """
 
 
-def cross_validate(cases: list[Case], sources: np.ndarray) -> None:
-    stimuli = list(dict.fromkeys(case.analysis.stimulus.text for case in cases))
-    folds = [stimuli.index(case.analysis.stimulus.text) % FOLDS for case in cases]
+def cross_validate(responses: list[RatedResponse], sources: np.ndarray) -> None:
+    stimuli = list(dict.fromkeys(rated.analysis.stimulus.text for rated in responses))
+    folds = [stimuli.index(rated.analysis.stimulus.text) % FOLDS for rated in responses]
     fitted = [
-        Weigher(fit_cases([c for c, own in zip(cases, folds, strict=True) if own != fold]), load_rubric("weit"))
+        Weigher(fit_rated([rated for rated, own in zip(responses, folds, strict=True) if own != fold]), load_rubric("weit"))
         for fold in range(FOLDS)
     ]
     agreement = runpy.run_path(str(ROOT / "benchmarks" / "imitation_accuracy.py"))["agreement"]
-    gold = np.array([case.score for case in cases])
+    gold = np.array([rated.score for rated in responses])
     print("Cross-validated by item")
     for scorer in ("rules", "hybrid"):
         results = [
-            decide(*((case.analysis, case.evidence) if scorer == "hybrid" else (case.unjudged, {})), fitted[fold])
-            for case, fold in zip(cases, folds, strict=True)
+            decide(rated.analysis, rated.evidence, fitted[fold])
+            if scorer == "hybrid"
+            else decide(rated.unjudged, {}, fitted[fold])
+            for rated, fold in zip(responses, folds, strict=True)
         ]
         scores, confidence = np.array([(result.score, result.confidence) for result in results]).T
         for name in FILES:
@@ -53,7 +55,9 @@ def as_toml(weights: Weights) -> str:
         f"\n[{topic}]\n" + "".join(f"{json.dumps(name)} = {weight:.2f}\n" for name, weight in table.items())
         for topic, table in weights.items()
     )
-    return HEADER + "".join(tables)
+    text = HEADER + "".join(tables)
+    parse_weights(text)  # Refuses a file that lacks a type of change.
+    return text
 
 
 def main() -> None:
@@ -61,11 +65,12 @@ def main() -> None:
     parser.add_argument("--dry-run", action="store_true", help="only cross-validate")
     arguments = parser.parse_args()
     rows = [(name, response) for name in FILES for response in read_responses(ROOT / "benchmarks" / "data" / name)]
-    cases = prepare_cases([(r.stimulus, r.text) for _, r in rows], [r.score for _, r in rows], use_model=True)
-    cross_validate(cases, np.array([name for name, _ in rows]))
+    pairs = [(response.stimulus, response.text) for _, response in rows]
+    responses = prepare_rated(pairs, [response.score for _, response in rows], use_model=True)
+    cross_validate(responses, np.array([name for name, _ in rows]))
     if not arguments.dry_run:
         target = ROOT / "src" / "rotstift" / "imitation" / "score" / "weights.toml"
-        target.write_text(as_toml(fit_cases(cases)), encoding="utf-8", newline="\n")
+        target.write_text(as_toml(fit_rated(responses)), encoding="utf-8", newline="\n")
 
 
 if __name__ == "__main__":

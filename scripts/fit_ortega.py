@@ -14,8 +14,8 @@ from scipy.special import expit
 from sklearn.model_selection import GroupKFold
 
 from rotstift.imitation import oral
-from rotstift.imitation.oral.evidence import Attempt, read_attempt, with_meaning
-from rotstift.imitation.oral.levels import Weights, level_chances
+from rotstift.imitation.oral.evidence import SpokenAttempt, read_attempt, with_meaning
+from rotstift.imitation.oral.levels import Weights, level_probabilities
 from rotstift.imitation.rubric.model import MEANING_LEVELS, load_rubric
 from rotstift.models import sentence_encoder
 from rotstift.stats.agreement import qwk
@@ -28,7 +28,7 @@ SOFTENING = 0.85
 HEADER = """\
 # Written by scripts/fit_ortega.py. Fitted on 750 Spanish transcripts scored by one rater (the HumanAI AutoEIT sample
 # files), and on the model-labelled transcripts in scripts/data/ortega_written.txt.
-# The four numbers are for the steps from 0 to 1, 1 to 2, 2 to 3 and 3 to 4. The log-odds of a step are its start,
+# The four numbers are for the steps from 0 to 1, 1 to 2, 2 to 3 and 3 to 4. The log-log_odds of a step are its start,
 # less each feature's value times its weight.
 """
 
@@ -41,9 +41,9 @@ def written_rows() -> Iterator[dict[str, str]]:
             yield from (item | {"score": line[0], "response": response.strip()} for response in line[1:].split("|"))
 
 
-def fit(attempts: Sequence[Attempt], scores: np.ndarray) -> Weights:
-    """No weight is negative, so no fault can raise a score."""
-    used = [index for index, attempt in enumerate(attempts) if attempt.differences and attempt.ceiling]
+def fit(attempts: Sequence[SpokenAttempt], scores: np.ndarray) -> Weights:
+    """Fit the weights. None is negative, so no change can raise a score."""
+    used = [index for index, attempt in enumerate(attempts) if attempt.changes and attempt.ceiling]
     names = list(attempts[used[0]].features)
     features = np.array([[attempts[index].features[name] for name in names] for index in used])
     ceilings = np.array([attempts[index].ceiling for index in used])
@@ -52,12 +52,12 @@ def fit(attempts: Sequence[Attempt], scores: np.ndarray) -> Weights:
 
     def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         start, (shared, *own) = parameters[:STEPS], parameters[STEPS:].reshape(STEPS + 1, -1)
-        odds = start - features @ (shared + own).T
-        errors = (expit(odds) - climbed) * tried
+        log_odds = start - features @ (shared + own).T
+        errors = (expit(log_odds) - climbed) * tried
         slopes = -errors.T @ features
         penalty = (SHARED_PENALTY * shared @ shared + OWN_PENALTY * np.square(own).sum()) / 2
         gradient = errors.sum(0), slopes.sum(0) + SHARED_PENALTY * shared, slopes + OWN_PENALTY * np.array(own)
-        return ((np.logaddexp(0, odds) - climbed * odds) * tried).sum() + penalty, np.concatenate(gradient, axis=None)
+        return ((np.logaddexp(0, log_odds) - climbed * log_odds) * tried).sum() + penalty, np.concatenate(gradient, axis=None)
 
     bounds = [(None, None)] * STEPS + [(0, None)] * ((STEPS + 1) * len(names))
     best = minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x
@@ -66,16 +66,16 @@ def fit(attempts: Sequence[Attempt], scores: np.ndarray) -> Weights:
     return dict(zip(["start", *names], rows, strict=True))
 
 
-def cross_validated(attempts: Sequence[Attempt], scores: np.ndarray, groups: list[str]) -> np.ndarray:
-    chances = np.empty((len(attempts), MEANING_LEVELS))
+def cross_validated(attempts: Sequence[SpokenAttempt], scores: np.ndarray, groups: list[str]) -> np.ndarray:
+    probabilities = np.empty((len(attempts), MEANING_LEVELS))
     for train, test in GroupKFold(10).split(scores, groups=groups):
         weights = fit([attempts[index] for index in train], scores[train])
-        chances[test] = [level_chances(attempts[index], weights) for index in test]
-    return chances
+        probabilities[test] = [level_probabilities(attempts[index], weights) for index in test]
+    return probabilities
 
 
-def describe(chances: np.ndarray, scores: np.ndarray) -> str:
-    predicted, confidence = chances.argmax(1), chances.max(1)
+def describe(probabilities: np.ndarray, scores: np.ndarray) -> str:
+    predicted, confidence = probabilities.argmax(1), probabilities.max(1)
     right = predicted == scores
     reviewed = right.copy()
     reviewed[np.argsort(confidence)[: len(scores) // 10]] = True
@@ -99,9 +99,9 @@ def main() -> None:
     text = HEADER
     for scorer, attempts in (("rules", plain), ("hybrid", with_meaning(plain, sentence_encoder()))):
         for column in ("student", "item"):
-            chances = cross_validated(attempts, scores, [row[column] for row in rows])
-            print(f"{scorer:6} real, by {column:7}", describe(chances[: len(real)], scores[: len(real)]))
-        print(f"{scorer:6} written, by item", describe(chances[len(real) :], scores[len(real) :]))
+            probabilities = cross_validated(attempts, scores, [row[column] for row in rows])
+            print(f"{scorer:6} real, by {column:7}", describe(probabilities[: len(real)], scores[: len(real)]))
+        print(f"{scorer:6} written, by item", describe(probabilities[len(real) :], scores[len(real) :]))
         text += f"\n[{scorer}]\n" + "".join(f"{name} = {row}\n" for name, row in fit(attempts, scores).items())
     if arguments.write:
         Path(oral.__file__).with_name("weights.toml").write_text(text, encoding="utf-8")

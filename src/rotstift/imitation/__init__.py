@@ -1,6 +1,4 @@
-"""Scoring elicited imitation: prepare, align, name the deviations, apply the rubric."""
-
-from typing import TYPE_CHECKING, Any
+"""Scoring elicited imitation: prepare the text, align it, classify the changes, and apply the rubric."""
 
 from rotstift.imitation.api import (
     SCORER_NAMES,
@@ -12,9 +10,7 @@ from rotstift.imitation.api import (
 )
 from rotstift.imitation.results import Category, Deviation, ImitationScore, Measures
 from rotstift.imitation.rubric.model import RUBRIC_NAMES, Rubric, load_rubric, parse_rubric
-
-if TYPE_CHECKING:
-    from rotstift.imitation.rubric.adaptation import Adaptation, compare_with_raters
+from rotstift.imitation.rubric.adaptation import Adaptation, compare_with_raters
 
 __all__ = [
     "RUBRIC_NAMES",
@@ -34,12 +30,3 @@ __all__ = [
     "scorer_label",
     "stimulus_languages",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    """Adapting needs NumPy, which scoring by rules does not, so it is imported on first use."""
-    if name not in ("Adaptation", "compare_with_raters"):
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from rotstift.imitation.rubric import adaptation
-
-    return getattr(adaptation, name)

@@ -1,4 +1,4 @@
-"""The entrance: check the request, score each distinct response once, and hand it to the chosen scorer."""
+"""`score_imitations`: check the request, and hand each distinct response to the chosen scorer."""
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import partial
@@ -19,6 +19,7 @@ OWN_SCORERS = ("hybrid", "rules")
 SCORER_NAMES = (*OWN_SCORERS, "paper-rules", "neural")
 # Raise it with every change that can move a score. Projects and result files record it.
 SCORER_VERSION = "3"
+_QUOTED_CHARACTERS = 60
 
 
 def check_scorer(name: str, known: Collection[str] = SCORER_NAMES) -> None:
@@ -31,7 +32,7 @@ def scorable_languages(rubric: Rubric) -> list[str]:
 
 
 def check_language(rubric: Rubric, language: str) -> str:
-    """The language's plain code: `de` for `de-AT`. A language that the rubric cannot score is refused."""
+    """Return the language's plain code, `de` for `de-AT`, or refuse a language that the rubric cannot score."""
     code = language_code(language)
     if not code:
         raise InputError("The language of the stimuli is not known. Give its name or its code, such as German or de.")
@@ -47,14 +48,14 @@ def check_language(rubric: Rubric, language: str) -> str:
 
 
 def stimulus_languages(pairs: Iterable[Pair], rubric: str | Path | Rubric = "weit") -> dict[str, str]:
-    """The language found for each stimulus. One that is unclear, or that the rubric cannot score, is refused."""
+    """Find the language of each stimulus. One that is unclear, or that the rubric cannot score, is refused."""
     rubric = load_rubric(rubric)
     found = find_stimulus_languages(pairs, rubric.languages)
     for stimulus, code in found.items():
         if not code:
             raise InputError(
                 'The language of the stimulus “{text}” is unclear. Give the argument language, as in language="de".',
-                text=stimulus[:60],
+                text=stimulus[:_QUOTED_CHARACTERS],
             )
         try:
             check_language(rubric, code)
@@ -62,13 +63,13 @@ def stimulus_languages(pairs: Iterable[Pair], rubric: str | Path | Rubric = "wei
             raise InputError(
                 "{refusal} That language was found in “{text}”. If it is wrong, give the argument language.",
                 refusal=error.message,
-                text=stimulus[:60],
+                text=stimulus[:_QUOTED_CHARACTERS],
             ) from error
     return found
 
 
 def scorer_label(scorer: str) -> str:
-    """A scorer's name and version, as result files give them."""
+    """Return a scorer's name and version, as result files give them."""
     return f"{scorer} {SCORER_VERSION}"
 
 
@@ -95,19 +96,25 @@ def score_imitations(
         checked_words(stimulus, rubric)
     if not named:
         languages = stimulus_languages(given, rubric)
-    distinct = sorted({pair for pair in given if len(pair[1]) <= MAX_AUTOMATIC_CHARACTERS})
+    # Stimuli of like length stand together, since the model reads sentences of one length in one pass.
+    distinct = sorted(
+        {pair for pair in given if len(pair[1]) <= MAX_AUTOMATIC_CHARACTERS}, key=lambda pair: (-len(pair[0]), pair)
+    )
+    codes = sorted(set(languages.values()))
+    if not codes:
+        # A scorer checks the request even if there is nothing to score.
+        codes = [named] if named else scorable_languages(rubric)[:1]
     scores: dict[Pair, ImitationScore] = {}
-    # A scorer checks the request even if there is nothing to score.
-    for code in [named] if named else sorted(set(languages.values())) or scorable_languages(rubric)[:1]:
+    for code in codes:
         share = [pair for pair in distinct if languages[pair[0]] == code]
-        advance = progress and partial(_advance, progress, len(scores), len(distinct) - len(share))
+        advance = partial(_advance, progress, len(scores), len(distinct) - len(share)) if progress else None
         scores.update(zip(share, _score(share, rubric, code, scorer, model, advance), strict=True))
     unscored = _too_long(rubric)
     return [scores.get(pair, unscored) for pair in given]
 
 
 def _advance(progress: Progress, before: int, others: int, done: int, total: int) -> None:
-    """One language's progress, as a part of that of all."""
+    """Report one language's progress as a part of that of all."""
     progress(before + done, others + total)
 
 
@@ -119,7 +126,7 @@ def _score(
     model: str | Path | None,
     progress: Progress | None,
 ) -> list[ImitationScore]:
-    """A scorer is imported only once it is chosen, since most need heavy libraries."""
+    """Score pairs of one language. A baseline is imported only once it is chosen, since it needs heavy libraries."""
     if scorer == "neural":
         from rotstift.imitation.baselines import neural
 
@@ -135,9 +142,8 @@ def _score(
         from rotstift.imitation import oral
 
         return oral.score(pairs, rubric, language, use_models, progress)
-    return pipeline.score(
-        pairs, rubric, language, pipeline.judge_for(rubric, language) if use_models else None, progress
-    )
+    judge = pipeline.judge_for(rubric, language) if use_models else None
+    return pipeline.score(pairs, rubric, language, judge, progress)
 
 
 def _checked_pair(pair: Sequence[object], number: int) -> Pair:

@@ -8,12 +8,13 @@ from rotstift.messages import Message
 
 Pair = tuple[str, str]  # a stimulus and a response
 Span = tuple[int, int]
-# A stimulus word above the response word that stands for it. Spans count characters of the raw texts.
+# A stimulus word and the response word that stands for it. Spans count characters of the raw texts.
 Column = tuple[Span | None, Span | None]
+DECIMALS = 4  # of probabilities and rates
 
 
 class Category(StrEnum):
-    """The kinds of deviation. Each value is also the key that gives it a level in a rubric file."""
+    """The categories of deviation. Each value is also the key that gives it a level in a rubric file."""
 
     TYPO = "typo"
     SPELLING = "spelling"
@@ -62,7 +63,10 @@ _LABELS = {
 
 
 class Deviation(NamedTuple):
-    """One difference from the stimulus. An omission has an empty response span, an addition an empty stimulus span."""
+    """A change as the rubric judges it, with its place in both texts and its explanation.
+
+    An omission has an empty response span, and an addition an empty stimulus span.
+    """
 
     category: Category
     level: float
@@ -83,7 +87,10 @@ class Measures(NamedTuple):
 
 
 class ImitationScore(NamedTuple):
-    """`probabilities` follows the rubric's scale. `score` and `measures` are None for a response too long to judge."""
+    """The score of one response, with its confidence and its reasons.
+
+    `probabilities` follows the rubric's scale. `score` and `measures` are None for a response too long to judge.
+    """
 
     score: float | None
     confidence: float
@@ -94,24 +101,28 @@ class ImitationScore(NamedTuple):
     columns: tuple[Column, ...] = ()
 
     def reasons(self, language: str = "en") -> str:
-        """The deviations and the rule that decided, as one line."""
+        """Return the deviations and the rule that decided, as one line."""
         texts = [deviation.explanation.text(language) for deviation in self.deviations]
         return " | ".join([*texts, self.rule.text(language)])
 
     def to_json(self) -> str:
-        """A list of the fields. Projects store it, so their order is fixed, here and in `Deviation` and `Measures`."""
+        """Write the fields as a list. Projects store it, so their order is fixed, as in `Deviation` and `Measures`."""
         return json.dumps(self, default=_write_message, ensure_ascii=False, separators=(",", ":"))
 
     @classmethod
     def from_json(cls, text: str) -> "ImitationScore":
         score, confidence, probabilities, deviations, rule, measures, columns = _read_json(text)
         found = [
-            Deviation(Category(category), level, tuple(above), tuple(below), *words)
-            for category, level, above, below, *words in deviations
+            Deviation(Category(category), level, tuple(stimulus_span), tuple(response_span), *words)
+            for category, level, stimulus_span, response_span, *words in deviations
         ]
-        spans = [(above and tuple(above), below and tuple(below)) for above, below in columns]
-        figures = measures and Measures(*measures)
+        spans = [(_read_span(stimulus_span), _read_span(response_span)) for stimulus_span, response_span in columns]
+        figures = Measures(*measures) if measures else None
         return cls(score, confidence, tuple(probabilities), tuple(found), rule, figures, tuple(spans))
+
+
+def _read_span(span: list[int] | None) -> Span | None:
+    return (span[0], span[1]) if span else None
 
 
 def _write_message(message: Message) -> dict[str, object]:

@@ -15,7 +15,7 @@ Sentence = tuple[str, ...]
 
 
 class Token(NamedTuple):
-    """`head` is the index of the token that this one depends on. A feature that spaCy does not give is empty."""
+    """A word as spaCy annotates it. `head` is the index of the word that it depends on; a missing feature is empty."""
 
     text: str
     pos: str
@@ -27,7 +27,7 @@ class Token(NamedTuple):
 
 
 def annotate(sentences: Iterable[Sentence], progress: Progress | None = None) -> dict[Sentence, list[Token]]:
-    """Each distinct sentence is annotated once, in batches."""
+    """Annotate each distinct sentence once, in batches."""
     pipeline, distinct = _pipeline(), list(dict.fromkeys(sentences))
     documents = (require("spacy.tokens").Doc(pipeline.vocab, words=list(sentence)) for sentence in distinct)
     annotated = {}

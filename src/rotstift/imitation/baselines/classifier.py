@@ -27,13 +27,15 @@ Tokens = dict[str, list[int]]
 
 @dataclass(frozen=True)
 class Classifier:
+    """A transformer with its tokenizer, and the scale whose grades are its outputs."""
+
     tokenizer: Any
     network: Any
     scale: Scale
 
     @classmethod
     def untrained(cls, encoder: str, scale: Scale) -> "Classifier":
-        """A pretrained encoder under a new head with one output per grade."""
+        """Return a pretrained encoder under a new head with one output per grade."""
         labels = dict(enumerate(map(format_number, scale)))
         head = {"id2label": labels, "label2id": {label: index for index, label in labels.items()}}
         return cls(*_load(_encoder_folder(encoder), **head, ignore_mismatched_sizes=True), scale)
@@ -65,7 +67,7 @@ class Classifier:
         return self.network(**padded.to(self.network.device)).logits.float()
 
     def probabilities(self, pairs: Sequence[Pair], progress: Progress | None = None) -> NDArray[np.float64]:
-        """Pairs × grades. Pairs of like length share a batch, so that little of the work goes into padding."""
+        """Return a row of probabilities for each pair. Pairs of like length share a batch, to save padding."""
         tokens = self.tokenise(pairs)
         order = np.argsort([len(pair["input_ids"]) for pair in tokens], kind="stable")
         probabilities = np.empty((len(pairs), len(self.scale)))
@@ -80,7 +82,7 @@ class Classifier:
 
 
 def _encoder_folder(encoder: str) -> Path:
-    """A folder, one of Rotstift's own models, or any other on the hub, of which only safetensors are fetched."""
+    """Return the folder of an encoder: a local one, Rotstift's own, or one from the hub (safetensors only)."""
     if encoder in MODELS or Path(encoder).is_dir() or os.environ.get(FOLDER_VARIABLE):
         return model_folder(encoder)
     from huggingface_hub import snapshot_download
@@ -96,7 +98,7 @@ def _encoder_folder(encoder: str) -> Path:
 
 
 def _load(folder: Path, **settings: Any) -> tuple[Any, Any]:
-    """The tokenizer and the network, on a GPU where there is one. No pickle is read, and no code of the model's."""
+    """Load the tokenizer and the network, on a GPU if there is one. No pickle is read, and no model's code is run."""
     torch, transformers = require("torch"), require("transformers")
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()

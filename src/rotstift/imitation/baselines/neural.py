@@ -6,7 +6,7 @@ from pathlib import Path
 from rotstift.errors import InputError, ModelError
 from rotstift.imitation.baselines.classifier import Classifier
 from rotstift.imitation.baselines.prepared import prepare
-from rotstift.imitation.results import ImitationScore, Pair
+from rotstift.imitation.results import DECIMALS, ImitationScore, Pair
 from rotstift.imitation.rubric.model import Rubric
 from rotstift.messages import Message
 from rotstift.records import Progress
@@ -19,7 +19,7 @@ def score(
     model: str | Path | None,
     progress: Progress | None = None,
 ) -> list[ImitationScore]:
-    """The rubric gives only the scale: the model has learnt its own from the scores that it was trained on."""
+    """Score the pairs with a trained model. The rubric gives only the scale; the model has learnt the rest."""
     if model is None:
         raise InputError("The scorer “neural” needs a model. Make one with rotstift train, and name it with --model.")
     if not Path(model, "config.json").is_file():
@@ -37,12 +37,12 @@ def score(
     rule = Message("A trained model gave this score. It gives no reasons.")
     return [
         ImitationScore(
-            score=rubric.scale.grades[shares.argmax()],
-            confidence=round(float(shares.max()), 4),
-            probabilities=tuple(shares.round(4).tolist()),
+            score=rubric.scale.grades[probabilities.argmax()],
+            confidence=round(float(probabilities.max()), DECIMALS),
+            probabilities=tuple(probabilities.round(DECIMALS).tolist()),
             deviations=(),
             rule=rule,
             measures=prepare(*pair, rubric, language).measures,
         )
-        for pair, shares in zip(pairs, classifier.probabilities(pairs, progress), strict=True)
+        for pair, probabilities in zip(pairs, classifier.probabilities(pairs, progress), strict=True)
     ]

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from rotstift.errors import InputError
 from rotstift.imitation.baselines.annotation import Sentence, annotate
-from rotstift.imitation.baselines.categories import Comparison, Fault
+from rotstift.imitation.baselines.categories import PaperComparison, PaperChange
 from rotstift.imitation.baselines.prepared import prepare
-from rotstift.imitation.results import Category, Deviation, ImitationScore, Pair
+from rotstift.imitation.results import DECIMALS, Category, Deviation, ImitationScore, Pair
 from rotstift.imitation.rubric.model import Rubric
 from rotstift.imitation.score.distribution import grade_of
 from rotstift.imitation.score.explanations import cover, deciding_rule, located_deviation, too_little_deviation
@@ -20,12 +20,16 @@ DEPENDENCY_LOSS = 0.3
 # The rules have no measure of doubt, so a score's confidence is its precision in the paper's Table 5.
 _PRECISION = {0: 0.86, 1: 0.52, 2: 0.26, 3: 0.80, 4: 0.98}
 _ACCURACY = 0.68
+# Thresholds that every cosine falls below, and that none does.
+_ALWAYS_ALTERED, _NEVER_ALTERED = 2, -2
+_THRESHOLD_STEPS = 1000
+_ROUNDING = 1e-9
 
 
-class Case(NamedTuple):
-    """`similarity` is the cosine of the two sentences, where the rules ask for it."""
+class ExaminedPair(NamedTuple):
+    """A compared response, with its cosine to the stimulus where the rules ask for that."""
 
-    comparison: Comparison
+    comparison: PaperComparison
     similarity: float | None
 
     def score(self, threshold: float = SIMILARITY) -> ImitationScore:
@@ -35,20 +39,21 @@ class Case(NamedTuple):
             categories = [Category.TOO_LITTLE]
             deviations = [too_little_deviation(comparison.repeated(), comparison.pair.stimulus)]
         else:
-            faults = [*comparison.word_faults(), *self._omissions(threshold)]
-            categories = _counted([fault.category for fault in faults], rubric)
-            deviations = sorted((_deviation(fault, comparison) for fault in faults), key=lambda d: d.response_span)
+            changes = [*comparison.word_changes(), *self._omissions(threshold)]
+            categories = _counted([change.category for change in changes], rubric)
+            deviations = [_deviation(change, comparison) for change in changes]
+            deviations.sort(key=lambda deviation: deviation.response_span)
         grade = grade_of(categories, rubric)
         confidence, probabilities = _certainty(grade, rubric)
         rule = deciding_rule(rubric, bool(comparison.response), deviations, grade)
         return ImitationScore(grade, confidence, probabilities, tuple(deviations), rule, comparison.pair.measures)
 
-    def _omissions(self, threshold: float) -> list[Fault]:
+    def _omissions(self, threshold: float) -> list[PaperChange]:
         comparison = self.comparison
         if len(comparison.missing) < comparison.pair.stimulus.rubric.loss.several_omitted:
             return []
         altered = _structure_lost(comparison) or (self.similarity is not None and self.similarity < threshold)
-        return [Fault(Category.MUCH_LOST if altered else Category.SEVERAL_OMITTED, tuple(comparison.missing))]
+        return [PaperChange(Category.MUCH_LOST if altered else Category.SEVERAL_OMITTED, tuple(comparison.missing))]
 
 
 def score(
@@ -58,8 +63,8 @@ def score(
     progress: Progress | None = None,
     threshold: float = SIMILARITY,
 ) -> list[ImitationScore]:
-    """Below a sentence similarity of `threshold`, the meaning of a long stimulus counts as altered."""
-    return [case.score(threshold) for case in examine(pairs, rubric, language, progress)]
+    """Score the pairs. Below a similarity of `threshold`, the meaning of a long stimulus counts as altered."""
+    return [examined.score(threshold) for examined in examine(pairs, rubric, language, progress)]
 
 
 def tune_threshold(
@@ -69,16 +74,16 @@ def tune_threshold(
     language: str = "de",
     progress: Progress | None = None,
 ) -> float:
-    """The similarity threshold that gets most of these scores right; of equally good ones, that nearest the paper's."""
-    cases = zip(examine(pairs, rubric, language, progress), scores, strict=True)
+    """Return the threshold that gets most of these scores right; of equally good ones, that nearest the paper's."""
+    rated = zip(examine(pairs, rubric, language, progress), scores, strict=True)
     # What each response gains when its meaning counts as altered rather than as kept.
     gains = [
-        (case.similarity, (case.score(2).score == gold) - (case.score(-2).score == gold))
-        for case, gold in cases
-        if case.similarity is not None
+        (examined.similarity, (examined.score(_ALWAYS_ALTERED).score == gold) - (examined.score(_NEVER_ALTERED).score == gold))
+        for examined, gold in rated
+        if examined.similarity is not None
     ]
     return max(
-        (step / 1000 for step in range(1001)),
+        (step / _THRESHOLD_STEPS for step in range(_THRESHOLD_STEPS + 1)),
         key=lambda limit: (sum(gain for similarity, gain in gains if similarity < limit), -abs(limit - SIMILARITY)),
     )
 
@@ -87,58 +92,58 @@ def suits(rubric: Rubric, language: str) -> bool:
     return language == "de" and rubric.method == "levels"
 
 
-def examine(pairs: Sequence[Pair], rubric: Rubric, language: str, progress: Progress | None = None) -> list[Case]:
-    """Everything up to the similarity threshold. Sentences are embedded only where the score can depend on it."""
+def examine(pairs: Sequence[Pair], rubric: Rubric, language: str, progress: Progress | None = None) -> list[ExaminedPair]:
+    """Do all that precedes the similarity threshold. Sentences are embedded only where the score can depend on it."""
     if not suits(rubric, language):
         raise InputError(
             "The scorer “paper-rules” scores only German, by a rubric with levels such as weit. Choose another scorer."
         )
     prepared = [prepare(*pair, rubric, language) for pair in pairs]
-    sentences = [(_sentence(p.stimulus.words, p.stimulus.keys), _sentence(p.words, p.keys)) for p in prepared]
+    sentences = [(_sentence(pair.stimulus.words, pair.stimulus.keys), _sentence(pair.words, pair.keys)) for pair in prepared]
     tokens = annotate((sentence for both in sentences for sentence in both), progress)
     comparisons = [
-        Comparison(pair, tokens[target], tokens[response])
+        PaperComparison(pair, tokens[target], tokens[response])
         for pair, (target, response) in zip(prepared, sentences, strict=True)
     ]
     asked = {both for both, comparison in zip(sentences, comparisons, strict=True) if _turns_on_meaning(comparison)}
     embedded = sorted({sentence for both in asked for sentence in both})
     vectors = dict(zip(embedded, sentence_encoder().encode(list(map(" ".join, embedded))), strict=True))
     return [
-        Case(comparison, float(vectors[target] @ vectors[response]) if (target, response) in asked else None)
+        ExaminedPair(comparison, float(vectors[target] @ vectors[response]) if (target, response) in asked else None)
         for comparison, (target, response) in zip(comparisons, sentences, strict=True)
     ]
 
 
 def _sentence(words: Sequence[Word], keys: Sequence[str]) -> Sentence:
-    """The words as spaCy gets them: umlauts restored, the first one with a capital."""
+    """Return the words as spaCy gets them: umlauts restored, the first one with a capital."""
     return tuple(
         key.capitalize() if index == 0 or word.text[0].isupper() else key
         for index, (word, key) in enumerate(zip(words, keys, strict=True))
     )
 
 
-def _too_little(comparison: Comparison) -> bool:
+def _too_little(comparison: PaperComparison) -> bool:
     return comparison.repeated() < comparison.pair.stimulus.rubric.loss.least_repeated * len(comparison.target)
 
 
-def _is_long(comparison: Comparison) -> bool:
+def _is_long(comparison: PaperComparison) -> bool:
     stimulus = comparison.pair.stimulus
     return stimulus.syllables > stimulus.rubric.loss.short_syllables
 
 
-def _structure_lost(comparison: Comparison) -> bool:
+def _structure_lost(comparison: PaperComparison) -> bool:
     if _is_long(comparison):
-        return comparison.dependency_loss() > DEPENDENCY_LOSS + 1e-9
+        return comparison.dependency_loss() > DEPENDENCY_LOSS + _ROUNDING
     return len(comparison.missing) >= comparison.pair.stimulus.rubric.loss.much_omitted_short
 
 
-def _turns_on_meaning(comparison: Comparison) -> bool:
+def _turns_on_meaning(comparison: PaperComparison) -> bool:
     several = len(comparison.missing) >= comparison.pair.stimulus.rubric.loss.several_omitted
     return several and _is_long(comparison) and not _too_little(comparison) and not _structure_lost(comparison)
 
 
 def _counted(categories: list[Category], rubric: Rubric) -> list[Category]:
-    """The rubric counts all wrong capitals as one deviation, and too many typos as a spelling error."""
+    """Return the categories as the rubric counts them: wrong capitals once, too many typos as a spelling error."""
     if categories.count(Category.TYPO) > rubric.typos.tolerated:
         categories = [*categories, Category.SPELLING]
     if rubric.counting.capitals_once and Category.CAPITALS in categories:
@@ -146,27 +151,28 @@ def _counted(categories: list[Category], rubric: Rubric) -> list[Category]:
     return categories
 
 
-def _deviation(fault: Fault, comparison: Comparison) -> Deviation:
+def _deviation(change: PaperChange, comparison: PaperComparison) -> Deviation:
     pair, partners = comparison.pair, comparison.partners
     stimulus = pair.stimulus
+    in_stimulus, in_response = change.stimulus_indices, change.response_indices
     # A side without a word is marked after the partner of the nearest word before.
-    after_above = max(
-        (a + 1 for a, b in partners.items() if fault.response_index and b < fault.response_index[0]), default=0
-    )
-    after_below = max(
-        (b + 1 for a, b in partners.items() if fault.stimulus_index and a < fault.stimulus_index[0]), default=0
-    )
-    upper = cover(stimulus.words, fault.stimulus_index, after_above)
-    lower = cover(pair.words, fault.response_index, after_below)
-    expected = " ".join(stimulus.words[above].text for above in fault.stimulus_index)
-    found = pair.response[slice(*lower)]
-    return located_deviation(fault.category, fault.detail, upper, lower, expected, found, stimulus.rubric)
+    stimulus_gap = response_gap = 0
+    for stimulus_index, response_index in partners.items():
+        if in_response and response_index < in_response[0]:
+            stimulus_gap = max(stimulus_gap, stimulus_index + 1)
+        if in_stimulus and stimulus_index < in_stimulus[0]:
+            response_gap = max(response_gap, response_index + 1)
+    stimulus_span = cover(stimulus.words, in_stimulus, stimulus_gap)
+    response_span = cover(pair.words, in_response, response_gap)
+    expected = " ".join(stimulus.words[index].text for index in in_stimulus)
+    found = pair.response[slice(*response_span)]
+    return located_deviation(change.category, change.detail, stimulus_span, response_span, expected, found, stimulus.rubric)
 
 
 def _certainty(grade: float, rubric: Rubric) -> tuple[float, tuple[float, ...]]:
-    """The confidence, and the chance of each grade: what is left goes to the neighbouring ones."""
+    """Return the confidence and the probability of each grade. What is left goes to the neighbouring grades."""
     grades = rubric.scale.grades
     confidence = _PRECISION[int(grade)] if grades == tuple(_PRECISION) else _ACCURACY
-    distances = [abs(place - grades.index(grade)) for place in range(len(grades))]
-    shares = {0: confidence, 1: round((1 - confidence) / distances.count(1), 4)}
-    return confidence, tuple(shares.get(distance, 0.0) for distance in distances)
+    distances = [abs(index - grades.index(grade)) for index in range(len(grades))]
+    by_distance = {0: confidence, 1: round((1 - confidence) / distances.count(1), DECIMALS)}
+    return confidence, tuple(by_distance.get(distance, 0.0) for distance in distances)

@@ -11,7 +11,7 @@ from rotstift.imitation.text.tokens import Word
 
 
 class PreparedPair(NamedTuple):
-    """`words` are those of the first attempt, without punctuation. `keys` has them with their umlauts restored."""
+    """A stimulus and the words of a response's first attempt. `keys` has them with their umlauts restored."""
 
     stimulus: Stimulus
     response: str

@@ -1,1 +1,1 @@
-"""Step 3: group the differing words into changes, and give each its type."""
+"""Step 3: find the edits, group them into changes, and give each change its type."""

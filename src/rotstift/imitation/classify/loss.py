@@ -8,28 +8,37 @@ from rotstift.imitation.align.alignment import Action, Step
 from rotstift.imitation.align.word_match import Relation
 from rotstift.imitation.classify.edits import Edit
 from rotstift.imitation.text.stimulus import Stimulus
-from rotstift.language import Language, WordClass
+from rotstift.language import Familiarity, Language, WordClass
 from rotstift.language.entries import CONTENT, VERBS
 
 _CORRECT = (Relation.SAME, Relation.TYPO)
+# Keeps a product such as 0.28 × 25 from being rounded up beyond 7.
+_ROUNDING = 1e-9
 
 
 def repeated_words(steps: Sequence[Step], stimulus: Stimulus) -> list[float]:
-    """For each word that may count as repeated, the chance that it does."""
+    """Return, for each word that may count as repeated, the probability that it does."""
+    moved_to = Action.MOVED_TO  # A moved word has two steps, and counts once.
+    matches = [step.match for step in steps if step.action is not moved_to]
     if stimulus.rubric.loss.repeated_correctly:
-        return [1.0 for step in steps if step.match.relation in _CORRECT and step.action is not Action.MOVED_TO]
-    return [chance for step in steps if (chance := step.match.repeated) and step.action is not Action.MOVED_TO]
+        return [1.0 for match in matches if match.relation in _CORRECT]
+    return [match.repeated for match in matches if match.repeated]
 
 
-def chance_of_too_little(repeated: Sequence[float], stimulus: Stimulus) -> float:
-    least = ceil(stimulus.rubric.loss.least_repeated * len(stimulus.keys) - 1e-9)
+def probability_of_too_little(repeated: Sequence[float], stimulus: Stimulus) -> float:
+    """Return the probability that fewer words count as repeated than the rubric asks for."""
+    least = ceil(stimulus.rubric.loss.least_repeated * len(stimulus.keys) - _ROUNDING)
     needed = least - repeated.count(1)
-    if needed <= 0 or least > len(repeated):
-        return float(needed > 0)
-    doubtful = [chance for chance in repeated if chance < 1]
+    if needed <= 0:
+        return 0.0
+    if least > len(repeated):
+        return 1.0
+    # exactly[n] is the probability that n of the uncertain words so far count.
     exactly = [1.0] + [0.0] * (needed - 1)
-    for chance in doubtful:
-        exactly = [same * (1 - chance) + fewer * chance for same, fewer in zip(exactly, (0, *exactly), strict=False)]
+    for counts in repeated:
+        if counts < 1:
+            one_fewer = [0.0, *exactly[:-1]]
+            exactly = [same * (1 - counts) + fewer * counts for same, fewer in zip(exactly, one_fewer, strict=True)]
     return sum(exactly)
 
 
@@ -49,7 +58,7 @@ class Loss(NamedTuple):
 
 
 def find_loss(edits: Sequence[Edit], stimulus: Stimulus) -> Loss | None:
-    """None where the question does not arise."""
+    """Return the signs of loss, or None where too little has changed for the question to arise."""
     omitted = [edit for edit in edits if edit.found is None and not edit.absorbed]
     changed = [edit for edit in edits if edit.expected and (edit.absorbed or edit.replaced)]
     reversed_meaning = _is_reversed(edits, stimulus.language)
@@ -71,10 +80,12 @@ def find_loss(edits: Sequence[Edit], stimulus: Stimulus) -> Loss | None:
 
 
 def _is_garbled(edit: Edit) -> bool:
-    return edit.found is not None and (not edit.found.familiarity or edit.word_class not in edit.found.classes)
+    found = edit.found
+    return found is not None and (found.familiarity is Familiarity.UNKNOWN or edit.word_class not in found.classes)
 
 
 def _is_reversed(edits: Sequence[Edit], language: Language) -> bool:
+    """Tell whether a word has become its opposite, or a negation is lost or gained."""
     negations = 0
     for edit in edits:
         expected, found = edit.expected, edit.found
@@ -88,7 +99,7 @@ def _is_reversed(edits: Sequence[Edit], language: Language) -> bool:
 
 
 def _is_clause_lost(omitted: Sequence[Edit], stimulus: Stimulus) -> bool:
-    """Most of a clause is left out, its verb included."""
+    """Tell whether most of a clause is left out, its verb included."""
     for clause in {edit.clause for edit in omitted if edit.word_class in VERBS}:
         lost = [edit.clause for edit in omitted].count(clause)
         if lost > 1 and 2 * lost > stimulus.clauses.count(clause):

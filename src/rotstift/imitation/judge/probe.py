@@ -1,4 +1,4 @@
-"""The small fitted network that turns a masked model's word vectors into a verdict."""
+"""The small fitted network that turns a masked model's word vectors into a judgement."""
 
 import json
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ GROUPS = 3
 
 @dataclass(frozen=True, eq=False)
 class Probe:
-    """`calibration` has a slope and an intercept for each of the two log-odds."""
+    """The network's matrices. `calibration` has a slope and an intercept for each of the two log-odds."""
 
     projection: Matrix
     projection_bias: Matrix
@@ -28,7 +28,7 @@ class Probe:
     calibration: Matrix
 
     def log_odds(self, rows: Rows, stimulus_states: Vectors, changed_states: Vectors) -> Matrix:
-        """That the changed sentence is grammatical, and that it is meaningful if so."""
+        """Return the log-odds that the changed sentence is grammatical, and that it is meaningful if so."""
         old, new = (
             (states[at] @ self.projection + self.projection_bias) * (at != NO_WORD)[:, None]
             for states, at in zip((stimulus_states, changed_states), rows.positions.T, strict=True)
@@ -37,13 +37,13 @@ class Probe:
         group = groups(rows.roles)
         strongest = np.concatenate([signs[group == number].max(axis=0, initial=0) for number in range(GROUPS)])
         fine, ungrammatical, senseless = strongest @ self.output + self.output_bias
-        odds = np.array([np.logaddexp(fine, senseless) - ungrammatical, fine - senseless])
-        calibrated: Matrix = odds * self.calibration[:, 0] + self.calibration[:, 1]
+        raw = np.array([np.logaddexp(fine, senseless) - ungrammatical, fine - senseless])
+        calibrated: Matrix = raw * self.calibration[:, 0] + self.calibration[:, 1]
         return calibrated
 
 
 def parse_probe(text: str) -> Probe:
-    """Each matrix is stored as whole numbers and the unit that they count."""
+    """Read a probe from JSON, which holds each matrix as whole numbers and the unit that they count."""
     matrices = json.loads(text)["matrices"]
     return Probe(**{name: np.array(matrix["values"]) * matrix["unit"] for name, matrix in matrices.items()})
 

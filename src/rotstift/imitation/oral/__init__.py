@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from rotstift.imitation.oral import reasons
-from rotstift.imitation.oral.evidence import Attempt, read_attempt, with_meaning
-from rotstift.imitation.oral.levels import Weights, level_chances, shipped_weights
-from rotstift.imitation.results import ImitationScore, Pair
+from rotstift.imitation.oral.evidence import SpokenAttempt, read_attempt, with_meaning
+from rotstift.imitation.oral.levels import Weights, level_probabilities, shipped_weights
+from rotstift.imitation.results import DECIMALS, ImitationScore, Pair
 from rotstift.imitation.rubric.model import Rubric
 from rotstift.imitation.score import explanations
 from rotstift.records import Progress
@@ -20,6 +20,7 @@ def score(
     use_models: bool,
     progress: Progress | None = None,
 ) -> list[ImitationScore]:
+    """Score transcripts. With `use_models`, a sentence model adds how far the meaning has moved."""
     weights = shipped_weights("hybrid" if use_models else "rules")
     scores: list[ImitationScore] = []
     for start in range(0, len(pairs), _BATCH):
@@ -34,13 +35,14 @@ def score(
     return scores
 
 
-def decide(attempt: Attempt, weights: Weights) -> ImitationScore:
-    chances = level_chances(attempt, weights)
-    level = chances.index(max(chances))
+def decide(attempt: SpokenAttempt, weights: Weights) -> ImitationScore:
+    """Return the likeliest level as a score, with its reasons."""
+    probabilities = level_probabilities(attempt, weights)
+    level = probabilities.index(max(probabilities))
     return ImitationScore(
         score=attempt.analysis.stimulus.rubric.scale.grades[level],
-        confidence=round(chances[level], 4),
-        probabilities=tuple(round(chance, 4) for chance in chances),
+        confidence=round(probabilities[level], DECIMALS),
+        probabilities=tuple(round(probability, DECIMALS) for probability in probabilities),
         deviations=reasons.deviations(attempt, level),
         rule=reasons.deciding_rule(attempt, level),
         measures=attempt.analysis.measures,

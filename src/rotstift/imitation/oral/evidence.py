@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
-from rapidfuzz.distance import Indel, Levenshtein, Prefix
+from rapidfuzz.distance import Indel, Levenshtein
 
 from rotstift.imitation.align.alignment import Action
 from rotstift.imitation.align.word_match import Relation
 from rotstift.imitation.classify.analysis import Analysis, analyse
-from rotstift.imitation.classify.edits import Edit, find_edits, reorderings
+from rotstift.imitation.classify.changes import Places, reorderings
+from rotstift.imitation.classify.edits import Edit, find_edits
 from rotstift.imitation.oral.transcript import final_attempt, unstressed
-from rotstift.imitation.rubric.model import MeaningRules, Rubric
+from rotstift.imitation.rubric.model import MEANING_LEVELS, MeaningRules, Rubric
 from rotstift.imitation.text.stimulus import read_stimulus
 from rotstift.imitation.text.tokens import is_sign
 from rotstift.language import Familiarity, Language, WordClass
@@ -23,9 +24,17 @@ if TYPE_CHECKING:
     from rotstift.models import Encoder
 
 Features = dict[str, float]
+MEANING_AFFECTED, MEANING_KEPT = 2, 3  # levels of the rubric
+# Shares are stretched to about the range of the counts, since fitting penalises all weights alike.
+_SHARE_SCALE = 5
+_MOST_WORD_DISTANCE = 0.4
+# Two stems are one if the shorter has this many letters, and the longer adds at most so many to it.
+_SHORTEST_STEM, _MOST_ADDED_LETTERS = 4, 2
 
 
-class Kind(StrEnum):
+class SpokenChangeType(StrEnum):
+    """The types of change in a transcript. Each value names a feature. SMALL stands for a function word."""
+
     MISPRONOUNCED = "mispronounced"
     FORM = "form"
     ORDER = "order"
@@ -38,18 +47,20 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Difference:
-    """`places` index the analysis's steps."""
+class SpokenChange:
+    """A change in a transcript. `reverses` tells that it turns the meaning round."""
 
-    kind: Kind
-    places: tuple[int, ...]
+    type: SpokenChangeType
+    places: Places
     reverses: bool = False
 
 
 @dataclass(frozen=True, slots=True)
-class Attempt:
+class SpokenAttempt:
+    """The attempt that counts in a transcript, with its changes and the features that decide its level."""
+
     analysis: Analysis
-    differences: Sequence[Difference]
+    changes: Sequence[SpokenChange]
     features: Features
 
     @property
@@ -61,67 +72,71 @@ class Attempt:
     def ceiling(self) -> int:
         """The highest level that the rubric's wording leaves open."""
         asked = len(self.analysis.stimulus.keys)
-        if self.differences and self.analysis.repeated <= (1 if asked > 2 else 0):
+        if self.changes and self.analysis.repeated <= (1 if asked > 2 else 0):
             return 0
-        return 2 if any(difference.reverses for difference in self.differences) else 4
+        return MEANING_AFFECTED if any(change.reverses for change in self.changes) else MEANING_LEVELS - 1
 
     @property
     def replacements(self) -> list[tuple[str, str]]:
+        """Each replaced content word, with the word in its place."""
         analysis = self.analysis
-        steps = [analysis.steps[d.places[0]] for d in self.differences if d.kind is Kind.CONTENT_REPLACED]
+        replaced = [change for change in self.changes if change.type is SpokenChangeType.CONTENT_REPLACED]
+        steps = [analysis.steps[change.places[0]] for change in replaced]
         return [
             (analysis.stimulus.words[step.stimulus_index].text, analysis.words[step.response_index].text)
             for step in steps
         ]
 
 
-def read_attempt(stimulus_text: str, transcript: str, rubric: Rubric, language: str) -> Attempt:
+def read_attempt(stimulus_text: str, transcript: str, rubric: Rubric, language: str) -> SpokenAttempt:
+    """Find a transcript's final attempt, and its changes."""
     spoken = final_attempt(transcript, read_stimulus(stimulus_text, rubric, language))
     analysis = analyse(stimulus_text, spoken, rubric, language)._replace(response=transcript)
     edits = find_edits(analysis.stimulus, analysis.words, analysis.steps)
     edits = [edit for edit in edits if not _sounds_the_same(edit, rubric.meaning)]
     negated = _negated(analysis.stimulus.keys, analysis) != _negated([word.key for word in analysis.words], analysis)
-    differences = [
-        Difference(_kind(edit, analysis.stimulus.language), (edit.place,), _reverses(edit, negated, analysis))
+    changes = [
+        SpokenChange(_change_type(edit, analysis.stimulus.language), (edit.place,), _reverses(edit, negated, analysis))
         for edit in edits
     ]
     exchanged = _nouns_exchanged(analysis)
-    differences += [Difference(Kind.ORDER, tuple(places), exchanged) for places in reorderings(analysis.steps)]
-    differences += [
-        Difference(Kind.MISPRONOUNCED, (place,))
+    changes += [SpokenChange(SpokenChangeType.ORDER, tuple(places), exchanged) for places in reorderings(analysis.steps)]
+    changes += [
+        SpokenChange(SpokenChangeType.MISPRONOUNCED, (place,))
         for place, step in enumerate(analysis.steps)
         if step.action in (Action.PAIRED, Action.MOVED_TO) and step.match.relation in (Relation.TYPO, Relation.SPELLING)
     ]
-    differences.sort(key=lambda difference: difference.places)
-    return Attempt(analysis, differences, _features(analysis, differences) if differences else {})
+    changes.sort(key=lambda change: change.places)
+    return SpokenAttempt(analysis, changes, _features(analysis, changes) if changes else {})
 
 
 def _sounds_the_same(edit: Edit, rules: MeaningRules) -> bool:
-    """An accent, or a figure for a number, is the transcriber's choice."""
+    """Tell whether an edit is only the transcriber's choice: an accent, or a figure for a number."""
     if edit.expected is None or edit.found is None:
         return False
     old, new = edit.expected.key, edit.found.key
     return unstressed(old) == unstressed(new) or rules.contrast({old}, {new}) is False
 
 
-def _kind(edit: Edit, language: Language) -> Kind:
+def _change_type(edit: Edit, language: Language) -> SpokenChangeType:
     content = edit.word_class in CONTENT
     if edit.found is None:
-        return Kind.CONTENT_OMITTED if content else Kind.SMALL_OMITTED
+        return SpokenChangeType.CONTENT_OMITTED if content else SpokenChangeType.SMALL_OMITTED
     if edit.expected is None:
-        return Kind.CONTENT_ADDED if content else Kind.SMALL_ADDED
+        return SpokenChangeType.CONTENT_ADDED if content else SpokenChangeType.SMALL_ADDED
     if edit.step.match.relation is Relation.RARE or edit.found.sound == edit.expected.sound:
-        return Kind.MISPRONOUNCED if edit.found.familiarity is not Familiarity.COMMON else Kind.FORM
+        return SpokenChangeType.MISPRONOUNCED if edit.found.familiarity is not Familiarity.COMMON else SpokenChangeType.FORM
     if edit.inflected or _share_stem(edit.expected.key, edit.found.key, language):
-        return Kind.FORM
-    return Kind.CONTENT_REPLACED if content else Kind.SMALL_REPLACED
+        return SpokenChangeType.FORM
+    return SpokenChangeType.CONTENT_REPLACED if content else SpokenChangeType.SMALL_REPLACED
 
 
 def _share_stem(first: str, second: str, language: Language) -> bool:
-    """The dictionary gives a form one lemma only, and so misses that `como` belongs with `come`."""
-    stems = [language.split_ending(unstressed(key))[0] for key in (first, second)]
-    shared = Prefix.similarity(*stems)
-    return stems[0] == stems[1] or (shared >= 4 and shared == min(map(len, stems)) >= max(map(len, stems)) - 2)
+    """Tell whether two words have one stem. The dictionary misses that `como` belongs with `come`."""
+    shorter, longer = sorted((language.split_ending(unstressed(key))[0] for key in (first, second)), key=len)
+    if shorter == longer:
+        return True
+    return longer.startswith(shorter) and len(shorter) >= max(_SHORTEST_STEM, len(longer) - _MOST_ADDED_LETTERS)
 
 
 def _negated(keys: Sequence[str], analysis: Analysis) -> bool:
@@ -129,6 +144,7 @@ def _negated(keys: Sequence[str], analysis: Analysis) -> bool:
 
 
 def _reverses(edit: Edit, negated: bool, analysis: Analysis) -> bool:
+    """Tell whether an edit turns the meaning round. `negated` says that only one of the sentences is negated."""
     language = analysis.stimulus.language
     entries = [entry for entry in (edit.expected, edit.found) if entry]
     if negated and any(entry.key in language.negations for entry in entries):
@@ -142,7 +158,7 @@ def _reverses(edit: Edit, negated: bool, analysis: Analysis) -> bool:
 
 
 def _nouns_exchanged(analysis: Analysis) -> bool:
-    """Whether two nouns have taken each other's roles, as when the cat chases the dog."""
+    """Tell whether two nouns have taken each other's roles, as when the cat chases the dog."""
     stimulus = analysis.stimulus
     said = stimulus.keys_of(analysis.words)
     if len(said) != len(stimulus.keys):
@@ -158,28 +174,26 @@ def _nouns_exchanged(analysis: Analysis) -> bool:
     return not alike and WordClass.CONJUNCTION not in stimulus.classes[first:second]
 
 
-def _features(analysis: Analysis, differences: Sequence[Difference]) -> Features:
+def _features(analysis: Analysis, changes: Sequence[SpokenChange]) -> Features:
     stimulus = analysis.stimulus
-    counts = Counter(difference.kind for difference in differences)
+    counts = Counter(change.type for change in changes)
     expected, found = "".join(stimulus.keys), "".join(word.key for word in analysis.words)
     last = len(stimulus.keys) - 1
     return {
-        **{kind.value: counts[kind] ** 0.5 for kind in Kind},
-        "real_changes": float(len(differences) > counts[Kind.MISPRONOUNCED]),
+        **{change_type.value: counts[change_type] ** 0.5 for change_type in SpokenChangeType},
+        "real_changes": float(len(changes) > counts[SpokenChangeType.MISPRONOUNCED]),
         "letters_changed": Levenshtein.distance(expected, found) ** 0.5 / 2,
-        "share_of_letters_changed": 5 * Indel.normalized_distance(expected, found),
-        "share_unsaid": 5 * max(0.0, 1 - len(found) / len(expected)),
-        "share_of_words_lost": 5 * (1 - analysis.repeated / len(stimulus.keys)),
+        "share_of_letters_changed": _SHARE_SCALE * Indel.normalized_distance(expected, found),
+        "share_unsaid": _SHARE_SCALE * max(0.0, 1 - len(found) / len(expected)),
+        "share_of_words_lost": _SHARE_SCALE * (1 - analysis.repeated / len(stimulus.keys)),
         "half_unsaid": float(2 * len(analysis.words) <= len(stimulus.keys)),
-        "fewness": 5 / (1 + analysis.repeated),
-        "unintelligible": float(counts[Kind.CONTENT_OMITTED] > 0 and "xx" in analysis.response.lower()),
-        "end_lost": float(
-            any(step.action is Action.OMITTED and step.stimulus_index == last for step in analysis.steps)
-        ),
+        "fewness": _SHARE_SCALE / (1 + analysis.repeated),
+        "unintelligible": float(counts[SpokenChangeType.CONTENT_OMITTED] > 0 and "xx" in analysis.response.lower()),
+        "end_lost": float(any(step.action is Action.OMITTED and step.stimulus_index == last for step in analysis.steps)),
     }
 
 
-def with_meaning(attempts: Sequence[Attempt], encoder: "Encoder") -> list[Attempt]:
+def with_meaning(attempts: Sequence[SpokenAttempt], encoder: "Encoder") -> list[SpokenAttempt]:
     """Add how far a sentence model finds each attempt from its stimulus, and its new words from the old."""
     compared = [
         [attempt.texts, *attempt.replacements] if attempt.features and attempt.ceiling else [] for attempt in attempts
@@ -189,7 +203,7 @@ def with_meaning(attempts: Sequence[Attempt], encoder: "Encoder") -> list[Attemp
 
     def features(pairs: Sequence[tuple[str, str]]) -> Features:
         whole, *words = (max(0.0, 1 - float((vectors[old] * vectors[new]).sum())) for old, new in pairs)
-        return {"sentence_distance": 5 * whole**0.5, "word_distance": 5 * min(max(words, default=0), 0.4)}
+        return {"sentence_distance": _SHARE_SCALE * whole**0.5, "word_distance": _SHARE_SCALE * min(max(words, default=0), _MOST_WORD_DISTANCE)}
 
     return [
         replace(attempt, features=attempt.features | features(pairs)) if pairs else attempt

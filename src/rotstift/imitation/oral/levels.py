@@ -1,19 +1,19 @@
-"""The chance of each level of the rubric: four steps, from 0 to 1 up to 3 to 4, each a logistic regression."""
+"""The probability of each level of the rubric: four steps, from 0 to 1 up to 3 to 4, each a logistic regression."""
 
 import tomllib
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from rotstift.imitation.oral.evidence import Attempt
+from rotstift.imitation.oral.evidence import SpokenAttempt
 from rotstift.imitation.rubric.model import MEANING_LEVELS
 from rotstift.imitation.score.features import logistic
 
 # Per feature, what it takes off the log-odds of each step; "start" holds those log-odds before any is taken off.
 Weights = Mapping[str, Sequence[float]]
-# Raters now and then depart from what the rubric's wording settles.
-_RULE_DOUBT = 0.04
-_EXACT_DOUBT = 0.003
+# Raters now and then depart from what the rubric's wording settles, with these probabilities.
+_ABOVE_CEILING = 0.04
+_EXACT_MARKED_DOWN = 0.003
 
 
 @cache
@@ -23,18 +23,18 @@ def shipped_weights(scorer: str) -> Weights:
     return weights
 
 
-def level_chances(attempt: Attempt, weights: Weights) -> list[float]:
-    if not attempt.differences:
-        return [0.0] * (MEANING_LEVELS - 2) + [_EXACT_DOUBT, 1 - _EXACT_DOUBT]
+def level_probabilities(attempt: SpokenAttempt, weights: Weights) -> list[float]:
+    if not attempt.changes:
+        return [0.0] * (MEANING_LEVELS - 2) + [_EXACT_MARKED_DOWN, 1 - _EXACT_MARKED_DOWN]
     if not attempt.analysis.words:
         return [1.0] + [0.0] * (MEANING_LEVELS - 1)
     leniency = attempt.analysis.stimulus.rubric.meaning.leniency
-    chances, reached = [], 1.0
+    probabilities, reached = [], 1.0
     for step, start in enumerate(weights["start"]):
         taken_off = sum(weights[name][step] * value for name, value in attempt.features.items())
         climbs = logistic(start + leniency - taken_off)
         if step >= attempt.ceiling:
-            climbs = min(climbs, _RULE_DOUBT)
-        chances.append(reached * (1 - climbs))
+            climbs = min(climbs, _ABOVE_CEILING)
+        probabilities.append(reached * (1 - climbs))
         reached *= climbs
-    return [*chances, reached]
+    return [*probabilities, reached]

@@ -1,9 +1,8 @@
-"""From a transcript to the attempt that counts. What does not count is blanked, so every word keeps its place."""
+"""Finding the attempt that counts in a transcript. The rest is blanked, so every word keeps its place."""
 
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import islice
 
 import regex
@@ -29,7 +28,7 @@ _MOST_STRETCHES = 1000
 
 
 def final_attempt(transcript: str, stimulus: Stimulus) -> str:
-    """The transcript, as long as before, without notes, hesitations and abandoned starts."""
+    """Return the transcript, as long as before, without notes, hesitations and abandoned starts."""
     rules = stimulus.rubric.meaning
     text = transcript
     # In a stimulus that compares numbers, < and > are spoken.
@@ -40,11 +39,13 @@ def final_attempt(transcript: str, stimulus: Stimulus) -> str:
         while count:
             text, count = pattern.subn(lambda found: PAUSE.ljust(len(found[0])), text)
     text = _BROKEN_OFF.sub(lambda found: _unless_whole(found, stimulus), text)
+    # An accent is the transcriber's doing, not the speaker's.
+    by_sound = {unstressed(key): key for key in stimulus.keys}
     for word in response_words(text, stimulus):
         if _is_filler(word.key, stimulus):
             text = _overwrite(text, word, PAUSE)
-        elif word.key not in stimulus.known and (own := _by_sound(stimulus).get(unstressed(word.key))):
-            text = _overwrite(text, word, own)
+        elif word.key not in stimulus.known and unstressed(word.key) in by_sound:
+            text = _overwrite(text, word, by_sound[unstressed(word.key)])
     words = response_words(text, stimulus)
     kept = set(_without_repairs(words, stimulus) if rules.repairs else words)
     for word in words:
@@ -53,19 +54,19 @@ def final_attempt(transcript: str, stimulus: Stimulus) -> str:
     return text
 
 
-@lru_cache(maxsize=16)
 def _bracketed(pairs: tuple[str, ...]) -> list["regex.Pattern[str]"]:
     signs = [tuple(map(re.escape, pair)) for pair in pairs]
     return [regex.compile(f"{opening}[^{opening}{closing}]*{closing}") for opening, closing in signs]
 
 
-def _unless_whole(found: "regex.WordMatch[str]", stimulus: Stimulus) -> str:
-    """A dash after a whole word of the stimulus marks only a break. If the word comes again, that is a repair."""
+def _unless_whole(found: "regex.Match[str]", stimulus: Stimulus) -> str:
+    """Blank a broken-off word. After a whole word of the stimulus, the dash marks only a pause."""
     word: str = found[0][:-1]
     return word + PAUSE if word.lower() in stimulus.known else PAUSE.ljust(len(word) + 1)
 
 
 def _overwrite(text: str, word: Word, new: str) -> str:
+    """Write over a word, if the new text fits into its place."""
     start, end = word.span
     return text[:start] + new.ljust(end - start) + text[end:] if len(new) <= end - start else text
 
@@ -77,16 +78,12 @@ def _is_filler(key: str, stimulus: Stimulus) -> bool:
 
 
 def unstressed(key: str) -> str:
+    """Return the word without its acute and grave accents."""
     return key if key.isascii() else unicodedata.normalize("NFD", key).translate(_STRESS_MARKS)
 
 
-@lru_cache(maxsize=64)
-def _by_sound(stimulus: Stimulus) -> dict[str, str]:
-    """An accent is the transcriber's doing, not the speaker's."""
-    return {unstressed(key): key for key in stimulus.keys}
-
-
 def _without_repairs(words: list[Word], stimulus: Stimulus) -> list[Word]:
+    """Drop the stretches that were said again, as long as no less of the stimulus is covered."""
     if len(words) > _MOST_WORDS or [word.key for word in words] == stimulus.keys:
         return words
     own = [_family(key, stimulus) for key in stimulus.keys]
@@ -103,7 +100,7 @@ def _without_repairs(words: list[Word], stimulus: Stimulus) -> list[Word]:
 
 
 def _abandoned(words: Sequence[Word], families: Sequence[str], stimulus: Stimulus) -> Iterator[tuple[int, int]]:
-    """Stretches that may have been said twice. The earlier one is offered first, so the later attempt counts."""
+    """Yield stretches that may have been said twice. The earlier comes first, so that the later attempt counts."""
     later = []
     for again in range(1, len(words)):
         paused = _HESITATION.search(words[again].before) is not None
@@ -113,7 +110,8 @@ def _abandoned(words: Sequence[Word], families: Sequence[str], stimulus: Stimulu
             if families[start] != families[again] and not fragment:
                 continue
             run = 1
-            while start + run < again and families[start + run : start + run + 1] == families[again + run :][:1]:
+            longest = min(again - start, len(words) - again)
+            while run < longest and families[start + run] == families[again + run]:
                 run += 1
             # Two forms of a small word may both be meant, as in "yo me".
             doubled = words[start].key == words[again].key or words[again].key not in stimulus.language.listed
@@ -124,8 +122,8 @@ def _abandoned(words: Sequence[Word], families: Sequence[str], stimulus: Stimulu
     yield from later
 
 
-@lru_cache(maxsize=1 << 14)
 def _family(key: str, stimulus: Stimulus) -> str:
-    """One name for a word of the stimulus and for all its forms and mispronunciations."""
+    """Return one name for a word of the stimulus and for all its forms and mispronunciations."""
     matches = stimulus.read(key).matches
-    return min((stimulus.keys[i] for i, found in matches.items() if found.relation in _SAME_WORD), default=key)
+    same = [stimulus.keys[index] for index, match in matches.items() if match.relation in _SAME_WORD]
+    return min(same, default=key)

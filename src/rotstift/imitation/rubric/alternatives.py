@@ -1,15 +1,17 @@
 """The settings of a rubric that adapting may change, and changing them in the file's own text."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict
 from typing import Any, NamedTuple
-
-import tomlkit
-from tomlkit.items import Item, Table
 
 from rotstift.imitation.results import Category
 from rotstift.imitation.rubric.model import Rubric, parse_rubric
 
 _LENIENCIES = (-3.0, -1.5, 0.0, 1.5, 3.0)
+_MEANING_LENIENCIES = (-2.0, -1.0, -0.5, 0.0, 0.5, 1.0, 2.0)
+_COSTS = (0, 0.5, 1, 2)
+# How many grades up or down the level of a category may move.
+_MOST_GRADES_MOVED = 2
 _EITHER = (True, False)
 _WORD_SETTINGS: Mapping[str, Mapping[str, Iterable[Any]]] = {
     "text": {
@@ -47,39 +49,54 @@ class Setting(NamedTuple):
 
 
 def _toml(value: Any) -> str:
+    import tomlkit
+
     return str(tomlkit.item(value).as_string())
 
 
 def alternatives(rubric: Rubric, present: Iterable[Category]) -> list[Setting]:
-    """Each single change worth trying, for responses in which these categories occur."""
+    """Return each single change of a setting that is worth trying, where these categories occur."""
     return [setting for setting in _settings(rubric, sorted(set(present))) if setting.value != setting.was]
 
 
 def _settings(rubric: Rubric, present: Iterable[Category]) -> Iterator[Setting]:
     if rubric.method == "meaning":
-        for value in (-2.0, -1.0, -0.5, 0.0, 0.5, 1.0, 2.0):
+        for value in _MEANING_LENIENCIES:
             yield Setting("meaning", "leniency", value, rubric.meaning.leniency)
         return
     grades = rubric.scale.grades
     for category in present:
         if rubric.levels:
-            place = grades.index(rubric.levels[category])
-            nearby = grades[max(place - 2, 0) : place + 3]
-            yield from (Setting("levels", category.value, grade, grades[place]) for grade in nearby)
+            grade_index = grades.index(rubric.levels[category])
+            nearby = grades[max(grade_index - _MOST_GRADES_MOVED, 0) : grade_index + _MOST_GRADES_MOVED + 1]
+            yield from (Setting("levels", category.value, grade, grades[grade_index]) for grade in nearby)
         else:
-            yield from (Setting("costs", category.value, cost, rubric.costs[category]) for cost in (0, 0.5, 1, 2))
-    for table in (_WORD_SETTINGS, _LEVEL_SETTINGS) if rubric.levels else (_WORD_SETTINGS,):
-        for section, keys in table.items():
-            current = rubric.preparation if section == "text" else getattr(rubric, section)
-            for key, values in keys.items():
-                yield from (Setting(section, key, value, getattr(current, key)) for value in values)
+            yield from (Setting("costs", category.value, cost, rubric.costs[category]) for cost in _COSTS)
+    current = {
+        "text": asdict(rubric.preparation),
+        "counting": asdict(rubric.counting),
+        "typos": asdict(rubric.typos),
+        "loss": asdict(rubric.loss),
+        "accumulation": asdict(rubric.accumulation),
+        "leniency": asdict(rubric.leniency),
+    }
+    sections = list(_WORD_SETTINGS.items())
+    if rubric.levels:
+        sections += _LEVEL_SETTINGS.items()
+    for section, keys in sections:
+        for key, values in keys.items():
+            yield from (Setting(section, key, value, current[section][key]) for value in values)
     adding = list(rubric.accumulation.levels)
-    for dropped in (*([level] for level in adding), adding):
-        yield Setting("accumulation", "levels", [level for level in adding if level not in dropped], adding)
+    for dropped in adding:
+        yield Setting("accumulation", "levels", [level for level in adding if level != dropped], adding)
+    yield Setting("accumulation", "levels", [], adding)
 
 
 def with_settings(rubric: Rubric, settings: Iterable[Setting]) -> Rubric:
-    """The rubric's file with these lines changed and marked. All else stays as the user wrote it."""
+    """Return the rubric with these lines of its file changed and marked. All else stays as the user wrote it."""
+    import tomlkit
+    from tomlkit.items import Item, Table
+
     document: Any = tomlkit.parse(rubric.text.removeprefix("\ufeff"))
     for setting in settings:
         table = document.setdefault(setting.section, tomlkit.table())

@@ -1,17 +1,17 @@
-"""Rubrics: their settings, and which of them a file must give."""
+"""Rubrics: their settings, and loading them from TOML. The files in `shipped/` explain each setting."""
 
 import hashlib
 import json
 import tomllib
 from collections.abc import Mapping, Set
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 from rotstift.errors import InputError
 from rotstift.imitation.results import Category
-from rotstift.imitation.rubric.parsing import MAX_NUMBER, Section, between
+from rotstift.imitation.rubric.parsing import MAX_NUMBER, RubricTable, between
 from rotstift.language.keyboards import KEYBOARD_NAMES
 from rotstift.messages import Message
 from rotstift.records import MAX_GRADES, Scale
@@ -21,6 +21,7 @@ MAX_RUBRIC_CHARACTERS = 100_000
 # The parser's time grows with the square of the dots in a key.
 _MOST_DOTS = 500
 MEANING_LEVELS = 5
+_IDENTITY_DIGITS = 16
 _SHARED_SECTIONS = ("text", "typos", "counting")
 _SECTIONS = {
     "levels": (*_SHARED_SECTIONS, "levels", "loss", "accumulation", "leniency"),
@@ -33,6 +34,8 @@ WHOLE_RESPONSE = (Category.SEVERAL_OMITTED, Category.MUCH_LOST, Category.TOO_LIT
 
 @dataclass(frozen=True, slots=True)
 class TextRules:
+    """The section [text]: what is removed from a response, and which spellings are accepted."""
+
     ignore: tuple[str, ...] = (";timeout",)
     first_attempt_only: bool = True
     umlaut_digraphs: bool = True
@@ -45,6 +48,8 @@ class TextRules:
 
 @dataclass(frozen=True, slots=True)
 class TypoRules:
+    """The section [typos]: what counts as a typo, and how many are tolerated."""
+
     keyboard: str = field(default="auto", metadata={"choices": ("auto", *KEYBOARD_NAMES)})
     tolerated: int = between(2, 0, 100)
     real_words_count: bool = True
@@ -53,12 +58,16 @@ class TypoRules:
 
 @dataclass(frozen=True, slots=True)
 class CountingRules:
+    """The section [counting]: which changes count together as one."""
+
     capitals_once: bool = True
     once_per_phrase: bool = True
 
 
 @dataclass(frozen=True, slots=True)
 class LossRules:
+    """The section [loss]: how many words may be left out."""
+
     least_repeated: float = between(0.5, 0, 1)
     repeated_correctly: bool = False
     short_syllables: int = between(15, 0, 1000)
@@ -68,6 +77,8 @@ class LossRules:
 
 @dataclass(frozen=True, slots=True)
 class Accumulation:
+    """The section [accumulation]: at which levels several deviations give the next lower grade."""
+
     levels: tuple[float, ...] = ()
     count: int = between(2, 2, 100)
     repeatedly: bool = False
@@ -84,6 +95,8 @@ class Leniency:
 
 @dataclass(frozen=True, slots=True)
 class MeaningRules:
+    """The section [meaning]: how transcripts are read and scored."""
+
     brackets: tuple[str, ...] = ("[]", "()", "<>", "{}")
     repairs: bool = True
     fillers: tuple[str, ...] = ()
@@ -91,9 +104,9 @@ class MeaningRules:
     leniency: float = between(0.0, -10, 10)
 
     def contrast(self, old: Set[str], new: Set[str]) -> bool | None:
-        """Whether two words, each given by its spellings and lemmas, are different members of one list of contrasts.
+        """Tell whether two words are different members of one list of contrasts; None unless a list has both.
 
-        None unless a list has both.
+        Each word is given by its spellings and lemmas.
         """
         for members in _members(self.contrasts):
             first, second = ({members[name] for name in names if name in members} for names in (old, new))
@@ -104,6 +117,7 @@ class MeaningRules:
 
 @lru_cache(maxsize=16)
 def _members(contrasts: tuple[str, ...]) -> list[dict[str, int]]:
+    """Return, for each list of contrasts, the number of the member that each spelling stands for."""
     return [
         {spelling: number for number, member in enumerate(words.lower().split()) for spelling in member.split("/")}
         for words in contrasts
@@ -120,7 +134,10 @@ class Adapted:
 
 @dataclass(frozen=True, eq=False)
 class Rubric:
-    """`text` is the TOML that it was read from. Only the settings of its `method` are filled from the file."""
+    """The rules by which imitations are scored.
+
+    `text` is the TOML that it was read from. Only the settings of its `method` are filled from the file.
+    """
 
     name: str
     text: str = field(repr=False)
@@ -145,7 +162,7 @@ class Rubric:
         settings = [self.method, self.scale.grades, self.levels, self.costs, *map(_chosen, (*sections, self.meaning))]
         # Read back with every number as a float, since 1 and 1.0 are one setting.
         plain = json.dumps(json.loads(json.dumps(settings), parse_int=float), sort_keys=True)
-        return hashlib.sha256(plain.encode()).hexdigest()[:16]
+        return hashlib.sha256(plain.encode()).hexdigest()[:_IDENTITY_DIGITS]
 
     @property
     def standard(self) -> str:
@@ -154,13 +171,18 @@ class Rubric:
 
 
 def _chosen(section: Any) -> dict[str, Any]:
-    """The settings that differ from their defaults, so that a new setting changes no rubric's identity."""
-    values = ((setting, getattr(section, setting.name)) for setting in fields(section))
-    return {s.name: sorted(value) if isinstance(value, tuple) else value for s, value in values if value != s.default}
+    """Return the settings that differ from their defaults, so that a new setting changes no rubric's identity."""
+    values = asdict(section)
+    chosen = {}
+    for setting in fields(section):
+        value = values[setting.name]
+        if value != setting.default:
+            chosen[setting.name] = sorted(value) if isinstance(value, tuple) else value
+    return chosen
 
 
 def load_rubric(rubric: "str | Path | Rubric") -> Rubric:
-    """A shipped rubric by its name, or the user's own by its path."""
+    """Load a shipped rubric by its name, or the user's own by its path."""
     if isinstance(rubric, Rubric):
         return rubric
     if isinstance(rubric, str) and rubric in RUBRIC_NAMES:
@@ -185,7 +207,8 @@ def _shipped(name: str) -> Rubric:
 
 
 def parse_rubric(text: str, name: str) -> Rubric:
-    top = Section(name, "", _parse_toml(text, name))
+    """Read a rubric from its TOML text. Errors name it by `name`."""
+    top = RubricTable(name, "", _parse_toml(text, name))
     method = top.choice("method", _SECTIONS)
     top.allow(("method", "scale", "languages", "adapted", *_SECTIONS[method]))
     scale = _scale(top)
@@ -234,28 +257,28 @@ def _parse_toml(text: str, name: str) -> dict[str, Any]:
         ) from error
 
 
-def _scale(top: Section) -> Scale:
+def _scale(top: RubricTable) -> Scale:
     grades = top.value("scale", tuple[float, ...])
     if not 2 <= len(set(grades)) == len(grades) <= MAX_GRADES:
-        raise top.fault("scale", Message("a list of 2 to {most} different numbers", most=MAX_GRADES))
+        raise top.error("scale", Message("a list of 2 to {most} different numbers", most=MAX_GRADES))
     return Scale.of(grades)
 
 
-def _levels(section: Section, scale: Scale) -> dict[Category, float]:
+def _levels(section: RubricTable, scale: Scale) -> dict[Category, float]:
     section.allow(tuple(Category))
     return {category: section.grade(category, section.value(category, float), scale) for category in Category}
 
 
-def _costs(section: Section) -> dict[Category, float]:
+def _costs(section: RubricTable) -> dict[Category, float]:
     counted = [category for category in Category if category not in WHOLE_RESPONSE]
     section.allow(counted)
     return {category: section.value(category, float, (0, MAX_NUMBER)) for category in counted}
 
 
-def _meaning(section: Section, scale: Scale) -> MeaningRules:
+def _meaning(section: RubricTable, scale: Scale) -> MeaningRules:
     if len(scale.grades) != MEANING_LEVELS:
         raise InputError("{file}: scoring by meaning has five levels. Give a scale of five grades.", file=section.file)
     rules = section.read(MeaningRules)
     if any(len(pair) != 2 for pair in rules.brackets):
-        raise section.fault("brackets", Message('a list of pairs of characters, such as "[]"'))
+        raise section.error("brackets", Message('a list of pairs of characters, such as "[]"'))
     return rules

@@ -1,110 +1,169 @@
-"""Step 4, applying the rubric: from deviations, some of them in doubt, to the chance of each grade."""
+"""Applying the rubric: from changes whose categories are uncertain to the probability of each grade."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
-from itertools import chain
 from typing import NamedTuple
 
-from rotstift.imitation.classify.change_types import categories
-from rotstift.imitation.results import Category
+from rotstift.imitation.results import DECIMALS, Category
 from rotstift.imitation.rubric.model import Rubric
-from rotstift.imitation.score.features import PER_CHANGE, Situation, Weights, chances, change_questions, loss_question
+from rotstift.imitation.score.features import (
+    QUESTIONS_PER_CHANGE,
+    ChangeFeatures,
+    ResponseFeatures,
+    change_questions,
+    loss_question,
+)
+from rotstift.imitation.score.weights import Weights
 
-# What one deviation may be, each with its chance. None stands for no deviation at all.
-Options = tuple[tuple[Category | None, float], ...]
-# All that the rubric needs to know of the deviations so far: their levels, lowest first, or the sum of their costs.
-Tally = tuple[float, ...]
+# The categories that one change may have, each with its probability. None stands for no deviation at all.
+Options = list[tuple[Category | None, float]]
+# A category for each change, and last MUCH_LOST or None.
 Categories = tuple[Category | None, ...]
-# For each tally: its chance, and the chance and the categories of the likeliest way to it.
-States = dict[Tally, tuple[float, float, Categories]]
+# All that the rubric needs to know of some deviations: their levels, lowest first, or the sum of their costs.
+Tally = tuple[float, ...]
+# For each tally: its probability, and the probability and the categories of the likeliest way to it.
+Tallies = dict[Tally, tuple[float, float, Categories]]
+
 _MOST_TALLIES = 64
-_LEAST_DOUBT = 0.002
+_MOST_REMEMBERED = 1 << 14
+_ROUNDING = 1e-9
+# No score is more certain than one less this.
+_LEAST_UNCERTAINTY = 0.002
+# For the risk of misreading a response, a certain change counts half, and at most three changes count.
+_NOISE_OF_CERTAIN, _MOST_NOISY_CHANGES = 0.5, 3
 
 
-class Outcome(NamedTuple):
-    """The chance of each grade of the scale, and by its place the likeliest categories that lead to it."""
+class Distribution(NamedTuple):
+    """The probability of each grade, and by grade index the likeliest categories that lead to it."""
 
+    probabilities: list[float]
+    categories: dict[int, Categories]
+
+
+class BestGrade(NamedTuple):
+    """The grade to give, the probabilities of all, and the categories that explain it."""
+
+    grade_index: int
     probabilities: tuple[float, ...]
-    readings: dict[int, Categories]
-
-
-class Verdict(NamedTuple):
-    """`place` indexes the scale. `reading` gives a category for each of `_options`."""
-
-    place: int
-    probabilities: tuple[float, ...]
-    reading: Categories
+    categories: Categories
     too_little: bool
 
 
-def outcome(situation: Situation, answers: Sequence[float], rubric: Rubric) -> Outcome:
-    """Sum over every reading of the doubtful deviations, taken as independent. `answers` follows `odds.questions`."""
-    return _outcome(_tally(situation.findings, rubric), _options(situation, answers), rubric)
+class Weigher:
+    """Finds the best grades by one set of weights and one rubric. Many responses are alike, so it remembers them."""
+
+    def __init__(self, weights: Weights, rubric: Rubric) -> None:
+        self.rubric = rubric
+        self._weights = weights
+        self._of_change = lru_cache(_MOST_REMEMBERED)(self._change_probabilities)
+        self.best_grade = lru_cache(_MOST_REMEMBERED)(self._best_grade)
+
+    def yes_probabilities(self, response: ResponseFeatures) -> list[float]:
+        """Return the probability of a yes to each of `features.questions`."""
+        yes = [probability for change in response.changes for probability in self._of_change(change)]
+        return [*yes, loss_question(response.loss).probability(self._weights, self.rubric.leniency)]
+
+    def _change_probabilities(self, change: ChangeFeatures) -> list[float]:
+        return [question.probability(self._weights, self.rubric.leniency) for question in change_questions(change)]
+
+    def _best_grade(self, response: ResponseFeatures) -> BestGrade:
+        noise = self._weights["noise"]["per_deviation"]
+        best = best_grade(response, self.yes_probabilities(response), self.rubric, noise)
+        unit = 10**DECIMALS
+        return best._replace(probabilities=tuple([round(exact * unit) / unit for exact in best.probabilities]))
 
 
-def _options(situation: Situation, answers: Sequence[float]) -> tuple[Options, ...]:
-    """For each change, and last for whether much is lost."""
-    changes = [
-        _change_options(doubt.kind, *answers[PER_CHANGE * index : PER_CHANGE * (index + 1)])
-        for index, doubt in enumerate(situation.doubts)
-    ]
-    return (*changes, ((None, 1 - answers[-1]), (Category.MUCH_LOST, answers[-1])))
+def best_grade(response: ResponseFeatures, yes: Sequence[float], rubric: Rubric, noise: float) -> BestGrade:
+    """Return the likeliest grade that the rubric can give a reason for.
+
+    `yes` has the probability of a yes to each of `features.questions`. `noise` is the probability, for each change,
+    that the response was misread and has a neighbouring grade.
+    """
+    grades = rubric.scale.grades
+    by_rubric = distribution(response, yes, rubric)
+    floor = grades.index(rubric.levels[Category.TOO_LITTLE]) if rubric.levels else 0
+    barred = []
+    if rubric.levels:
+        barred.append(floor)  # The count of words is judged apart.
+    if response.changes:
+        barred.append(len(grades) - 1)  # A response with a word changed is no exact repetition.
+    noisy = min(len(response.changes) + _NOISE_OF_CERTAIN * len(response.certain), _MOST_NOISY_CHANGES)
+    probabilities = _blurred(by_rubric.probabilities, noise * noisy + _LEAST_UNCERTAINTY, barred)
+    best = max(by_rubric.categories, key=probabilities.__getitem__)
+    falls_short = False
+    if response.too_little:
+        too_little = min(response.too_little, 1 - _LEAST_UNCERTAINTY)
+        probabilities = [probability * (1 - too_little) for probability in probabilities]
+        probabilities[floor] += too_little
+        falls_short = too_little > 0.5 or probabilities[floor] > probabilities[best]
+    return BestGrade(floor if falls_short else best, tuple(probabilities), by_rubric.categories[best], falls_short)
 
 
-@lru_cache(maxsize=1 << 12)
-def _change_options(kind: str, slip: float, grammatical: float, meaningful: float) -> Options:
-    right, wrong = categories(kind)
-    stands = (1 - slip) * grammatical
-    return (
-        (right, stands * meaningful),
-        (wrong, 1 - slip - stands),
-        (Category.NOT_MEANINGFUL, stands * (1 - meaningful)),
-        (Category.SPELLING, slip),
-    )
-
-
-@lru_cache(maxsize=1 << 12)
-def _outcome(certain: Tally, doubtful: tuple[Options, ...], rubric: Rubric) -> Outcome:
-    states: States = {certain: (1.0, 1.0, ())}
-    for choices in doubtful:
-        following: States = {}
-        for category, chance in choices:
-            if chance <= 0:
-                continue
-            for tally, (total, best, reading) in states.items():
-                after = _add(tally, category, rubric)
-                earlier, rival, rival_reading = following.get(after, (0.0, -1.0, ()))
-                if best * chance > rival:
-                    rival, rival_reading = best * chance, (*reading, category)
-                following[after] = earlier + total * chance, rival, rival_reading
-        states = following
-        if len(states) > _MOST_TALLIES:
-            states = dict(sorted(states.items(), key=lambda state: -state[1][0])[:_MOST_TALLIES])
+def distribution(response: ResponseFeatures, yes: Sequence[float], rubric: Rubric) -> Distribution:
+    """Sum over all the categories that the changes may have, taking the changes as independent."""
+    tallies: Tallies = {_tally(response.certain, rubric): (1.0, 1.0, ())}
+    for options in _options(response, yes):
+        tallies = _with_change(tallies, options, rubric)
     totals = [0.0] * len(rubric.scale.grades)
-    readings = {}
-    for tally, (total, _, reading) in sorted(states.items(), key=lambda state: state[1][1]):
-        place = _place(tally, rubric)
-        totals[place] += total
-        readings[place] = reading
+    likeliest = {}
+    for tally, (total, _, categories) in sorted(tallies.items(), key=lambda entry: entry[1][1]):
+        grade_index = _grade_index(tally, rubric)
+        totals[grade_index] += total
+        likeliest[grade_index] = categories
     whole = sum(totals)
-    return Outcome(tuple([total / whole for total in totals]), readings)
+    return Distribution([total / whole for total in totals], likeliest)
 
 
-def grade_of(found: Iterable[Category], rubric: Rubric) -> float:
-    """The rubric's grade for deviations whose categories are known."""
-    return rubric.scale.grades[_place(_tally(tuple(found), rubric), rubric)]
+def grade_of(categories: Iterable[Category], rubric: Rubric) -> float:
+    """Return the rubric's grade for deviations whose categories are known."""
+    return rubric.scale.grades[_grade_index(_tally(categories, rubric), rubric)]
 
 
-@lru_cache(maxsize=1 << 12)
-def _tally(found: tuple[Category, ...], rubric: Rubric) -> Tally:
+def _options(response: ResponseFeatures, yes: Sequence[float]) -> list[Options]:
+    """Return the options of each change, and last those of whether much is lost."""
+    options: list[Options] = []
+    for index, change in enumerate(response.changes):
+        slip, grammatical, meaningful = yes[QUESTIONS_PER_CHANGE * index : QUESTIONS_PER_CHANGE * (index + 1)]
+        right, wrong = change.type.categories
+        stands = (1 - slip) * grammatical
+        options.append(
+            [
+                (right, stands * meaningful),
+                (wrong, 1 - slip - stands),
+                (Category.NOT_MEANINGFUL, stands * (1 - meaningful)),
+                (Category.SPELLING, slip),
+            ]
+        )
+    return [*options, [(None, 1 - yes[-1]), (Category.MUCH_LOST, yes[-1])]]
+
+
+def _with_change(tallies: Tallies, options: Options, rubric: Rubric) -> Tallies:
+    """Return the tallies after one more change. Of very many, the likeliest are kept."""
+    following: Tallies = {}
+    for category, probability in options:
+        if probability <= 0:
+            continue
+        for tally, (total, best, categories) in tallies.items():
+            after = _add(tally, category, rubric)
+            earlier, rival, rival_categories = following.get(after, (0.0, -1.0, ()))
+            if best * probability > rival:
+                rival, rival_categories = best * probability, (*categories, category)
+            following[after] = earlier + total * probability, rival, rival_categories
+    if len(following) > _MOST_TALLIES:
+        return dict(sorted(following.items(), key=lambda entry: -entry[1][0])[:_MOST_TALLIES])
+    return following
+
+
+def _tally(categories: Iterable[Category], rubric: Rubric) -> Tally:
     tally: Tally = ()
-    for category in found:
+    for category in categories:
         tally = _add(tally, category, rubric)
     return tally
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(_MOST_REMEMBERED)
 def _add(tally: Tally, category: Category | None, rubric: Rubric) -> Tally:
+    """Return the tally with one more deviation, less what can no longer affect the grade."""
     if category is None:
         return tally
     if rubric.method == "points":
@@ -114,70 +173,28 @@ def _add(tally: Tally, category: Category | None, rubric: Rubric) -> Tally:
     return tuple(other for other in levels if rubric.accumulation.repeatedly or other == levels[0])
 
 
-@lru_cache(maxsize=1 << 12)
-def _place(tally: Tally, rubric: Rubric) -> int:
+@lru_cache(_MOST_REMEMBERED)
+def _grade_index(tally: Tally, rubric: Rubric) -> int:
     grades = rubric.scale.grades
     if rubric.method == "points":
-        return max(
-            place for place, grade in enumerate(grades) if grade <= max(grades[-1] - sum(tally), grades[0]) + 1e-9
-        )
+        left = max(grades[-1] - sum(tally), grades[0])
+        return max(index for index, grade in enumerate(grades) if grade <= left + _ROUNDING)
+    # From the top down: enough deviations of one level are carried over as one of the next lower.
     score, carried = grades[-1], False
     for grade in reversed(grades):
         count = tally.count(grade) + carried
-        score = grade if count else score
+        if count:
+            score = grade
         carried = count >= rubric.accumulation.count and grade in rubric.accumulation.levels
     return grades.index(score)
 
 
-def verdict(situation: Situation, answers: Sequence[float], rubric: Rubric, noise: float) -> Verdict:
-    """The likeliest grade that the rubric can give a reason for.
-
-    `noise` is the chance, for each deviation, that the response was misread and has a neighbouring grade.
-    """
-    grades = rubric.scale.grades
-    by_rubric = outcome(situation, answers, rubric)
-    floor = grades.index(rubric.levels[Category.TOO_LITTLE]) if rubric.levels else 0
-    spread = noise * min(len(situation.doubts) + 0.5 * len(situation.findings), 3) + _LEAST_DOUBT
-    # A response with a word changed is no exact repetition, and the count of words is judged apart.
-    barred = (floor if rubric.levels else -1, len(grades) - 1 if situation.doubts else -1)
-    shares = _blurred(by_rubric.probabilities, spread, barred)
-    best = max(by_rubric.readings, key=shares.__getitem__)
-    reading = by_rubric.readings[best]
-    if not situation.too_little:
-        return Verdict(best, tuple(shares), reading, False)
-    too_little = min(situation.too_little, 1 - _LEAST_DOUBT)
-    shares = [share * (1 - too_little) for share in shares]
-    shares[floor] += too_little
-    falls_short = too_little > 0.5 or shares[floor] > shares[best]
-    return Verdict(floor if falls_short else best, tuple(shares), reading, falls_short)
-
-
-class Weigher:
-    """Gives verdicts by one set of weights and one rubric, and works each out once."""
-
-    def __init__(self, weights: Weights, rubric: Rubric) -> None:
-        self.rubric = rubric
-        self._noise = weights["noise"]["per_deviation"]
-        remember = lru_cache(1 << 14)
-        self._of_change = remember(lambda doubt: chances(change_questions(doubt), weights, rubric.leniency))
-        self._of_loss = remember(lambda loss: chances([loss_question(loss)], weights, rubric.leniency))
-        self.verdict = remember(self._verdict)
-
-    def answers(self, situation: Situation) -> list[float]:
-        """To `odds.questions`."""
-        return [*chain.from_iterable(map(self._of_change, situation.doubts)), *self._of_loss(situation.loss)]
-
-    def _verdict(self, situation: Situation) -> Verdict:
-        place, shares, reading, too_little = verdict(situation, self.answers(situation), self.rubric, self._noise)
-        return Verdict(place, tuple([round(share * 10_000) / 10_000 for share in shares]), reading, too_little)
-
-
-def _blurred(shares: Sequence[float], spread: float, barred: tuple[int, int]) -> list[float]:
-    blurred = list(shares)
-    for place, share in enumerate(shares):
-        if share:
-            for other in (place - 1, place + 1):
-                if 0 <= other < len(shares) and other not in barred:
-                    blurred[other] += share * spread / 2
-                    blurred[place] -= share * spread / 2
+def _blurred(probabilities: Sequence[float], spread: float, barred: Collection[int]) -> list[float]:
+    """Move the share `spread` of each grade's probability to its two neighbours, unless they are barred."""
+    blurred = list(probabilities)
+    for index, probability in enumerate(probabilities):
+        for neighbour in (index - 1, index + 1):
+            if probability and 0 <= neighbour < len(probabilities) and neighbour not in barred:
+                blurred[neighbour] += probability * spread / 2
+                blurred[index] -= probability * spread / 2
     return blurred

@@ -1,104 +1,96 @@
-"""The rubric's questions of judgement, and the chance of a yes to each, by logistic regression."""
+"""The rubric's questions of judgement, and the probability of a yes to each, by logistic regression."""
 
 import math
-import tomllib
-from collections.abc import Mapping, Sequence
-from functools import cache
-from itertools import chain
-from pathlib import Path
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from rotstift.imitation.classify.analysis import Analysis
+from rotstift.imitation.classify.change_types import ChangeType
 from rotstift.imitation.classify.loss import Loss
 from rotstift.imitation.results import Category
 from rotstift.imitation.rubric.model import Leniency
-
-Weights = Mapping[str, Mapping[str, float]]
-# A language model's log-odds that a change is grammatical, and that it is meaningful; and these by the change's index.
-Judgement = tuple[float, float]
-Evidence = Mapping[int, Judgement]
-Examined = tuple[Analysis, Evidence]
-PER_CHANGE = 3
-_MAY_BE_SLIPS = ("form malformed", "form malformed_noun", "replaced rare_lookalike", "replaced lookalike")
+from rotstift.imitation.score.weights import MAY_BE_SLIPS, OFTEN_SENSELESS, Weights
 
 
-class Doubt(NamedTuple):
+class JudgeLogOdds(NamedTuple):
+    """The language model's log-odds that a change leaves the sentence grammatical, and meaningful."""
+
+    grammatical: float
+    meaningful: float
+
+
+# What the language model said of a response's changes, by their index. It is not asked about all.
+Evidence = Mapping[int, JudgeLogOdds]
+
+
+class ChangeFeatures(NamedTuple):
     """What is known of a change when the rubric's questions are put."""
 
-    kind: str
+    type: ChangeType
     may_be_slip: bool
-    judgement: Judgement | None
+    judged: JudgeLogOdds | None
 
 
-class Situation(NamedTuple):
-    """All that a grade depends on. Many responses share one, whatever their words and their stimulus."""
+class ResponseFeatures(NamedTuple):
+    """All that a score depends on. Many responses have the same, whatever their words and their stimulus."""
 
-    findings: tuple[Category, ...]
-    doubts: tuple[Doubt, ...]
+    certain: tuple[Category, ...]
+    changes: tuple[ChangeFeatures, ...]
     loss: Loss | None
     too_little: float
 
 
-class Question(NamedTuple):
-    """`topic` names a table of weights. With no features, the answer is no."""
+class RubricQuestion(NamedTuple):
+    """A question of yes or no. `topic` names its table of weights; with no features, the answer is no."""
 
     topic: str
     features: Mapping[str, float]
 
+    def probability(self, weights: Weights, leniency: Leniency) -> float:
+        """Return the probability of a yes."""
+        if not self.features:
+            return 0.0
+        table = weights[self.topic]
+        shifts = {"slip": 0.0, "grammar": leniency.grammar, "sense": leniency.sense, "loss": -leniency.loss}
+        total = sum(table[name] * value for name, value in self.features.items())
+        return logistic(total + shifts[self.topic.removeprefix("judged_")])
 
-@cache
-def shipped_weights(name: str = "weights") -> Weights:
-    """The fitted weights, or with the name `priors` those that fitting starts from."""
-    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
 
-
-def situation_of(analysis: Analysis, evidence: Evidence) -> Situation:
-    doubts = [
-        Doubt(kind, kind in _MAY_BE_SLIPS and len(places) == 1, evidence.get(index))
-        for index, (kind, places) in enumerate(analysis.changes)
+def response_features(analysis: Analysis, evidence: Evidence) -> ResponseFeatures:
+    changes = [
+        ChangeFeatures(change.type, change.type in MAY_BE_SLIPS and len(change.places) == 1, evidence.get(index))
+        for index, change in enumerate(analysis.changes)
     ]
-    findings = [finding.category for finding in analysis.findings]
-    return Situation(tuple(sorted(findings)), tuple(doubts), analysis.loss, analysis.too_little)
+    certain = sorted([change.category for change in analysis.certain_changes])
+    return ResponseFeatures(tuple(certain), tuple(changes), analysis.loss, analysis.too_little)
 
 
-def questions(situation: Situation) -> list[Question]:
-    """Those about each change, and last: is much lost?"""
-    return [*chain.from_iterable(map(change_questions, situation.doubts)), loss_question(situation.loss)]
+QUESTIONS_PER_CHANGE = 3
 
 
-def change_questions(doubt: Doubt) -> list[Question]:
-    """Is it a mere misspelling, is it grammatical, is it meaningful?"""
-    kind = {doubt.kind: 1.0}
-    slip = Question("slip", kind if doubt.may_be_slip else {})
-    if doubt.judgement is None:
-        return [slip, Question("grammar", kind), Question("sense", {**kind, "bias": 1.0})]
-    grammatical, meaningful = doubt.judgement
+def questions(response: ResponseFeatures) -> list[RubricQuestion]:
+    """Return the questions about each change, and last whether much is lost."""
+    asked = [question for change in response.changes for question in change_questions(change)]
+    return [*asked, loss_question(response.loss)]
+
+
+def change_questions(change: ChangeFeatures) -> list[RubricQuestion]:
+    """Return the questions about a change: is it a mere misspelling, is it grammatical, is it meaningful?"""
+    grammar: dict[str, float] = {change.type: 1.0}
+    sense = {**grammar, "bias": 1.0} if change.type in OFTEN_SENSELESS else {"bias": 1.0}
+    slip = RubricQuestion("slip", grammar if change.may_be_slip else {})
+    if change.judged is None:
+        return [slip, RubricQuestion("grammar", grammar), RubricQuestion("sense", sense)]
     return [
         slip,
-        Question("judged_grammar", {**kind, "judge": grammatical}),
-        Question("judged_sense", {**kind, "bias": 1.0, "judge": meaningful}),
+        RubricQuestion("judged_grammar", {**grammar, "judge": change.judged.grammatical}),
+        RubricQuestion("judged_sense", {**sense, "judge": change.judged.meaningful}),
     ]
 
 
-def loss_question(loss: Loss | None) -> Question:
-    return Question("loss", {"bias": 1, **loss._asdict()} if loss else {})
-
-
-def chances(asked: Sequence[Question], weights: Weights, leniency: Leniency) -> list[float]:
-    shifts = {"slip": 0.0, "grammar": leniency.grammar, "sense": leniency.sense, "loss": -leniency.loss}
-    answers = []
-    for topic, features in asked:
-        table = weights[topic]
-        odds = sum([table.get(name, 0.0) * value for name, value in features.items()])
-        answers.append(logistic(odds + shifts[topic.removeprefix("judged_")]) if features else 0.0)
-    return answers
+def loss_question(loss: Loss | None) -> RubricQuestion:
+    return RubricQuestion("loss", {"bias": 1, **loss._asdict()} if loss else {})
 
 
 def logistic(log_odds: float) -> float:
     return 0.5 + 0.5 * math.tanh(log_odds / 2)
-
-
-def log_odds(chance: float) -> float:
-    """Bounded, since a model is never as sure as it may claim."""
-    chance = min(max(chance, 0.01), 0.99)
-    return math.log(chance / (1 - chance))

@@ -13,90 +13,96 @@ from numpy.typing import NDArray
 from rotstift.imitation.classify.analysis import Analysis, analyse
 from rotstift.imitation.results import Pair
 from rotstift.imitation.rubric.model import load_rubric
-from rotstift.imitation.score.distribution import Weigher, verdict
-from rotstift.imitation.score.features import (
-    Evidence,
-    Situation,
-    Weights,
-    chances,
-    questions,
-    shipped_weights,
-    situation_of,
-)
+from rotstift.imitation.score.distribution import Weigher, best_grade
+from rotstift.imitation.score.features import Evidence, ResponseFeatures, questions, response_features
 from rotstift.imitation.score.judge_queries import Judge
 from rotstift.imitation.score.pipeline import examine
+from rotstift.imitation.score.weights import Weights, prior_weights
 
 # How far a weight is expected to lie from its starting value, in log-odds.
 _PRIOR_SD = 0.7
-# With the judge's answer at hand, the kind of a change says less by itself.
-_KIND_BESIDE_JUDGE = 0.5
+# With the judge's evidence at hand, the type of a change says less by itself.
+_TYPE_BESIDE_JUDGE = 0.5
 _JUDGE_SLOPE = 1.0
+# Added to each likelihood, so that a score that no answers can explain does not outweigh the rest.
+_LIKELIHOOD_FLOOR = 0.003
+_TOLERANCE = 1e-4
+_DECIMALS = 2
 
 
-class Case(NamedTuple):
+class RatedResponse(NamedTuple):
+    """A response with a rater's score. `analysis` is as the judge left it, and `unjudged` as it was before."""
+
     analysis: Analysis
     evidence: Evidence
     score: float
     unjudged: Analysis
 
 
-def prepare_cases(pairs: Sequence[Pair], scores: Sequence[float], *, use_model: bool) -> list[Case]:
-    """German responses that were scored by the WEIT rubric."""
+def prepare_rated(pairs: Sequence[Pair], scores: Sequence[float], *, use_model: bool) -> list[RatedResponse]:
+    """Analyse German responses that were scored by the WEIT rubric."""
     rubric = load_rubric("weit")
     analyses = [analyse(stimulus, response, rubric, "de") for stimulus, response in pairs]
-    examined = examine(analyses, Judge("de") if use_model else None, Weigher(shipped_weights("priors"), rubric))
-    return [Case(*case, score, alone) for case, score, alone in zip(examined, scores, analyses, strict=True)]
+    examined = examine(analyses, Judge("de") if use_model else None, Weigher(prior_weights(), rubric))
+    return [
+        RatedResponse(analysis, evidence, score, unjudged)
+        for (analysis, evidence), score, unjudged in zip(examined, scores, analyses, strict=True)
+    ]
 
 
 def fit_weights(pairs: Sequence[Pair], scores: Sequence[float], *, use_model: bool = True) -> Weights:
-    return fit_cases(prepare_cases(pairs, scores, use_model=use_model))
+    """Fit weights to German responses that were scored by the WEIT rubric."""
+    return fit_rated(prepare_rated(pairs, scores, use_model=use_model))
 
 
-def fit_cases(cases: Sequence[Case]) -> Weights:
-    """First the weights that need no model, then those beside the judge's answers."""
-    cases = [case for case in cases if case.analysis.too_little < 1]
-    unjudged = [case._replace(analysis=case.unjudged, evidence={}) for case in cases]
-    weights = _fit(unjudged, shipped_weights("priors"), ("slip", "grammar", "sense", "loss"))
-    kinds = {kind: weight * _KIND_BESIDE_JUDGE for kind, weight in weights["grammar"].items()}
-    weights["judged_grammar"] = {"judge": _JUDGE_SLOPE, **kinds}
+def fit_rated(responses: Sequence[RatedResponse]) -> Weights:
+    """Fit first the weights that need no model, then those beside the judge's evidence."""
+    responses = [response for response in responses if response.analysis.too_little < 1]
+    unjudged = [response._replace(analysis=response.unjudged, evidence={}) for response in responses]
+    weights = _fit(unjudged, prior_weights(), ("slip", "grammar", "sense", "loss"))
+    types = {name: weight * _TYPE_BESIDE_JUDGE for name, weight in weights["grammar"].items()}
+    weights["judged_grammar"] = {"judge": _JUDGE_SLOPE, **types}
     weights["judged_sense"] = {"judge": _JUDGE_SLOPE, **weights["sense"]}
-    return _fit([case for case in cases if case.evidence], weights, ("judged_grammar", "judged_sense"))
+    return _fit([response for response in responses if response.evidence], weights, ("judged_grammar", "judged_sense"))
 
 
-def _chance_of_score(case: Case, situation: Situation, answers: Sequence[float], noise: float) -> float:
-    rubric = case.analysis.stimulus.rubric
-    shares = verdict(situation, answers, rubric, noise).probabilities
-    # The floor keeps a response that no answers can explain from outweighing the rest.
-    return shares[rubric.scale.grades.index(case.score)] + 0.003
+def _likelihood(response: RatedResponse, features: ResponseFeatures, yes: Sequence[float], noise: float) -> float:
+    rubric = response.analysis.stimulus.rubric
+    probabilities = best_grade(features, yes, rubric, noise).probabilities
+    return probabilities[rubric.scale.grades.index(response.score)] + _LIKELIHOOD_FLOOR
 
 
-def _fit(cases: Sequence[Case], start: Weights, topics: Sequence[str]) -> dict[str, Mapping[str, float]]:
+def _fit(responses: Sequence[RatedResponse], start: Weights, topics: Sequence[str]) -> dict[str, Mapping[str, float]]:
+    """Return the weights with the tables of these topics fitted, and the others as they are in `start`."""
     from scipy.optimize import minimize
 
     names = [(topic, feature) for topic in topics for feature in start[topic]]
-    places = {name: place for place, name in enumerate(names)}
+    positions = {name: position for position, name in enumerate(names)}
     prior = np.array([start[topic][feature] for topic, feature in names])
-    situations = [situation_of(case.analysis, case.evidence) for case in cases]
-    asked = list(map(questions, situations))
+    all_features = [response_features(response.analysis, response.evidence) for response in responses]
+    asked = list(map(questions, all_features))
     noise = start["noise"]["per_deviation"]
 
     def as_weights(vector: NDArray[np.float64]) -> dict[str, Mapping[str, float]]:
-        fitted = {topic: {name: float(vector[places[topic, name]]) for name in start[topic]} for topic in topics}
+        fitted = {topic: {name: float(vector[positions[topic, name]]) for name in start[topic]} for topic in topics}
         return {**start, **fitted}
 
     def cost(vector: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         weights = as_weights(vector)
-        total, gradient = float(((vector - prior) ** 2).sum()) / (2 * _PRIOR_SD**2), (vector - prior) / _PRIOR_SD**2
-        for case, situation, own in zip(cases, situations, asked, strict=True):
-            answers = chances(own, weights, case.analysis.stimulus.rubric.leniency)
-            chance = _chance_of_score(case, situation, answers, noise)
-            total -= np.log(chance)
-            for index, (topic, features) in enumerate(own):
-                if topic in topics and features:
-                    # The chance of the score is linear in each answer, so one more evaluation gives the slope.
-                    if_yes = _chance_of_score(case, situation, [*answers[:index], 1.0, *answers[index + 1 :]], noise)
-                    for name in features.keys() & start[topic].keys():
-                        gradient[places[topic, name]] -= answers[index] * (if_yes / chance - 1) * features[name]
+        total = float(((vector - prior) ** 2).sum()) / (2 * _PRIOR_SD**2)
+        gradient = (vector - prior) / _PRIOR_SD**2
+        for response, features, own_questions in zip(responses, all_features, asked, strict=True):
+            leniency = response.analysis.stimulus.rubric.leniency
+            yes = [question.probability(weights, leniency) for question in own_questions]
+            likelihood = _likelihood(response, features, yes, noise)
+            total -= np.log(likelihood)
+            for index, question in enumerate(own_questions):
+                if question.topic in topics and question.features:
+                    # The likelihood is linear in each probability, so one more evaluation gives the slope.
+                    if_yes = _likelihood(response, features, [*yes[:index], 1.0, *yes[index + 1 :]], noise)
+                    for name, value in question.features.items():
+                        gradient[positions[question.topic, name]] -= yes[index] * (if_yes / likelihood - 1) * value
         return total, gradient
 
-    return as_weights(minimize(cost, prior, jac=True, method="L-BFGS-B", options={"ftol": 1e-4}).x.round(2))
+    best = minimize(cost, prior, jac=True, method="L-BFGS-B", options={"ftol": _TOLERANCE})
+    return as_weights(best.x.round(_DECIMALS))

@@ -1,22 +1,35 @@
 """The plain figures that studies report beside a rubric's score."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 from rapidfuzz.distance import Levenshtein
 
-from rotstift.imitation.results import Measures
+from rotstift.imitation.results import DECIMALS, Measures
 from rotstift.imitation.text.stimulus import Stimulus
 from rotstift.imitation.text.tokens import Word
-from rotstift.language import get_language
+
+_PERCENT_DECIMALS = 2
 
 
-@lru_cache(maxsize=1 << 16)
-def _lemma_key(key: str, language: str) -> str:
-    return get_language(language).lemma(key).lower()
+def measure(stimulus: Stimulus, typed: Sequence[Word]) -> Measures:
+    """Measure a response against its stimulus. A word counts as correct wherever it stands, but only once."""
+    expected, found = stimulus.keys, stimulus.keys_of(typed)
+    missing, spare = _unmatched(expected, found)
+    missing_lemmas = missing
+    if missing and spare:
+        lemma = stimulus.language.lemma
+        missing_lemmas, _ = _unmatched([lemma(key).lower() for key in missing], [lemma(key).lower() for key in spare])
+    count = len(expected)
+    return Measures(
+        word_error_rate=round(Levenshtein.distance(expected, found) / count, DECIMALS),
+        edit_distance=Levenshtein.distance(stimulus.joined, " ".join(found)),
+        percent_words=round(100 * (count - len(missing)) / count, _PERCENT_DECIMALS),
+        percent_lemmas=round(100 * (count - len(missing_lemmas)) / count, _PERCENT_DECIMALS),
+    )
 
 
 def _unmatched(expected: Sequence[str], found: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Return the expected words that were not found, and the found ones that were not expected."""
     missing, spare = list(expected), []
     for key in found:
         if key in missing:
@@ -24,26 +37,3 @@ def _unmatched(expected: Sequence[str], found: Sequence[str]) -> tuple[list[str]
         else:
             spare.append(key)
     return missing, spare
-
-
-def measure(stimulus: Stimulus, typed: Sequence[Word]) -> Measures:
-    """A word counts as correct wherever it stands, but only once."""
-    expected, found = stimulus.keys, stimulus.keys_of(typed)
-    missing, spare = _unmatched(expected, found)
-    same_lemma = 0
-    if missing and spare:
-        wanted = [_lemma_key(key, stimulus.language.code) for key in missing]
-        offered = [_lemma_key(key, stimulus.language.code) for key in spare]
-        same_lemma = len(wanted) - len(_unmatched(wanted, offered)[0])
-    distances = Levenshtein.distance(expected, found), Levenshtein.distance(stimulus.joined, " ".join(found))
-    return _measures(len(expected), *distances, len(expected) - len(missing), same_lemma)
-
-
-@lru_cache(maxsize=1 << 14)
-def _measures(count: int, words_edited: int, letters_edited: int, same: int, same_lemma: int) -> Measures:
-    return Measures(
-        word_error_rate=round(words_edited / count, 4),
-        edit_distance=letters_edited,
-        percent_words=round(100 * same / count, 2),
-        percent_lemmas=round(100 * (same + same_lemma) / count, 2),
-    )

@@ -1,4 +1,4 @@
-"""The scorers `rules` and `hybrid`. They differ only in whether a language model is asked about doubtful changes."""
+"""The scorers `rules` and `hybrid`. They differ only in whether a language model is asked about uncertain changes."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -8,17 +8,19 @@ from rotstift.imitation.results import ImitationScore, Pair
 from rotstift.imitation.rubric.model import Rubric
 from rotstift.imitation.score import explanations
 from rotstift.imitation.score.distribution import Weigher
-from rotstift.imitation.score.features import Evidence, Examined, Weights, shipped_weights, situation_of
+from rotstift.imitation.score.features import Evidence, response_features
+from rotstift.imitation.score.weights import Weights, shipped_weights
 from rotstift.records import Progress
 
 if TYPE_CHECKING:
-    from rotstift.imitation.score.judge_queries import Judge
+    from rotstift.imitation.score.judge_queries import Examined, Judge
 
+# The model reads large batches faster. The first is small, so that it starts soon.
 _FIRST_BATCH, _BATCH = 300, 1400
 
 
 def judge_for(rubric: Rubric, language: str) -> "Judge | None":
-    """None where no model knows the language, or where the rubric has no use for its answers."""
+    """Return the judge for `hybrid`; None where no model knows the language, or the rubric has no use for one."""
     from rotstift.imitation.score.judge_queries import Judge
     from rotstift.models import MASKED_MODELS
 
@@ -26,17 +28,26 @@ def judge_for(rubric: Rubric, language: str) -> "Judge | None":
     return Judge(language) if useful else None
 
 
-def examine(analyses: Iterable[Analysis], judge: "Judge | None", weigher: Weigher) -> Iterable[Examined]:
+def examine(analyses: Iterable[Analysis], judge: "Judge | None", weigher: Weigher) -> "Iterable[Examined]":
+    """Return each analysis with the judge's evidence, which is empty without a judge."""
     return judge.examine(list(analyses), weigher) if judge else ((analysis, {}) for analysis in analyses)
 
 
 def decide(analysis: Analysis, evidence: Evidence, weigher: Weigher) -> ImitationScore:
-    """The likeliest grade, explained by the likeliest categories that the rubric turns into it."""
-    place, shares, reading, too_little = weigher.verdict(situation_of(analysis, evidence))
-    score = weigher.rubric.scale.grades[place]
-    found = explanations.deviations(analysis, reading, too_little)
-    rule = explanations.deciding_rule(weigher.rubric, analysis.too_little < 1 or analysis.repeated > 0, found, score)
-    return ImitationScore(score, shares[place], shares, found, rule, analysis.measures, explanations.columns(analysis))
+    """Return the likeliest score, explained by the likeliest categories that the rubric turns into it."""
+    best = weigher.best_grade(response_features(analysis, evidence))
+    grade = weigher.rubric.scale.grades[best.grade_index]
+    deviations = explanations.deviations(analysis, best)
+    has_words = analysis.too_little < 1 or analysis.repeated > 0
+    return ImitationScore(
+        score=grade,
+        confidence=best.probabilities[best.grade_index],
+        probabilities=best.probabilities,
+        deviations=deviations,
+        rule=explanations.deciding_rule(weigher.rubric, has_words, deviations, grade),
+        measures=analysis.measures,
+        columns=explanations.columns(analysis),
+    )
 
 
 def score(
@@ -47,7 +58,7 @@ def score(
     progress: Progress | None = None,
     weights: Weights | None = None,
 ) -> list[ImitationScore]:
-    """Pairs with the same stimulus should stand together, so that it is analysed once."""
+    """Score the pairs. Those with the same stimulus should stand together, so that it is analysed once."""
     weigher = Weigher(weights or shipped_weights(), rubric)
     batches = list(_batches(pairs))
     analyses = ((analyse(*pair, rubric, language) for pair in batch) for batch in batches)
@@ -64,10 +75,7 @@ def score(
 
 
 def _batches(pairs: Sequence[Pair]) -> Iterator[Sequence[Pair]]:
-    """The model reads large batches faster. The first is small, so that it starts soon.
-
-    A batch ends with a stimulus where it can, or the next would ask the same questions at the same time.
-    """
+    """Divide the pairs. A batch ends with a stimulus where it can, or the next would ask the same questions."""
     start = 0
     while start < len(pairs):
         end = start + (_BATCH if start else _FIRST_BATCH)
