@@ -31,7 +31,9 @@ def cross_validate(responses: list[RatedResponse], sources: np.ndarray) -> None:
     stimuli = list(dict.fromkeys(rated.analysis.stimulus.text for rated in responses))
     folds = [stimuli.index(rated.analysis.stimulus.text) % FOLDS for rated in responses]
     fitted = [
-        Weigher(fit_rated([rated for rated, own in zip(responses, folds, strict=True) if own != fold]), load_rubric("weit"))
+        Weigher(
+            fit_rated([rated for rated, own in zip(responses, folds, strict=True) if own != fold]), load_rubric("weit")
+        )
         for fold in range(FOLDS)
     ]
     agreement = runpy.run_path(str(ROOT / "benchmarks" / "imitation_accuracy.py"))["agreement"]

@@ -57,7 +57,9 @@ def fit(attempts: Sequence[SpokenAttempt], scores: np.ndarray) -> Weights:
         slopes = -errors.T @ features
         penalty = (SHARED_PENALTY * shared @ shared + OWN_PENALTY * np.square(own).sum()) / 2
         gradient = errors.sum(0), slopes.sum(0) + SHARED_PENALTY * shared, slopes + OWN_PENALTY * np.array(own)
-        return ((np.logaddexp(0, log_odds) - climbed * log_odds) * tried).sum() + penalty, np.concatenate(gradient, axis=None)
+        return ((np.logaddexp(0, log_odds) - climbed * log_odds) * tried).sum() + penalty, np.concatenate(
+            gradient, axis=None
+        )
 
     bounds = [(None, None)] * STEPS + [(0, None)] * ((STEPS + 1) * len(names))
     best = minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x

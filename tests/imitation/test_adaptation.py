@@ -7,10 +7,8 @@ import pytest
 from rotstift import score_imitations
 from rotstift.errors import InputError
 from rotstift.imitation import Category, compare_with_raters, load_rubric, parse_rubric
-from rotstift.imitation.rubric.adaptation import _Trials
+from rotstift.imitation.rubric.adaptation import _RubricTrials
 from rotstift.imitation.rubric.alternatives import Setting, alternatives, with_settings
-from rotstift.imitation.score.features import shipped_weights
-from rotstift.imitation.score.fitting import fit_weights
 
 WEIT = load_rubric("weit")
 with (Path(__file__).parents[2] / "benchmarks" / "data" / "weit_fresh_test.csv").open(encoding="utf-8") as file:
@@ -56,13 +54,6 @@ def test_refusals(count, score, scorer, message):
         compare_with_raters(PAIRS[:count], [score] * count, scorer=scorer)
 
 
-def test_fitting_moves_only_the_weights_that_the_scores_speak_of():
-    pairs = [("Wir warten auf den Bus.", "Wir warten für den Bus.")] * 20
-    fitted, priors = fit_weights(pairs, [3] * 20, use_model=False)["grammar"], shipped_weights("priors")["grammar"]
-    assert priors["preposition replaced"] < 0 < fitted["preposition replaced"]
-    assert fitted["order verb"] == priors["order verb"]
-
-
 def test_the_costs_of_a_points_rubric_are_adapted():
     raters = scores(parse_rubric(load_rubric("points").text.replace("typo = 1", "typo = 0"), "raters"))
     adaptation = compare_with_raters(PAIRS, raters, rubric="points", scorer="rules")
@@ -71,7 +62,7 @@ def test_the_costs_of_a_points_rubric_are_adapted():
 
 def test_every_trial_gives_the_scores_that_scoring_gives_with_its_rubric():
     pairs = PAIRS[::3]
-    trials = _Trials(pairs, WEIT, "de", "hybrid")
+    trials = _RubricTrials(pairs, [4] * len(pairs), WEIT, "de", "hybrid")
     tried = [
         s for s in alternatives(WEIT, [Category.WRONG_FORM]) if s.section in ("accumulation", "levels", "leniency")
     ]

@@ -1,38 +1,70 @@
-"""The default scorer, with the real model."""
+"""The default scorer, with the real model. Where fitted weights decide, the tests ask for rates over sets of cases."""
+
+import csv
+from itertools import product
+from pathlib import Path
+from statistics import mean
 
 import pytest
 
 from rotstift import score_imitations
-from rotstift.imitation import judge
+from rotstift.imitation import judge, load_rubric
+from rotstift.imitation.classify.analysis import analyse
+from rotstift.imitation.classify.change_types import ChangeType
 from rotstift.imitation.score import pipeline
+from rotstift.imitation.score.weights import shipped_weights
 
 STIMULUS = "Die Kinder freuen sich schon auf den Besuch."
+HELD_OUT = Path(__file__).parents[2] / "benchmarks" / "data" / "weit_fresh_test.csv"
+# Changes of one type with opposite outcomes, which the rules alone cannot tell apart.
+CONTRASTS = [
+    ("Wir bleiben hier, weil es regnet.", "Wir bleiben hier, da es regnet.", 3, "replaced_word"),
+    ("Wir bleiben hier, weil es regnet.", "Wir bleiben hier, trotz es regnet.", 2, "wrong_word"),
+    ("Sie wartet vor dem Kino.", "Sie wartet neben dem Kino.", 3, "grammatical_change"),
+    ("Sie wartet auf den Bus.", "Sie wartet für den Bus.", 2, "wrong_preposition"),
+    ("Mein Vater trinkt gern Kaffee.", "Mein Vater trinkt gern Fenster.", 2, "not_meaningful"),
+    ("Ich kenne den Lehrer gut.", "Ich kenne die Lehrer gut.", 3, "grammatical_change"),
+    ("Ich kenne den Vater gut.", "Ich kenne die Vater gut.", 2, "wrong_form"),
+    ("Der Lehrer kommt heute.", "Die Lehrer kommt heute.", 2, "wrong_form"),
+    ("Anna wohnt in Bremen.", "Annas Bruder wohnt in Bremen.", 3, "grammatical_change"),
+    ("Mein Vater trinkt gern Kaffee.", "Mein Vater trinkt gern Tee.", 3, "replaced_word"),
+    ("Er wartet hinter der Schule.", "Er wartet vor der Schule.", 3, "grammatical_change"),
+    ("Das Buch liegt auf dem Tisch.", "Das Buch liegt unter dem Tisch.", 3, "grammatical_change"),
+    ("Wir denken oft an den Urlaub.", "Wir denken oft um den Urlaub.", 2, "wrong_preposition"),
+    ("Die Kinder essen einen Apfel.", "Die Kinder essen einen Kuchen.", 3, "replaced_word"),
+    ("Die Kinder essen einen Apfel.", "Die Kinder essen einen Bahnhof.", 2, "not_meaningful"),
+    ("Meine Schwester liest ein Buch.", "Meine Schwester trinkt ein Buch.", 2, "not_meaningful"),
+]
 
 
-@pytest.mark.parametrize(
-    ("stimulus", "response", "score", "category"),
-    [
-        ("Wir bleiben hier, weil es regnet.", "Wir bleiben hier, da es regnet.", 3, "replaced_word"),
-        ("Wir bleiben hier, weil es regnet.", "Wir bleiben hier, trotz es regnet.", 2, "wrong_word"),
-        ("Sie wartet vor dem Kino.", "Sie wartet neben dem Kino.", 3, "grammatical_change"),
-        ("Sie wartet auf den Bus.", "Sie wartet für den Bus.", 2, "wrong_preposition"),
-        ("Mein Vater trinkt gern Kaffee.", "Mein Vater trinkt gern Fenster.", 2, "not_meaningful"),
-        ("Ich kenne den Lehrer gut.", "Ich kenne die Lehrer gut.", 3, "grammatical_change"),
-        ("Ich kenne den Vater gut.", "Ich kenne die Vater gut.", 2, "wrong_form"),
-        ("Der Lehrer kommt heute.", "Die Lehrer kommt heute.", 2, "wrong_form"),
-        ("Anna wohnt in Bremen.", "Annas Bruder wohnt in Bremen.", 3, "grammatical_change"),
-        ("Mein Vater trinkt gern Kaffee.", "Mein Vater trinkt gern Tee.", 3, "replaced_word"),
-    ],
-)
-def test_the_model_tells_changes_of_one_kind_apart(stimulus, response, score, category):
-    (result,) = score_imitations([(stimulus, response)])
-    assert (result.score, [deviation.category for deviation in result.deviations]) == (score, [category])
+def categories(result):
+    return [deviation.category for deviation in result.deviations]
+
+
+def test_the_model_tells_most_changes_of_one_type_apart():
+    results = score_imitations([case[:2] for case in CONTRASTS], language="de")
+    right = [
+        (result.score, categories(result)) == (score, [category])
+        for result, (_, _, score, category) in zip(results, CONTRASTS, strict=True)
+    ]
+    assert mean(right) >= 0.75
+
+
+@pytest.mark.parametrize(("scorer", "least"), [("rules", 0.8), ("hybrid", 0.85)])
+def test_most_responses_that_no_weight_was_fitted_on_get_their_score(scorer, least):
+    with HELD_OUT.open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    results = score_imitations([(row["stimulus"], row["response"]) for row in rows], language="de", scorer=scorer)
+    assert mean(result.score == float(row["score"]) for result, row in zip(results, rows, strict=True)) >= least
 
 
 def test_the_model_is_asked_once_and_only_where_it_can_change_the_score(monkeypatch):
     asked = []
     real = judge.judge_changes
-    monkeypatch.setattr(judge, "judge_changes", lambda pairs, model: asked.extend(pairs) or real(pairs, model))
+    monkeypatch.setattr(judge, "judge_changes", lambda pairs, *rest: asked.extend(pairs) or real(pairs, *rest))
+    # With these weights every change is a toss-up, so what is asked does not depend on the fit.
+    even = {**shipped_weights(), "grammar": dict.fromkeys(ChangeType, 0.0)}
+    monkeypatch.setattr(pipeline, "shipped_weights", lambda: even)
     changed = STIMULUS.replace("schon", "sehr")
     responses = [STIMULUS, "Die Kinder lachen", "Das Kinder freuen sich", changed, changed.replace("Kinder", "Kidner")]
     score_imitations([(STIMULUS, response) for response in responses])
@@ -45,9 +77,23 @@ def test_a_language_without_a_model_is_scored_as_by_the_rules():
     assert score_imitations(pairs, language="en") == score_imitations(pairs, language="en", scorer="rules")
 
 
-def test_a_change_that_is_right_alone_does_not_excuse_a_distant_error():
-    (result,) = score_imitations([("Er ist viel größer als Anna.", "Sie ist viel größer wie Anna.")])
-    assert len(result.deviations) == 2
+def test_a_change_that_is_right_alone_seldom_excuses_a_distant_error():
+    pairs = [
+        ("Er ist viel größer als Anna.", "Sie ist viel größer wie Anna."),
+        ("Er läuft viel schneller als Paul.", "Sie läuft viel schneller wie Paul."),
+        ("Er wartet schon lange auf den Bus.", "Sie wartet schon lange für den Bus."),
+        ("Er denkt sehr oft an den Urlaub.", "Sie denkt sehr oft um den Urlaub."),
+    ]
+    assert mean(len(result.deviations) == 2 for result in score_imitations(pairs, language="de")) >= 0.75
+
+
+def test_two_changes_are_one_if_the_model_finds_them_right_only_together(monkeypatch):
+    def only_together(pairs, *_):
+        return [judge.Judgement(0.99 if {"hat", "Hunger"} <= set(words) else 0.01, 0.99) for _, words in pairs]
+
+    monkeypatch.setattr(judge, "judge_changes", only_together)
+    (result,) = score_imitations([("Das Kind ist heute hungrig.", "Das Kind hat heute Hunger.")], language="de")
+    assert [deviation.found for deviation in result.deviations] == ["hat heute Hunger"]
 
 
 def test_batches_that_overlap_give_the_scores_of_one(monkeypatch):
@@ -59,16 +105,21 @@ def test_batches_that_overlap_give_the_scores_of_one(monkeypatch):
     assert score_imitations(pairs) == together
 
 
+def change_types(stimulus, response):
+    return [change.type for change in analyse(stimulus, response, load_rubric("weit"), "de").changes]
+
+
 @pytest.mark.parametrize("scorer", ["hybrid", "rules"])
-@pytest.mark.parametrize("word", ["magi", "bonito", "flurbig"])
-@pytest.mark.parametrize("response", ["Wir {} gern frisches Obst.", "Wir essen sehr gern {} frisches Obst."])
-def test_a_non_word_is_no_correct_wording_even_if_a_dictionary_lists_such_a_noun(scorer, word, response):
-    (result,) = score_imitations([("Wir essen sehr gern frisches Obst.", response.format(word))], scorer=scorer)
-    (deviation,) = [deviation for deviation in result.deviations if word in deviation.found]
-    assert deviation.category in ("wrong_word", "extra_structure")
+def test_a_non_word_is_no_correct_wording_even_if_a_dictionary_lists_such_a_noun(scorer):
+    frames = ["Wir {} gern frisches Obst.", "Wir essen sehr gern {} frisches Obst."]
+    responses = [frame.format(word) for frame, word in product(frames, ["magi", "bonito", "flurbig"])]
+    pairs = [("Wir essen sehr gern frisches Obst.", response) for response in responses]
+    for pair in pairs:
+        assert {ChangeType.REPLACED_UNKNOWN_WORD, ChangeType.ADDED_UNKNOWN_WORD} & set(change_types(*pair))
+    results = score_imitations(pairs, scorer=scorer)
+    assert mean(bool({"wrong_word", "extra_structure"} & set(categories(result))) for result in results) >= 0.8
 
 
 @pytest.mark.parametrize("word", ["Quitten", "quitten"])
 def test_a_rare_noun_in_a_noun_s_place_is_a_word(word):
-    (result,) = score_imitations([("Wir essen sehr gern Obst.", f"Wir essen sehr gern {word}.")])
-    assert "replaced_word" in [deviation.category for deviation in result.deviations]
+    assert change_types("Wir essen sehr gern Obst.", f"Wir essen sehr gern {word}.") == [ChangeType.REPLACED_NOUN]

@@ -9,8 +9,8 @@ from rotstift.imitation.api import (
     stimulus_languages,
 )
 from rotstift.imitation.results import Category, Deviation, ImitationScore, Measures
-from rotstift.imitation.rubric.model import RUBRIC_NAMES, Rubric, load_rubric, parse_rubric
 from rotstift.imitation.rubric.adaptation import Adaptation, compare_with_raters
+from rotstift.imitation.rubric.model import RUBRIC_NAMES, Rubric, load_rubric, parse_rubric
 
 __all__ = [
     "RUBRIC_NAMES",

@@ -1,13 +1,10 @@
 """`rotstift score`: score an imitation test, from files to a table."""
 
-import atexit
-import gc
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,9 +12,7 @@ from rotstift.cli.imitation import imitation_languages, rubric_option
 from rotstift.cli.languages import language_option
 from rotstift.cli.progress import progress_bar
 from rotstift.cli.reading import input_files, read_files, reading_options
-from rotstift.cli.shares import in_shares, possible_shares
 from rotstift.files import check_output
-from rotstift.messages import Message
 from rotstift.records import DOUBTFUL_BELOW, Grade, Response, Results, Source
 from rotstift.tables import TABLE_SUFFIXES, Sitting, check_suffix, csv_text, export, write_table
 from rotstift.tables.writing.table_files import Cell
@@ -25,7 +20,8 @@ from rotstift.tables.writing.table_files import Cell
 if TYPE_CHECKING:
     from rotstift.imitation import ImitationScore, Rubric
 
-_LEAST_SHARE = 500  # responses; fewer are not worth a process
+# The score of each response that has a stimulus, by its index in the sitting.
+Scores = Mapping[int, "ImitationScore"]
 _NO_STIMULUS = "Not scored: the item has no stimulus."
 
 
@@ -68,9 +64,6 @@ def command(
 
     FILES are tables or folders with the responses. The stimuli are in a column `stimulus`, or in the table of --items.
     """
-    # Scoring makes many small objects and no cycles, so collecting often, or at exit, would only cost time.
-    gc.set_threshold(1_000_000)
-    atexit.register(gc.freeze)
     from rotstift.imitation import load_rubric, scorer_label
 
     inputs = [*input_files(files, reading["items"]), Path(rubric)]
@@ -82,49 +75,28 @@ def command(
     rules = load_rubric(rubric)
     sitting = read_files(files, **reading)
     languages = imitation_languages(sitting, rules, language)
-    score = partial(_score, sitting, rules, scorer, model)
-    notes: list[Message] = []
+    scores = _score(sitting, rules, scorer, model, languages)
     label = scorer_label(scorer)
-    if layout == "long":
-        # The other scorers' models keep the cores busy as it is.
-        lines = _lines(sitting, languages, score, possible_shares() if scorer == "rules" else 1)
-        table = _table(sitting, lines, label, languages)
-        if out is None:
-            click.echo(csv_text(*table, german_excel=german_excel).encode("utf-8"), nl=False)
-        else:
-            notes += write_table(out, *table, german_excel=german_excel, inputs=inputs)
-        outcomes: Collection[_Line | ImitationScore] = lines.values()
+    if out is None:
+        text = csv_text(*_long_table(sitting, scores, label, languages), german_excel=german_excel)
+        click.echo(text.encode("utf-8"), nl=False)
+        notes = []
+    elif layout == "long":
+        headers, rows = _long_table(sitting, scores, label, languages)
+        notes = write_table(out, headers, rows, german_excel=german_excel, inputs=inputs)
     else:
-        assert out is not None
-        scores = score(languages)
-        grades = [
-            Grade(*_grade(response, scores.get(index)), scorer=label if index in scores else "")
-            for index, response in enumerate(sitting.responses)
-        ]
-        items = [replace(item, language=languages.get(item.id, item.language)) for item in sitting.items]
-        results = Results(sitting.people, items, sitting.responses, grades)
+        # This loads the project package and its libraries, which the long layout does not need.
         from rotstift.project.kinds.imitation.explanation import ScoreExplanation
 
+        results = _results(sitting, scores, label, languages)
         explanations = {index: ScoreExplanation(scores, index) for index in scores}
-        notes += export(results, out, layout, german_excel=german_excel, explanations=explanations, inputs=inputs)
-        outcomes = scores.values()
-    for line in (*notes, *_summary(outcomes, out)):
+        notes = export(results, out, layout, german_excel=german_excel, explanations=explanations, inputs=inputs)
+    for line in (*notes, *_summary(scores.values(), out)):
         click.echo(str(line), err=True)
 
 
-class _Line(NamedTuple):
-    """What the long table shows of a score."""
-
-    score: float | None
-    confidence: float
-    reasons: str
-    measures: Sequence[float] | None
-
-
-def _score(
-    sitting: Sitting, rubric: "Rubric", scorer: str, model: Path | None, languages: Mapping[str, str], bar: bool = True
-) -> "dict[int, ImitationScore]":
-    """The responses to the items that `languages` names, by their index."""
+def _score(sitting: Sitting, rubric: "Rubric", scorer: str, model: Path | None, languages: Mapping[str, str]) -> Scores:
+    """Score the responses to the items that `languages` names."""
     from rotstift.imitation import score_imitations
 
     by_language = defaultdict(list)
@@ -135,52 +107,58 @@ def _score(
     for language, indices in by_language.items():
         pairs = [(sitting.responses[index].stimulus, sitting.responses[index].text) for index in indices]
         with progress_bar("Scoring") as progress:
-            found = score_imitations(pairs, rubric, language, scorer, model=model, progress=progress if bar else None)
+            found = score_imitations(pairs, rubric, language, scorer, model=model, progress=progress)
         scores.update(zip(indices, found, strict=True))
     return scores
 
 
-def _lines(
-    sitting: Sitting, languages: Mapping[str, str], score: "Callable[..., dict[int, ImitationScore]]", shares: int
-) -> dict[int, _Line]:
-    items = list(languages.items())
-    shares = max(1, min(shares, len(items), len(sitting.responses) // _LEAST_SHARE))
-
-    def work(share: int) -> list[tuple[Any, ...]]:
-        scores = score(dict(items[share::shares]), bar=share == 0)
-        return [(index, s.score, s.confidence, s.reasons(), s.measures) for index, s in scores.items()]
-
-    return {line[0]: _Line._make(line[1:]) for line in in_shares(work, shares)}
-
-
-def _grade(response: Response, result: "_Line | ImitationScore | None") -> tuple[float | None, Source, float | None]:
+def _grade(response: Response, result: "ImitationScore | None") -> tuple[float | None, Source, float | None]:
+    """Return a response's grade, where that comes from, and its confidence."""
     if result is None or result.score is None:
         return None, Source.UNGRADED, None
     return result.score, Source.AUTOMATIC if response.text else Source.BLANK, result.confidence
 
 
-def _table(
-    sitting: Sitting, lines: Mapping[int, _Line], scorer: str, languages: Mapping[str, str]
+def _results(sitting: Sitting, scores: Scores, scorer: str, languages: Mapping[str, str]) -> Results:
+    grades = [
+        Grade(*_grade(response, scores.get(index)), scorer=scorer if index in scores else "")
+        for index, response in enumerate(sitting.responses)
+    ]
+    items = [replace(item, language=languages.get(item.id, item.language)) for item in sitting.items]
+    return Results(sitting.people, items, sitting.responses, grades)
+
+
+def _long_table(
+    sitting: Sitting, scores: Scores, scorer: str, languages: Mapping[str, str]
 ) -> tuple[list[str], Iterator[list[Cell]]]:
-    """The file's own scores, where it has any, go into `human_score`, ready for `rotstift evaluate`."""
+    """Return the headers and a row for each response.
+
+    The file's own scores, where it has any, go into `human_score`, ready for `rotstift evaluate`.
+    """
     from rotstift.imitation import Measures
 
     rated = any(response.score is not None for response in sitting.responses)
     headers = ["student", "item", "response", "score", "source", "confidence", "reasons", *Measures._fields, "stimulus"]
-    unscored, unmeasured = _Line(None, 0, _NO_STIMULUS, None), [None] * len(Measures._fields)
+    if rated:
+        headers.append("human_score")
+    unmeasured = [None] * len(Measures._fields)
 
     def rows() -> Iterator[list[Cell]]:
         for index, response in enumerate(sitting.responses):
-            line = lines.get(index, unscored)
-            given, shown = (response.student, response.item, response.text), line.measures or unmeasured
-            made = (scorer, languages[response.item]) if index in lines else ("", "")
-            scored = (*_grade(response, line), line.reasons, *shown)
-            yield [*given, *scored, response.stimulus, *[response.score] * rated, *made]
+            result = scores.get(index)
+            row: list[Cell] = [response.student, response.item, response.text, *_grade(response, result)]
+            row.append(result.reasons() if result else _NO_STIMULUS)
+            row += result.measures if result and result.measures else unmeasured
+            row.append(response.stimulus)
+            if rated:
+                row.append(response.score)
+            row += [scorer, languages[response.item]] if result else ["", ""]
+            yield row
 
-    return [*headers, *["human_score"] * rated, "scorer", "language"], rows()
+    return [*headers, "scorer", "language"], rows()
 
 
-def _summary(scores: "Collection[_Line | ImitationScore]", out: Path | None) -> Iterator[str]:
+def _summary(scores: "Collection[ImitationScore]", out: Path | None) -> Iterator[str]:
     counts = Counter(result.score for result in scores if result.score is not None)
     spread = ", ".join(f"{count} × {score:g}" for score, count in sorted(counts.items()))
     yield f"Scored: {counts.total()} ({spread})."

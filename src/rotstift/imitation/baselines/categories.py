@@ -85,10 +85,15 @@ class PaperComparison:
         if len(self.missing) < self.pair.stimulus.rubric.loss.several_omitted:
             for stimulus_index in filterfalse(self._is_contracted, self.missing):
                 structural = self.target[stimulus_index].pos in _FUNCTION_ERRORS
-                yield PaperChange(Category.MISSING_STRUCTURE if structural else Category.OMITTED_WORD, stimulus_indices=(stimulus_index,))
+                yield PaperChange(
+                    Category.MISSING_STRUCTURE if structural else Category.OMITTED_WORD,
+                    stimulus_indices=(stimulus_index,),
+                )
         for response_index in self.additional:
             structural = self.response[response_index].pos in _FUNCTION_ERRORS
-            yield PaperChange(Category.EXTRA_STRUCTURE if structural else Category.ADDED_WORD, response_indices=(response_index,))
+            yield PaperChange(
+                Category.EXTRA_STRUCTURE if structural else Category.ADDED_WORD, response_indices=(response_index,)
+            )
 
     def _substitutions(self) -> dict[int, int]:
         """Pair a missing word with an additional one where they have the same neighbour."""
@@ -109,29 +114,43 @@ class PaperComparison:
         if key != stimulus.keys[stimulus_index]:
             match = stimulus.read(word.key).matches.get(stimulus_index)
             typo = match is not None and match.relation is Relation.TYPO
-            yield PaperChange(Category.TYPO if typo else self._grammar_error(stimulus_index, response_index) or Category.SPELLING, *place)
+            yield PaperChange(
+                Category.TYPO if typo else self._grammar_error(stimulus_index, response_index) or Category.SPELLING,
+                *place,
+            )
         elif " " in word.text:
             yield PaperChange(Category.SPELLING, *place, Detail.WRITTEN_APART)
         elif inside and key not in stimulus.language.either_capital and not same_capital:
             yield PaperChange(Category.CAPITALS, *place)
         if inside and not word.before:
-            yield PaperChange(Category.TYPO, (stimulus_index - 1, stimulus_index), (response_index - 1, response_index), Detail.MISSING_SPACE)
+            yield PaperChange(
+                Category.TYPO,
+                (stimulus_index - 1, stimulus_index),
+                (response_index - 1, response_index),
+                Detail.MISSING_SPACE,
+            )
 
     def _transposed(self) -> Iterator[PaperChange]:
         """Yield a change of order, if any. No rule judges it, but only an exact repetition earns the top score."""
         in_stimulus = sorted(index for index, partner in self.aligned.items() if self._is_same(index, partner))
         in_response = [self.aligned[index] for index in in_stimulus]
-        moved = [place for place, (now, then) in enumerate(zip(in_response, sorted(in_response), strict=True)) if now != then]
+        moved = [
+            place for place, (now, then) in enumerate(zip(in_response, sorted(in_response), strict=True)) if now != then
+        ]
         if moved:
             first, last = moved[0], moved[-1]
             spanned = sorted(in_response[first : last + 1])
-            yield PaperChange(Category.CHANGED_ORDER, tuple(range(in_stimulus[first], in_stimulus[last] + 1)), tuple(spanned))
+            yield PaperChange(
+                Category.CHANGED_ORDER, tuple(range(in_stimulus[first], in_stimulus[last] + 1)), tuple(spanned)
+            )
 
     def _is_contracted(self, stimulus_index: int) -> bool:
         """Tell whether a missing article went into the preposition before it: `beim` for `bei einem`."""
         if self.target[stimulus_index].pos != "DET" or stimulus_index - 1 not in self.aligned:
             return False
-        return self.target[stimulus_index - 1].pos == "ADP" and not self._is_same(stimulus_index - 1, self.aligned[stimulus_index - 1])
+        return self.target[stimulus_index - 1].pos == "ADP" and not self._is_same(
+            stimulus_index - 1, self.aligned[stimulus_index - 1]
+        )
 
     def _is_same(self, stimulus_index: int, response_index: int) -> bool:
         return self.pair.stimulus.keys[stimulus_index] == self.pair.keys[response_index]
@@ -141,7 +160,9 @@ class PaperComparison:
         expected, found = self.target[stimulus_index], self.response[response_index]
         if expected.pos in _FUNCTION_ERRORS:
             return _FUNCTION_ERRORS[expected.pos]
-        if stimulus_index in self.aligned and (_clash(expected.case, found.case) or _clash(expected.gender, found.gender)):
+        if stimulus_index in self.aligned and (
+            _clash(expected.case, found.case) or _clash(expected.gender, found.gender)
+        ):
             return Category.WRONG_FORM
         disagrees = any(
             token.dependency == _SUBJECT

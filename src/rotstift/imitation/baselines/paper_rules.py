@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rotstift.errors import InputError
 from rotstift.imitation.baselines.annotation import Sentence, annotate
-from rotstift.imitation.baselines.categories import PaperComparison, PaperChange
+from rotstift.imitation.baselines.categories import PaperChange, PaperComparison
 from rotstift.imitation.baselines.prepared import prepare
 from rotstift.imitation.results import DECIMALS, Category, Deviation, ImitationScore, Pair
 from rotstift.imitation.rubric.model import Rubric
@@ -78,7 +78,10 @@ def tune_threshold(
     rated = zip(examine(pairs, rubric, language, progress), scores, strict=True)
     # What each response gains when its meaning counts as altered rather than as kept.
     gains = [
-        (examined.similarity, (examined.score(_ALWAYS_ALTERED).score == gold) - (examined.score(_NEVER_ALTERED).score == gold))
+        (
+            examined.similarity,
+            (examined.score(_ALWAYS_ALTERED).score == gold) - (examined.score(_NEVER_ALTERED).score == gold),
+        )
         for examined, gold in rated
         if examined.similarity is not None
     ]
@@ -92,14 +95,18 @@ def suits(rubric: Rubric, language: str) -> bool:
     return language == "de" and rubric.method == "levels"
 
 
-def examine(pairs: Sequence[Pair], rubric: Rubric, language: str, progress: Progress | None = None) -> list[ExaminedPair]:
+def examine(
+    pairs: Sequence[Pair], rubric: Rubric, language: str, progress: Progress | None = None
+) -> list[ExaminedPair]:
     """Do all that precedes the similarity threshold. Sentences are embedded only where the score can depend on it."""
     if not suits(rubric, language):
         raise InputError(
             "The scorer “paper-rules” scores only German, by a rubric with levels such as weit. Choose another scorer."
         )
     prepared = [prepare(*pair, rubric, language) for pair in pairs]
-    sentences = [(_sentence(pair.stimulus.words, pair.stimulus.keys), _sentence(pair.words, pair.keys)) for pair in prepared]
+    sentences = [
+        (_sentence(pair.stimulus.words, pair.stimulus.keys), _sentence(pair.words, pair.keys)) for pair in prepared
+    ]
     tokens = annotate((sentence for both in sentences for sentence in both), progress)
     comparisons = [
         PaperComparison(pair, tokens[target], tokens[response])
@@ -166,7 +173,9 @@ def _deviation(change: PaperChange, comparison: PaperComparison) -> Deviation:
     response_span = cover(pair.words, in_response, response_gap)
     expected = " ".join(stimulus.words[index].text for index in in_stimulus)
     found = pair.response[slice(*response_span)]
-    return located_deviation(change.category, change.detail, stimulus_span, response_span, expected, found, stimulus.rubric)
+    return located_deviation(
+        change.category, change.detail, stimulus_span, response_span, expected, found, stimulus.rubric
+    )
 
 
 def _certainty(grade: float, rubric: Rubric) -> tuple[float, tuple[float, ...]]:

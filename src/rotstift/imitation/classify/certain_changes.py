@@ -16,7 +16,7 @@ from rotstift.language import WordClass
 
 _SLIP_CATEGORIES = {Relation.TYPO: Category.TYPO, Relation.SPELLING: Category.SPELLING}
 # A capital is compared only in a word that is at least this likely to be the stimulus's.
-_SURELY_REPEATED = 0.9
+_LIKELY_THE_WORD = 0.9
 
 
 class Detail(StrEnum):
@@ -110,7 +110,7 @@ def _has_wrong_capital(word: Word, step: Step, stimulus: Stimulus) -> bool:
         or word.key[0].isdigit()
         or expected.key in stimulus.signs
         or expected.key in stimulus.language.either_capital
-        or step.match.repeated < _SURELY_REPEATED
+        or step.match.repeated < _LIKELY_THE_WORD
     ):
         return False
     another_form = step.match.relation is Relation.FORM

@@ -66,7 +66,9 @@ def _group_edits(edits: Sequence[Edit], stimulus: Stimulus) -> list[list[Edit]]:
         return groups
     by_phrase = stimulus.rubric.counting.once_per_phrase
     for first, second in combinations(edits, 2):
-        if _one_wording(first, second) or (by_phrase and (_one_phrase(first, second) or _one_predicate(first, second, stimulus))):
+        if _one_wording(first, second) or (
+            by_phrase and (_one_phrase(first, second) or _one_predicate(first, second, stimulus))
+        ):
             joined = [edit for group in groups if first in group or second in group for edit in group]
             joined.sort(key=lambda edit: edit.place)
             groups = [joined if joined[0] in group else group for group in groups if group[0] not in joined[1:]]
@@ -78,7 +80,9 @@ def _one_wording(first: Edit, second: Edit) -> bool:
     if second.place != first.place + 1:
         return False
     if first.absorbed or second.absorbed:
-        return first.block == second.block or (second.absorbed and first.inflected and first.word_class is WordClass.PREPOSITION)
+        return first.block == second.block or (
+            second.absorbed and first.inflected and first.word_class is WordClass.PREPOSITION
+        )
     added = [edit for edit in (first, second) if edit.expected is None]
     if first.block is None or first.block != second.block or not added:
         return False
@@ -140,5 +144,3 @@ def reorderings(steps: Sequence[Step]) -> list[list[int]]:
         else:
             groups.append([first, last])
     return groups
-
-

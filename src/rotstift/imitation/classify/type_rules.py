@@ -49,7 +49,12 @@ _REPLACED = {
     WordClass.MODIFIER: ChangeType.REPLACED_MODIFIER,
 }
 # One such word spoils a change, whatever else belongs to it.
-_FATAL = (ChangeType.FORM_MALFORMED, ChangeType.REPLACED_UNKNOWN_WORD, ChangeType.ADDED_UNKNOWN_WORD, ChangeType.ADDED_REPETITION)
+_FATAL = (
+    ChangeType.FORM_MALFORMED,
+    ChangeType.REPLACED_UNKNOWN_WORD,
+    ChangeType.ADDED_UNKNOWN_WORD,
+    ChangeType.ADDED_REPETITION,
+)
 _CLASHES = (ChangeType.FORM_DETERMINER_CLASHES, ChangeType.FORM_ADJECTIVE_ENDING)
 _DECLINED = (WordClass.DETERMINER, WordClass.PRONOUN)
 _TAKES_OBJECT = (WordClass.PREPOSITION, WordClass.CONJUNCTION)
@@ -216,7 +221,11 @@ def _form_type(edit: Edit, expected: LexicalEntry, found: LexicalEntry, stimulus
 
 def _verb_form_type(edit: Edit, expected: LexicalEntry, found: LexicalEntry, stimulus: Stimulus) -> ChangeType:
     word_class, language = edit.word_class, stimulus.language
-    if stimulus.opens_sentence(edit.step.stimulus_index) and word_class is WordClass.VERB and "?" not in stimulus.punctuation:
+    if (
+        stimulus.opens_sentence(edit.step.stimulus_index)
+        and word_class is WordClass.VERB
+        and "?" not in stimulus.punctuation
+    ):
         return ChangeType.FORM_COMMAND
     persons = (language.cells(expected, word_class) & language.cells(found, word_class)) - _NON_FINITE
     if not persons or not stimulus.is_finite(edit.step.stimulus_index):

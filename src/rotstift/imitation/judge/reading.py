@@ -20,7 +20,7 @@ _WORDS_BEFORE = 20
 
 
 class Rows(NamedTuple):
-    """The words that the judge sees. Each has its positions in both sentences, its role, and how far its vector moved."""
+    """The words that the judge sees: their positions in both sentences, their roles, how far their vectors moved."""
 
     positions: NDArray[np.intp]
     roles: NDArray[np.intp]

@@ -100,7 +100,9 @@ def read_attempt(stimulus_text: str, transcript: str, rubric: Rubric, language: 
         for edit in edits
     ]
     exchanged = _nouns_exchanged(analysis)
-    changes += [SpokenChange(SpokenChangeType.ORDER, tuple(places), exchanged) for places in reorderings(analysis.steps)]
+    changes += [
+        SpokenChange(SpokenChangeType.ORDER, tuple(places), exchanged) for places in reorderings(analysis.steps)
+    ]
     changes += [
         SpokenChange(SpokenChangeType.MISPRONOUNCED, (place,))
         for place, step in enumerate(analysis.steps)
@@ -125,7 +127,11 @@ def _change_type(edit: Edit, language: Language) -> SpokenChangeType:
     if edit.expected is None:
         return SpokenChangeType.CONTENT_ADDED if content else SpokenChangeType.SMALL_ADDED
     if edit.step.match.relation is Relation.RARE or edit.found.sound == edit.expected.sound:
-        return SpokenChangeType.MISPRONOUNCED if edit.found.familiarity is not Familiarity.COMMON else SpokenChangeType.FORM
+        return (
+            SpokenChangeType.MISPRONOUNCED
+            if edit.found.familiarity is not Familiarity.COMMON
+            else SpokenChangeType.FORM
+        )
     if edit.inflected or _share_stem(edit.expected.key, edit.found.key, language):
         return SpokenChangeType.FORM
     return SpokenChangeType.CONTENT_REPLACED if content else SpokenChangeType.SMALL_REPLACED
@@ -189,7 +195,9 @@ def _features(analysis: Analysis, changes: Sequence[SpokenChange]) -> Features:
         "half_unsaid": float(2 * len(analysis.words) <= len(stimulus.keys)),
         "fewness": _SHARE_SCALE / (1 + analysis.repeated),
         "unintelligible": float(counts[SpokenChangeType.CONTENT_OMITTED] > 0 and "xx" in analysis.response.lower()),
-        "end_lost": float(any(step.action is Action.OMITTED and step.stimulus_index == last for step in analysis.steps)),
+        "end_lost": float(
+            any(step.action is Action.OMITTED and step.stimulus_index == last for step in analysis.steps)
+        ),
     }
 
 
@@ -203,7 +211,10 @@ def with_meaning(attempts: Sequence[SpokenAttempt], encoder: "Encoder") -> list[
 
     def features(pairs: Sequence[tuple[str, str]]) -> Features:
         whole, *words = (max(0.0, 1 - float((vectors[old] * vectors[new]).sum())) for old, new in pairs)
-        return {"sentence_distance": _SHARE_SCALE * whole**0.5, "word_distance": _SHARE_SCALE * min(max(words, default=0), _MOST_WORD_DISTANCE)}
+        return {
+            "sentence_distance": _SHARE_SCALE * whole**0.5,
+            "word_distance": _SHARE_SCALE * min(max(words, default=0), _MOST_WORD_DISTANCE),
+        }
 
     return [
         replace(attempt, features=attempt.features | features(pairs)) if pairs else attempt

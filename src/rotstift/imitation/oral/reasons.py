@@ -1,6 +1,12 @@
 """The reasons for a spoken attempt's level: its deviations, and the rule that decided."""
 
-from rotstift.imitation.oral.evidence import MEANING_AFFECTED, MEANING_KEPT, SpokenAttempt, SpokenChange, SpokenChangeType
+from rotstift.imitation.oral.evidence import (
+    MEANING_AFFECTED,
+    MEANING_KEPT,
+    SpokenAttempt,
+    SpokenChange,
+    SpokenChangeType,
+)
 from rotstift.imitation.results import Category, Deviation
 from rotstift.imitation.score.explanations import (
     NOTHING_REPEATED,

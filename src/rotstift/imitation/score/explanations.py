@@ -117,14 +117,22 @@ def cover(words: Sequence[Word], indices: Sequence[int], following: int) -> Span
 
 
 def located_deviation(
-    category: Category, detail: Detail | ChangeType, stimulus_span: Span, response_span: Span, expected: str, found: str, rubric: Rubric
+    category: Category,
+    detail: Detail | ChangeType,
+    stimulus_span: Span,
+    response_span: Span,
+    expected: str,
+    found: str,
+    rubric: Rubric,
 ) -> Deviation:
     level, explanation = _explained(category, detail, expected, found, rubric)
     return Deviation(category, level, stimulus_span, response_span, expected, found, explanation)
 
 
 @lru_cache(_MOST_SHARED)
-def _explained(category: Category, detail: Detail | ChangeType, expected: str, found: str, rubric: Rubric) -> tuple[float, Message]:
+def _explained(
+    category: Category, detail: Detail | ChangeType, expected: str, found: str, rubric: Rubric
+) -> tuple[float, Message]:
     """Return a deviation's level and its explanation."""
     what = describe_change(expected, found, _DETAILS.get((category, detail), _DESCRIPTIONS[category]))
     if rubric.method == "points":
