@@ -16,7 +16,6 @@ def partition(text):
 def test_b_cubed(text, precision, recall):
     found = b_cubed(*partition(text))
     assert (found.precision, found.recall) == pytest.approx((precision, recall))
-    assert found.f1 == pytest.approx(2 / (1 / precision + 1 / recall))
 
 
 def test_purity_and_its_inverse():

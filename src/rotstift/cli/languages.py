@@ -8,12 +8,12 @@ import click
 
 from rotstift.errors import InputError
 from rotstift.language.codes import language_code
+from rotstift.language.items import Languages, choose_languages
 from rotstift.records import Item, Response
 from rotstift.tables.summary import quoted
 
 if TYPE_CHECKING:
     from rotstift.imitation import Rubric
-    from rotstift.language.items import Languages
 
 _ITEM_WIDTH = 60
 
@@ -41,7 +41,6 @@ def settle_languages(
 
     With a rubric, only the items with a stimulus count, and `given` overrules the file's language column.
     """
-    from rotstift.language.items import choose_languages
 
     if rubric is not None:
         items = [replace(item, language=given or item.language) for item in items if item.stimulus]
@@ -52,7 +51,7 @@ def settle_languages(
     return dict(languages.codes)
 
 
-def check_stimulus_languages(languages: "Languages", rubric: "Rubric") -> None:
+def check_stimulus_languages(languages: Languages, rubric: "Rubric") -> None:
     """Refuse imitation items whose language is unclear, or is one that the rubric cannot score."""
     from rotstift.imitation import check_language
 
@@ -74,7 +73,7 @@ def check_stimulus_languages(languages: "Languages", rubric: "Rubric") -> None:
             ) from error
 
 
-def report_languages(languages: "Languages") -> None:
+def report_languages(languages: Languages) -> None:
     for note in languages.notes():
         click.echo(str(note), err=True)
     if languages.unclear:

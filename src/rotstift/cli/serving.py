@@ -8,6 +8,7 @@ import click
 
 from rotstift.cli.languages import plain_code, report_languages
 from rotstift.cli.options import together
+from rotstift.language.items import stored_languages
 from rotstift.records import parse_number
 
 if TYPE_CHECKING:
@@ -72,7 +73,6 @@ def pop_project_settings(options: dict[str, Any]) -> dict[str, Any]:
 
 def serve_page(project: "Project | None", options: dict[str, Any], settings: dict[str, Any]) -> None:
     """Serve the page until Ctrl-C. Without a project, the start page makes one with these settings."""
-    from rotstift.language.items import stored_languages
     from rotstift.web import Desk, serve
     from rotstift.web.server import share
 

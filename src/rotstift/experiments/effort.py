@@ -25,6 +25,8 @@ _MEASURED_EACH_UP_TO = 50
 
 
 class Point(NamedTuple):
+    """A point on a curve of accuracy against effort."""
+
     effort: float
     accuracy: float
 

@@ -25,6 +25,8 @@ RECORD_FILE = "training.json"
 
 @dataclass(frozen=True, slots=True)
 class Epoch:
+    """The figures of one pass over the training responses. Epochs are numbered from 1."""
+
     number: int
     training_loss: float
     validation_loss: float

@@ -29,6 +29,7 @@ def convert(source: Path, target: Path, layers: int) -> None:
 
 
 def _encoder(weights: Weights, layers: int, heads: int) -> Any:
+    """Fill CTranslate2's description of an encoder with BERT's weights."""
     from ctranslate2.specs import Activation, TransformerEncoderSpec
 
     encoder = TransformerEncoderSpec(

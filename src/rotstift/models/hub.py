@@ -150,6 +150,7 @@ def _snapshot(model: Pretrained) -> Path:
 
 
 def _download(model: Pretrained, progress: Progress | None, *, afresh: bool = False) -> Path:
+    """Fetch the model's files into the hub's cache, saying so first. With `afresh`, replace those that are there."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     print(

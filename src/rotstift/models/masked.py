@@ -1,7 +1,7 @@
 """Masked language models, which give each word a vector in the context of its sentence."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from itertools import chain
 from typing import Protocol
 
@@ -31,12 +31,13 @@ class MaskedModel(Protocol):
 
 
 class _Bert:
+    """A masked model whose vector for a word is the mean over the word's pieces."""
+
     def __init__(self, model: Pretrained, language: str) -> None:
         self.name = model.name
         self.language = language
         self._model = model
         self._network = Network(model)
-        self._pieces = lru_cache(maxsize=50_000)(self._tokenise)
 
     def fetch(self) -> None:
         converted_folder(self._model)
@@ -46,7 +47,7 @@ class _Bert:
         states = self._network.run([list(chain.from_iterable(words)) for words in pieces])
         return [_word_means(vectors, list(map(len, words))) for vectors, words in zip(states, pieces, strict=True)]
 
-    def _tokenise(self, word: str) -> list[int]:
+    def _pieces(self, word: str) -> list[int]:
         # Of a very long word the end is kept, where the inflection is.
         return self._network.tokens(word, ends=False)[-_MOST_PIECES:] or self._pieces("[UNK]")
 

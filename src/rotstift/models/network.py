@@ -27,6 +27,8 @@ os.environ.setdefault("CT2_CPU_ALLOCATOR_CACHE_MB", "256")
 
 
 class _Loaded(NamedTuple):
+    """A model's tokenizer and its CTranslate2 encoder."""
+
     tokenizer: Any
     encoder: Any
 

@@ -38,6 +38,7 @@ def clustering_report(experiment: ClusteringExperiment, subtitle: str = "") -> D
 
 
 def _workload(experiment: ClusteringExperiment) -> list[Block]:
+    """Return the curves of accuracy against effort, and Tables 1 and 2."""
     curves = dict(zip(_NAMES, experiment.curves(experiment.runs.centroid), strict=True))
     ranges = zip(pairwise(EFFORT_EDGES), experiment.questions_by_effort().T, strict=True)
     budgets = [experiment.at_budget(above=above) for above in (True, False)]
@@ -72,6 +73,7 @@ def _workload(experiment: ClusteringExperiment) -> list[Block]:
 
 
 def _selection(experiment: ClusteringExperiment) -> list[Block]:
+    """Compare grading the central member with grading a random one and with the oracle: Figures 2 to 4."""
     runs = experiment.runs
     selections = {
         Message("Random"): runs.random,

@@ -74,6 +74,7 @@ def _figure(value: float, why_undefined: Message) -> Cell:
 
 
 def _agreement(experiment: ImitationExperiment) -> ReportTable:
+    """Return Table 3."""
     constant = Message("QWK is undefined: all scores in this set are the same.")
     rows = []
     for name, run in experiment.runs.items():
@@ -98,6 +99,7 @@ def _agreement(experiment: ImitationExperiment) -> ReportTable:
 
 
 def _overlaps(experiment: ImitationExperiment) -> ReportTable:
+    """Return Table 4."""
     return ReportTable(
         Message("Table 4. Which of two scorers is right, in responses of the combined test set"),
         [
@@ -117,6 +119,7 @@ def _overlaps(experiment: ImitationExperiment) -> ReportTable:
 
 
 def _per_score(experiment: ImitationExperiment, measure: str) -> ReportTable:
+    """Return the part of Table 5 for one measure."""
     caption, why_undefined = {
         "precision": (Message("Table 5. Precision per score"), Message("The scorer never gave this score.")),
         "recall": (Message("Table 5. Recall per score"), Message("No test response has this score.")),

@@ -124,6 +124,8 @@ class Headlines:
 
 @dataclass(frozen=True, slots=True)
 class SideBySide:
+    """Plots that share a row of the page."""
+
     plots: Sequence[Plot]
 
 

@@ -10,12 +10,10 @@ from rotstift.stats.arrays import Floats, codes, ratio
 
 @dataclass(frozen=True, slots=True)
 class BCubed:
+    """The result of `b_cubed`."""
+
     precision: float
     recall: float
-
-    @property
-    def f1(self) -> float:
-        return 2 * self.precision * self.recall / (self.precision + self.recall)
 
 
 def _overlaps(clusters: ArrayLike, gold: ArrayLike) -> Floats:

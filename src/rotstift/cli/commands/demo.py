@@ -7,6 +7,7 @@ import click
 
 from rotstift.cli import demo
 from rotstift.cli.serving import pop_project_settings, serve_page, serving_options
+from rotstift.tables import read_sitting
 
 
 @click.command()
@@ -17,7 +18,6 @@ def command(**options: Any) -> None:
     Its project is demo.rotstift in the current folder. Delete that file to start afresh.
     """
     from rotstift.project import Project
-    from rotstift.tables import read_sitting
 
     settings, path = pop_project_settings(options), options["path"] or Path("demo.rotstift")
     if not path.exists():

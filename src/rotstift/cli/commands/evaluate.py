@@ -9,6 +9,7 @@ from rotstift.cli.languages import language_option
 from rotstift.cli.progress import progress_bar
 from rotstift.cli.reporting import check_report, write_report
 from rotstift.files import is_database
+from rotstift.language.text import normalise
 from rotstift.messages import INTERFACE_LANGUAGES
 from rotstift.records import Scale
 from rotstift.tables import read_table
@@ -73,7 +74,6 @@ def _from_project(file: Path, options: dict[str, Any]) -> "Ratings":
 
 
 def _from_table(file: Path, options: dict[str, Any]) -> "Ratings":
-    from rotstift.language.text import normalise
     from rotstift.report.validity.reading.imitations import with_deviations
     from rotstift.report.validity.reading.table import Choices, read_ratings
 

@@ -10,10 +10,11 @@ from rotstift.cli.languages import check_stimulus_languages
 from rotstift.cli.reading import read_files, reading_options, say_if_unscored
 from rotstift.cli.serving import pop_project_settings, serve_page, serving_options
 from rotstift.files import is_database
+from rotstift.language.items import choose_languages
+from rotstift.tables import Sitting
 
 if TYPE_CHECKING:
     from rotstift.project import Project
-    from rotstift.tables import Sitting
 
 _READING = ("items", "columns", "attempts", "scale")
 _CHANGES_SHOWN = 50
@@ -79,9 +80,8 @@ def _origin(files: tuple[Path, ...]) -> Path:
     return first.parent if len(files) > 1 else first
 
 
-def _check_stimuli(sitting: "Sitting", given: dict[str, Any]) -> None:
+def _check_stimuli(sitting: Sitting, given: dict[str, Any]) -> None:
     """Refuse imitations in a language that the rubric cannot score, with advice on the command's options."""
-    from rotstift.language.items import choose_languages
     from rotstift.project.settings import Settings
 
     if imitations := [item.id for item in sitting.items if item.included and item.stimulus]:

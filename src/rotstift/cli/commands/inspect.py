@@ -9,6 +9,8 @@ import click
 
 from rotstift.cli.languages import language_option
 from rotstift.cli.reading import read_files, reading_options
+from rotstift.language import codes_with_grammar
+from rotstift.language.items import choose_languages
 from rotstift.tables.summary import quoted
 
 
@@ -18,8 +20,6 @@ from rotstift.tables.summary import quoted
 @reading_options
 def command(files: tuple[Path, ...], language: str | None, **options: Any) -> None:
     """Show what an import would find in FILES, and what it would leave out. Nothing is written."""
-    from rotstift.language import codes_with_grammar
-    from rotstift.language.items import choose_languages
 
     sitting = read_files(files, summary_to_stdout=True, **options)
     graded = [item for item in sitting.items if item.included]

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from rotstift.cli.progress import progress_bar
+from rotstift.language.items import stored_languages
+from rotstift.tables.summary import quoted
 
 if TYPE_CHECKING:
     from rotstift.project import Project
@@ -66,8 +68,6 @@ def _progress(sheet: "Sheet") -> str:
 
 def _open_questions(project: "Project") -> Iterator[str]:
     """Yield a line for each thing that the owner should settle or know: languages, scales, scorer versions."""
-    from rotstift.language.items import stored_languages
-    from rotstift.tables.summary import quoted
 
     languages = stored_languages((sheet.item for sheet in project.included), project.settings.language)
     yield from map(str, languages.notes())

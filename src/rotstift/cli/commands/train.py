@@ -10,6 +10,7 @@ from rotstift.cli.languages import language_option
 from rotstift.cli.progress import progress_bar
 from rotstift.cli.reading import read_files, reading_options
 from rotstift.cli.training import pop_training_settings, training_options
+from rotstift.language.items import choose_languages
 from rotstift.tables.summary import quoted
 
 if TYPE_CHECKING:
@@ -38,7 +39,6 @@ def command(files: tuple[Path, ...], output: Path, rubric: str, language: str | 
     from rotstift.experiments.split import scored_imitations
     from rotstift.experiments.training import train, with_encoder
     from rotstift.imitation import load_rubric
-    from rotstift.language.items import choose_languages
 
     settings, rules = pop_training_settings(options), load_rubric(rubric)
     sitting = read_files(files, **options)

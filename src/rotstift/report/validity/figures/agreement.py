@@ -109,6 +109,7 @@ def _distribution(name: str, tally: Tally, scores: Floats) -> Figures:
 
 
 def _per_score(grades: list[float], tables: Floats) -> tuple[Figures, ...]:
+    """Return each grade's figures from confusion matrices, of which the first is observed and the rest resampled."""
     hits = PerScore.of(tables)
     human, machine = (tables[0].sum(axis=axis) / tables[0].sum() for axis in (1, 0))
     return tuple(

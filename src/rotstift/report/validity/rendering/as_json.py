@@ -17,7 +17,7 @@ def to_json(validity: ValidityFigures, language: str) -> str:
             return value.plain(language)
         if isinstance(value, Message):
             return value.text(language)
-        return {field.name: getattr(value, field.name) for field in fields(value)}
+        return {field.name: getattr(value, field.name) for field in fields(value)}  # any other dataclass
 
     groups = validity.groups
     document = validity.agreement.plain(language) | {
