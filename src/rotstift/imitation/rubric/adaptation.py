@@ -30,6 +30,7 @@ _SHORTLIST = 8
 _LEAST_LEAD = 2.0
 # Adapting helps if the cross-validated scores lead by this many.
 _LEAST_LEAD_OVERALL = 1.0
+# Each takes as much memory as all the responses' alignments.
 _MOST_KEPT_ANALYSES = 3
 
 
@@ -180,11 +181,11 @@ class _RubricTrials:
 
     def _analyses(self, rubric: Rubric) -> list[Analysis]:
         key = rubric.preparation, rubric.typos, rubric.counting, rubric.loss
-        if key not in self._analysed:
-            if len(self._analysed) >= _MOST_KEPT_ANALYSES:
-                self._analysed.clear()
-            self._analysed[key] = [analyse(*pair, rubric, self._language) for pair in self._distinct]
-        return self._analysed[key]
+        analyses = self._analysed.pop(key, None) or [analyse(*pair, rubric, self._language) for pair in self._distinct]
+        self._analysed[key] = analyses
+        if len(self._analysed) > _MOST_KEPT_ANALYSES:
+            del self._analysed[next(iter(self._analysed))]  # the one that was used longest ago
+        return analyses
 
 
 def _folds(groups: Sequence[Hashable]) -> list[set[int]]:

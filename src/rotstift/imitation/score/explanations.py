@@ -173,13 +173,18 @@ def deciding_rule(rubric: Rubric, has_words: bool, found: Sequence[Deviation], s
         return NOTHING_REPEATED
     if not found:
         return REPEATED_EXACTLY
+    lowest = min([deviation.level for deviation in found])
+    return _rule_for_deviations(rubric, lowest, found[-1].category is Category.TOO_LITTLE, score)
+
+
+@lru_cache(_MOST_SHARED)
+def _rule_for_deviations(rubric: Rubric, lowest: float, too_little: bool, score: float) -> Message:
     if rubric.method == "points":
         return Message("The cost of each deviation is taken off the highest grade.")
-    if found[-1].category is Category.TOO_LITTLE:
+    if too_little:
         return Message("Less than {percent}% of the words are repeated.", percent=100 * rubric.loss.least_repeated)
     if score == rubric.scale.highest:
         return TOLERATED
-    lowest = min(deviation.level for deviation in found)
     if score == lowest:
         return Message("The lowest level present, {level}, is the score.", level=lowest)
     return Message("Several deviations add up: level {level} becomes {score}.", level=lowest, score=score)
