@@ -6,6 +6,7 @@ import pytest
 from sittings import answer, grade_until_done, grades, places, true_grade
 
 from rotstift.project import Project, audits, privacy, results
+from rotstift.project.storage import copies
 from rotstift.records import Source
 
 
@@ -69,7 +70,7 @@ def test_copy_with_pseudonyms_never_has_names_on_disk(create, tmp_path, monkeypa
     def look(*_):
         seen.append(b"".join(file.read_bytes() for file in folder.rglob("*.rotstift*") if file.is_file()))
 
-    monkeypatch.setattr(privacy, "_shuffle_responses", look)
+    monkeypatch.setattr(copies, "renumber_responses", look)
     privacy.pseudonymise(project, folder / "study.rotstift")
     look()
     assert [bool(content) for content in seen] == [False, True]

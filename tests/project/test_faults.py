@@ -116,7 +116,11 @@ def test_interrupted_import_leaves_the_earlier_state(create, tmp_path, monkeypat
 
 @pytest.mark.parametrize(
     "step",
-    ["rotstift.tables.writing.layouts.write_table", "rotstift.project.sending.exports._freeze", "pathlib.Path.replace"],
+    [
+        "rotstift.tables.writing.layouts.write_table",
+        "rotstift.project.sending.exports._record_snapshot",
+        "pathlib.Path.replace",
+    ],
 )
 def test_interrupted_export_leaves_the_earlier_file_and_no_snapshot(create, tmp_path, monkeypatch, step):
     project, path = create(places("in Köln")), tmp_path / "grades.csv"

@@ -30,7 +30,7 @@ def withdraw(project: Project, sheet: Sheet) -> None:
 
 
 def history(project: Project, sheet: Sheet) -> list[Acceptance]:
-    """Every acceptance of the item, and every withdrawal, the oldest first."""
+    """Return every acceptance of the item, and every withdrawal, the oldest first."""
     return acceptances.read(project.store, sheet.number)
 
 

@@ -10,20 +10,17 @@ from rotstift.project.grading.answers import Answer
 from rotstift.project.grading.decisions import Decision
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.project import Project
-from rotstift.project.sending.snapshots import IN_THE_FILE
+from rotstift.project.storage import responses, snapshots
 from rotstift.project.storage.acceptances import Acceptance
-from rotstift.project.storage.items import Row
+from rotstift.project.storage.responses import OwnResponse
+from rotstift.project.storage.snapshots import SentGrade
 from rotstift.records import Grade, Source
 from rotstift.tables import EXPORTS
 
 
-class Sent(NamedTuple):
-    time: str
-    grade: Grade
-    layout: str
-
-
 class SentTotal(NamedTuple):
+    """A learner's total and course level in one export."""
+
     time: str
     points: float | None
     level: str
@@ -38,10 +35,10 @@ class Delivery(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
-    """`grade` is None for an answer that a later import replaced. `sent` has one entry per export, oldest first.
+class ResponseRecord:
+    """How one response got its grade, and what each export said about it, the oldest first.
 
-    `acceptances` are the item's, where they bear on this grade.
+    `grade` is None for a response that a later import replaced. `acceptances` are the item's, where they bear on it.
     """
 
     sheet: Sheet
@@ -51,7 +48,7 @@ class Entry:
     grade: Grade | None
     basis: Sequence[tuple[Answer, Grade]] | None
     history: Sequence[Decision]
-    sent: Sequence[Sent]
+    sent: Sequence[SentGrade]
     acceptances: Sequence[Acceptance]
 
     @property
@@ -66,74 +63,65 @@ class Entry:
 
 
 def under_audit(project: Project) -> set[int]:
-    """The learners with an answer that the running audit waits for. Their totals would give its grade away."""
+    """Return the learners with an answer that the running audit waits for. Their totals would give its grade away."""
     return {row.person for answer in audits.pending(project) for row in answer.rows}
 
 
-def deliveries(project: Project, person: int) -> list[Delivery]:
-    """The learner's total and level as each destination last got them, the latest first."""
-    # Beside max(), SQLite takes the other columns from the same row.
-    query = f"""SELECT max(snapshot), layout, time, points, level, provisional
-                FROM sent_totals JOIN snapshots ON snapshots.id = snapshot
-                WHERE person = ? AND {IN_THE_FILE} GROUP BY layout ORDER BY 1 DESC"""
-    return [
-        Delivery(layout, SentTotal(time, points, level if holds.levels else ""), holds.levels and bool(provisional))
-        for _, layout, time, points, level, provisional in project.store.rows(query, person)
-        if (holds := EXPORTS[layout]).totals
-    ]
+def deliveries(project: Project, learner: int) -> list[Delivery]:
+    """Return the learner's total and level as each destination last got them, the latest first."""
+    found = []
+    for _, time, layout, outcome in snapshots.latest_by_layout(project.store, learner):
+        holds = EXPORTS[layout]
+        if holds.totals:
+            total = SentTotal(time, outcome.points, outcome.level if holds.levels else "")
+            found.append(Delivery(layout, total, holds.levels and outcome.provisional))
+    return found
 
 
-def sent_total(project: Project, person: int) -> SentTotal | None:
-    """The learner's total and level in the latest export that held them."""
-    return next((delivery.total for delivery in deliveries(project, person)), None)
+def sent_total(project: Project, learner: int) -> SentTotal | None:
+    """Return the learner's total and level in the latest export that held them."""
+    return next((delivery.total for delivery in deliveries(project, learner)), None)
 
 
-def record(project: Project, person: int, *, wake: bool = True, language: str = "en") -> list[Entry]:
-    """Without `wake`, the `basis` of an inferred grade is None where the item's grader sleeps."""
-    query = """SELECT item, replaced, responses.id, person, responses.text, repeat, gold FROM responses
-               JOIN texts ON texts.id = responses.text WHERE person = ? ORDER BY item, repeat, responses.id"""
-    rows, names = project.store.rows(query, person), project.raters.names(language)
-    found = ((project.sheets[item], Row(*row), replaced) for item, replaced, *row in rows)
-    return [_entry(project, sheet, row, replaced, wake, names) for sheet, row, replaced in found if sheet.item.included]
+def record(project: Project, learner: int, *, wake: bool = True, language: str = "en") -> list[ResponseRecord]:
+    """Return the record of each of the learner's responses to the included items.
+
+    Without `wake`, the `basis` of an inferred grade is None where the item's grader sleeps.
+    """
+    own, names = responses.of_learner(project.store, learner), project.raters.names(language)
+    included = {sheet.number for sheet in project.included}
+    return [_record_of(project, response, wake, names) for response in own if response.item in included]
 
 
-def _entry(project: Project, sheet: Sheet, row: Row, replaced: bool, wake: bool, names: Mapping[str, str]) -> Entry:
+def _record_of(project: Project, response: OwnResponse, wake: bool, names: Mapping[str, str]) -> ResponseRecord:
+    sheet, row = project.sheets[response.item], response.row
     answer = sheet.by_text.get(row.text)
-    grade = None if replaced else next(sheet.grades.of_rows([row], names))
+    grade = None if response.replaced else next(sheet.grades.of_rows([row], names))
     if answer:
         history = [*sheet.histories.get(answer.index, ()), *sheet.ledger.split_histories.get(row.id, ())]
     else:
         history = [made for made in sheet.log if made.text == row.text and made.response in (None, row.id)]
-    sent = _sent(project, row)
+    sent = snapshots.grades_of_response(project.store, row)
     inferred = grade is not None and grade.source is Source.INFERRED
     once_inferred = inferred or any(earlier.grade.source is Source.INFERRED for earlier in sent)
     accepted = acceptance.history(project, sheet) if once_inferred else []
-    return Entry(
-        sheet,
-        row.id,
-        row.text,
-        answer,
-        grade,
-        _basis(project, sheet, answer, wake, names) if answer and inferred else [],
-        sorted(history, key=lambda decision: decision.time),
-        sent,
-        [entry for entry in accepted if row.text <= entry.last_text],
+    return ResponseRecord(
+        sheet=sheet,
+        response=row.id,
+        text=row.text,
+        answer=answer,
+        grade=grade,
+        basis=_basis(project, sheet, answer, wake, names) if answer and inferred else [],
+        history=sorted(history, key=lambda decision: decision.time),
+        sent=sent,
+        acceptances=[entry for entry in accepted if row.text <= entry.last_text],
     )
-
-
-def _sent(project: Project, row: Row) -> list[Sent]:
-    query = f"""SELECT time, grade, source, rater, suggested, layout FROM sent_grades
-                JOIN sent_totals USING (snapshot) JOIN snapshots ON snapshots.id = snapshot
-                WHERE response = ? AND person = ? AND {IN_THE_FILE} ORDER BY snapshot"""
-    return [
-        Sent(time, Grade(value, Source(source), rater=rater, suggested=bool(suggested)), layout)
-        for time, value, source, rater, suggested, layout in project.store.rows(query, row.id, row.person)
-    ]
 
 
 def _basis(
     project: Project, sheet: Sheet, answer: Answer, wake: bool, names: Mapping[str, str]
 ) -> list[tuple[Answer, Grade]] | None:
+    """Return the decided answers that an inferred grade rests on, with their grades."""
     if not (wake or sheet.awake):
         return None
     others = sheet.basis(answer)

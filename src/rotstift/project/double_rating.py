@@ -1,5 +1,6 @@
 """A random sample of answers that two raters grade without seeing each other's decision."""
 
+import math
 import random
 from dataclasses import dataclass
 
@@ -8,12 +9,15 @@ from rotstift.project.grading.answers import Answer
 from rotstift.project.grading.decisions import Act, Decision, in_force
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.project import Project
+from rotstift.project.storage import responses
 from rotstift.stats.agreement import kappa
+
+_RATINGS_WANTED = 2
 
 
 @dataclass(frozen=True, slots=True)
-class Agreement:
-    """`exact` and `kappa` are NaN where they are undefined."""
+class RaterAgreement:
+    """How well the two ratings of the sample agree. `exact` and `kappa` are NaN where they are undefined."""
 
     drawn: int
     rated_twice: int
@@ -29,16 +33,17 @@ def draw(project: Project, size: int, chance: random.Random | None = None) -> No
         drawn = {answer.id for answer in sample(project)}
         others = [answer.id for sheet in project.included for answer in sheet.answers if answer.id not in drawn]
         chosen = (chance or random.SystemRandom()).sample(others, min(size, len(others)))
-        project.store.write_many("UPDATE texts SET rate_twice = 1 WHERE id = ?", ((text,) for text in chosen))
+        responses.mark_to_rate_twice(project.store, chosen)
 
 
 def sample(project: Project) -> list[Answer]:
-    found = (project.find(text) for (text,) in project.store.rows("SELECT id FROM texts WHERE rate_twice ORDER BY id"))
+    """Return the drawn answers to the included items."""
+    found = map(project.find, responses.texts_to_rate_twice(project.store))
     return list(dict.fromkeys(answer for answer in found if answer and project.sheets[answer.item].item.included))
 
 
 def ratings(sheet: Sheet, answer: Answer) -> list[Decision]:
-    """The independent ratings of an answer: the first single one, and those that were made blind."""
+    """Return the independent ratings of an answer: the first single one, and those that were made blind."""
     by_rater: dict[str, Decision] = {}
     for decision in in_force(sheet.histories.get(answer.index, ())):
         blind = decision.act in (Act.SECOND, Act.AUDIT)
@@ -48,19 +53,25 @@ def ratings(sheet: Sheet, answer: Answer) -> list[Decision]:
 
 
 def pending(project: Project, rater: str) -> list[Answer]:
+    """Return the drawn answers that still need a rating, and that this rater has not graded."""
+
     def open_to_rater(answer: Answer) -> bool:
         sheet = project.sheets[answer.item]
-        seen = any(d.rater == rater and d.grade is not None for d in in_force(sheet.histories.get(answer.index, ())))
-        return not seen and len(ratings(sheet, answer)) < 2
+        log = in_force(sheet.histories.get(answer.index, ()))
+        graded_before = any(decision.rater == rater and decision.grade is not None for decision in log)
+        return not graded_before and len(ratings(sheet, answer)) < _RATINGS_WANTED
 
     return list(filter(open_to_rater, sample(project)))
 
 
-def agreement(project: Project) -> Agreement:
+def agreement(project: Project) -> RaterAgreement:
+    """Compare the first two ratings of each drawn answer that has two."""
     drawn = sample(project)
     rated = (ratings(project.sheets[answer.item], answer) for answer in drawn)
-    pairs = [(given[0].grade, given[1].grade) for given in rated if len(given) > 1]
-    if not pairs:
-        return Agreement(len(drawn), 0, float("nan"), float("nan"))
-    first, second = ([float(pair[side] or 0) for pair in pairs] for side in (0, 1))
-    return Agreement(len(drawn), len(pairs), sum(a == b for a, b in pairs) / len(pairs), float(kappa(first, second)))
+    twice = [given for given in rated if len(given) >= _RATINGS_WANTED]
+    if not twice:
+        return RaterAgreement(len(drawn), 0, math.nan, math.nan)
+    first = [given[0].grade or 0.0 for given in twice]
+    second = [given[1].grade or 0.0 for given in twice]
+    same = sum(one == other for one, other in zip(first, second, strict=True))
+    return RaterAgreement(len(drawn), len(twice), same / len(twice), float(kappa(first, second)))

@@ -1,4 +1,4 @@
-"""Placing learners by the project's cut scores."""
+"""Placing learners in bands, which users call levels, by the project's cut scores."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ from rotstift.stats.placement import Check, Placement, PlacementItem, place
 
 
 class Standing(NamedTuple):
-    """A learner's total and level. `risk` is the chance that the level is wrong.
+    """A learner's total, and as `level` the index of their band. `risk` is the chance that the band is wrong.
 
     `ungraded` counts suggestions too, and the `missing` rows that hold the total back. While it is above 0, `points`
     is only the graded part and `level` means nothing.
@@ -34,9 +34,10 @@ class Standing(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Levels:
-    """`people[i]` is the project's number of the learner whom `placement` and the arrays count as i.
+    """All learners' totals and bands, and the answers whose checking could change a band.
 
-    The placement reckons with suggestions, to know which answers are worth checking. `points` leaves them out.
+    `people[i]` is the project's number of the learner whom `placement` and the arrays count as i. The placement
+    reckons with suggestions, to know which answers are worth checking. `points` leaves them out.
     """
 
     people: list[int]
@@ -48,36 +49,38 @@ class Levels:
 
     @property
     def placed(self) -> NDArray[np.bool_]:
-        """Who has a complete total, and so a level."""
+        """Whether each learner has a complete total, and so a band."""
         return np.asarray(self.ungraded == 0)
 
     @property
     def misplaced(self) -> float:
-        """How many of those who have a level are expected to have the wrong one."""
+        """How many of those who have a band are expected to be in the wrong one."""
         return float(self.placement.risks[self.placed].sum())
 
-    def standings(self, people: Iterable[int]) -> dict[int, Standing]:
-        """Those of these learners who have a response that counts."""
-        numbering = {person: at for at, person in enumerate(self.people)}
-        found = {person: numbering[person] for person in people if person in numbering}
+    def standings(self, learners: Iterable[int]) -> dict[int, Standing]:
+        """Return the standing of each of these learners who has a response that counts."""
+        numbering = {learner: at for at, learner in enumerate(self.people)}
+        found = {learner: numbering[learner] for learner in learners if learner in numbering}
         columns = (self.points, self.ungraded, self.placement.levels, self.placement.risks, self.missing)
         rows = zip(*(column[list(found.values())].tolist() for column in columns), strict=True)
         return dict(zip(found, map(Standing._make, rows), strict=True))
 
     def among(self, sheets: Collection[Sheet], but: Collection[Answer] = ()) -> "Levels":
-        """With only these items' answers left to check, and none that was put off."""
-        gains = tuple(gain * (sheet in sheets) for sheet, gain in zip(self.sheets, self.placement.gains, strict=True))
+        """Return a copy that offers only these items' answers for checking, and none that is put off or in `but`."""
+        gains = tuple(gain.copy() for gain in self.placement.gains)
         for sheet, gain in zip(self.sheets, gains, strict=True):
+            if sheet not in sheets:
+                gain[:] = 0
             gain[[answer.index for answer in (*sheet.put_off, *but) if answer.item == sheet.number]] = 0
             gain[len(sheet.answers) :] = 0
         return replace(self, placement=replace(self.placement, gains=gains))
 
     def queue(self, limit: int | None = None) -> list[Answer]:
-        """The answers that could move someone across a cut, the most decisive first."""
+        """Return the answers that could move someone across a cut, the most decisive first."""
         return self._answers(self.placement.queue(limit))
 
     def round(self) -> list[Answer]:
-        """The most decisive answers of one item."""
+        """Return the most decisive answers of one item."""
         return self._answers(self.placement.round())
 
     def _answers(self, checks: Iterable[Check]) -> list[Answer]:
@@ -86,6 +89,7 @@ class Levels:
 
 
 def place_learners(project: Project) -> Levels:
+    """Total each learner's grades, and place them by the cut scores. The project must be prepared."""
     with project.lock:
         return _place(project)
 
@@ -99,28 +103,31 @@ def _place(project: Project) -> Levels:
     numbering, count = present.cumsum() - 1, int(present.sum())
     absent: dict[Sheet, list[int]] = {sheet: [] for sheet in sheets}
     missing = np.zeros(count, dtype=np.intp)
-    for person, own in lacking(project).items():
-        missing[numbering[person]] = len(own) if meaning == Missing.OPEN else 0
-        for sheet in own if meaning == Missing.BLANK else ():
-            absent[sheet].append(person)
+    for learner, own in lacking(project).items():
+        if meaning == Missing.OPEN:
+            missing[numbering[learner]] = len(own)
+        elif meaning == Missing.BLANK:
+            for sheet in own:
+                absent[sheet].append(learner)
     items, points, ungraded = [], np.zeros(count), missing.copy()
     for sheet in sheets:
-        people = numbering[np.append(sheet.merged.row_people, np.array(absent[sheet], dtype=np.intp))]
+        learners = numbering[np.append(sheet.merged.row_people, np.array(absent[sheet], dtype=np.intp))]
         grades = np.append(sheet.grades.row_points(), np.full(len(absent[sheet]), sheet.scale.worst, dtype=float))
-        points += np.bincount(people, sheet.item.weight * np.nan_to_num(grades), count)
-        ungraded += np.bincount(people[np.isnan(grades)], minlength=count)
-        items.append(_item(sheet, people, grades, missing[people] > 0))
+        points += np.bincount(learners, sheet.item.weight * np.nan_to_num(grades), count)
+        ungraded += np.bincount(learners[np.isnan(grades)], minlength=count)
+        items.append(_placement_item(sheet, learners, grades, missing[learners] > 0))
     placement = place(items, project.settings.cuts)
     return Levels(np.flatnonzero(present).tolist(), sheets, placement, points.round(DECIMALS), ungraded, missing)
 
 
-def _item(sheet: Sheet, people: Indices, grades: Floats, unplaced: NDArray[np.bool_]) -> PlacementItem:
-    """After the real answers comes a certain one for each grade, and then an unknown one.
+def _placement_item(sheet: Sheet, learners: Indices, grades: Floats, unplaced: NDArray[np.bool_]) -> PlacementItem:
+    """Return an item as the placement sees it.
 
-    Blanks and learners' own grades take those. So do the responses of the `unplaced`, to whom no check gives a level.
+    After the real answers comes a certain one for each grade, and then an unknown one. Blanks and learners' own grades
+    take those. So do the responses of the `unplaced`, to whom no check gives a band.
     """
     width, first = len(sheet.scale), len(sheet.answers)
-    answers = np.full(len(people), -1)
+    answers = np.full(len(learners), -1)
     answers[: len(sheet.rows)] = np.where(sheet.ledger.shared_rows(), sheet.merged.row_answers, -1)
     fixed = (answers < 0) | unplaced
     # NaN sorts last, and so finds the unknown answer.
@@ -128,4 +135,4 @@ def _item(sheet: Sheet, people: Indices, grades: Floats, unplaced: NDArray[np.bo
     answers[unplaced & np.isnan(grades)] = first
     probabilities = np.vstack([sheet.grades.probabilities, np.eye(width), np.full(width, 1 / width)])
     points = np.concatenate([sheet.grades.points, sheet.scale.grades, [np.nan]])
-    return PlacementItem(sheet.item.weight, sheet.scale, probabilities, points, people, answers)
+    return PlacementItem(sheet.item.weight, sheet.scale, probabilities, points, learners, answers)

@@ -1,42 +1,28 @@
-"""What an export says differently from what its destination last got about each learner."""
+"""Moves: the grades, totals and course levels that differ from what an export's destination last got."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from rotstift.project.derived import derived_from
 from rotstift.project.grading.grades import grade_or_none
 from rotstift.project.project import Project
-from rotstift.project.sending import snapshots
-from rotstift.project.sending.snapshots import Outcome
+from rotstift.project.sending.outcomes import outcomes_to_send
+from rotstift.project.storage import responses, snapshots
+from rotstift.project.storage.snapshots import GradeColumns, LearnerOutcome
+from rotstift.records import Person
 from rotstift.stats.arrays import Floats, Indices
 from rotstift.tables import EXPORTS, write_table
 from rotstift.tables.writing.layouts import layout_named, mark
 
-# A row for each grade with all its responses, which is several times quicker to read than a row for each response.
-_SENT = "SELECT grade, suggested, group_concat(response) FROM sent_grades WHERE snapshot = ? GROUP BY 1, 2"
-# Each response that took the place of one in the snapshot, with the grade that was sent for that one.
-_SUCCESSORS = """
-    SELECT grade, suggested, group_concat(new.id) FROM responses AS old
-    CROSS JOIN sent_grades ON response = old.id AND snapshot = ?
-    CROSS JOIN responses AS new ON new.person = old.person AND new.repeat = old.repeat AND new.id != old.id
-    WHERE old.replaced AND (SELECT item FROM texts WHERE id = old.text) = (SELECT item FROM texts WHERE id = new.text)
-    GROUP BY 1, 2
-"""
-_DESCRIBED = """
-    SELECT wanted.key, person, items.key, texts.text FROM json_each(?) AS wanted
-    JOIN responses ON responses.id = wanted.value JOIN texts ON texts.id = responses.text JOIN items ON items.id = item
-    ORDER BY item, responses.id
-"""
-
 
 class Move(NamedTuple):
-    """`what` is "grade", "total", "level", or "new" for a learner whom the destination has not had, with their total.
+    """One difference from what a destination last got about a learner.
 
+    `what` is "grade", "total", "level", or "new" for a learner whom the destination has not had, with their total.
     `provisional` and `was_provisional` say so of a level `after` and `before`.
     """
 
@@ -51,109 +37,103 @@ class Move(NamedTuple):
     was_provisional: bool = False
 
 
-class _State(NamedTuple):
-    """Responses as parallel columns, with NaN where no grade counts, and the outcome of each learner in the file."""
-
-    responses: Indices
-    people: Indices
-    grades: Floats
-    outcomes: Mapping[int, Outcome]
-
-
 def pending(project: Project, layout: str | None = None) -> list[Move]:
-    """What the next export in this layout, or else in that of the latest, would move. The first moves nothing."""
+    """Return what the next export in this layout, or else in that of the latest, would move. A first moves nothing."""
     with project.lock:
-        layout = layout or project.store.value("SELECT layout FROM snapshots ORDER BY id DESC") or "long"
-        layout_named(layout)
-        latest = project.store.value("SELECT max(id) FROM snapshots WHERE layout = ?", layout)
-        if latest is None:
-            return []
-        return list(_pending_since(project, layout, latest))
+        exported = snapshots.read(project.store)
+        layout = layout or (exported[-1].layout if exported else "long")
+        layout_named(layout)  # refuses an unknown one
+        earlier = [snapshot.id for snapshot in exported if snapshot.layout == layout]
+        return list(_pending_since(project, layout, earlier[-1])) if earlier else []
 
 
 @derived_from(lambda project: project.revision)
 def _pending_since(project: Project, layout: str, latest: int) -> list[Move]:
     """Return the moves since the layout's snapshot `latest`, which is named so that a new export renews them."""
-    return _moves(project, layout, _now(project, layout))
+    sheets, no_ids = project.included, np.empty(0, dtype=np.intp)
+    grades = GradeColumns(
+        np.concatenate([no_ids, *(sheet.merged.row_ids for sheet in sheets)]),
+        np.concatenate([no_ids, *(sheet.merged.row_people for sheet in sheets)]),
+        np.concatenate([np.empty(0), *(sheet.grades.row_points() for sheet in sheets)]),
+    )
+    return _compare(project, layout, grades, outcomes_to_send(project, layout))
 
 
 def by_destination(project: Project) -> dict[str, list[Move]]:
-    """The pending moves of each layout that has been exported, the latest first."""
-    layouts = project.store.rows("SELECT layout FROM snapshots GROUP BY layout ORDER BY max(id) DESC")
-    return {layout: pending(project, layout) for (layout,) in layouts}
+    """Return the pending moves of each layout that has been exported, the latest first."""
+    layouts = dict.fromkeys(snapshot.layout for snapshot in reversed(snapshots.read(project.store)))
+    return {layout: pending(project, layout) for layout in layouts}
 
 
 def sent_in(project: Project, snapshot: int) -> list[Move]:
-    """What an export sent differently from the earlier ones in its layout."""
-    layout = project.store.value("SELECT layout FROM snapshots WHERE id = ?", snapshot)
-    if not project.store.value("SELECT 1 FROM snapshots WHERE layout = ? AND id < ?", layout, snapshot):
+    """Return what an export sent differently from the earlier ones in its layout."""
+    layouts = {exported.id: exported.layout for exported in snapshots.read(project.store) if exported.id <= snapshot}
+    layout = layouts.pop(snapshot, None)
+    if layout is None or layout not in layouts.values():
         return []
-    query = """SELECT response, person, CASE WHEN NOT suggested THEN grade END
-               FROM sent_grades JOIN responses ON responses.id = response WHERE snapshot = ?"""
-    responses, people, grades = np.array(project.store.rows(query, snapshot), dtype=float).reshape(-1, 3).T
-    sent = snapshots.latest_sent(project, layout, snapshot + 1).items()
-    outcomes = {person: outcome for person, (last, outcome) in sent if last == snapshot}
-    return _moves(
-        project, layout, _State(responses.astype(np.intp), people.astype(np.intp), grades, outcomes), snapshot
-    )
+    latest = snapshots.latest_by_learner(project.store, layout, before=snapshot + 1)
+    outcomes = {learner: sent.outcome for learner, sent in latest.items() if sent.snapshot == snapshot}
+    return _compare(project, layout, snapshots.counted_grades(project.store, snapshot), outcomes, before=snapshot)
 
 
 def write(moves: Sequence[Move], path: Path, *, german_excel: bool = False) -> None:
-    rows = ((*move[:-2], mark(move.provisional), mark(move.was_provisional)) for move in moves)
+    """Write the moves as a table."""
+    rows = ((*fields, mark(provisional), mark(was_provisional)) for *fields, provisional, was_provisional in moves)
     write_table(path, Move._fields, rows, german_excel=german_excel)
 
 
-def _now(project: Project, layout: str) -> _State:
-    sheets, nothing = project.included, np.empty(0, dtype=np.intp)
-    return _State(
-        np.concatenate([nothing, *(sheet.merged.row_ids for sheet in sheets)]),
-        np.concatenate([nothing, *(sheet.merged.row_people for sheet in sheets)]),
-        np.concatenate([np.empty(0), *(sheet.grades.row_points() for sheet in sheets)]),
-        snapshots.outgoing(project, layout),
-    )
+def _compare(
+    project: Project,
+    layout: str,
+    grades: GradeColumns,
+    outcomes: Mapping[int, LearnerOutcome],
+    before: int | None = None,
+) -> list[Move]:
+    """Compare grades and outcomes with each learner's last export, of all or of those `before` a snapshot."""
+    sent = snapshots.latest_by_learner(project.store, layout, before)
+    by_snapshot = defaultdict(list)
+    for learner in outcomes.keys() & sent.keys():
+        by_snapshot[sent[learner].snapshot].append(learner)
+    moves: dict[int, list[Move]] = defaultdict(list)
+    for snapshot, learners in by_snapshot.items():
+        theirs = np.isin(grades.learners, learners)
+        for learner, move in _moved_grades(project, snapshot, grades.responses[theirs], grades.grades[theirs]):
+            moves[learner].append(move)
+    for learner, outcome in outcomes.items():
+        earlier = sent[learner].outcome if learner in sent else None
+        if earlier != outcome:
+            moves[learner] += _moved_outcome(project.people[learner], layout, earlier, outcome)
+    return [move for learner in sorted(moves) for move in moves[learner]]
 
 
-def _moves(project: Project, layout: str, after: _State, snapshot: int | None = None) -> list[Move]:
-    """Compare with the exports before this snapshot, or with all."""
-    sent = snapshots.latest_sent(project, layout, snapshot)
-    by_baseline = defaultdict(list)
-    for person in after.outcomes.keys() & sent.keys():
-        by_baseline[sent[person][0]].append(person)
-    moved: dict[int, list[tuple[Any, ...]]] = defaultdict(list)
-    for baseline, learners in by_baseline.items():
-        theirs = np.isin(after.people, learners)
-        for person, move in _moved_grades(project, baseline, after.responses[theirs], after.grades[theirs]):
-            moved[person].append(move)
-    for person, outcome in after.outcomes.items():
-        if (before := sent[person][1] if person in sent else None) != outcome:
-            moved[person] += _moved_outcome(layout, before, outcome)
-    people = project.people
-    return [Move(people[person].id, people[person].name, *move) for person in sorted(moved) for move in moved[person]]
+def _moved_grades(project: Project, snapshot: int, ids: Indices, grades: Floats) -> Iterator[tuple[int, Move]]:
+    """Yield a move, with its learner's number, for each of these responses whose grade is not the snapshot's.
+
+    A suggestion that was in the file has moved once another grade counts in its place.
+    """
+    sent, suggested = np.full(len(ids), np.nan), np.zeros(len(ids), dtype=bool)
+    for group in snapshots.responses_by_grade(project.store, snapshot):
+        members = np.isin(ids, group.responses)
+        sent[members] = np.nan if group.grade is None else group.grade
+        suggested[members] = group.suggested
+    still_ungraded = np.isnan(grades) & (np.isnan(sent) | suggested)
+    moved = (sent != grades) & ~still_ungraded
+    before, after = sent[moved].tolist(), grades[moved].tolist()
+    for at, learner, item, text in responses.describe(project.store, ids[moved].tolist()):
+        who = project.people[learner]
+        yield learner, Move(who.id, who.name, "grade", item, text, grade_or_none(before[at]), grade_or_none(after[at]))
 
 
-def _moved_grades(
-    project: Project, baseline: int, responses: Indices, grades: Floats
-) -> Iterator[tuple[int, tuple[Any, ...]]]:
-    """A suggestion that was in the file has moved once another grade counts in its place."""
-    before, suggested = np.full(len(responses), np.nan), np.zeros(len(responses), dtype=bool)
-    for grade, marked, listed in (*project.store.rows(_SENT, baseline), *project.store.rows(_SUCCESSORS, baseline)):
-        found = np.isin(responses, np.fromstring(listed, dtype=np.intp, sep=","))
-        before[found], suggested[found] = np.nan if grade is None else grade, marked
-    differ = (before != grades) & ~(np.isnan(grades) & (np.isnan(before) | suggested))
-    pairs = list(zip(before[differ].tolist(), grades[differ].tolist(), strict=True))
-    for at, person, item, text in project.store.rows(_DESCRIBED, json.dumps(responses[differ].tolist())):
-        yield person, ("grade", item, text, *map(grade_or_none, pairs[at]))
-
-
-def _moved_outcome(layout: str, before: Outcome | None, after: Outcome) -> Iterator[tuple[Any, ...]]:
-    """Where the file has no levels, a level is listed only with the total that moved it."""
+def _moved_outcome(who: Person, layout: str, before: LearnerOutcome | None, after: LearnerOutcome) -> Iterator[Move]:
+    """Yield the moves of a learner's total and band. In a file without bands, one moves only with its total."""
     holds = EXPORTS[layout]
     if before is None:
-        yield "new", "", "", None, after.points if holds.totals else None
+        yield Move(who.id, who.name, "new", "", "", None, after.points if holds.totals else None)
     if not holds.totals:
         return
     if before and before.points != after.points:
-        yield "total", "", "", before.points, after.points
-    before = before or Outcome()
+        yield Move(who.id, who.name, "total", "", "", before.points, after.points)
+    before = before or LearnerOutcome()
     if before.level != after.level and (holds.levels or before.points != after.points):
-        yield "level", "", "", before.level or None, after.level or None, after.provisional, before.provisional
+        bands = before.level or None, after.level or None
+        yield Move(who.id, who.name, "level", "", "", *bands, after.provisional, before.provisional)

@@ -1,89 +1,136 @@
 """Erasing a learner, and copies of a project that name no one."""
 
 import random
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from rotstift.errors import InputError, ModelError, OutputError
-from rotstift.files import clear_leftovers, replacing
-from rotstift.project import erasure
+from rotstift.files import clear_leftovers
+from rotstift.project.grading.sheet import Sheet
+from rotstift.project.grading.spellings import on_texts_left
+from rotstift.project.kinds.inference import Estimate
 from rotstift.project.project import Project
 from rotstift.project.raters import Role
+from rotstift.project.storage import audit_log, copies, erasure
+from rotstift.project.storage.caches import withdraw_vectors
+from rotstift.project.storage.items import write_definition
+from rotstift.project.storage.learners import read_learners
 from rotstift.project.storage.settings import write_settings
-from rotstift.project.storage.store import SUFFIX, Store
-from rotstift.tables import check_suffix
+from rotstift.project.storage.store import Store
 
 
-def erase(project: Project, person: int) -> None:
+def pseudonymise(project: Project, path: str | Path) -> None:
+    """Write the whole project with random codes for learners. What they wrote in their answers stays as it is."""
+    with copies.edited_copy(project.store, Path(path)) as copy:
+        learners = list(read_learners(copy))
+        # Renumbered too: an export is often sorted by name, so the order would give learners away.
+        random.SystemRandom().shuffle(learners)
+        digits = len(str(len(learners)))
+        copies.replace_learners(copy, {learner: f"P{number:0{digits}}" for number, learner in enumerate(learners, 1)})
+        # Items that were left out may be the very questions that asked for a name or a number.
+        copies.delete_items(copy, (sheet.number for sheet in project.sheets.values() if not sheet.item.included))
+        copies.renumber_responses(copy)
+        # A comment on one learner's grade, a file's name or a title may well name someone.
+        copies.clear_personal_comments(copy)
+        copies.number_raters(copy, Role.FILE)
+        write_settings(copy, replace(project.settings, title=Path(path).stem, origin="", copied_from=""))
+
+
+def erase(project: Project, learner: int) -> None:
     """Delete a learner from the project and its snapshots, and delete the project's backups.
 
     Everyone else keeps their grades. A decision on an answer that others gave too is theirs as well, and stays.
     """
     with project.lock:
-        if person not in project.people:
+        if learner not in project.people:
             raise InputError("This project has no such learner.")
         # Without the models nothing has been inferred, and a learner must be erasable all the same.
         with suppress(ModelError):
             project.prepare()
-        if leftovers := clear_leftovers(project.path):
-            raise _undeleted(leftovers[0])
-        for backup in project.store.backups():
-            try:
-                backup.unlink()
-            except OSError as error:
-                raise _undeleted(backup) from error
-        erasure.remove(project, person)
+        _delete_backups(project)
+        try:
+            with project.store.transaction():
+                _delete_learner(project, learner)
+        except BaseException:
+            project.reload()
+            raise
+        project.reload(responses=False)
 
 
-def _undeleted(file: Path) -> OutputError:
+def _delete_backups(project: Project) -> None:
+    """Delete the project's backups, and what interrupted writes have left beside it."""
+    if leftovers := clear_leftovers(project.path):
+        raise _not_deleted(leftovers[0])
+    for backup in project.store.backups():
+        try:
+            backup.unlink()
+        except OSError as error:
+            raise _not_deleted(backup) from error
+
+
+def _not_deleted(file: Path) -> OutputError:
     return OutputError("{file} may hold the learner, and could not be deleted. Delete it, then erase.", file=file)
 
 
-@contextmanager
-def edited_copy(project: Project, path: Path) -> Iterator[Store]:
-    """A copy of the project without raters' links. It is edited in memory, so what it loses is never on disk."""
-    check_suffix(path, [SUFFIX])
-    with replacing(path) as scratch, project.store.copy_in_memory() as copy:
-        with copy.transaction():
-            copy.write("UPDATE raters SET link_hash = NULL, link_address = ''")
-            yield copy
-        copy.write("VACUUM")
-        copy.copy_to(scratch)
+def _delete_learner(project: Project, learner: int) -> None:
+    """Delete the learner's rows, and keep each item's inferred grades as they were with the learner's answers."""
+    store, before = project.store, project.sheets
+    estimates = {
+        sheet.number: sheet.inference.estimate for sheet in project.included if sheet.ready and sheet.kind.learns
+    }
+    unused_texts = erasure.delete_learner(store, learner)
+    for sheet in before.values():
+        if gone := unused_texts & sheet.texts.keys():
+            _delete_texts(store, sheet, gone)
+    erasure.delete_estimates(store)
+    # A running audit's sample was drawn from responses that no longer all exist.
+    audit_log.end(store, audit_log.Outcome())
+    project.reload()
+    _lower_quotas(project, before)
+    for number, estimate in estimates.items():
+        _keep_estimate(store, project.sheets[number], before[number], estimate)
 
 
-def pseudonymise(project: Project, path: str | Path) -> None:
-    """Write the whole project with random codes for learners. What they wrote in their answers stays as it is."""
-    with edited_copy(project, Path(path)) as copy:
-        people = [person for (person,) in copy.rows("SELECT id FROM people")]
-        # Renumbered too: an export is often sorted by name, so the order would give people away.
-        random.SystemRandom().shuffle(people)
-        last = max(people, default=0)
-        copy.write("UPDATE people SET key = char(0) || id")
-        for number, person in enumerate(people, 1):
-            code = f"P{number:0{len(str(len(people)))}}"
-            copy.write("INSERT INTO people VALUES (?, ?, '', '{}')", last + number, code)
-            for table in ("responses", "sent_totals"):
-                copy.write(f"UPDATE {table} SET person = ? WHERE person = ?", last + number, person)
-        copy.write("DELETE FROM people WHERE id <= ?", last)
-        # Items that were left out may be the very questions that asked for a name or a number.
-        left_out = ((sheet.number,) for sheet in project.sheets.values() if not sheet.item.included)
-        copy.write_many("DELETE FROM items WHERE id = ?", left_out)
-        _shuffle_responses(copy)
-        copy.write("DELETE FROM imports")
-        copy.write("DELETE FROM inputs")
-        # A comment on one learner's grade, a title or a file's name may well name someone.
-        copy.write("UPDATE decisions SET comment = '' WHERE response IS NOT NULL")
-        copy.write("UPDATE raters SET name = 'file ' || rowid WHERE role = ?", Role.FILE)
-        write_settings(copy, replace(project.settings, title=Path(path).stem, origin="", copied_from=""))
+def _delete_texts(store: Store, sheet: Sheet, gone: set[int]) -> None:
+    """Delete texts of an item, after moving their decisions to other texts of the same answers."""
+    left = {text: wording for text, wording in sheet.texts.items() if text not in gone}
+    for decision in sheet.log:
+        if decision.response is None:
+            moved = on_texts_left(decision, sheet.texts, left, sheet.merged.merging)
+            if moved and moved != decision:
+                erasure.move_decision(store, moved)
+    for text in gone:
+        rows = sheet.by_text[text].rows if text in sheet.by_text else []
+        erasure.delete_text(store, text, heir=next((row.text for row in rows if row.text in left), None))
+    if sheet.exact_spelling:  # the grades that showed it may be among those that go
+        write_definition(store, replace(sheet.item, exact_spelling=True))
+    withdraw_vectors(store, sheet.number)
 
 
-def _shuffle_responses(store: Store) -> None:
-    """Number the responses in the order of their people's codes."""
-    store.write("PRAGMA defer_foreign_keys = ON")
-    last = store.value("SELECT coalesce(max(id), 0) FROM responses")
-    order = store.rows("SELECT id FROM responses ORDER BY person, id")
-    numbers = [(last + new, old) for new, (old,) in enumerate(order, 1)]
-    for table, column in (("responses", "id"), ("decisions", "response"), ("sent_grades", "response")):
-        store.write_many(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", numbers)
+def _lower_quotas(project: Project, before: Mapping[int, Sheet]) -> None:
+    """Lower what failed audits ask for by the single decisions that were erased, so that they are not owed again."""
+    lost = {item: len(before[item].graded_singly) - len(sheet.graded_singly) for item, sheet in project.sheets.items()}
+    for audit in project.audits:
+        if audit.outcome and audit.outcome.at_fault:
+            quotas = tuple((item, max(1, quota - lost.get(item, 0))) for item, quota in audit.outcome.at_fault)
+            audit_log.amend(project.store, audit.id, replace(audit.outcome, at_fault=quotas))
+
+
+def _keep_estimate(store: Store, sheet: Sheet, before: Sheet, estimate: Estimate) -> None:
+    """Store the part of the earlier estimate that concerns the remaining answers."""
+    old = np.array([before.by_text[answer.id].index for answer in sheet.answers], dtype=np.intp)
+    new = {index: at for at, index in enumerate(old.tolist())}
+    pairs = [(new[one], new[other]) for one, other in estimate.contradictions if one in new and other in new]
+    sheet.attach(sheet.prepared or sheet.method.set_up(sheet.inputs, store, None))
+    sheet.inference.keep(
+        estimate._replace(
+            points=estimate.points[old],
+            confidences=estimate.confidences[old],
+            probabilities=estimate.probabilities[old],
+            contradictions=pairs,
+        )
+    )

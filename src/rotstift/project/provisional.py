@@ -1,4 +1,4 @@
-"""Whose level is provisional: an open check or disagreement could still change it."""
+"""Finding the learners whose band is provisional, because an open check or a disagreement could still change it."""
 
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, field
@@ -15,15 +15,15 @@ from rotstift.project.levels import Levels, place_learners
 from rotstift.project.project import Project
 from rotstift.project.queues import Queue
 from rotstift.stats.arrays import Floats, Indices
-from rotstift.stats.placement import levels as levels_reached
+from rotstift.stats.placement import levels as bands_reached
 
 
 @dataclass(frozen=True, slots=True)
 class OpenChecks:
-    """What stands between the learners and a final level. It is false when nothing does.
+    """What stands between the learners and a final band. It is false when nothing does.
 
-    `provisional` holds learners' numbers. `waiting` counts, for each queue, the learners whose level depends on an
-    answer in it. `unplaced` counts those who have no level, as their total is incomplete.
+    `provisional` holds learners' numbers. `waiting` counts, for each queue, the learners whose band depends on an
+    answer in it. `unplaced` counts those who have no band, as their total is incomplete.
     """
 
     provisional: Set[int] = frozenset()
@@ -34,6 +34,7 @@ class OpenChecks:
         return bool(self.provisional or self.unplaced)
 
     def line(self, queue: Queue) -> Message:
+        """Say how many learners' bands depend on this queue."""
         n = self.waiting[queue]
         return {
             Queue.AUDIT: Message("Levels that the running audit could change: {n}", n=n),
@@ -48,10 +49,13 @@ class OpenChecks:
         return Message("Learners who have no level, as their total is incomplete: {n}", n=self.unplaced)
 
     def lines(self) -> list[Message]:
-        return [*map(self.line, self.waiting), *[self.about_unplaced] * bool(self.unplaced)]
+        lines = [self.line(queue) for queue in self.waiting]
+        if self.unplaced:
+            lines.append(self.about_unplaced)
+        return lines
 
 
-class _Open(NamedTuple):
+class _OpenRows(NamedTuple):
     """Rows of one sheet that wait in a queue, and the lowest and highest grade that each may end up with."""
 
     queue: Queue
@@ -61,7 +65,7 @@ class _Open(NamedTuple):
 
 
 def open_checks(project: Project) -> OpenChecks:
-    """The project must be prepared. Without cut scores there are no levels, and nothing is open."""
+    """Return what could still change a band in a prepared project. Without cut scores, nothing is open."""
     with project.lock:
         return _find(project) if project.settings.cuts else OpenChecks()
 
@@ -69,10 +73,11 @@ def open_checks(project: Project) -> OpenChecks:
 @derived_from(lambda project: project.revision)
 def _find(project: Project) -> OpenChecks:
     levels = place_learners(project)
-    concerned, below, above = _leeway(project, levels)
-    lowest, highest = (levels_reached(levels.points + step, project.settings.cuts) for step in (-below, above))
-    provisional = levels.placed & (lowest != highest)
-    waiting = {queue: people & (provisional | ~levels.placed) for queue, people in concerned.items()}
+    concerned, loss, gain = _leeway(project, levels)
+    lowest_band = bands_reached(levels.points - loss, project.settings.cuts)
+    highest_band = bands_reached(levels.points + gain, project.settings.cuts)
+    provisional = levels.placed & (lowest_band != highest_band)
+    waiting = {queue: learners & (provisional | ~levels.placed) for queue, learners in concerned.items()}
     if not levels.placement.done:
         at_risk = levels.placed & (levels.placement.risks > 0)
         provisional |= at_risk
@@ -86,38 +91,38 @@ def _find(project: Project) -> OpenChecks:
 
 
 def _leeway(project: Project, levels: Levels) -> tuple[dict[Queue, NDArray[np.bool_]], Floats, Floats]:
-    """Who has an answer in each queue, and how far these answers could lower and raise each total."""
+    """Return who has an answer in each queue, and how far these answers could lower and raise each total."""
     count, numbers = len(levels.people), np.array(levels.people, dtype=np.intp)
     concerned: dict[Queue, NDArray[np.bool_]] = {}
-    below, above = np.zeros(count), np.zeros(count)
+    loss, gain = np.zeros(count), np.zeros(count)
     audited = audits.pending(project)
     for sheet in levels.sheets:
         found = list(_open_rows(sheet, [answer.index for answer in audited if answer.item == sheet.number]))
         if not found or not sheet.item.weight:
             continue
-        people, grades = np.searchsorted(numbers, sheet.merged.row_people), sheet.grades.row_points()
+        learners, grades = np.searchsorted(numbers, sheet.merged.row_people), sheet.grades.row_points()
         least, most = grades.copy(), grades.copy()
         for queue, rows, lowest, highest in found:
             least[rows], most[rows] = np.minimum(least[rows], lowest), np.maximum(most[rows], highest)
-            concerned.setdefault(queue, np.zeros(count, dtype=bool))[people[rows]] = True
-        below += np.bincount(people, sheet.item.weight * np.nan_to_num(grades - least), count)
-        above += np.bincount(people, sheet.item.weight * np.nan_to_num(most - grades), count)
-    return concerned, below, above
+            concerned.setdefault(queue, np.zeros(count, dtype=bool))[learners[rows]] = True
+        loss += np.bincount(learners, sheet.item.weight * np.nan_to_num(grades - least), count)
+        gain += np.bincount(learners, sheet.item.weight * np.nan_to_num(most - grades), count)
+    return concerned, loss, gain
 
 
-def _open_rows(sheet: Sheet, audited: list[int]) -> Iterator[_Open]:
-    """A disagreement lies between the raters' grades. Any other check may end anywhere on the scale."""
+def _open_rows(sheet: Sheet, audited: list[int]) -> Iterator[_OpenRows]:
+    """Yield an item's open rows. A disagreement ends between the raters' grades, another check anywhere."""
     scale, answers = sheet.scale, np.where(sheet.ledger.shared_rows(), sheet.merged.row_answers, -1)
-    unsure, outdated = ([answer.index for answer in found] for found in (sheet.put_off, sheet.outdated))
+    unsure, outdated = [answer.index for answer in sheet.put_off], [answer.index for answer in sheet.outdated]
     for queue, indices in ((Queue.AUDIT, audited), (Queue.UNSURE, unsure), (Queue.OUTDATED, outdated)):
         if indices:
-            yield _Open(queue, np.flatnonzero(np.isin(answers, indices)), scale.lowest, scale.highest)
+            yield _OpenRows(queue, np.flatnonzero(np.isin(answers, indices)), scale.lowest, scale.highest)
     if own := [row.id for row in sheet.outdated_splits]:
-        yield _Open(Queue.OUTDATED, np.searchsorted(sheet.merged.row_ids, own), scale.lowest, scale.highest)
+        yield _OpenRows(Queue.OUTDATED, np.searchsorted(sheet.merged.row_ids, own), scale.lowest, scale.highest)
     if disputed := sheet.disputed:
         bounds = np.zeros((len(sheet.answers), 2))
         for answer in disputed:
             given = [opinion.grade for opinion in sheet.verdict(answer).opinions if opinion.grade is not None]
             bounds[answer.index] = min(given), max(given)
         rows = np.flatnonzero(np.isin(answers, [answer.index for answer in disputed]))
-        yield _Open(Queue.CONFLICTS, rows, *bounds[answers[rows]].T)
+        yield _OpenRows(Queue.CONFLICTS, rows, *bounds[answers[rows]].T)

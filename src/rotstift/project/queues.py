@@ -1,4 +1,4 @@
-"""The kinds of work that wait for a rater, and which of them is the most useful now."""
+"""The queues of work that wait for a rater, and which of them is the most useful now."""
 
 from collections.abc import Callable, Collection, Iterable
 from enum import StrEnum
@@ -14,7 +14,7 @@ from rotstift.records import DOUBTFUL_BELOW
 
 
 class Queue(StrEnum):
-    """In the order in which they are offered."""
+    """The reasons for which an answer waits for a rater, in the order in which they are offered."""
 
     AUDIT = "audit"
     ITEM = "item"
@@ -52,19 +52,20 @@ def _unsure(project: Project, rater: str) -> list[Answer]:
 
 
 def _outdated(project: Project, rater: str) -> list[Answer]:
-    """Those that have lost their grade come first."""
+    """Return the answers that were graded on other terms. Those that have lost their grade come first."""
     verdicts = {answer: sheet.verdict(answer) for sheet in project.open_to(rater) for answer in sheet.outdated}
-    return sorted((a for a in verdicts if not verdicts[a].unsure), key=lambda a: verdicts[a].standing is not None)
+    answers = (answer for answer, verdict in verdicts.items() if not verdict.unsure)
+    return sorted(answers, key=lambda answer: verdicts[answer].standing is not None)
 
 
 def _spellings(project: Project, rater: str) -> list[Answer]:
-    """Graded answers that a latecomer spelt in a new way."""
+    """Return the graded answers that a latecomer spelt in a new way."""
     sheets = project.open_to(rater)
     return [sheet.answers[at] for sheet in sheets for at in sheet.ledger.unseen if not sheet.verdicts[at].unsure]
 
 
 def _doubtful(project: Project, rater: str) -> list[Answer]:
-    """Imitations whose automatic score is in doubt, the least certain first."""
+    """Return the imitations whose automatic score is in doubt, the least certain first."""
     found = [
         (confidence, sheet.answers[at])
         for sheet in project.open_to(rater)
@@ -92,14 +93,16 @@ class PlacementRound:
         self.misplaced = 0.0  # the learners expected to be on the wrong level when this round began
 
     def waiting(self, held: Collection[Answer] = ()) -> list[Answer]:
-        """What is left of this round, or else the next. Answers on others' screens are `held`, and come last of all."""
+        """Return what is left of this round, or else the next. Answers on others' screens are `held`; they come last."""
         project, sheet = self._project, self._sheet
         theirs = project.open_to(self._rater)
         verdicts = {}
         if sheet and sheet in theirs:
             answers = (sheet.by_text[answer.id] for answer in self._answers)  # a spelling may have been pulled out
             verdicts = {answer: sheet.verdict(answer) for answer in answers}
-        self._answers = [a for a, verdict in verdicts.items() if not (verdict.standing or verdict.unsure or a in held)]
+        self._answers = [
+            answer for answer, verdict in verdicts.items() if not (verdict.standing or verdict.unsure or answer in held)
+        ]
         if not self._answers and project.settings.cuts:
             levels = place_learners(project)
             self.misplaced = levels.placement.expected_misplaced
@@ -121,7 +124,7 @@ _ACROSS_ITEMS: dict[Queue, Callable[[Project, str], list[Answer]]] = {
 
 
 def waiting(project: Project, queue: Queue, rater: str) -> list[Answer]:
-    """What a queue that runs across items holds for this rater."""
+    """Return what a queue that runs across items holds for this rater."""
     return _ACROSS_ITEMS[queue](project, rater)
 
 
@@ -133,23 +136,24 @@ def _at_rest(sheet: Sheet) -> bool:
 
 
 def backlog(project: Project, rater: str) -> dict[Queue, int]:
-    """The length of each queue across items that is not empty. Placement waits until the items are done."""
+    """Return the length of each queue across items that is not empty. Placement waits until the items are done."""
     items_done = all(map(_at_rest, project.included))
     queues = (queue for queue in _ACROSS_ITEMS if items_done or queue is not Queue.PLACEMENT)
     return {queue: count for queue in queues if (count := len(waiting(project, queue, rater)))}
 
 
 def most_useful(project: Project, rater: str, occupied: Collection[int] = ()) -> Sheet | Queue | None:
-    """An item or a queue. A rater's own items come first, then those that no one else is working on."""
+    """Return the item or queue to work on. A rater's own items come first, then those that are not `occupied`."""
+
+    def rank(sheet: Sheet) -> tuple[bool, ...]:
+        return not sheet.ready, sheet.assignee != rater, sheet.assignee is not None, sheet.number in occupied
+
     project.unread_audit = None  # being sent back to an item tells the result
     if audits.pending(project):
         return Queue.AUDIT
     unfinished = [sheet for sheet in project.open_to(rater) if not _at_rest(sheet)]
     if unfinished:
-        return min(
-            unfinished,
-            key=lambda s: (not s.ready, s.assignee != rater, s.assignee is not None, s.number in occupied),
-        )
+        return min(unfinished, key=rank)
     queue = next((queue for queue in backlog(project, rater) if queue is not Queue.DOUBTFUL), None)
     # What a rater has put off themselves is for someone else to decide, in the end for the owner.
     if queue is Queue.UNSURE and rater != OWNER:

@@ -1,4 +1,4 @@
-"""Who may decide, and the links that let them in."""
+"""A project's raters, and the links that let them in."""
 
 import secrets
 from collections.abc import Callable
@@ -7,15 +7,20 @@ from enum import StrEnum
 
 from rotstift.errors import InputError
 from rotstift.messages import INTERFACE_LANGUAGES, Message
-from rotstift.project.storage.store import Store, fingerprint
+from rotstift.project.storage import raters as table
+from rotstift.project.storage.store import Store
 
 OWNER = "owner"
 # Stored in English for an owner who gave no name, and shown in each reader's language.
 UNNAMED_OWNER = Message("Owner")
 MAX_NAME_CHARACTERS = 100
+_ID_BYTES = 8
+_SECRET_BYTES = 24
 
 
 class Role(StrEnum):
+    """What a rater is to the project."""
+
     OWNER = "owner"
     RATER = "rater"
     FILE = "file"  # stands for decisions that came from a score column or an earlier project
@@ -23,6 +28,8 @@ class Role(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Rater:
+    """Someone, or a file, in whose name decisions are made."""
+
     id: str
     name: str
     role: Role
@@ -36,48 +43,51 @@ class Rater:
 
 
 class Raters:
+    """The raters of one project."""
+
     def __init__(self, store: Store, reassigned: Callable[[], None] = lambda: None) -> None:
-        """`reassigned` is called once items have lost their rater."""
+        """Work on the store's raters. `reassigned` is called once items have lost their rater."""
         self._store, self._reassigned = store, reassigned
 
     def all(self) -> dict[str, Rater]:
-        """Everyone on record, the removed too."""
-        rows = self._store.rows("SELECT id, name, role, link_hash, link_address, removed FROM raters ORDER BY rowid")
+        """Return everyone on record, the removed too, by their ids."""
         return {
             rater: Rater(rater, name, Role(role), bool(link), address if link else "", bool(removed))
-            for rater, name, role, link, address, removed in rows
+            for rater, name, role, link, address, removed in table.read(self._store)
         }
 
     def names(self, language: str = "en") -> dict[str, str]:
+        """Return everyone's name by their id."""
         return {rater.id: rater.name_in(language) for rater in self.all().values()}
 
     def get(self, rater: str) -> Rater:
-        """A rater who may decide, and so not a removed one."""
+        """Return a rater who may decide, and refuse a removed one."""
         found = self._on_record(rater)
         if found.removed:
             raise InputError("{name} was removed from the raters. Bring them back on the page Raters.", name=found.name)
         return found
 
     def add(self, name: str, role: Role = Role.RATER) -> str:
-        """Return the new rater's id."""
-        rater = OWNER if role is Role.OWNER else secrets.token_hex(8)
-        self._store.write("INSERT INTO raters (id, name, role) VALUES (?, ?, ?)", rater, self._free(name, rater), role)
+        """Add a rater, and return their id."""
+        rater = OWNER if role is Role.OWNER else secrets.token_hex(_ID_BYTES)
+        table.add(self._store, rater, self._unused_name(name, rater), role)
         return rater
 
     def for_file(self, name: str) -> str:
+        """Return the id of the rater who stands for the file of this name, and add one if need be."""
         name = " ".join(name.split())[:MAX_NAME_CHARACTERS]
-        known = self._store.value("SELECT id FROM raters WHERE name = ? AND role = ?", name, Role.FILE)
-        return known or self.add(name, Role.FILE)
+        known = (rater.id for rater in self.all().values() if rater.name == name and rater.role is Role.FILE)
+        return next(known, None) or self.add(name, Role.FILE)
 
     def rename(self, rater: str, name: str) -> None:
         """Change the name that stands beside all of the rater's decisions, past ones too."""
-        self._store.write("UPDATE raters SET name = ? WHERE id = ?", self._free(name, rater), self._on_record(rater).id)
+        name = self._unused_name(name, rater)
+        table.rename(self._store, self._on_record(rater).id, name)
 
     def new_link(self, rater: str, address: str = "") -> str:
         """Return the secret of a link to `address` that replaces the rater's last one. Only its hash is stored."""
-        secret = secrets.token_urlsafe(24)
-        statement = "UPDATE raters SET link_hash = ?, link_address = ? WHERE id = ?"
-        self._store.write(statement, fingerprint(secret), address, self._invited(rater))
+        secret = secrets.token_urlsafe(_SECRET_BYTES)
+        table.set_link(self._store, self._invited(rater), secret, address)
         return secret
 
     def revoke(self, rater: str) -> int:
@@ -90,10 +100,10 @@ class Raters:
 
     def bring_back(self, rater: str) -> None:
         """Let a removed rater decide again. They have no link and no items yet."""
-        self._store.write("UPDATE raters SET removed = 0 WHERE id = ?", self._on_record(rater).id)
+        table.set_removed(self._store, self._on_record(rater).id, False)
 
     def by_link(self, secret: str) -> Rater | None:
-        rater = self._store.value("SELECT id FROM raters WHERE link_hash = ?", fingerprint(secret))
+        rater = table.with_link(self._store, secret)
         return self.get(rater) if rater else None
 
     def _on_record(self, rater: str) -> Rater:
@@ -102,6 +112,7 @@ class Raters:
         raise InputError("This project has no such rater.")
 
     def _invited(self, rater: str) -> str:
+        """Return the id, unless it is the owner's or a file's, who have no links."""
         if self.get(rater).role is not Role.RATER:
             raise InputError("This project has no such rater.")
         return rater
@@ -110,16 +121,15 @@ class Raters:
         store = self._store
         with store.lock:
             with store.transaction():
-                items: int = store.value("SELECT count(*) FROM items WHERE assignee = ?", self._invited(rater))
-                store.write(
-                    "UPDATE raters SET link_hash = NULL, link_address = '', removed = ? WHERE id = ?", remove, rater
-                )
-                store.write("UPDATE items SET assignee = NULL WHERE assignee = ?", rater)
+                table.end_link(store, self._invited(rater))
+                table.set_removed(store, rater, remove)
+                items = table.release_items(store, rater)
             if items:
                 self._reassigned()
         return items
 
-    def _free(self, name: str, rater: str) -> str:
+    def _unused_name(self, name: str, rater: str) -> str:
+        """Return the name with single spaces, unless another rater has it or its length is wrong."""
         name = " ".join(name.split())
         taken = {
             other.name_in(language).casefold(): other

@@ -9,17 +9,20 @@ from rotstift.language.text import normalise
 from rotstift.messages import Message
 from rotstift.project import audits
 from rotstift.project.grading import decisions
+from rotstift.project.grading.answers import Answer
 from rotstift.project.grading.decisions import Act, Decision
+from rotstift.project.grading.sheet import Sheet
 from rotstift.project.grading.spellings import on_texts_left
-from rotstift.project.privacy import edited_copy
 from rotstift.project.project import Project
 from rotstift.project.raters import Role
-from rotstift.project.storage import decision_log
+from rotstift.project.storage import copies, decision_log
 from rotstift.project.storage.settings import write_settings
 
 
 @dataclass(frozen=True, slots=True)
-class Merged:
+class MergeCounts:
+    """How many of another file's decisions were added, were here already, and fit no answer here."""
+
     added: int
     known: int
     unmatched: int
@@ -39,27 +42,16 @@ def pack(project: Project, rater: str, path: str | Path) -> None:
         raise InputError("This project has no such rater.")
     with project.lock:
         theirs = {sheet.number for sheet in project.open_to(rater)}
-        others = [(number,) for number in project.sheets if number not in theirs]
+        others = [number for number in project.sheets if number not in theirs]
         settings = replace(project.settings, package_for=rater, levels=(), cuts=(), copied_from="")
-    with edited_copy(project, Path(path)) as copy:
-        copy.write_many("DELETE FROM items WHERE id = ?", others)
-        for table in ("sent_grades", "sent_totals", "snapshots", "audits", "imports", "inputs"):
-            copy.write(f"DELETE FROM {table}")
-        copy.write("UPDATE texts SET rate_twice = 0")
-        nobody = copy.write("INSERT INTO people (key, name, details) VALUES (char(0), '', '{}')")
-        # Written anew in the order of the texts: the old numbers would tell which answers are one person's.
-        last = copy.value("SELECT coalesce(max(id), 0) FROM responses")
-        copy.write(
-            """INSERT INTO responses (person, text, repeat)
-               SELECT ?, text, 0 FROM responses WHERE NOT replaced ORDER BY text""",
-            nobody,
-        )
-        copy.write("DELETE FROM responses WHERE id <= ?", last)
-        copy.write("DELETE FROM people WHERE id != ?", nobody)
+    with copies.edited_copy(project.store, Path(path)) as copy:
+        copies.delete_items(copy, others)
+        copies.delete_exports_and_samples(copy)
+        copies.merge_learners(copy)
         write_settings(copy, settings)
 
 
-def merge(project: Project, path: str | Path) -> Merged:
+def merge(project: Project, path: str | Path) -> MergeCounts:
     """Take in what the rater of a package decided. Merging it again, or a later state of it, doubles nothing."""
     with Project(path, shared=True, upgrade=False) as package, project.lock:
         rater = package.settings.package_for
@@ -75,13 +67,14 @@ def merge(project: Project, path: str | Path) -> Merged:
             if made.rater == rater and made.response is None
         ]
         new = [(number, made) for number, made in theirs if made.id not in known]
-        placed = list(_place(project, package, new))
+        placed = list(_on_own_texts(project, package, new))
         project.append([*placed, *_newer_here(project, placed)])
         audits.conclude(project)
-    return Merged(len(placed), len(theirs) - len(new), len(new) - len(placed))
+    return MergeCounts(len(placed), len(theirs) - len(new), len(new) - len(placed))
 
 
-def _place(project: Project, package: Project, new: list[tuple[int, Decision]]) -> Iterator[Decision]:
+def _on_own_texts(project: Project, package: Project, new: list[tuple[int, Decision]]) -> Iterator[Decision]:
+    """Yield a package's decisions on the texts that the project still has, and drop those on erased answers."""
     for item, decision in new:
         if (sheet := project.sheets.get(item)) is None:
             continue
@@ -92,20 +85,20 @@ def _place(project: Project, package: Project, new: list[tuple[int, Decision]]) 
 
 
 def _newer_here(project: Project, placed: Sequence[Decision]) -> Iterator[Decision]:
-    """Where the rater has since graded the same answer in this project, that later decision is entered again."""
+    """Yield again each decision that the rater made here after the package's, so that it stays their latest."""
     for decision in {decision.text: decision for decision in placed}.values():
         answer = project.find(decision.text)
-        for own in project.sheets[answer.item].verdict(answer).opinions if answer else ():
+        if answer is None:
+            continue
+        for own in project.sheets[answer.item].verdict(answer).opinions:
             if own.rater == decision.rater and own.time > decision.time:
                 yield own._replace(id=decisions.new_id())
 
 
-def seed(project: Project, path: str | Path) -> Merged:
+def seed(project: Project, path: str | Path) -> MergeCounts:
     """Reuse an earlier project's decisions where the question, the scale and the answer are the same."""
     with Project(path, shared=True, upgrade=False) as earlier, project.lock:
-        numbers = {sheet.kind.identity(sheet.item, project.settings): sheet.number for sheet in project.included}
-        identities = {old: old.kind.identity(old.item, earlier.settings) for old in earlier.included}
-        pairs = [(old, numbers[identity]) for old, identity in identities.items() if identity and identity in numbers]
+        pairs = _same_items(earlier, project)
         if not pairs:
             raise InputError(
                 "{file} has no item with the same question and scale as one here. Choose another project.",
@@ -115,7 +108,8 @@ def seed(project: Project, path: str | Path) -> Merged:
             project.define(replace(item, exact_spelling=True) for item in exact)
         names, known, unmatched = earlier.raters.names(), 0, 0
         seeded: list[Decision] = []
-        for old, sheet in ((old, project.sheets[number]) for old, number in pairs):
+        for old, number in pairs:
+            sheet = project.sheets[number]
             for decided in old.decided:
                 verdict, answer = old.verdict(decided), sheet.merged.find(decided.text)
                 if answer is None or verdict.standing is None or verdict.disputed or verdict.outdated:
@@ -123,12 +117,22 @@ def seed(project: Project, path: str | Path) -> Merged:
                 elif sheet.verdict(answer).opinions:
                     known += 1
                 else:
-                    made = verdict.standing
-                    rater = project.raters.for_file(f"{names[made.rater]} ({earlier.settings.title})")
-                    act = Act.GRADE if verdict.single else Act.GROUP
-                    shown = {normalise(old.texts[text]) for text in made.seen if text in old.texts}
-                    seen = (spelling.id for spelling in answer.spellings if normalise(spelling.text) in shown)
-                    again = decisions.new(act, rater, answer.id, made.grade, sheet.terms, made.comment)
-                    seeded.append(again.on(answer.id, seen))
+                    rater = project.raters.for_file(f"{names[verdict.standing.rater]} ({earlier.settings.title})")
+                    seeded.append(_made_again(verdict.standing, old, sheet, answer, rater))
         project.append(seeded)
-    return Merged(len(seeded), known, unmatched)
+    return MergeCounts(len(seeded), known, unmatched)
+
+
+def _same_items(earlier: Project, project: Project) -> list[tuple[Sheet, int]]:
+    """Return the earlier project's sheets that ask the same as an item here, each with that item's number."""
+    numbers = {sheet.kind.identity(sheet.item, project.settings): sheet.number for sheet in project.included}
+    identities = {old: old.kind.identity(old.item, earlier.settings) for old in earlier.included}
+    return [(old, numbers[identity]) for old, identity in identities.items() if identity and identity in numbers]
+
+
+def _made_again(decision: Decision, old: Sheet, sheet: Sheet, answer: Answer, rater: str) -> Decision:
+    """Return a decision from the sheet `old` as a new one on this answer, in sight of the same spellings."""
+    act = Act.GROUP if decision.act is Act.GROUP else Act.GRADE
+    shown = {normalise(old.texts[text]) for text in decision.seen if text in old.texts}
+    seen = (spelling.id for spelling in answer.spellings if normalise(spelling.text) in shown)
+    return decisions.new(act, rater, answer.id, decision.grade, sheet.terms, decision.comment).on(answer.id, seen)

@@ -1,4 +1,4 @@
-"""A project's machine scores beside its people's, for the validity report and for adapting a rubric."""
+"""A project's machine scores beside its raters', for the validity report and for adapting a rubric."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,14 +17,16 @@ from rotstift.project.kinds import KINDS
 from rotstift.project.kinds.imitation import IMITATION
 from rotstift.project.kinds.imitation.explanation import ScoreExplanation
 from rotstift.project.project import Project
-from rotstift.project.sending.gathering import Gathered
+from rotstift.project.sending.graded_responses import GradedResponses
 from rotstift.project.storage.items import Row
 from rotstift.records import Source
 from rotstift.report.page import Number
 from rotstift.report.ratings import Ratings
 
 
-class Rated(NamedTuple):
+class RatedImitation(NamedTuple):
+    """A distinct imitation with the score that a rater gave it."""
+
     item: str
     stimulus: str
     response: str
@@ -32,31 +34,40 @@ class Rated(NamedTuple):
 
 
 def ratings(project: Project) -> Ratings:
-    """Compare with the file's scores where it has them, else with blind ratings, else with all single decisions."""
+    """Return the machine's grades beside those to judge them by, for the validity report.
+
+    Those are the file's scores where it has them, else the blind ratings, else all single decisions.
+    """
     with project.lock:
-        gathered, settings = Gathered(project), project.settings
-        sheets, described, procedure = gathered.sheets, list(_settings(project)), list(_procedure(project, gathered))
+        graded, settings = GradedResponses(project), project.settings
+        sheets = graded.sheets
+        described, procedure = list(_settings(project)), list(_procedure(project, graded))
         audited = list(_audit_notes(project))
         machine = {sheet: dict(enumerate(map(sheet.machine_grade, sheet.answers))) for sheet in sheets}
-        singly = {s: {answer.index: s.grades.value(answer) for answer in s.graded_singly} for s in sheets}
-        blind = {sheet: dict(_blind_pairs(project, sheet, gathered.ratings[sheet])) for sheet in sheets}
-    gold = gathered.by_person([[_usable_gold(sheet, row) for row in sheet.rows] for sheet in sheets])
+        singly = {
+            sheet: {answer.index: sheet.grades.value(answer) for answer in sheet.graded_singly} for sheet in sheets
+        }
+        blind = {sheet: dict(_blind_pairs(project, sheet, graded.ratings[sheet])) for sheet in sheets}
+    gold = graded.by_learner([[_usable_gold(sheet, row) for row in sheet.rows] for sheet in sheets])
     if any(score is not None for score in gold):
         notes = [_FILE, _BEFORE]
     elif any(blind.values()):
         for sheet in sheets:
             machine[sheet] |= {at: pair.unchecked for at, pair in blind[sheet].items()}
-        gold = gathered.spread({sheet: {at: pair.rated for at, pair in blind[sheet].items()} for sheet in sheets})
+        gold = graded.spread({sheet: {at: pair.rated for at, pair in blind[sheet].items()} for sheet in sheets})
         notes = [_BLIND, _UNCHECKED]
     else:
-        gold, notes = gathered.spread(singly), [_CHOSEN, _BEFORE]
-    results = gathered.results
+        gold, notes = graded.spread(singly), [_CHOSEN, _BEFORE]
+    notes.append(_BY_RESPONSE)
+    if settings.simulated:
+        notes.append(_SIMULATED)
+    results = graded.results
     deviations = {
-        at: one.score.deviations for at, one in gathered.explanations.items() if isinstance(one, ScoreExplanation)
+        at: one.score.deviations for at, one in graded.explanations.items() if isinstance(one, ScoreExplanation)
     }
     return Ratings(
-        machine=gathered.spread(machine),
-        human=gathered.by_rater(),
+        machine=graded.spread(machine),
+        human=graded.by_rater(),
         gold=gold,
         final=[grade.value for grade in results.grades],
         students=[response.student for response in results.responses],
@@ -67,7 +78,7 @@ def ratings(project: Project) -> Ratings:
         source=settings.title,
         settings=described,
         procedure=[*procedure, *audited],
-        notes=[*audited, *notes, _BY_RESPONSE, *([_SIMULATED] if settings.simulated else [])],
+        notes=[*audited, *notes],
     )
 
 
@@ -93,6 +104,8 @@ _SIMULATED = Message("These responses are simulated.")
 
 
 class _BlindPair(NamedTuple):
+    """An answer's grade before any single decision on it, and the blind rating to judge that by."""
+
     unchecked: float | None
     rated: float | None
 
@@ -100,7 +113,7 @@ class _BlindPair(NamedTuple):
 def _blind_pairs(
     project: Project, sheet: Sheet, rated: Mapping[int, Sequence[Decision]]
 ) -> Iterator[tuple[int, _BlindPair]]:
-    """For each answer that was rated blind: its grade without a single decision, and the grade to judge that by."""
+    """Yield the index and the pair of grades of each answer that was rated blind."""
     designs = {audit.id: audit.design for audit in project.audits}
     for at, given in rated.items():
         blind = next((rating for rating in given if rating.act is not Act.GRADE), None)
@@ -112,13 +125,15 @@ def _blind_pairs(
             groups = [decision.grade for decision in in_force(sheet.histories[at]) if decision.act is Act.GROUP]
             unchecked = groups[0] if groups else unchecked
             if blind is given[0] and blind.audit in designs:
-                unchecked = grade_or_none(np.fmax.reduce(designs[blind.audit].frozen_for(list(blind.texts))[0]))
+                frozen, _ = designs[blind.audit].frozen_for(list(blind.texts))
+                unchecked = grade_or_none(np.fmax.reduce(frozen))  # ignores the texts that were not under audit
         yield at, _BlindPair(unchecked, standing.grade if standing and standing.act is Act.SETTLE else blind.grade)
 
 
-def _procedure(project: Project, gathered: Gathered) -> Iterator[Message]:
-    sources = Counter(grade.source for grades in gathered.grades for grade in grades)
-    for kind in dict.fromkeys(sheet.kind for sheet in gathered.sheets):
+def _procedure(project: Project, graded: GradedResponses) -> Iterator[Message]:
+    """Yield the sentences that tell a report's reader how the responses were graded."""
+    sources = Counter(grade.source for grades in graded.grades for grade in grades)
+    for kind in dict.fromkeys(sheet.kind for sheet in graded.sheets):
         yield from kind.report_procedure(project.settings)
     yield Message(
         "Of the responses, raters graded {singly} singly and confirmed {grouped} in groups; {machine} kept the "
@@ -129,7 +144,8 @@ def _procedure(project: Project, gathered: Gathered) -> Iterator[Message]:
         blank=Number(sources[Source.BLANK], 0),
         ungraded=Number(sources[Source.UNGRADED], 0),
     )
-    drawn = (gathered.ratings[project.sheets[a.item]].get(a.index, ()) for a in double_rating.sample(project))
+    sample = double_rating.sample(project)
+    drawn = (graded.ratings[project.sheets[answer.item]].get(answer.index, ()) for answer in sample)
     if twice := [given for given in drawn if len(given) > 1]:
         yield Message(
             "A random sample of the distinct answers was rated twice, neither rater seeing the other's grade "
@@ -157,6 +173,7 @@ def _audit_notes(project: Project) -> Iterator[Message]:
 
 
 def _usable_gold(sheet: Sheet, row: Row) -> float | None:
+    """Return the response's score from the imported file, if it is on the item's scale."""
     return row.gold if row.gold in sheet.scale.grades else None
 
 
@@ -167,16 +184,18 @@ def _settings(project: Project) -> Iterator[tuple[Message, str]]:
             yield from kind.report_settings(project.settings, scorers)
 
 
-def rated_imitations(project: Project) -> list[Rated]:
-    """Each distinct imitation that a person scored, in the project or in the imported file."""
+def rated_imitations(project: Project) -> list[RatedImitation]:
+    """Return each distinct imitation that a rater scored, in the project or in the imported file."""
     rated = []
     for sheet in project.included:
-        for answer in sheet.answers if sheet.kind is IMITATION else ():
+        if sheet.kind is not IMITATION:
+            continue
+        for answer in sheet.answers:
             standing = sheet.verdict(answer).standing
-            golds = (gold for row in answer.rows if (gold := _usable_gold(sheet, row)) is not None)
+            golds = (row.gold for row in answer.rows if row.gold in sheet.scale.grades)
             score = standing.grade if standing else next(golds, None)
             if score is not None:
-                rated.append(Rated(sheet.item.id, sheet.item.stimulus, answer.text, score))
+                rated.append(RatedImitation(sheet.item.id, sheet.item.stimulus, answer.text, score))
     return rated
 
 
@@ -187,5 +206,6 @@ def adapt(project: Project) -> Adaptation:
         languages = {sheet.language for sheet in project.included if sheet.kind is IMITATION}
     if len(languages) != 1:
         raise InputError("To compare the rubric, the project needs imitation items, all in one language.")
-    pairs, scores, items = [(r.stimulus, r.response) for r in rated], [r.score for r in rated], [r.item for r in rated]
+    pairs = [(imitation.stimulus, imitation.response) for imitation in rated]
+    scores, items = [imitation.score for imitation in rated], [imitation.item for imitation in rated]
     return compare_with_raters(pairs, scores, items, settings.load_rubric(), languages.pop(), settings.scorer)

@@ -5,17 +5,22 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rotstift.errors import InputError
 from rotstift.language.items import find_item_languages
 from rotstift.messages import Message
-from rotstift.project.imports.reconcile import Held, Match, Stored, match
+from rotstift.project.imports.reconcile import ProjectContents, Reconciliation, reconcile
 from rotstift.project.kinds import KINDS
 from rotstift.project.settings import Settings
-from rotstift.project.storage.items import item_from_json, item_to_json
+from rotstift.project.storage import imports, responses
+from rotstift.project.storage.imports import is_input as is_input
+from rotstift.project.storage.imports import last_reading as last_reading
+from rotstift.project.storage.imports import remember_inputs as remember_inputs
+from rotstift.project.storage.items import read_items
+from rotstift.project.storage.learners import add_learners, learner_numbers, read_learners
 from rotstift.project.storage.store import Store, fingerprint
-from rotstift.records import Item, Person, Response
+from rotstift.records import Item, Response
 from rotstift.tables import Sitting
 
 _DESCRIBING_FIELDS = ("question", "references", "keywords", "stimulus", "language")
@@ -23,7 +28,9 @@ _DESCRIBING_FIELDS = ("question", "references", "keywords", "stimulus", "languag
 _GUESSED_FIELDS = ("scale", "kind", "weight")
 
 
-class Changed(NamedTuple):
+class ChangedResponse(NamedTuple):
+    """A response whose text a later export replaces. `after` is empty for one that is withdrawn."""
+
     student: str
     item: str
     before: str
@@ -37,8 +44,8 @@ class Changes:
     people: int
     items: int
     responses: int
-    changed: Sequence[Changed]
-    absent: int  # people of the project whom the file lacks
+    changed: Sequence[ChangedResponse]
+    absent: int  # learners of the project whom the file lacks
     other_items: bool  # the project has items, and the file none of them
     repeated: bool
 
@@ -61,94 +68,70 @@ class Changes:
         )
 
 
-def read_people(store: Store) -> dict[int, Person]:
-    rows = store.rows("SELECT id, key, name, details FROM people ORDER BY id")
-    return {number: Person(key, name, json.loads(details)) for number, key, name, details in rows}
-
-
-def last_reading(store: Store) -> dict[str, Any]:
-    """The options by which the latest import was read. A later export needs the same."""
-    return dict(json.loads(store.value("SELECT reading FROM imports ORDER BY id DESC") or "{}"))
-
-
-def remember_inputs(store: Store, digests: Sequence[str]) -> None:
-    store.write_many("INSERT OR IGNORE INTO inputs VALUES (?)", ((digest,) for digest in digests))
-
-
-def is_input(store: Store, digest: str) -> bool:
-    return bool(store.value("SELECT 1 FROM inputs WHERE digest = ?", digest))
+read_people = read_learners
 
 
 def preview(store: Store, sitting: Sitting) -> Changes:
-    """What `add` would do."""
-    return _plan(store, sitting, _fingerprint(sitting))[2]
+    """Return what `add` would change."""
+    contents = _read_contents(store)
+    return _changes(store, contents, reconcile(contents, sitting), _fingerprint(sitting))
 
 
 def add(store: Store, sitting: Sitting, settings: Settings, redefine: bool) -> tuple[Changes, set[int]]:
-    """Run this in a transaction. It also returns the stored responses that the sitting has a score for.
+    """Import a sitting, and return what changed and the ids of the responses that it has a score for.
 
-    A changed answer replaces the old one, which stays on record with its decisions.
+    Run this in a transaction. A changed response replaces the old one, which stays on record with its decisions.
     """
-    hashed = _fingerprint(sitting)
-    held, found, changes = _plan(store, sitting, hashed)
-    remember_inputs(store, sitting.digests)
-    for item in _with_languages(found.sitting, held, settings) if redefine or not changes.repeated else ():
-        _save_item(store, item, held.items.get(item.id), settings, redefine)
-    stored = {place: response.id for place, response in held.responses.items()}
+    contents, hashed = _read_contents(store), _fingerprint(sitting)
+    found = reconcile(contents, sitting)
+    changes = _changes(store, contents, found, hashed)
+    imports.remember_inputs(store, sitting.digests)
+    if redefine or not changes.repeated:
+        _save_items(store, _with_languages(found.sitting, contents, settings), contents, settings, redefine)
+    ids = {key: response.id for key, response in contents.responses.items()}
     if changes.repeated:
-        stored = {place: stored[place] for place in stored.keys() - found.changed}
+        ids = {key: ids[key] for key in ids.keys() - found.changed}
     else:
-        store.write("INSERT INTO imports (fingerprint, reading) VALUES (?, ?)", hashed, json.dumps(sitting.reading))
-        stored |= zip((*found.new, *found.changed), _save_responses(store, held, found), strict=True)
-    return changes, {stored[place] for place, new in found.given.items() if new.score is not None and place in stored}
+        imports.record_import(store, hashed, sitting.reading)
+        ids |= zip((*found.new, *found.changed), _save_responses(store, contents, found), strict=True)
+    return changes, {ids[key] for key, response in found.given.items() if response.score is not None and key in ids}
 
 
-def _with_languages(sitting: Sitting, held: Held, settings: Settings) -> list[Item]:
-    """The sitting's items with the language of their texts. The project's own count too: a latecomer has few."""
-    items = {**held.items} | {item.id: item for item in sitting.items}
-    stored = (Response(*place[:2], response.text) for place, response in held.responses.items())
-    found = find_item_languages(items.values(), chain(stored, sitting.responses), settings.load_rubric().languages)
-    return [replace(item, found_language=found[item.id]) for item in sitting.items]
+def _read_contents(store: Store) -> ProjectContents:
+    learners = {learner.id: learner for learner in read_learners(store).values()}
+    return ProjectContents(learners, imports.imported_items(store), responses.current(store))
 
 
 def _fingerprint(sitting: Sitting) -> str:
-    return fingerprint(json.dumps([(r.student, r.item, r.text, r.score) for r in sitting.responses]))
+    rows = [(response.student, response.item, response.text, response.score) for response in sitting.responses]
+    return fingerprint(json.dumps(rows))
 
 
-def _plan(store: Store, sitting: Sitting, hashed: str) -> tuple[Held, Match, Changes]:
-    rows = store.rows(
-        """SELECT people.key, items.key, repeat, responses.id, texts.text, gold FROM responses
-           JOIN people ON people.id = person JOIN texts ON texts.id = responses.text JOIN items ON items.id = item
-           WHERE NOT replaced"""
-    )
-    held = Held(
-        people={person.id: person for person in read_people(store).values()},
-        items={key: item_from_json(imported) for key, imported in store.rows("SELECT key, imported FROM items")},
-        responses={row[:3]: Stored(*row[3:]) for row in rows},
-    )
-    found, earlier = match(held, sitting), last_reading(store)
+def _changes(store: Store, contents: ProjectContents, found: Reconciliation, hashed: str) -> Changes:
+    """Count what the import changes. `hashed` is the fingerprint of the sitting as it was read."""
+    reading, earlier_reading = found.sitting.reading, imports.last_reading(store)
     # Starting again with the first file must not undo a later import or an erasure.
-    if store.value("SELECT 1 FROM imports WHERE fingerprint = ?", hashed) and sitting.reading == earlier:
-        return held, found, Changes(0, 0, 0, [], 0, other_items=False, repeated=True)
-    people, items = {person.id for person in found.sitting.people}, {item.id for item in found.sitting.items}
-    absent = held.people.keys() - people
-    if earlier.get("attempts") == "all" != sitting.reading.get("attempts"):
-        _check_no_attempt_left(absent, people)
-    after = {place: found.given[place].text for place in found.changed} | dict.fromkeys(found.withdrawn, "")
-    changes = Changes(
-        people=len(people - held.people.keys()),
-        items=len(items - held.items.keys()),
+    if imports.was_imported(store, hashed) and reading == earlier_reading:
+        return Changes(0, 0, 0, [], 0, other_items=False, repeated=True)
+    learners, items = {learner.id for learner in found.sitting.people}, {item.id for item in found.sitting.items}
+    absent = contents.learners.keys() - learners
+    if earlier_reading.get("attempts") == "all" and reading.get("attempts") != "all":
+        _check_no_attempt_left(absent, learners)
+    after = {key: found.given[key].text for key in found.changed} | dict.fromkeys(found.withdrawn, "")
+    return Changes(
+        people=len(learners - contents.learners.keys()),
+        items=len(items - contents.items.keys()),
         responses=len(found.new),
-        changed=[Changed(*place[:2], held.responses[place].text, text) for place, text in after.items()],
+        changed=[ChangedResponse(*key[:2], contents.responses[key].text, text) for key, text in after.items()],
         absent=len(absent),
-        other_items=bool(held.items) and items.isdisjoint(held.items),
+        other_items=bool(contents.items) and items.isdisjoint(contents.items),
         repeated=False,
     )
-    return held, found, changes
 
 
-def _check_no_attempt_left(absent: set[str], people: set[str]) -> None:
-    if left := sorted(student for student in absent if student.rpartition(" (")[0] in people):
+def _check_no_attempt_left(absent: set[str], learners: set[str]) -> None:
+    """Refuse a file that has a learner but lacks their further attempts, whose ids end in brackets."""
+    if left := sorted(attempt for attempt in absent if attempt.rpartition(" (")[0] in learners):
         raise InputError(
             "This project has every attempt as a person of its own, so “{student}” would stay in it. "
             "Add the file with every attempt, or start a new project.",
@@ -156,57 +139,68 @@ def _check_no_attempt_left(absent: set[str], people: set[str]) -> None:
         )
 
 
-def _save_item(store: Store, item: Item, imported: Item | None, settings: Settings, redefine: bool) -> None:
-    """Take only what the file says differently from before. The user's edits give way only with `redefine`."""
-    if imported is None:
-        imported = defined = item
-    else:
-        defined = item_from_json(store.value("SELECT definition FROM items WHERE key = ?", item.id))
-        fields = (*_DESCRIBING_FIELDS, *(_GUESSED_FIELDS if redefine else ()))
-        news = {f: getattr(item, f) for f in fields if getattr(item, f) not in (getattr(imported, f), "", (), None)}
-        unedited = {f: value for f, value in news.items() if redefine or getattr(defined, f) == getattr(imported, f)}
-        defined, imported = replace(defined, **unedited), replace(imported, **news)
-        # Once found it stays, since grades follow from it.
-        defined = replace(defined, found_language=defined.found_language or item.found_language)
-    KINDS[defined.kind].check(defined, settings)
-    store.write(
-        """INSERT INTO items (key, definition, imported) VALUES (?, ?, ?)
-           ON CONFLICT (key) DO UPDATE SET definition = excluded.definition, imported = excluded.imported""",
-        item.id,
-        item_to_json(defined),
-        item_to_json(imported),
-    )
+def _with_languages(sitting: Sitting, contents: ProjectContents, settings: Settings) -> list[Item]:
+    """Return the sitting's items with the language of their texts. Stored texts count too: a latecomer has few."""
+    items = {**contents.items} | {item.id: item for item in sitting.items}
+    stored = (Response(learner, item, response.text) for (learner, item, _), response in contents.responses.items())
+    found = find_item_languages(items.values(), chain(stored, sitting.responses), settings.load_rubric().languages)
+    return [replace(item, found_language=found[item.id]) for item in sitting.items]
 
 
-def _save_responses(store: Store, held: Held, found: Match) -> list[int]:
-    """Return the ids of the new responses, and then of the changed ones."""
-    store.write_many(
-        "INSERT INTO people (key, name, details) VALUES (?, ?, ?) ON CONFLICT (key) DO NOTHING",
-        ((person.id, person.name, json.dumps(dict(person.details))) for person in found.sitting.people),
+def _save_items(
+    store: Store, items: Sequence[Item], contents: ProjectContents, settings: Settings, redefine: bool
+) -> None:
+    definitions = {stored.item.id: stored.item for stored in read_items(store)}
+    for item in items:
+        defined = imported = item
+        if item.id in contents.items:
+            defined, imported = _updated(definitions[item.id], contents.items[item.id], item, redefine)
+        KINDS[defined.kind].check(defined, settings)
+        imports.write_item(store, defined, imported)
+
+
+def _updated(defined: Item, imported: Item, given: Item, redefine: bool) -> tuple[Item, Item]:
+    """Return an item's definition and its imported state, with what the file now says differently from before.
+
+    The user's edits give way only with `redefine`.
+    """
+    fields = (*_DESCRIBING_FIELDS, *_GUESSED_FIELDS) if redefine else _DESCRIBING_FIELDS
+    news, unedited = {}, {}
+    for field in fields:
+        value, before = getattr(given, field), getattr(imported, field)
+        if value not in (before, "", (), None):
+            news[field] = value
+            if redefine or getattr(defined, field) == before:
+                unedited[field] = value
+    # Once found, the language stays, since grades follow from it.
+    language = defined.found_language or given.found_language
+    return replace(defined, **unedited, found_language=language), replace(imported, **news)
+
+
+def _save_responses(store: Store, contents: ProjectContents, found: Reconciliation) -> list[int]:
+    """Write the learners and responses, and return the ids of the new responses and then of the changed ones."""
+    add_learners(store, found.sitting.people)
+    responses.mark_replaced(store, (contents.responses[key].id for key in (*found.changed, *found.withdrawn)))
+    scores = ((stored, found.given[key].score) for key, stored in contents.responses.items() if key in found.given)
+    responses.write_scores(
+        store, ((stored.id, score) for stored, score in scores if score is not None and score != stored.gold)
     )
-    people, items = dict(store.rows("SELECT key, id FROM people")), dict(store.rows("SELECT key, id FROM items"))
-    replaced = ((held.responses[place].id,) for place in (*found.changed, *found.withdrawn))
-    store.write_many("UPDATE responses SET replaced = 1 WHERE id = ?", replaced)
-    scores = ((found.given[place].score, old) for place, old in held.responses.items() if place in found.given)
-    store.write_many(
-        "UPDATE responses SET gold = ? WHERE id = ? AND NOT replaced",
-        ((score, old.id) for score, old in scores if score not in (None, old.gold)),
+    learners, items = learner_numbers(store), {stored.item.id: stored.number for stored in read_items(store)}
+    fresh = [*found.new, *found.changed]
+    given = [found.given[key] for key in fresh]
+    texts = _text_ids(store, [(items[response.item], response.text) for response in given])
+    rows = (
+        (learners[learner], text, repeat, response.score)
+        for (learner, _, repeat), response, text in zip(fresh, given, texts, strict=True)
     )
-    fresh, last = [*found.new, *found.changed], store.value("SELECT coalesce(max(id), 0) FROM responses")
-    texts = _text_ids(store, [(items[place[1]], found.given[place].text) for place in fresh])
-    store.write_many(
-        "INSERT INTO responses (person, text, repeat, gold) VALUES (?, ?, ?, ?)",
-        ((people[p[0]], text, p[2], found.given[p].score) for p, text in zip(fresh, texts, strict=True)),
-    )
-    return [number for (number,) in store.rows("SELECT id FROM responses WHERE id > ? ORDER BY id", last)]
+    return responses.add(store, rows)
 
 
 def _text_ids(store: Store, texts: Sequence[tuple[int, str]]) -> list[int]:
-    def stored() -> dict[tuple[int, str], int]:
-        return {(item, text): number for number, item, text in store.rows("SELECT id, item, text FROM texts")}
-
-    known = stored()
+    """Return the id of each text, given by its item's number and its wording, and store those that are new."""
+    known = responses.text_ids(store)
     counts = Counter(text for text in texts if text not in known)
-    # The commonest spelling first, to stand for the others. File order would tell which answers are one person's.
-    store.write_many("INSERT INTO texts (item, text) VALUES (?, ?)", sorted(counts, key=lambda t: (-counts[t], t)))
-    return list(map(stored().__getitem__, texts))
+    # The commonest spelling first, to stand for the others. File order would tell which answers are one learner's.
+    responses.add_texts(store, sorted(counts, key=lambda text: (-counts[text], text)))
+    ids = responses.text_ids(store)
+    return [ids[text] for text in texts]

@@ -11,7 +11,7 @@ from rotstift.records import Item, Response
 
 
 def with_found_languages(items: Sequence[Item], sheets: Collection[Sheet], settings: Settings) -> list[Item]:
-    """These new definitions, with the language looked for again where it is unclear or the stimulus has changed."""
+    """Return the items with their language looked for again where it is unclear or the stimulus has changed."""
     before = {sheet.item.id: sheet.item for sheet in sheets}
 
     def carried_over(item: Item) -> Item:
@@ -22,7 +22,8 @@ def with_found_languages(items: Sequence[Item], sheets: Collection[Sheet], setti
     unclear = {item.id for item in items if item.included and not settings.language_of(item)}
     if not unclear:
         return items
-    all_items = [replace(item, stimulus=_scored_prompt(item)) for item in (before | {i.id: i for i in items}).values()]
+    after = before | {item.id: item for item in items}
+    all_items = [replace(item, stimulus=_scored_prompt(item)) for item in after.values()]
     responses = (Response("", sheet.item.id, answer.text) for sheet in sheets for answer in sheet.answers)
     found = find_item_languages(all_items, responses, settings.load_rubric().languages)
     return [replace(item, found_language=found[item.id]) if item.id in unclear else item for item in items]

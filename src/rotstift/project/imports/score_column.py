@@ -1,7 +1,8 @@
 """A file's own scores as decisions, for users who ask for that."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Container, Iterator, Mapping
+from statistics import mode
 
 from rotstift.errors import InputError
 from rotstift.project.grading import decisions
@@ -19,26 +20,28 @@ def scores_as_decisions(
     files: Collection[str],
     in_groups: Container[tuple[str, str]] = (),
 ) -> Iterator[Decision]:
-    """Each spelling of an answer gets its most frequent score, and a response with another score keeps its own.
+    """Yield decisions that give these responses their scores from the file.
 
-    What a person has decided in the project stays as it is. `files` are the raters that stand for files.
-    `in_groups` is the sitting's `confirmed_in_groups`.
+    Each spelling of an answer gets its most frequent score, and a response with another score keeps its own. What a
+    rater has decided in the project stays as it is. `files` are the raters that stand for files, and `in_groups` is the
+    sitting's `confirmed_in_groups`.
     """
     scores = {row: row.gold for row in sheet.rows if row.id in responses and row.gold is not None}
-    if off := [score for score in scores.values() if score not in sheet.scale.grades]:
+    if off_scale := [score for score in scores.values() if score not in sheet.scale.grades]:
         raise InputError(
             "{file}: item {item} has the score {score}, which is not on its scale {scale}. "
             "Correct the score, or choose another scale or rubric.",
             file=rater.name,
             item=sheet.item.id,
-            score=off[0],
+            score=off_scale[0],
             scale=sheet.scale,
         )
     shared: dict[Row, float | None] = {}
     for answer in sheet.answers:
         opinions = sheet.verdict(answer).opinions
         if opinions:
-            shared |= dict.fromkeys(answer.rows, opinions[0].grade) if opinions[0].rater in files else {}
+            if opinions[0].rater in files:
+                shared |= dict.fromkeys(answer.rows, opinions[0].grade)
             continue
         for score, rows in _by_usual_score(sheet, answer, scores).items():
             shared |= dict.fromkeys(rows, score)
@@ -52,11 +55,12 @@ def scores_as_decisions(
 
 
 def _by_usual_score(sheet: Sheet, answer: Answer, scores: Mapping[Row, float]) -> dict[float, list[Row]]:
-    """The answer's scored responses, under the most frequent score of their spelling."""
+    """Return the answer's scored responses, under the most frequent score of their spelling."""
     by_spelling: dict[str, list[Row]] = defaultdict(list)
-    for row in filter(scores.__contains__, answer.rows):
-        by_spelling[sheet.merged.merging.spelling(sheet.texts[row.text])].append(row)
+    for row in answer.rows:
+        if row in scores:
+            by_spelling[sheet.merged.merging.spelling(sheet.texts[row.text])].append(row)
     by_score: dict[float, list[Row]] = defaultdict(list)
     for rows in by_spelling.values():
-        by_score[Counter(map(scores.__getitem__, rows)).most_common(1)[0][0]] += rows
+        by_score[mode(scores[row] for row in rows)] += rows
     return by_score

@@ -13,38 +13,41 @@ from rotstift.stats.convolution import DECIMALS
 
 
 class TotalRange(NamedTuple):
+    """The lowest and the highest total that a learner could get."""
+
     least: float
     most: float
 
 
 def possible_totals(sheets: Sequence[Sheet], grades: Sequence[float], but: Collection[int] = ()) -> Floats:
-    """The total of each learner with a response, `but` these, had they got this grade for each sheet."""
-    people = np.concatenate([np.empty(0, dtype=np.intp), *(sheet.merged.row_people for sheet in sheets)])
+    """Return the total of each learner with a response, `but` these, had they got this grade for each sheet."""
+    learners = np.concatenate([np.empty(0, dtype=np.intp), *(sheet.merged.row_people for sheet in sheets)])
     points = [sheet.item.weight * grade for sheet, grade in zip(sheets, grades, strict=True)]
-    totals = np.bincount(people, np.repeat(points, [len(sheet.rows) for sheet in sheets]))
-    present = np.bincount(people) > 0
+    totals = np.bincount(learners, np.repeat(points, [len(sheet.rows) for sheet in sheets]))
+    present = np.bincount(learners) > 0
     present[list(but)] = False
     return totals[present].astype(float).round(DECIMALS)
 
 
 def total_range(sheets: Sequence[Sheet]) -> TotalRange:
-    """What any learner could get. With lists or random questions, that is less than all items give."""
+    """Return the range of possible totals. With lists or random questions, it is less than all items give."""
     least = possible_totals(sheets, [sheet.scale.lowest for sheet in sheets])
     most = possible_totals(sheets, [sheet.scale.highest for sheet in sheets])
     return TotalRange(float(least.min()), float(most.max())) if len(most) else TotalRange(0.0, 0.0)
 
 
 def unreachable(sheets: Sequence[Sheet], cuts: Sequence[float]) -> Message | None:
-    """Why a level is one that nobody can get, if there is such a level."""
+    """Say which cut makes a course level that nobody can get, if one does."""
     if not cuts:
         return None
     least, most = total_range(sheets)
-    if (cut := next((cut for cut in cuts if not least < round(cut, DECIMALS) <= most), None)) is None:
+    outside = [cut for cut in cuts if not least < round(cut, DECIMALS) <= most]
+    if not outside:
         return None
     return Message(
         "The cut score {cut} makes a level that nobody can get, as totals run from {least} to {most}. "
         "Enter a cut above {least} and up to {most}, in points, or check the scales and weights on Items.",
-        cut=float(cut),
+        cut=float(outside[0]),
         least=least,
         most=most,
     )

@@ -1,26 +1,24 @@
 """Sending grades out: a file, its snapshot, and what the owner should know about it."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from rotstift import tables
 from rotstift.files import check_output, digest, replacing
 from rotstift.messages import Message
 from rotstift.project import moves
 from rotstift.project.grading.sheet import Sheet
-from rotstift.project.imports import importing
 from rotstift.project.moves import Move
 from rotstift.project.project import Project
-from rotstift.project.sending import cuts, missing, snapshots
-from rotstift.project.sending.gathering import Gathered
-from rotstift.project.sending.snapshots import Outcome
-from rotstift.project.storage.store import now
+from rotstift.project.sending import cuts, missing
+from rotstift.project.sending.graded_responses import GradedResponses
+from rotstift.project.sending.outcomes import current_outcomes, outcomes_to_send
+from rotstift.project.storage import imports, snapshots
+from rotstift.project.storage.snapshots import LearnerOutcome
 from rotstift.records import Grade, Missing, Response, Results, Source
 from rotstift.tables.summary import quoted
 from rotstift.tables.writing.layouts import layout_named
@@ -30,58 +28,59 @@ _UNGRADED = Grade(None, Source.UNGRADED)
 
 @dataclass(frozen=True, slots=True)
 class Receipt:
-    """`moves` are what the file says differently from the earlier ones in its layout."""
+    """The result of an export. `moves` are what the file says differently from the earlier ones in its layout."""
 
     snapshot: int
     notes: Sequence[Message]
     moves: Sequence[Move]
 
 
-class _Outgoing:
+class _ExportContent:
     """All that a file needs, taken at one moment. Making the results of it needs no lock, so no rater waits."""
 
     def __init__(self, project: Project, language: str = "en") -> None:
         with project.lock:
-            self.gathered, self._settings = Gathered(project, language), project.settings
-            self._outcomes = {project.people[at].id: outcome for at, outcome in snapshots.outcomes(project).items()}
+            self.graded, self._settings = GradedResponses(project, language), project.settings
+            self._outcomes = {project.people[at].id: outcome for at, outcome in current_outcomes(project).items()}
             self._missing = missing.by_ids(project)
 
     def results(self) -> Results:
-        found, meaning = self.gathered.results, self._settings.missing
+        found, meaning = self.graded.results, self._settings.missing
         found = _with_blanks(found, self._missing) if meaning == Missing.BLANK else found
-        levels = {student: outcome.level for student, outcome in self._outcomes.items() if outcome.level}
+        bands = {learner: outcome.level for learner, outcome in self._outcomes.items() if outcome.level}
         return replace(
             found,
-            levels=levels if self._settings.cuts else None,
-            provisional={student for student, outcome in self._outcomes.items() if outcome.provisional},
+            levels=bands if self._settings.cuts else None,
+            provisional={learner for learner, outcome in self._outcomes.items() if outcome.provisional},
             missing=self._missing if meaning == Missing.OPEN else {},
         )
 
 
 def _with_blanks(found: Results, lacking: Mapping[str, Sequence[str]]) -> Results:
-    """The blanks come last, so that scores and ratings keep their indices."""
+    """Add a blank for each item that a learner lacks. They come last, so that scores and ratings keep their indices."""
     items, responses, grades = {item.id: item for item in found.items}, list(found.responses), list(found.grades)
-    for student, own in lacking.items():
+    for learner, own in lacking.items():
         for item in map(items.__getitem__, own):
             worst = item.scale.worst if item.scale else None
-            responses.append(Response(student, item.id, "", item.question, item.stimulus))
+            responses.append(Response(learner, item.id, "", item.question, item.stimulus))
             grades.append(_UNGRADED if worst is None else Grade(worst, Source.BLANK))
     return replace(found, responses=responses, grades=grades)
 
 
 def results(project: Project) -> Results:
+    """Return every response with its grade, and the learners' course levels."""
     project.prepare()
-    return _Outgoing(project).results()
+    return _ExportContent(project).results()
 
 
 def held_back(project: Project) -> list[Sheet]:
-    """The items whose inferred grades are only suggestions."""
+    """Return the items whose inferred grades are only suggestions."""
     return [sheet for sheet in project.included if sheet.grades.suggestions]
 
 
 def check_path(project: Project, path: Path, layout: str) -> None:
     """Refuse a file that must not be replaced, or whose name does not fit the layout."""
-    imported = path.is_file() and importing.is_input(project.store, digest(path))
+    imported = path.is_file() and imports.is_input(project.store, digest(path))
     check_output(path, [path] if imported else [])
     tables.check_suffix(path, layout_named(layout).suffixes)
 
@@ -94,61 +93,51 @@ def export(
     check_path(project, path, layout)
     project.prepare()
     with project.lock:
-        outgoing, sent = _Outgoing(project, language), snapshots.outgoing(project, layout)
+        content, sent = _ExportContent(project, language), outcomes_to_send(project, layout)
         moved, further_notes = moves.pending(project, layout), list(_notes(project, layout, sent))
-    gathered, found = outgoing.gathered, outgoing.results()
-    ratings = gathered.by_rater() if layout == "tidy" and gathered.rated_twice else {}
-    unrated = [None] * (len(found.responses) - len(gathered.results.responses))
-    options: dict[str, Any] = {
-        "german_excel": german_excel,
-        "language": language,
-        "explanations": gathered.explanations,
-    }
-    options["ratings"] = {rater: [*given, *unrated] for rater, given in ratings.items()}
+    graded, found = content.graded, content.results()
+    ratings = graded.by_rater() if layout == "tidy" and graded.rated_twice else {}
+    unrated = [None] * (len(found.responses) - len(graded.results.responses))
+    ratings = {rater: [*given, *unrated] for rater, given in ratings.items()}
+    explanations = graded.explanations
     # File and snapshot appear together: the transaction ends only after the file has taken its place.
     with ExitStack() as later, replacing(path) as scratch:
-        notes = tables.export(found, scratch, layout, **options)
+        notes = tables.export(
+            found,
+            scratch,
+            layout,
+            german_excel=german_excel,
+            language=language,
+            explanations=explanations,
+            ratings=ratings,
+        )
         later.enter_context(project.store.transaction())
-        snapshot = _freeze(project, gathered, sent, layout, len(moved))
+        snapshot = _record_snapshot(project, graded, sent, layout, len(moved))
     return Receipt(snapshot, [*notes, *further_notes], moved)
 
 
-def _freeze(project: Project, gathered: Gathered, sent: Mapping[int, Outcome], layout: str, moved: int) -> int:
+def _record_snapshot(
+    project: Project, graded: GradedResponses, sent: Mapping[int, LearnerOutcome], layout: str, moved: int
+) -> int:
     """Record an export to the learners in `sent`, and return the snapshot's id."""
-    store, suggestions_shown = project.store, layout_named(layout).suggestions
-    # One statement for all responses with the same grade is several times quicker than one for each.
+    suggestions_shown = layout_named(layout).suggestions
     responses = defaultdict(list)
-    for row, grade in zip(chain(*(sheet.rows for sheet in gathered.sheets)), chain(*gathered.grades), strict=True):
+    for row, grade in zip(chain(*(sheet.rows for sheet in graded.sheets)), chain(*graded.grades), strict=True):
         if row.person in sent:
             written = _UNGRADED if grade.suggested and not suggestions_shown else grade
             responses[written.value, written.source, written.rater, written.suggested].append(row.id)
-    with store.transaction():
-        snapshot = store.write(
-            "INSERT INTO snapshots (time, layout, moved, per_destination) VALUES (?, ?, ?, 1)", now(), layout, moved
-        )
-        # Selected from the responses and people, since a learner may have been erased while the file was written.
-        store.write_many(
-            """INSERT INTO sent_grades (response, snapshot, grade, source, rater, suggested)
-               SELECT id, ?, ?, ?, ?, ? FROM responses WHERE id IN (SELECT value FROM json_each(?))""",
-            ((snapshot, *grade, json.dumps(ids)) for grade, ids in responses.items()),
-        )
-        store.write_many(
-            """INSERT INTO sent_totals (person, snapshot, points, level, provisional)
-               SELECT id, ?, ?, ?, ? FROM people WHERE id = ?""",
-            ((snapshot, *outcome, person) for person, outcome in sent.items()),
-        )
-    return snapshot
+    return snapshots.write(project.store, layout, moved, responses, sent)
 
 
-def _notes(project: Project, layout: str, sent: Mapping[int, Outcome]) -> Iterator[Message]:
-    """What only the project knows about an export to these learners."""
+def _notes(project: Project, layout: str, sent: Mapping[int, LearnerOutcome]) -> Iterator[Message]:
+    """Yield the warnings about an export to these learners that the file's writer cannot know of."""
     if about_missing := missing.note(project):
         yield about_missing
     if layout == "moodle":
-        if stale := sorted(snapshots.latest_sent(project, layout).keys() - sent.keys()):
+        if stale := sorted(snapshots.latest_by_learner(project.store, layout).keys() - sent.keys()):
             yield Message(
                 "These people are not in this file, so Moodle keeps the total of an earlier one: {names}.",
-                names=quoted(project.people[person].id for person in stale),
+                names=quoted(project.people[learner].id for learner in stale),
             )
         yield about_totals(project)
     elif uneven := _about_uneven_totals(project):
@@ -162,7 +151,7 @@ def _notes(project: Project, layout: str, sent: Mapping[int, Outcome]) -> Iterat
 
 
 def about_totals(project: Project) -> Message:
-    """A platform's own total may count more items, and an upload must not replace it unawares."""
+    """Say what the totals cover. A platform's own may count more items, and must not be replaced unawares."""
     most = _about_uneven_totals(project) or Message(
         "The items graded here give at most {n} points.", n=cuts.total_range(project.included).most
     )
@@ -174,7 +163,7 @@ def about_totals(project: Project) -> Message:
 
 
 def _about_uneven_totals(project: Project) -> Message | None:
-    """Lists and random questions need not be worth the same."""
+    """Say so if learners can reach different totals, as lists and random questions need not be worth the same."""
     sheets = project.included
     possible = cuts.possible_totals(sheets, [sheet.scale.highest for sheet in sheets], but=missing.lacking(project))
     if len(set(possible.tolist())) < 2:

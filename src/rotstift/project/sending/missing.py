@@ -1,4 +1,4 @@
-"""Who has no row for items that others like them have."""
+"""Missing rows: the items that a learner has no response to, though learners with the same items otherwise do."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from rotstift.tables.writing.missing_rows import find_missing, who_lacks
 
 
 def lacking(project: Project) -> dict[int, list[Sheet]]:
-    """By a learner's number, the items that they lack and that would count in their total."""
+    """Return the items that each learner lacks and that would count in their total, by the learner's number."""
     with project.lock:
         return _find(project)
 
@@ -23,24 +23,30 @@ def _find(project: Project) -> dict[int, list[Sheet]]:
     answered = np.zeros((max(project.people, default=0) + 1, len(sheets)), dtype=bool)
     for at, sheet in enumerate(sheets):
         answered[sheet.merged.row_people, at] = True
-    people = np.flatnonzero(answered[:, [sheet.item.included for sheet in sheets]].any(axis=1))
-    answered = answered[people]
+    learners = np.flatnonzero(answered[:, [sheet.item.included for sheet in sheets]].any(axis=1))
+    answered = answered[learners]
     if len(set(answered.sum(axis=1).tolist())) < 2:
         return {}
-    rows = list(map(bytes, answered))
-    sets = {row: frozenset(np.flatnonzero(np.frombuffer(row, dtype=bool)).tolist()) for row in set(rows)}
-    found = find_missing(dict(zip(people.tolist(), map(sets.__getitem__, rows), strict=True)))
+    # Few learners differ in their items, so each distinct set is made once.
+    patterns = list(map(bytes, answered))
+    item_sets = {
+        pattern: frozenset(np.flatnonzero(np.frombuffer(pattern, dtype=bool)).tolist()) for pattern in set(patterns)
+    }
+    found = find_missing(
+        {learner: item_sets[pattern] for learner, pattern in zip(learners.tolist(), patterns, strict=True)}
+    )
     counts = [sheet.item.included and sheet.item.weight > 0 for sheet in sheets]
-    counting = {person: [sheets[at] for at in own if counts[at]] for person, own in found.items()}
-    return {person: own for person, own in counting.items() if own}
+    counting = {learner: [sheets[at] for at in own if counts[at]] for learner, own in found.items()}
+    return {learner: own for learner, own in counting.items() if own}
 
 
 def by_ids(project: Project) -> dict[str, list[str]]:
-    return {project.people[person].id: [s.item.id for s in own] for person, own in lacking(project).items()}
+    """Return what `lacking` does, with the ids of learners and items."""
+    return {project.people[learner].id: [sheet.item.id for sheet in own] for learner, own in lacking(project).items()}
 
 
 def note(project: Project) -> Message | None:
-    """What an export made of the rows that are missing, or what the owner can say about them."""
+    """Say what an export made of the missing rows, or how the owner can settle them."""
     if not (found := by_ids(project)):
         return None
     if project.settings.missing == Missing.BLANK:

@@ -1,4 +1,4 @@
-"""Only one program at a time may grade in a project."""
+"""The lock that lets only one program at a time grade in a project."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,7 +11,7 @@ from rotstift.errors import ProjectError
 
 @contextmanager
 def claim(path: Path) -> Iterator[None]:
-    """The system releases the lock when its process ends, so a crash leaves nothing to clean up."""
+    """Hold a project's lock for the block. The system releases it when its process ends, even in a crash."""
     path = path.resolve()
     marker = path.with_name(f".{path.name}.lock")
     lock = FileLock(marker, blocking=False, thread_local=False)

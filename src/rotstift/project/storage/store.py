@@ -3,6 +3,7 @@
 import copy
 import hashlib
 import sqlite3
+import stat
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
@@ -27,26 +28,30 @@ _PRAGMAS = """
     PRAGMA secure_delete = ON; PRAGMA trusted_schema = OFF; PRAGMA temp_store = MEMORY;
     CREATE TEMP TABLE withdrawn_vectors (item, model, text, vector);
 """
-_ORIGIN = """SELECT value FROM settings WHERE name = 'origin' AND value != '""' """
+_ORIGIN_QUERY = """SELECT value FROM settings WHERE name = 'origin' AND value != '""' """
+_BUSY_TIMEOUT_SECONDS = 10
+_FINGERPRINT_DIGITS = 32
 
 
 def now() -> str:
+    """Return the time in UTC, in the form in which it is stored."""
     return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
 def fingerprint(*texts: str) -> str:
-    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:32]
+    """Return a short hash of the texts."""
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:_FINGERPRINT_DIGITS]
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:
-    return sqlite3.connect(path, isolation_level=None, check_same_thread=False, timeout=10)
+    return sqlite3.connect(path, isolation_level=None, check_same_thread=False, timeout=_BUSY_TIMEOUT_SECONDS)
 
 
 class Store:
-    """One connection, shared between threads under `lock`."""
+    """An open project file. Its one connection is shared between threads under `lock`."""
 
     def __init__(self, path: Path, *, new: bool = False) -> None:
-        """A file of an earlier format needs `upgrade` or `upgrade_in_memory` next."""
+        """Open or make the file. One of an earlier format needs `upgrade` or `upgrade_in_memory` next."""
         self.path = path
         self.lock = threading.RLock()
         self._in_memory = False
@@ -54,7 +59,7 @@ class Store:
             raise ProjectError("There is no project {file}. Check the name and the folder.", file=path)
         if not new and not is_database(path):
             raise self._not_a_project()
-        with self._explained():
+        with self._explaining_errors():
             self._connection = _connect(path)
             try:
                 self._prepare(new)
@@ -105,11 +110,13 @@ class Store:
 
     def _back_up(self) -> Path:
         path = self.path.resolve()
-        names = (f"{path.name}.backup-{self._version}{f'-{number}' * (number > 1)}" for number in count(1))
-        backup = next(free for free in map(path.with_name, names) if not free.exists())
+        backup = first = path.with_name(f"{path.name}.backup-{self._version}")
+        numbers = count(2)
+        while backup.exists():
+            backup = first.with_name(f"{first.name}-{next(numbers)}")
         try:
             with replacing(backup) as scratch:
-                scratch.touch(path.stat().st_mode | 0o600)  # as private as the project
+                scratch.touch(path.stat().st_mode | stat.S_IRUSR | stat.S_IWUSR)  # as private as the project
                 self.copy_to(scratch)
         except (OutputError, ProjectError) as error:
             raise ProjectError(
@@ -118,15 +125,15 @@ class Store:
         return backup
 
     def _migrate(self) -> None:
-        with self._explained():
+        with self._explaining_errors():
             self._connection.executescript(
                 f"BEGIN IMMEDIATE; {''.join(MIGRATIONS[self._version :])}"
                 f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {len(MIGRATIONS)}; COMMIT;"
             )
 
     def backups(self) -> list[Path]:
-        """Those beside the file: under its name, or from before it was renamed."""
-        path, origin = self.path.resolve(), self.value(_ORIGIN)
+        """Return the backups beside the file: those under its name, and those from before it was renamed."""
+        path, origin = self.path.resolve(), self.value(_ORIGIN_QUERY)
         found = (file for file in path.parent.glob("*.backup-*") if file.resolve() != path)
         return [file for file in found if file.name.startswith(f"{path.name}.backup-") or _has_origin(file, origin)]
 
@@ -139,8 +146,8 @@ class Store:
             return
         with self.transaction():
             self._connection.execute("REINDEX decisions")
-            if (finding := self.value("PRAGMA integrity_check(1)")) != "ok":
-                raise self._damaged(finding.splitlines()[-1])
+            if (problem := self.value("PRAGMA integrity_check(1)")) != "ok":
+                raise self._damaged(problem.splitlines()[-1])
 
     def _damaged(self, cause: object) -> ProjectError:
         return ProjectError(
@@ -154,7 +161,8 @@ class Store:
         return ProjectError("{file} is not a Rotstift project. Choose a file ending in .rotstift.", file=self.path)
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _explaining_errors(self) -> Iterator[None]:
+        """Hold the lock for the block, and turn SQLite's errors into ones that tell the user what to do."""
         try:
             with self.lock:
                 yield
@@ -175,16 +183,16 @@ class Store:
             raise self._damaged(error) from error
 
     def transaction(self) -> AbstractContextManager[None]:
-        """All of the block or none of it. Inside another transaction, it is part of that one."""
+        """Commit all that the block writes, or none of it. Inside another transaction, it is part of that one."""
         return self._within("BEGIN IMMEDIATE")
 
     def reading(self) -> AbstractContextManager[None]:
-        """The block sees one state of the file, whatever another program writes."""
+        """Let the block see one state of the file, whatever another program writes."""
         return self._within("BEGIN")
 
     @contextmanager
     def _within(self, begin: str) -> Iterator[None]:
-        with self._explained():
+        with self._explaining_errors():
             if self._connection.in_transaction:
                 yield
                 return
@@ -197,17 +205,17 @@ class Store:
                 raise
 
     def rows(self, query: str, *parameters: object) -> list[Any]:
-        with self._explained():
+        with self._explaining_errors():
             return self._connection.execute(query, parameters).fetchall()
 
     def value(self, query: str, *parameters: object) -> Any:
-        """The first cell of the result, or None."""
+        """Return the first cell of the result, or None."""
         rows = self.rows(query, *parameters)
         return rows[0][0] if rows else None
 
     def write(self, statement: str, *parameters: object) -> int:
         """Run one statement, and return the id of the row that it inserted."""
-        with self._explained():
+        with self._explaining_errors():
             return self._connection.execute(statement, parameters).lastrowid or 0
 
     def write_many(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
@@ -215,20 +223,20 @@ class Store:
             self._connection.executemany(statement, rows)
 
     def copy_in_memory(self) -> "Store":
-        """A copy to edit, of which nothing reaches the disk until `copy_to`."""
+        """Return a copy to edit, of which nothing reaches the disk until `copy_to`."""
         copied = copy.copy(self)
         copied.lock, copied._connection = threading.RLock(), self._connect_to_copy()
         return copied
 
     def _connect_to_copy(self) -> sqlite3.Connection:
         connection = _connect(":memory:")
-        with self._explained():
+        with self._explaining_errors():
             self._connection.backup(connection)
         connection.executescript(_PRAGMAS)
         return connection
 
     def copy_to(self, path: Path) -> None:
-        with self._explained(), closing(sqlite3.connect(path)) as file:
+        with self._explaining_errors(), closing(sqlite3.connect(path)) as file:
             self._connection.backup(file)
 
     def close(self) -> None:
@@ -243,6 +251,7 @@ class Store:
 
 
 def _has_origin(path: Path, origin: str | None) -> bool:
+    """Whether the file is a readable project with this origin, which a project shares with its backups."""
     with suppress(ProjectError, OSError), Store(path) as store:
-        return origin is not None and store.value(_ORIGIN) == origin
+        return origin is not None and store.value(_ORIGIN_QUERY) == origin
     return False

@@ -1,4 +1,4 @@
-"""Every response to an included item with its grade, person by person."""
+"""Every response to an included item with its grade, learner by learner."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -16,35 +16,39 @@ from rotstift.records import Explanation, Response, Results
 Value = TypeVar("Value")
 
 
-class Gathered:
-    """The grades as they are now. The project must be prepared, and is locked only while they are taken."""
+class GradedResponses:
+    """A project's responses and grades at one moment. It must be prepared, and is locked only while they are taken."""
 
     def __init__(self, project: Project, language: str = "en") -> None:
         with project.lock:
-            names = project.raters.names(language)
-            self.sheets, self._people = project.included, project.people
-            self.grades = [list(sheet.grades.of_rows(sheet.rows, names)) for sheet in self.sheets]
-            self.ratings = {s: {at: ratings(s, s.answers[at]) for at in s.histories} for s in self.sheets}
-            self._names = names
+            self.sheets, self._learners = project.included, project.people
+            self._names = project.raters.names(language)
             self._inferences = [sheet.inference for sheet in self.sheets]
-        people = np.concatenate([[], *(sheet.merged.row_people for sheet in self.sheets)])
-        self._order: list[int] = np.argsort(people, kind="stable").tolist()
+            self.grades = [list(sheet.grades.of_rows(sheet.rows, self._names)) for sheet in self.sheets]
+            self.ratings = {
+                sheet: {index: ratings(sheet, sheet.answers[index]) for index in sheet.histories}
+                for sheet in self.sheets
+            }
+        learners = np.concatenate([[], *(sheet.merged.row_people for sheet in self.sheets)])
+        self._order: list[int] = np.argsort(learners, kind="stable").tolist()
 
-    def by_person(self, by_sheet: Sequence[Sequence[Value]]) -> list[Value]:
+    def by_learner(self, by_sheet: Sequence[Sequence[Value]]) -> list[Value]:
         """Bring a value for each row of each sheet into the order of the results."""
         values = [value for sheet in by_sheet for value in sheet]
         return [values[at] for at in self._order]
 
     def spread(self, by_answer: Mapping[Sheet, Mapping[int, float | None]]) -> list[float | None]:
         """Give each response the value of its answer's index, if that has one."""
-        return self.by_person([list(map(by_answer[s].get, s.merged.row_answers.tolist())) for s in self.sheets])
+        return self.by_learner(
+            [list(map(by_answer[sheet].get, sheet.merged.row_answers.tolist())) for sheet in self.sheets]
+        )
 
     @property
     def rated_twice(self) -> bool:
         return any(len(given) > 1 for answers in self.ratings.values() for given in answers.values())
 
     def by_rater(self) -> dict[str, list[float | None]]:
-        """Each rater's independent rating of each response, by the rater's name."""
+        """Return each rater's independent rating of each response, by the rater's name."""
         given: dict[str, dict[Sheet, dict[int, float | None]]] = defaultdict(lambda: defaultdict(dict))
         for sheet, answers in self.ratings.items():
             for at, decisions in answers.items():
@@ -54,19 +58,19 @@ class Gathered:
 
     @cached_property
     def results(self) -> Results:
-        """The responses that are on record, with their grades. Levels are the exports' concern."""
-        people, responses = self._people, []
+        """The responses that are on record, with their grades, and without course levels."""
+        learners, responses = self._learners, []
         for sheet in self.sheets:
             item, prompts, texts = sheet.item.id, (sheet.item.question, sheet.item.stimulus), sheet.texts
             responses.append(
-                [Response(people[row.person].id, item, texts[row.text], *prompts, row.gold) for row in sheet.rows]
+                [Response(learners[row.person].id, item, texts[row.text], *prompts, row.gold) for row in sheet.rows]
             )
         items = [replace(sheet.item, scale=sheet.scale, language=sheet.language) for sheet in self.sheets]
-        return Results(list(people.values()), items, self.by_person(responses), self.by_person(self.grades))
+        return Results(list(learners.values()), items, self.by_learner(responses), self.by_learner(self.grades))
 
     @cached_property
     def explanations(self) -> dict[int, Explanation]:
         """The reasons for the machine's grades, by the index of the response."""
         pairs = zip(self.sheets, self._inferences, strict=True)
-        found = self.by_person([[inference.explain(row.text) for row in sheet.rows] for sheet, inference in pairs])
+        found = self.by_learner([[inference.explain(row.text) for row in sheet.rows] for sheet, inference in pairs])
         return {index: explanation for index, explanation in enumerate(found) if explanation}
