@@ -7,7 +7,7 @@ from sittings import answer, demo_project, grades, places
 from rotstift.errors import ProjectError
 from rotstift.project import Project, appeals, audits, double_rating, privacy, transfer
 from rotstift.project.storage import store
-from rotstift.project.storage.file_lock import claim
+from rotstift.project.storage.file_lock import holding_lock
 from rotstift.records import Grade, Source
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -96,6 +96,6 @@ def test_backup_is_as_private_as_the_project_and_is_found_after_renaming(tmp_pat
 @pytest.mark.parametrize("shared", [False, True])
 def test_project_that_another_program_has_open_is_not_migrated(tmp_path, shared):
     path = sample(1, tmp_path)
-    with claim(path), pytest.raises(ProjectError, match="open in another"):
+    with holding_lock(path), pytest.raises(ProjectError, match="open in another"):
         Project(path, shared=shared)
     assert [(file, file.read_bytes()) for file in tmp_path.iterdir()] == [(path, (SAMPLES / path.name).read_bytes())]

@@ -109,12 +109,12 @@ def test_package_names_no_one_and_merging_loses_and_doubles_nothing(create, tmp_
         package.decide(answer(package, "Ulm"), 1, rater=rater)
         package.decide(answer(package, "Bonn"), 0, rater=rater, act=Act.SETTLE)
         project.decide(answer(project, "Bonn"), 0.5)
-        assert transfer.merge(project, path) == transfer.Merged(3, 0, 0)
+        assert transfer.merge(project, path) == transfer.MergeCounts(3, 0, 0)
         package.undo(rater)
         package.undo(rater)
         package.decide(answer(package, "Bonn"), 0, rater=rater, act=Act.SETTLE)
-    assert transfer.merge(project, path) == transfer.Merged(3, 3, 0)
-    assert transfer.merge(project, path) == transfer.Merged(0, 6, 0)
+    assert transfer.merge(project, path) == transfer.MergeCounts(3, 3, 0)
+    assert transfer.merge(project, path) == transfer.MergeCounts(0, 6, 0)
 
     found = grades(project)
     assert found["id-771", "place"] == Grade(1, Source.RATER, rater="B", comment="Gut.")
@@ -136,7 +136,7 @@ def test_earlier_project_seeds_the_same_question(create):
     project = create(sitting(("a", "7", "in Köln"), ("b", "7", "Bonn"), items=[replace(PLACE, id="7")]))
     project.decide(answer(project, "Bonn", "7"), 0.5)
 
-    assert transfer.seed(project, earlier.path) == transfer.Merged(added=1, known=1, unmatched=1)
+    assert transfer.seed(project, earlier.path) == transfer.MergeCounts(added=1, known=1, unmatched=1)
     assert [(g.value, g.rater) for g in grades(project).values()] == [(1, "Owner (Spring)"), (0.5, "Owner")]
 
 

@@ -61,7 +61,7 @@ class Levels:
         """Return the standing of each of these learners who has a response that counts."""
         numbering = {learner: at for at, learner in enumerate(self.people)}
         found = {learner: numbering[learner] for learner in learners if learner in numbering}
-        columns = (self.points, self.ungraded, self.placement.levels, self.placement.risks, self.missing)
+        columns = (self.points, self.ungraded, self.placement.bands, self.placement.risks, self.missing)
         rows = zip(*(column[list(found.values())].tolist() for column in columns), strict=True)
         return dict(zip(found, map(Standing._make, rows), strict=True))
 

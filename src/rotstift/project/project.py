@@ -25,7 +25,9 @@ from rotstift.project.settings import Settings
 from rotstift.project.storage import audit_log, decision_log
 from rotstift.project.storage import items as item_table
 from rotstift.project.storage.caches import forget_scores
-from rotstift.project.storage.file_lock import claim
+from rotstift.project.storage.file_lock import holding_lock
+from rotstift.project.storage.imports import last_reading
+from rotstift.project.storage.learners import read_learners
 from rotstift.project.storage.settings import read_rubrics, read_settings, write_settings
 from rotstift.project.storage.store import Store, now
 from rotstift.records import Item, Person, Progress
@@ -46,7 +48,7 @@ class Project:
             self.store = store = stack.enter_context(Store(self.path))
             if not shared or (upgrade and store.outdated):
                 with ExitStack() as briefly:
-                    (briefly if shared else stack).enter_context(claim(self.path))
+                    (briefly if shared else stack).enter_context(holding_lock(self.path))
                     store.check()
                     if upgrade:
                         store.upgrade()
@@ -101,7 +103,7 @@ class Project:
         known = {} if responses else {number: sheet.merged for number, sheet in self.sheets.items()}
         with self.store.reading():
             if responses:
-                self._data_version, self.people = self.store.data_version, importing.read_people(self.store)
+                self._data_version, self.people = self.store.data_version, read_learners(self.store)
             settings, audits = read_settings(self.store), audit_log.read(self.store, self.audits)
             state = ProjectState(settings, read_rubrics(self.store), [audit for audit in audits if audit.failed])
             sheets = {
@@ -225,7 +227,7 @@ class Project:
 
     def last_reading(self) -> dict[str, Any]:
         """Return the options by which the latest import was read. A later export needs the same."""
-        return importing.last_reading(self.store)
+        return last_reading(self.store)
 
     def configure(self, *, owner: str | None = None, **changes: Any) -> None:
         """Change fields of `Settings` and the owner's name, all or none. Decisions stay, but may need another look."""

@@ -15,7 +15,7 @@ from rotstift.project.levels import Levels, place_learners
 from rotstift.project.project import Project
 from rotstift.project.queues import Queue
 from rotstift.stats.arrays import Floats, Indices
-from rotstift.stats.placement import levels as bands_reached
+from rotstift.stats.placement import bands_reached
 
 
 @dataclass(frozen=True, slots=True)

@@ -93,7 +93,7 @@ class PlacementRound:
         self.misplaced = 0.0  # the learners expected to be on the wrong level when this round began
 
     def waiting(self, held: Collection[Answer] = ()) -> list[Answer]:
-        """Return what is left of this round, or else the next. Answers on others' screens are `held`; they come last."""
+        """Return what is left of this round, or else the next. Answers on others' screens are `held`, and last."""
         project, sheet = self._project, self._sheet
         theirs = project.open_to(self._rater)
         verdicts = {}

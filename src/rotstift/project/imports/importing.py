@@ -68,9 +68,6 @@ class Changes:
         )
 
 
-read_people = read_learners
-
-
 def preview(store: Store, sitting: Sitting) -> Changes:
     """Return what `add` would change."""
     contents = _read_contents(store)

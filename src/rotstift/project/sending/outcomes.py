@@ -14,7 +14,7 @@ def current_outcomes(project: Project) -> dict[int, LearnerOutcome]:
     """Return the outcome of each learner who has a response that counts, by their number."""
     levels, band_names = place_learners(project), project.settings.levels or ("",)
     provisional = open_checks(project).provisional
-    columns = levels.placed.tolist(), levels.points.tolist(), levels.placement.levels.tolist()
+    columns = levels.placed.tolist(), levels.points.tolist(), levels.placement.bands.tolist()
     return {
         learner: LearnerOutcome(points, band_names[band], learner in provisional) if placed else LearnerOutcome()
         for learner, placed, points, band in zip(levels.people, *columns, strict=True)

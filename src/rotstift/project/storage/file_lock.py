@@ -10,7 +10,7 @@ from rotstift.errors import ProjectError
 
 
 @contextmanager
-def claim(path: Path) -> Iterator[None]:
+def holding_lock(path: Path) -> Iterator[None]:
     """Hold a project's lock for the block. The system releases it when its process ends, even in a crash."""
     path = path.resolve()
     marker = path.with_name(f".{path.name}.lock")
