@@ -40,7 +40,7 @@ States = Mapping[Words, np.ndarray]
 FOLDS = 4
 LONGEST = 20
 EVERYDAY_SENTENCES, LEARNER_SENTENCES = 6000, 2500
-# How often an epoch draws an example of these kinds; once for the others.
+# How often an epoch draws an example of these origins; once for the others.
 WEIGHTS = {"written": 3.0, "reversed": 0.5, "corrected": 0.4}
 ABOUT = (
     "Written by scripts/fit_grammar.py. It reads the word vectors of layer 9 of deepset/gbert-base.",
@@ -74,18 +74,19 @@ def corpus_examples(data: Path) -> list[Example]:
 
 
 def with_reversals(examples: Sequence[Example]) -> list[Example]:
-    """A correct change can be read backwards, and so can a learner's error: then it ends in a correct sentence."""
+    """Add the examples read backwards: correct changes, and learners' errors, which then end in a correct sentence."""
     forward = [Example(*as_sentences(*example[:2]), *example[2:]) for example in examples]
     forward = [example for example in forward if example.stimulus != example.changed]
     backward = [
         Example(changed, stimulus, FINE, "reversed" if label == FINE else "corrected")
-        for stimulus, changed, label, kind in forward
-        if label == FINE or kind.startswith("learner")
+        for stimulus, changed, label, origin in forward
+        if label == FINE or origin.startswith("learner")
     ]
     return forward + backward
 
 
 def read_states(examples: Sequence[Example], cache: Path | None) -> States:
+    """Return the word vectors of each sentence, from the cache file where it has them."""
     states = {}
     if cache and cache.exists():
         with np.load(cache) as stored:
@@ -104,30 +105,32 @@ def read_states(examples: Sequence[Example], cache: Path | None) -> States:
 
 
 def cross_validated(examples: Sequence[Example], table: Table, weights: np.ndarray, states: States) -> np.ndarray:
-    """Uncalibrated log-odds, by the product's own code. The changes of one sentence share a fold."""
-    origins = [e.changed if e.kind in ("reversed", "corrected") else e.stimulus for e in examples]
-    folds = np.array([zlib.crc32(" ".join(words).encode()) % FOLDS for words in origins])
-    odds = np.zeros((len(examples), 2))
+    """Return uncalibrated log-odds, by the product's own code. The changes of one sentence share a fold."""
+    sentences = [
+        example.changed if example.origin in ("reversed", "corrected") else example.stimulus for example in examples
+    ]
+    folds = np.array([zlib.crc32(" ".join(words).encode()) % FOLDS for words in sentences])
+    log_odds = np.zeros((len(examples), 2))
     for fold in range(FOLDS):
         probe = parse_probe(as_json(train(table, weights * (folds != fold)), ABOUT))
         for index in np.flatnonzero((folds == fold) & (weights >= 1)):
             pair = examples[index][:2]
             both = [states[words].astype(np.float32) for words in pair]
-            odds[index] = probe.log_odds(read_change(*pair, *both), *both)
-    return odds
+            log_odds[index] = probe.log_odds(read_change(*pair, *both), *both)
+    return log_odds
 
 
-def calibrate(odds: np.ndarray, labels: np.ndarray, kinds: np.ndarray) -> np.ndarray:
-    """To even prior odds, on the written changes, whose labels are the cleanest."""
+def calibrate(log_odds: np.ndarray, labels: np.ndarray, origins: np.ndarray) -> np.ndarray:
+    """Fit lines that calibrate to even prior odds, on the written changes, whose labels are the cleanest."""
     lines = []
-    for column, fault in enumerate((UNGRAMMATICAL, SENSELESS)):
-        asked = np.isin(labels, (FINE, fault)) & (kinds == "written")
-        fine, evidence = labels[asked] == FINE, odds[asked, column, None]
+    for column, error in enumerate((UNGRAMMATICAL, SENSELESS)):
+        asked = np.isin(labels, (FINE, error)) & (origins == "written")
+        fine, evidence = labels[asked] == FINE, log_odds[asked, column, None]
         line = LogisticRegression(class_weight="balanced").fit(evidence, fine)
         lines.append([line.coef_[0, 0], line.intercept_[0]])
         passed = line.predict(evidence)
         print(
-            f"written, fine against {fault}: AUC {roc_auc_score(fine, evidence):.3f}, "
+            f"written, fine against {error}: AUC {roc_auc_score(fine, evidence):.3f}, "
             f"caught {1 - passed[~fine].mean():.3f}, passed {passed[fine].mean():.3f}"
         )
     return np.array(lines)
@@ -136,14 +139,19 @@ def calibrate(odds: np.ndarray, labels: np.ndarray, kinds: np.ndarray) -> np.nda
 def fit(examples: Sequence[Example], cache: Path | None) -> str:
     states = read_states(examples, cache)
     table = tabulate(examples, states)
-    labels, kinds = np.array([e.label for e in examples]), np.array([e.kind for e in examples])
-    weights = np.array([WEIGHTS.get(kind, 1.0) for kind in kinds])
-    odds = cross_validated(examples, table, weights, states)
-    calibration = calibrate(odds, labels, kinds)
-    right = (odds * calibration[:, 0] + calibration[:, 1] > 0).all(axis=1) == (labels == FINE)
-    for kind, label in sorted({(e.kind, e.label) for e in examples if WEIGHTS.get(e.kind, 1) >= 1}):
-        own = right[(kinds == kind) & (labels == label)]
-        print(f"{kind:18} {label:14} {len(own):5} changes, {own.mean():.3f} judged as labelled")
+    labels, origins = (
+        np.array([example.label for example in examples]),
+        np.array([example.origin for example in examples]),
+    )
+    weights = np.array([WEIGHTS.get(origin, 1.0) for origin in origins])
+    log_odds = cross_validated(examples, table, weights, states)
+    calibration = calibrate(log_odds, labels, origins)
+    right = (log_odds * calibration[:, 0] + calibration[:, 1] > 0).all(axis=1) == (labels == FINE)
+    for origin, label in sorted(
+        {(example.origin, example.label) for example in examples if WEIGHTS.get(example.origin, 1) >= 1}
+    ):
+        own = right[(origins == origin) & (labels == label)]
+        print(f"{origin:18} {label:14} {len(own):5} changes, {own.mean():.3f} judged as labelled")
     return as_json(train(table, weights) | {"calibration": calibration}, ABOUT)
 
 

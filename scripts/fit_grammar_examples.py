@@ -14,7 +14,8 @@ from rapidfuzz.distance import Levenshtein
 from rotstift.language import get_language
 
 Words = tuple[str, ...]
-# WRONG is either of the two faults: a real-word slip may break the grammar or only the sense.
+GERMAN = get_language("de")
+# WRONG is either of the two errors: a real-word slip may break the grammar or only the sense.
 FINE, UNGRAMMATICAL, SENSELESS, WRONG = "fine", "ungrammatical", "senseless", "wrong"
 _MARKS = {"+": FINE, "-": UNGRAMMATICAL, "?": SENSELESS}
 _OPEN_CLASSES = ("NN", "NE", "ADJ", "ADV", "CARD", "FM")
@@ -22,10 +23,12 @@ WRITTEN_CHANGES = Path(__file__).parent / "data" / "grammar_changes_de.txt"
 
 
 class Example(NamedTuple):
+    """A correct sentence, its changed form and the label of that. `origin` names the corpus or rule that made it."""
+
     stimulus: Words
     changed: Words
     label: str
-    kind: str
+    origin: str
 
 
 def tokens(sentence: str) -> Words:
@@ -38,7 +41,7 @@ def read_rows(path: Path) -> list[dict[str, str]]:
 
 
 def is_plain(words: Words, longest: int) -> bool:
-    """One sentence, without quotation marks, brackets or figures."""
+    """Tell whether this is one sentence, without quotation marks, brackets or figures."""
     inner = all(word.isalpha() or word == "," for word in words[:-1])
     return 5 <= len(words) <= longest and inner and words[-1] in ".?!"
 
@@ -65,7 +68,7 @@ def _apply(stimulus: Words, change: str) -> Words:
 
 
 def learner_errors(source: Words, target: Words, tags: dict[str, str]) -> Iterator[Example]:
-    """The corrected sentence with one of the learner's errors put back."""
+    """Yield the corrected sentence with each one of the learner's errors put back."""
     opcodes = difflib.SequenceMatcher(None, target, source, autojunk=False).get_opcodes()
     edits = [(start, end, source[a:b]) for tag, start, end, a, b in opcodes if tag != "equal"]
     edits = [edit for edit in edits if any(map(str.isalpha, target[edit[0] : edit[1]] + edit[2]))]
@@ -86,10 +89,10 @@ def _is_move(target: Words, first: tuple[int, int, Words], second: tuple[int, in
 
 
 def _error_label(old: Words, new: Words, tags: dict[str, str]) -> str | None:
-    """None for spelling, and for corrections that may be a matter of style."""
+    """Return an error's label; None for spelling, and for corrections that may be a matter of style."""
     if max(len(old), len(new)) > 3 or "".join(old).casefold() == "".join(new).casefold():
         return None
-    if not all(word.isalpha() and (word in tags or get_language("de").is_word(word)) for word in old + new):
+    if not all(word.isalpha() and (word in tags or GERMAN.is_word(word)) for word in old + new):
         return None
     if len(old) == len(new) and all(_same_word(*pair) for pair in zip(old, new, strict=True)):
         return UNGRAMMATICAL
@@ -103,13 +106,11 @@ def _error_label(old: Words, new: Words, tags: dict[str, str]) -> str | None:
 
 
 def _same_word(old: str, new: str) -> bool:
-    return old.lower() != new.lower() and bool(
-        set(get_language("de").lemmas(old)) & set(get_language("de").lemmas(new))
-    )
+    return old.lower() != new.lower() and bool(set(GERMAN.lemmas(old)) & set(GERMAN.lemmas(new)))
 
 
 def natural_variants(sentences: list[Words]) -> Iterator[Example]:
-    """Correct sentences that happen to differ in one place."""
+    """Yield pairs of correct sentences that happen to differ in one place."""
     frames = defaultdict(list)
     for words in sentences:
         for start in range(len(words)):

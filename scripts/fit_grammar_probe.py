@@ -74,7 +74,7 @@ class Network(nn.Module):
 
 
 def train(table: Table, weights: np.ndarray) -> dict[str, np.ndarray]:
-    """The matrices of a `Probe`. An example's weight is how often an epoch draws it, on average."""
+    """Return the matrices of a `Probe`. An example's weight is how often an epoch draws it, on average."""
     torch.manual_seed(0)
     random = np.random.default_rng(0)
     counts = (np.floor(weights + random.random(len(weights))).astype(int) for _ in range(EPOCHS))
@@ -84,9 +84,9 @@ def train(table: Table, weights: np.ndarray) -> dict[str, np.ndarray]:
     optimiser = torch.optim.AdamW(network.parameters(), RATE, weight_decay=DECAY)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, RATE, total_steps=len(batches), pct_start=0.1)
     for batch in batches:
-        chances = network(table, batch).log_softmax(1).masked_fill(~table.allowed[batch], -1e9)
+        log_probabilities = network(table, batch).log_softmax(1).masked_fill(~table.allowed[batch], -1e9)
         optimiser.zero_grad()
-        (-chances.logsumexp(1).mean()).backward()
+        (-log_probabilities.logsumexp(1).mean()).backward()
         optimiser.step()
         schedule.step()
     fitted = {name.removesuffix(".weight"): value.numpy() for name, value in network.state_dict().items()}
@@ -113,7 +113,7 @@ def rounded(matrix: np.ndarray) -> np.ndarray:
 
 
 def as_json(matrices: Mapping[str, np.ndarray], about: Sequence[str]) -> str:
-    """One line for each row of a matrix."""
+    """Write the matrices as JSON, with one line for each row."""
     parts = []
     for name, matrix in matrices.items():
         values, unit = _whole_numbers(matrix)

@@ -5,12 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import torch
-from fit_grammar_examples import FINE, SENSELESS, UNGRAMMATICAL, WRONG, Example
+from fit_grammar_examples import FINE, GERMAN, SENSELESS, UNGRAMMATICAL, WRONG, Example
 from fit_grammar_variants import Forms, apply, shape
 from spacy.tokens import Doc, Token
 from transformers import AutoModelForMaskedLM, AutoTokenizer, PreTrainedTokenizerBase
 
-from rotstift.language import get_language
 from rotstift.models import model_folder
 from rotstift.models.catalogue import TRAINING_MODEL
 
@@ -32,26 +31,28 @@ def replace_words(docs: Sequence[Doc], forms: Forms) -> Iterator[Example]:
     drawn = (random.choices(words, [1 if t.text in vocabulary else 8 for t in words]) for words in open_words if words)
     places = sorted((token for (token,) in drawn), key=lambda token: len(token.doc))
     for token, guesses in zip(places, _guesses(places, tokenizer), strict=True):
-        others = [
-            word
-            for word in by_shape[shape(token)]
-            if get_language("de").lemma(word) != get_language("de").lemma(token.text)
-        ]
-        chances = dict(zip(others, guesses[[vocabulary[word] for word in others]].tolist(), strict=True))
-        yield from _examples(token, chances)
+        others = [word for word in by_shape[shape(token)] if GERMAN.lemma(word) != GERMAN.lemma(token.text)]
+        log_probabilities = dict(zip(others, guesses[[vocabulary[word] for word in others]].tolist(), strict=True))
+        yield from _examples(token, log_probabilities)
 
 
-def _examples(token: Token, chances: dict[str, float]) -> Iterator[Example]:
-    """`chances` are log-probabilities. Verbs and prepositions govern other words, so they must fit better."""
+def _examples(token: Token, log_probabilities: dict[str, float]) -> Iterator[Example]:
+    """Yield a likely and an absurd replacement. Verbs and prepositions govern other words, so must fit better."""
     least = -4 if token.tag_.startswith(("V", "APPR")) else -6
-    likely = [word for word, chance in chances.items() if chance > least]
+    likely = [word for word, likelihood in log_probabilities.items() if likelihood > least]
     if token.tag_ == "APPR":
-        absurd = [word for word, chance in chances.items() if chance < -7 and word in _COMMON_PREPOSITIONS]
+        absurd = [
+            word for word, likelihood in log_probabilities.items() if likelihood < -7 and word in _COMMON_PREPOSITIONS
+        ]
     else:
-        absurd = [word for word, chance in chances.items() if chance < -12 and not token.tag_.startswith("AD")]
-    fault = {"NN": SENSELESS, "APPR": UNGRAMMATICAL}.get(token.tag_, WRONG)
+        absurd = [
+            word
+            for word, likelihood in log_probabilities.items()
+            if likelihood < -12 and not token.tag_.startswith("AD")
+        ]
+    absurd_label = {"NN": SENSELESS, "APPR": UNGRAMMATICAL}.get(token.tag_, WRONG)
     words = tuple(word.text for word in token.doc)
-    for choices, label, share in ((likely, FINE, 0.8), (absurd, fault, 0.4)):
+    for choices, label, share in ((likely, FINE, 0.8), (absurd, absurd_label, 0.4)):
         if choices and random.random() < share:
             yield Example(words, apply(token.doc, {token.i: random.choice(choices)}), label, "replace_word")
 

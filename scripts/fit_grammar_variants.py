@@ -4,16 +4,14 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-from fit_grammar_examples import FINE, UNGRAMMATICAL, WRONG, Example, Words
+from fit_grammar_examples import FINE, GERMAN, UNGRAMMATICAL, WRONG, Example, Words
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 from spacy.tokens import Doc, Token
 
-from rotstift.language import get_language
-
 # Word positions and what takes their place.
-Edit = dict[int, str]
-Proposals = Iterator[tuple[Edit, str]]
+Rewrite = dict[int, str]
+Proposals = Iterator[tuple[Rewrite, str]]
 
 _EIN_STEMS = ("ein", "kein", "mein", "dein", "sein", "ihr", "unser")
 _ENDINGS = ("", "e", "en", "em", "er", "es")
@@ -36,7 +34,7 @@ def feature(token: Token, name: str) -> str:
 
 
 def shape(token: Token) -> tuple[str, ...]:
-    """Words of one shape can take each other's place without a grammar error, valency aside."""
+    """Return a word's grammatical shape. Words of one shape can take each other's place, valency aside."""
     if token.tag_ == "NN":
         dative_plural = token.text.endswith("n") and feature(token, "Number") == "Plur"
         genitive = feature(token, "Case") == "Gen" and token.text.endswith("s")
@@ -55,27 +53,25 @@ class Forms:
         for token in (token for doc in docs for token in doc[1:] if token.is_alpha):
             shapes[token.text][shape(token)] += 1
             if token.tag_.endswith("FIN") and feature(token, "Mood") == "Ind":
-                finite[get_language("de").lemma(token.text), *_agreement(token), feature(token, "Tense")][
-                    token.text
-                ] += 1
+                finite[GERMAN.lemma(token.text), *_agreement(token), feature(token, "Tense")][token.text] += 1
         self.shapes = {word: counts.most_common(1)[0][0] for word, counts in shapes.items()}
         self.tags = {word: shape[0] for word, shape in self.shapes.items()}
         self.finite = {key: counts.most_common(1)[0][0] for key, counts in finite.items()}
         self.common = [word for word, counts in shapes.items() if counts.total() >= 3]
         self.by_lemma = defaultdict(list)
         for word in self.shapes:
-            self.by_lemma[get_language("de").lemma(word)].append(word)
+            self.by_lemma[GERMAN.lemma(word)].append(word)
 
     def others(self, token: Token, *tags: str) -> list[str]:
         return [
-            w
-            for w in self.by_lemma[get_language("de").lemma(token.text)]
-            if w != token.text and self.tags[w].startswith(tags)
+            word
+            for word in self.by_lemma[GERMAN.lemma(token.text)]
+            if word != token.text and self.tags[word].startswith(tags)
         ]
 
 
-def apply(doc: Doc, edit: Edit) -> Words:
-    first, *rest = " ".join(edit.get(token.i, _inner(token)) for token in doc).split()
+def apply(doc: Doc, rewrite: Rewrite) -> Words:
+    first, *rest = " ".join(rewrite.get(token.i, _inner(token)) for token in doc).split()
     return (first[0].upper() + first[1:], *rest)
 
 
@@ -91,7 +87,7 @@ def _text(token: Token) -> str:
     return " ".join(map(_inner, token.subtree))
 
 
-def _without(token: Token) -> Edit:
+def _without(token: Token) -> Rewrite:
     return dict.fromkeys((word.i for word in token.subtree), "")
 
 
@@ -101,7 +97,7 @@ def _is_compact(token: Token) -> bool:
 
 
 def _determiner(token: Token) -> tuple[str, str] | None:
-    """The stem and the ending."""
+    """Return a determiner's stem and ending."""
     word = token.text.lower()
     if token.tag_ not in ("ART", "PPOSAT", "PDAT", "PIAT") or token.head.tag_ not in ("NN", "APPR"):
         return None
@@ -171,19 +167,19 @@ def swap_number(token: Token, forms: Forms) -> Proposals:
 
 
 def _is_third_or_first(verb: Token) -> bool:
-    """The parser rarely sees the second person, and mistakes it for the others."""
+    """Tell whether the sentence has no second person, which the parser mistakes for the others."""
     return all(word.text.lower() not in ("du", "ihr") for word in verb.doc)
 
 
 def swap_verb(token: Token, forms: Forms) -> Proposals:
-    base, tense = get_language("de").lemma(token.text), feature(token, "Tense")
+    base, tense = GERMAN.lemma(token.text), feature(token, "Tense")
     if token.tag_.endswith("FIN") and _is_third_or_first(token):
         for verb in (base, random.choice(_MODALS)) if base in _MODALS else (base,):
             for other_tense in ("Pres", "Past") if base != "werden" else ():
                 if other := forms.finite.get((verb, *_agreement(token), other_tense)):
                     yield {token.i: other}, FINE
     subject = next((child for child in token.children if child.dep_ == "sb"), None)
-    if subject is not None and subject.text.lower() in _SUBJECTS and all(w.tag_ != "PRF" for w in token.doc):
+    if subject is not None and subject.text.lower() in _SUBJECTS and all(word.tag_ != "PRF" for word in token.doc):
         pronoun, agreement = random.choice(list(_SUBJECTS.items()))
         if (other := forms.finite.get((base, *agreement, tense))) and token.doc[:].text.count(" und ") == 0:
             yield {subject.i: pronoun, token.i: other}, FINE
@@ -198,7 +194,7 @@ def swap_verb(token: Token, forms: Forms) -> Proposals:
 def break_verb(token: Token, forms: Forms) -> Proposals:
     if token.tag_.endswith("FIN"):
         person, number = random.choice([("3", "Sing"), ("3", "Sing"), ("3", "Plur"), ("3", "Plur"), ("1", "Sing")])
-        other = forms.finite.get((get_language("de").lemma(token.text), person, number, feature(token, "Tense")))
+        other = forms.finite.get((GERMAN.lemma(token.text), person, number, feature(token, "Tense")))
         if other and all(child.text.lower() != "sie" for child in token.children):
             yield {token.i: other}, UNGRAMMATICAL
     elif token.tag_ in ("VVPP", "VVINF", "VAINF", "VVIZU") and (others := forms.others(token, "V")):
@@ -224,20 +220,16 @@ def drop_dass(token: Token, forms: Forms) -> Proposals:
     subject = next((child for child in verb.children if child.dep_ == "sb"), None)
     if token.text == "dass" and subject is not None and subject.left_edge.i == token.i + 1 and verb.tag_[-3:] == "FIN":
         last = subject.right_edge
-        if (
-            get_language("de").lemma(verb.head.text) in _SAYING
-            and last.i + 1 < verb.i
-            and token.nbor(-2).text != "nicht"
-        ):
+        if GERMAN.lemma(verb.head.text) in _SAYING and last.i + 1 < verb.i and token.nbor(-2).text != "nicht":
             yield {token.i: "", verb.i: "", last.i: f"{last.text} {verb.text}"}, FINE
 
 
 def reword_genitive(token: Token, forms: Forms) -> Proposals:
     if token.dep_ == "ag" and token.tag_ == "NN" and token.left_edge.i == token.i - 1:
         stem, ending = _determiner(token.left_edge) or ("", "")
-        if ending == "es" and get_language("de").lemma(token.text) in (token.text[:-1], token.text[:-2]):
+        if ending == "es" and GERMAN.lemma(token.text) in (token.text[:-1], token.text[:-2]):
             article = "vom" if stem == "d" else f"von {stem}em"
-            yield {token.i - 1: article, token.i: get_language("de").lemma(token.text)}, FINE
+            yield {token.i - 1: article, token.i: GERMAN.lemma(token.text)}, FINE
         elif ending == "er" and feature(token, "Number") == "Sing":
             yield {token.i - 1: f"von {token.left_edge.text}"}, FINE
 
@@ -314,7 +306,7 @@ def slip(token: Token, forms: Forms) -> Proposals:
     if token.i and token.is_alpha and random.random() < 0.3:
         near = process.extract(token.text, forms.common, scorer=Levenshtein.distance, score_cutoff=1)
         for word, _, _ in near:
-            unrelated = get_language("de").lemma(word).lower() != get_language("de").lemma(token.text).lower()
+            unrelated = GERMAN.lemma(word).lower() != GERMAN.lemma(token.text).lower()
             if unrelated and not (forms.tags[word] == token.tag_ and token.tag_.startswith("P")):
                 yield {token.i: word}, WRONG
 
@@ -345,6 +337,6 @@ def by_rule(doc: Doc, forms: Forms) -> Iterator[Example]:
     words = tuple(token.text for token in doc)
     for rule, share in RULES.items():
         if random.random() < share:
-            found = [(apply(doc, edit), label) for token in doc[:-1] for edit, label in rule(token, forms)]
+            found = [(apply(doc, rewrite), label) for token in doc[:-1] for rewrite, label in rule(token, forms)]
             if found := [proposal for proposal in found if proposal[0] != words]:
                 yield Example(words, *random.choice(found), rule.__name__)

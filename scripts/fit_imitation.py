@@ -5,7 +5,6 @@ usage: python scripts/fit_imitation.py [--dry-run]
 
 import argparse
 import json
-import runpy
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +14,7 @@ from rotstift.imitation.score.distribution import Weigher
 from rotstift.imitation.score.fitting import RatedResponse, fit_rated, prepare_rated
 from rotstift.imitation.score.pipeline import decide
 from rotstift.imitation.score.weights import Weights, parse_weights
+from rotstift.stats.agreement import per_score, qwk
 from rotstift.tables import read_responses
 
 ROOT = Path(__file__).parent.parent
@@ -27,6 +27,17 @@ HEADER = f"""\
 """
 
 
+def agreement(gold: np.ndarray, scores: np.ndarray, confidence: np.ndarray) -> str:
+    right = gold == scores
+    reviewed = right.copy()
+    reviewed[np.argsort(confidence, kind="stable")[: len(right) // 10]] = True
+    f1 = per_score(gold, scores, load_rubric("weit").scale.grades).f1
+    return (
+        f"accuracy {right.mean():.3f}  QWK {qwk(gold, scores):.3f}  F1 of 2 and 3 {f1[2]:.3f} {f1[3]:.3f}  "
+        f"after review of a tenth {reviewed.mean():.3f}  mean confidence {confidence.mean():.3f}"
+    )
+
+
 def cross_validate(responses: list[RatedResponse], sources: np.ndarray) -> None:
     stimuli = list(dict.fromkeys(rated.analysis.stimulus.text for rated in responses))
     folds = [stimuli.index(rated.analysis.stimulus.text) % FOLDS for rated in responses]
@@ -36,7 +47,6 @@ def cross_validate(responses: list[RatedResponse], sources: np.ndarray) -> None:
         )
         for fold in range(FOLDS)
     ]
-    agreement = runpy.run_path(str(ROOT / "benchmarks" / "imitation_accuracy.py"))["agreement"]
     gold = np.array([rated.score for rated in responses])
     print("Cross-validated by item")
     for scorer in ("rules", "hybrid"):

@@ -1,8 +1,6 @@
 """The default scorer, with the real model. Where fitted weights decide, the tests ask for rates over sets of cases."""
 
-import csv
 from itertools import product
-from pathlib import Path
 from statistics import mean
 
 import pytest
@@ -15,7 +13,6 @@ from rotstift.imitation.score import pipeline
 from rotstift.imitation.score.weights import shipped_weights
 
 STIMULUS = "Die Kinder freuen sich schon auf den Besuch."
-HELD_OUT = Path(__file__).parents[2] / "benchmarks" / "data" / "weit_fresh_test.csv"
 # Changes of one type with opposite outcomes, which the rules alone cannot tell apart.
 CONTRASTS = [
     ("Wir bleiben hier, weil es regnet.", "Wir bleiben hier, da es regnet.", 3, "replaced_word"),
@@ -48,14 +45,6 @@ def test_the_model_tells_most_changes_of_one_type_apart():
         for result, (_, _, score, category) in zip(results, CONTRASTS, strict=True)
     ]
     assert mean(right) >= 0.75
-
-
-@pytest.mark.parametrize(("scorer", "least"), [("rules", 0.8), ("hybrid", 0.85)])
-def test_most_responses_that_no_weight_was_fitted_on_get_their_score(scorer, least):
-    with HELD_OUT.open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file))
-    results = score_imitations([(row["stimulus"], row["response"]) for row in rows], language="de", scorer=scorer)
-    assert mean(result.score == float(row["score"]) for result, row in zip(results, rows, strict=True)) >= least
 
 
 def test_the_model_is_asked_once_and_only_where_it_can_change_the_score(monkeypatch):

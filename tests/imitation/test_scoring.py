@@ -48,6 +48,7 @@ def test_nothing_repeated_is_the_lowest_grade_however_short_the_stimulus():
     assert scores("Guten Tag!", ["", "Hallo", "Guten"], rubric="points") == [0, 0, 3]
 
 
+@pytest.mark.usefixtures("unfitted")
 def test_spanish():
     stimulus = "Los niños compran una casa muy bonita."
     edits = [
@@ -61,6 +62,7 @@ def test_spanish():
     assert scores(stimulus, [stimulus.replace(*edit) for edit in edits], language="es") == [4, 3, 2, 2, 3, 2]
 
 
+@pytest.mark.usefixtures("unfitted")
 def test_english():
     stimulus = "My sister always buys the red apples."
     edits = [("sister", "sitser"), ("always ", ""), ("buys", "buy"), ("sister", "brother"), ("apples", "abbles")]

@@ -1,9 +1,13 @@
-"""The WEIT rubric, category by category, with the scorer that needs no model."""
+"""The WEIT rubric, category by category, with the scorer that needs no model and with weights that are not fitted."""
+
+from statistics import mean
 
 import pytest
 
 from rotstift import score_imitations
 from rotstift.imitation import Category, ImitationScore, load_rubric, parse_rubric
+
+pytestmark = pytest.mark.usefixtures("unfitted")
 
 PRAKTIKUM = "Bei einem Praktikum lernt man viel."
 ZUG = "Der Zug kommt heute später."
@@ -60,40 +64,46 @@ def test_what_does_not_count(stimulus, response):
     assert result.measures == (0, 0, 100, 100)
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "score", "expected"),
-    [
-        ("Onkel", "Oknel", 4, ["typo"]),
-        ("Onkel", "Onkek", 4, ["typo"]),
-        ("Onkel", "Onkjel", 4, ["typo"]),
-        ("mit dem", "mitdem", 4, ["typo"]),
-        ("Onkel", "Oncel", 3, ["spelling"]),
-        ("Onkel", "On kel", 3, ["spelling"]),
-        ("Onkel fährt oft mit dem alten Auto", "onkel fährt oft mit dem alten auto", 3, ["capitals", "capitals"]),
-        ("Onkel fährt oft mit dem alten", "Oknel fähtr oft mit dem altne", 3, ["typo", "typo", "typo", "spelling"]),
-        ("Onkel", "Vater", 3, ["replaced_word"]),
-        ("oft", "sehr oft", 3, ["added_word"]),
-        ("alten ", "", 3, ["omitted_word"]),
-        ("dem", "einem", 3, ["grammatical_change"]),
-        ("fährt", "fuhr", 3, ["grammatical_change"]),
-        ("Mein Onkel fährt oft", "Oft fährt mein Onkel", 3, ["changed_order"]),
-        ("dem", "den", 2, ["wrong_form"]),
-        ("dem alten", "das alte", 2, ["wrong_form"]),
-        ("fährt", "fahrt", 2, ["wrong_form"]),
-        ("Auto", "Autos", 2, ["wrong_form"]),
-        ("alten", "halten", 2, ["wrong_word"]),
-        ("mit", "an", 2, ["wrong_preposition"]),
-        ("fährt oft", "oft fährt", 2, ["wrong_order"]),
-        ("dem ", "", 2, ["missing_structure"]),
-        ("fährt", "fährt sich", 2, ["extra_structure"]),
-        ("oft mit dem alten", "mit dem", 2, ["several_omitted", "several_omitted"]),
-        ("dem alten Auto", "* * *", 1, ["much_lost"]),
-        ("oft", "nie", 1, ["replaced_word", "much_lost"]),
-    ],
-)
+EACH_CATEGORY = [
+    ("Onkel", "Oknel", 4, ["typo"]),
+    ("Onkel", "Onkek", 4, ["typo"]),
+    ("Onkel", "Onkjel", 4, ["typo"]),
+    ("mit dem", "mitdem", 4, ["typo"]),
+    ("Onkel", "Oncel", 3, ["spelling"]),
+    ("Onkel", "On kel", 3, ["spelling"]),
+    ("Onkel fährt oft mit dem alten Auto", "onkel fährt oft mit dem alten auto", 3, ["capitals", "capitals"]),
+    ("Onkel fährt oft mit dem alten", "Oknel fähtr oft mit dem altne", 3, ["typo", "typo", "typo", "spelling"]),
+    ("Onkel", "Vater", 3, ["replaced_word"]),
+    ("oft", "sehr oft", 3, ["added_word"]),
+    ("alten ", "", 3, ["omitted_word"]),
+    ("dem", "einem", 3, ["grammatical_change"]),
+    ("fährt", "fuhr", 3, ["grammatical_change"]),
+    ("Mein Onkel fährt oft", "Oft fährt mein Onkel", 3, ["changed_order"]),
+    ("dem", "den", 2, ["wrong_form"]),
+    ("dem alten", "das alte", 2, ["wrong_form"]),
+    ("fährt", "fahrt", 2, ["wrong_form"]),
+    ("Auto", "Autos", 2, ["wrong_form"]),
+    ("alten", "halten", 2, ["wrong_word"]),
+    ("mit", "an", 2, ["wrong_preposition"]),
+    ("fährt oft", "oft fährt", 2, ["wrong_order"]),
+    ("dem ", "", 2, ["missing_structure"]),
+    ("fährt", "fährt sich", 2, ["extra_structure"]),
+    ("oft mit dem alten", "mit dem", 2, ["several_omitted", "several_omitted"]),
+    ("dem alten Auto", "* * *", 1, ["much_lost"]),
+    ("oft", "nie", 1, ["replaced_word", "much_lost"]),
+]
+
+
+@pytest.mark.parametrize(("old", "new", "score", "expected"), EACH_CATEGORY)
 def test_each_category(old, new, score, expected):
     result = scored(SHORT, SHORT.replace(old, new))
     assert (result.score, categories(result)) == (score, expected)
+
+
+def test_the_fitted_weights_find_nearly_all_of_these_categories(monkeypatch):
+    monkeypatch.undo()
+    right = [categories(scored(SHORT, SHORT.replace(old, new))) == expected for old, new, _, expected in EACH_CATEGORY]
+    assert mean(right) >= 0.9
 
 
 @pytest.mark.parametrize(
