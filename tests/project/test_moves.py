@@ -7,7 +7,7 @@ from outcomes import CLASS, PASS_FROM_TWO, TIME, class_of, grade_all, response_o
 from sittings import answer, places, read_csv
 
 from rotstift.project import Act, Project, acceptance, appeals, export, moves
-from rotstift.project.sending import snapshots
+from rotstift.project.sending import exports
 from rotstift.records import Grade, Source
 from rotstift.tables import EXPORTS
 
@@ -128,7 +128,7 @@ def test_an_earlier_formats_moodle_export_holds_only_those_who_had_a_total(proje
     send(project, "totals"), send(project, "totals"), send(project, "totals")
     project.store.write("UPDATE snapshots SET per_destination = 0, layout = 'moodle' WHERE id > 1")
     project.store.write("UPDATE sent_totals SET points = NULL, level = '' WHERE person = 2 AND snapshot = 3")
-    assert [snapshot.moved for snapshot in snapshots.snapshots(project)] == [0, 0, None]
+    assert [snapshot.moved for snapshot in exports.history(project)] == [0, 0, None]
     assert [len(appeals.record(project, person)[0].sent) for person in (1, 2)] == [3, 2]
     assert send(project, "moodle") == []
 

@@ -18,7 +18,7 @@ from rotstift.project.sending import cuts, missing
 from rotstift.project.sending.graded_responses import GradedResponses
 from rotstift.project.sending.outcomes import current_outcomes, outcomes_to_send
 from rotstift.project.storage import imports, snapshots
-from rotstift.project.storage.snapshots import LearnerOutcome
+from rotstift.project.storage.snapshots import LearnerOutcome, Snapshot
 from rotstift.records import Grade, Missing, Response, Results, Source
 from rotstift.tables.summary import quoted
 from rotstift.tables.writing.layouts import layout_named
@@ -71,6 +71,11 @@ def results(project: Project) -> Results:
     """Return every response with its grade, and the learners' course levels."""
     project.prepare()
     return _ExportContent(project).results()
+
+
+def history(project: Project) -> list[Snapshot]:
+    """Return the project's exports, the oldest first."""
+    return snapshots.read(project.store)
 
 
 def held_back(project: Project) -> list[Sheet]:
