@@ -1,48 +1,86 @@
-"""How well the imitation scorers agree with labels that nothing was fitted to.
+"""Measure how well the imitation scorers agree with labels that no weight was fitted to.
 
-usage: python benchmarks/imitation_accuracy.py [FOLDER]     FOLDER may hold one_edit_de.csv
+The scorer `paper-rules` needs the extra `research`.
 """
 
-import argparse
+import csv
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from rotstift import score_imitations
 from rotstift.stats.agreement import per_score, qwk
-from rotstift.tables import read_table
+
+from support.corpora import SHIPPED, argument_parser, parse_options
+from support.markdown import share, show
+
+SCORERS = ("paper-rules", "rules", "hybrid")
+SCORES = range(5)
+LEAST_GRAMMATICAL_SCORE = 3
+DOUBTFUL_BELOW = 0.8
 
 
-def scored(path: Path, label: str, scorer: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    table = read_table(path)
-    pairs = zip(table.column("stimulus"), table.column("response"), strict=True)
-    results = score_imitations(pairs, language="de", scorer=scorer)
-    scores, confidence = np.array([(result.score, result.confidence) for result in results]).T
-    return np.array(table.grades(label)), scores, confidence
+class Scored(NamedTuple):
+    """Each row's label from the file, and the scorer's score and confidence."""
+
+    labels: np.ndarray
+    scores: np.ndarray
+    confidences: np.ndarray
 
 
-def agreement(gold: np.ndarray, scores: np.ndarray, confidence: np.ndarray) -> str:
-    right = gold == scores
-    reviewed = right.copy()
-    reviewed[np.argsort(confidence, kind="stable")[: len(right) // 10]] = True
-    f1 = per_score(gold, scores, range(5)).f1
-    return (
-        f"accuracy {right.mean():.3f}  QWK {qwk(gold, scores):.3f}  F1 of 2 and 3 {f1[2]:.3f} {f1[3]:.3f}  "
-        f"after review of a tenth {reviewed.mean():.3f}  mean confidence {confidence.mean():.3f}"
+def score_file(path: Path, label_column: str, scorer: str) -> Scored:
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    results = score_imitations([(row["stimulus"], row["response"]) for row in rows], language="de", scorer=scorer)
+    return Scored(
+        labels=np.array([float(row[label_column]) for row in rows]),
+        scores=np.array([result.score for result in results], dtype=float),
+        confidences=np.array([result.confidence for result in results], dtype=float),
     )
 
 
+def agreement_row(path: Path, scorer: str) -> list[str]:
+    labels, scores, confidences = score_file(path, "score", scorer)
+    right = labels == scores
+    f1 = per_score(labels, scores, SCORES).f1
+    reviewed = right.copy()
+    reviewed[np.argsort(confidences, kind="stable")[: len(right) // 10]] = True
+    doubtful = confidences < DOUBTFUL_BELOW
+    return [
+        f"`{path.stem}`",
+        f"`{scorer}`",
+        share(right.mean()),
+        share(qwk(labels, scores)),
+        f"{share(f1[2], 2)}, {share(f1[3], 2)}",
+        share(reviewed.mean()),
+        share(confidences.mean()),
+        f"{doubtful.mean():.0%}, with {np.sum(doubtful & ~right)} of {np.sum(~right)} misses",
+    ]
+
+
+def one_edit_row(path: Path, scorer: str) -> list[str]:
+    grammatical, scores, _ = score_file(path, "grammatical", scorer)
+    passed = scores >= LEAST_GRAMMATICAL_SCORE
+    return [f"`{scorer}`", share(np.mean(~passed[grammatical == 0])), share(np.mean(passed[grammatical == 1]))]
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, nargs="?")
-    folder = parser.parse_args().folder
-    for scorer in ("rules", "hybrid"):
-        fresh = scored(Path(__file__).parent / "data" / "weit_fresh_test.csv", "score", scorer)
-        print(f"weit_fresh_test  {scorer:<7} {agreement(*fresh)}")
-        if folder:
-            grammatical, scores, _ = scored(folder / "one_edit_de.csv", "grammatical", scorer)
-            caught, passed = (scores[grammatical == 0] <= 2).mean(), (scores[grammatical == 1] >= 3).mean()
-            print(f"one_edit_de      {scorer:<7} errors caught {caught:.3f}  variants passed {passed:.3f}")
+    options = parse_options(argument_parser(__doc__))
+    corpora = options.data / "imitation"
+    scored_files = [corpora / "weit_real.csv"]
+    if not options.quick:
+        scored_files.append(SHIPPED / "weit_fresh_test.csv")
+    show(
+        "Agreement with the files' scores",
+        ["Data", "Scorer", "Accuracy", "QWK", "F1 of scores 2, 3", "Reviewed", "Mean confidence", "Doubtful"],
+        [agreement_row(path, scorer) for path in scored_files for scorer in SCORERS],
+    )
+    show(
+        "Pairs that differ in one edit",
+        ["`one_edit_de`", "Errors caught", "Correct variants passed"],
+        [one_edit_row(corpora / "one_edit_de.csv", scorer) for scorer in SCORERS],
+    )
 
 
 if __name__ == "__main__":

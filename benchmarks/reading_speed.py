@@ -1,78 +1,92 @@
-"""Time reading, exporting and evaluating a made-up sitting, each step in a process of its own.
-
-usage: python benchmarks/reading_speed.py [PEOPLE]     (20 questions each; 50,000 people give a million responses)
-"""
+"""Time reading, exporting and evaluating a made-up sitting, each step in a process of its own."""
 
 import random
-import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from rotstift import read_sitting
 from rotstift.records import Grade, Results, Source
 from rotstift.report.validity import Ratings, evaluate, render_validity
-from rotstift.tables import export, read_sitting, write_table
+from rotstift.tables import export, write_table
+
+from support.corpora import argument_parser, parse_options
+from support.markdown import show
+from support.measuring import in_fresh_process
 
 QUESTIONS = range(1, 21)
+VOCABULARY_SIZE = 3000
+DISTINCT_GRADES = 10_000
+READ = ("long.csv", "moodle.csv", "moodle.xlsx")
+# A layout, and a suffix.
 EXPORTED = ("long.csv", "long.xlsx", "wide.csv", "wide.xlsx", "tidy.csv", "totals.csv", "moodle.csv", "feedback.zip")
 
 
-def write_inputs(folder: Path, people: int) -> None:
-    """Nearly every answer differs from every other, which is the hardest case for memory."""
+def write_inputs(folder: Path, learners: int) -> None:
+    """Write the files to read. Nearly every answer differs from every other, which is the hardest case for memory."""
     chance = random.Random(0)
-    words = ["".join(chance.choices("abcdefghiklmnoprstuäöüß", k=chance.randint(2, 9))) for _ in range(3000)]
-    answers = {
-        f"person{number}@example.org": [" ".join(chance.choices(words, k=chance.randint(1, 8))) for _ in QUESTIONS]
-        for number in range(people)
-    }
-    write_table(
-        folder / "long.csv",
-        ["student", "item", "question", "response", "score"],
-        ([who, str(n), f"Frage {n}?", texts[n - 1], n % 2] for who, texts in answers.items() for n in QUESTIONS),
-    )
-    headers = ["Last name", "First name", "Email address", "Status", "Started", "Completed", "Duration", "Grade/20.00"]
-    headers += [f"Response {n}" for n in QUESTIONS]
+    letters = "abcdefghiklmnoprstuäöüß"
+    words = ["".join(chance.choices(letters, k=chance.randint(2, 9))) for _ in range(VOCABULARY_SIZE)]
+    long_rows, moodle_rows = [], []
     attempt = ["Finished", "6 October 2025  10:01 AM", "6 October 2025  10:13 AM", "12 mins", "0.00"]
-    for name in ("moodle.csv", "moodle.xlsx"):
-        write_table(
-            folder / name, headers, ([who[6:-12], "P", who, *attempt, *texts] for who, texts in answers.items())
-        )
+    for learner in range(learners):
+        address = f"person{learner}@example.org"
+        texts = {question: " ".join(chance.choices(words, k=chance.randint(1, 8))) for question in QUESTIONS}
+        long_rows += [[address, str(number), f"Frage {number}?", text, number % 2] for number, text in texts.items()]
+        moodle_rows.append([str(learner), "P", address, *attempt, *texts.values()])
+    write_table(folder / "long.csv", ["student", "item", "question", "response", "score"], long_rows)
+    headers = ["Last name", "First name", "Email address", "Status", "Started", "Completed", "Duration", "Grade/20.00"]
+    headers += [f"Response {question}" for question in QUESTIONS]
+    write_table(folder / "moodle.csv", headers, moodle_rows)
+    write_table(folder / "moodle.xlsx", headers, moodle_rows)
 
 
-def measure(path: Path, output: str) -> tuple[int, float]:
-    """`output` names a layout and a suffix, or the validity report; without one, the reading is timed."""
+def random_grades(count: int) -> list[Grade]:
+    chance = random.Random(0)
+    distinct = [Grade(chance.randint(0, 1), Source.INFERRED, chance.random()) for _ in range(DISTINCT_GRADES)]
+    return chance.choices(distinct, k=count)
+
+
+def time_reading(path: Path) -> float:
     start = time.process_time()
-    sitting = read_sitting(path)
-    chance, responses = random.Random(0), sitting.responses
-    if output:
-        some = [Grade(chance.randint(0, 1), Source.INFERRED, chance.random()) for _ in range(10_000)]
-        grades = chance.choices(some, k=len(responses))
-        start = time.process_time()
-    if output == "validity.html":
-        students, items, human = ([getattr(r, name) for r in responses] for name in ("student", "item", "score"))
-        machine = [grade.value for grade in grades]
-        render_validity(evaluate(Ratings(machine=machine, human={"rater": human}, students=students, items=items)))
-    elif output:
-        export(
-            Results(sitting.people, sitting.items, responses, grades),
-            path.with_name(f"out-{output}"),
-            Path(output).stem,
-        )
-    return len(responses), time.process_time() - start
+    read_sitting(path)
+    return time.process_time() - start
+
+
+def time_export(folder: Path, name: str) -> float:
+    sitting = read_sitting(folder / "moodle.csv")
+    grades = random_grades(len(sitting.responses))
+    start = time.process_time()
+    export(Results(sitting.people, sitting.items, sitting.responses, grades), folder / f"out-{name}", Path(name).stem)
+    return time.process_time() - start
+
+
+def time_report(folder: Path) -> float:
+    responses = read_sitting(folder / "long.csv").responses
+    grades = random_grades(len(responses))
+    start = time.process_time()
+    ratings = Ratings(
+        machine=[grade.value for grade in grades],
+        human={"rater": [response.score for response in responses]},
+        students=[response.student for response in responses],
+        items=[response.item for response in responses],
+    )
+    render_validity(evaluate(ratings))
+    return time.process_time() - start
 
 
 def main() -> None:
-    steps = [(name, "") for name in ("long.csv", "moodle.csv", "moodle.xlsx")]
-    steps += [("moodle.csv", output) for output in EXPORTED] + [("long.csv", "validity.html")]
-    with TemporaryDirectory() as folder:
-        with ProcessPoolExecutor(1) as process:
-            process.submit(write_inputs, Path(folder), int(sys.argv[1]) if sys.argv[1:] else 50_000).result()
-        print(f"{'step':<20}{'responses':>10}{'CPU s':>8}")
-        for name, output in steps:
-            with ProcessPoolExecutor(1) as process:
-                responses, seconds = process.submit(measure, Path(folder, name), output).result()
-            print(f"{f'write {output}' if output else f'read {name}':<20}{responses:>10}{seconds:>8.2f}", flush=True)
+    parser = argument_parser(__doc__, reads_corpora=False)
+    parser.add_argument("--learners", type=int, default=50_000, help=f"each answers {len(QUESTIONS)} questions")
+    options = parse_options(parser, learners=10)
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        in_fresh_process(write_inputs, folder, options.learners)
+        seconds = {f"Read {name}": in_fresh_process(time_reading, folder / name) for name in READ}
+        seconds |= {f"Write {name}": in_fresh_process(time_export, folder, name) for name in EXPORTED}
+        seconds["Write the validity report"] = in_fresh_process(time_report, folder)
+    rows = [[step, f"{taken:.1f}"] for step, taken in seconds.items()]
+    show(f"{options.learners * len(QUESTIONS):,} responses", ["Step", "CPU (s)"], rows)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """A graded corpus as a sitting with a rater who never errs, for the audit and placement benchmarks."""
 
-import argparse
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -12,25 +11,30 @@ from rotstift import Grader, read_sitting, score_imitations
 from rotstift.language.text import answer_key
 from rotstift.models import sentence_encoder
 from rotstift.records import Item, Progress, Response, Scale
-from rotstift.report.page import Number, Table
 
 
 class StoredEncoder:
-    """Keeps embeddings in a folder, if one is given, so that a second run is quick."""
+    """An encoder that keeps its embeddings, also in a folder if one is given, so that a second run is quick."""
 
     def __init__(self, folder: Path | None) -> None:
-        self.name, self._folder, self._known = sentence_encoder().name, folder, {}
+        self.name = sentence_encoder().name
+        self._folder = folder
+        self._known: dict[str, np.ndarray] = {}
 
     def encode(self, texts: Sequence[str], progress: Progress | None = None) -> np.ndarray:
         if missing := sorted(set(texts) - self._known.keys()):
-            key = hashlib.sha256(repr((self.name, missing)).encode()).hexdigest()
-            path = self._folder and self._folder / f"{key}.npy"
-            vectors = np.load(path) if path and path.exists() else sentence_encoder().encode(missing, progress)
-            if path:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                np.save(path, vectors)
-            self._known.update(zip(missing, vectors, strict=True))
+            self._known.update(zip(missing, self._vectors(missing, progress), strict=True))
         return np.array([self._known[text] for text in texts])
+
+    def _vectors(self, texts: Sequence[str], progress: Progress | None) -> np.ndarray:
+        if self._folder is None:
+            return sentence_encoder().encode(texts, progress)
+        key = hashlib.sha256(repr((self.name, texts)).encode()).hexdigest()
+        path = self._folder / f"{key}.npy"
+        if not path.exists():
+            self._folder.mkdir(parents=True, exist_ok=True)
+            np.save(path, sentence_encoder().encode(texts, progress))
+        return np.load(path)
 
 
 class Review:
@@ -44,7 +48,7 @@ class Review:
         self._open = self._keys != ""
 
     def next(self) -> int | None:
-        return int(np.where(self._open, self._confidences, 2).argmin()) if self._open.any() else None
+        return int(np.where(self._open, self._confidences, np.inf).argmin()) if self._open.any() else None
 
     def record(self, index: int, grade: float) -> None:
         same = self._keys == self._keys[index]
@@ -60,11 +64,16 @@ class Review:
         return self._confidences.mean() >= target
 
 
-class Question:
-    """Identical answers share one grade, so `gold` is their most frequent one; `own_gold` is each response's own."""
+class SimulatedItem:
+    """An item whose grader is taught the corpus's grades.
+
+    Identical responses share one grade, so `gold` is their most frequent one; `own_gold` is each response's own.
+    `answers` numbers each response's answer, and `firsts` gives each answer's first response.
+    """
 
     def __init__(self, responses: Sequence[Response], grader: Grader | Review) -> None:
-        self.grader, self.students = grader, [response.student for response in responses]
+        self.grader = grader
+        self.learners = [response.student for response in responses]
         keys = [answer_key(response.text) for response in responses]
         distinct, self.firsts, self.answers = np.unique(keys, return_index=True, return_inverse=True)
         self.own_gold = np.array([response.score for response in responses])
@@ -94,49 +103,31 @@ class Question:
 
 def _by_item(path: Path, half: int | None = None) -> list[tuple[Item, list[Response]]]:
     sitting = read_sitting(path)
-    people = [person.id for person in sitting.people]
-    kept = set(people if half is None else np.random.default_rng(half).permutation(people)[::2])
+    learners = [learner.id for learner in sitting.people]
+    kept = set(learners if half is None else np.random.default_rng(half).permutation(learners)[::2])
     responses = defaultdict(list)
     # Some corpora are sorted by grade.
     for index in np.random.default_rng(0).permutation(len(sitting.responses)):
-        if (response := sitting.responses[index]).student in kept:
+        response = sitting.responses[index]
+        if response.student in kept:
             responses[response.item].append(response)
     return [(item, responses[item.id]) for item in sitting.items if responses[item.id]]
 
 
-def short_answers(path: Path, encoder: StoredEncoder, half: int | None = None) -> list[Question]:
-    """`half` is the seed that picks a random half of the learners."""
+def short_answers(path: Path, encoder: StoredEncoder, half: int | None = None) -> list[SimulatedItem]:
+    """Set up a corpus's questions. `half` is a seed that picks a random half of the learners."""
     items = _by_item(path, half)
     scale = Scale.of(response.score for _, responses in items for response in responses)
-    return [
-        Question(
-            responses,
-            Grader(
-                [one.text for one in responses], scale, item.question, item.references, item.language, encoder=encoder
-            ),
-        )
-        for item, responses in items
-    ]
+    simulated = []
+    for item, responses in items:
+        texts = [response.text for response in responses]
+        grader = Grader(texts, scale, item.question, item.references, item.language, encoder=encoder)
+        simulated.append(SimulatedItem(responses, grader))
+    return simulated
 
 
-def imitations(path: Path, rubric: str, language: str) -> list[Question]:
+def imitations(path: Path, rubric: str, language: str) -> list[SimulatedItem]:
     return [
-        Question(responses, Review([(one.stimulus, one.text) for one in responses], rubric, language))
+        SimulatedItem(responses, Review([(one.stimulus, one.text) for one in responses], rubric, language))
         for _, responses in _by_item(path)
     ]
-
-
-def arguments(description: str, corpora: Sequence[str]) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, help="the folder that holds answers/ and imitation/")
-    parser.add_argument("--corpora", nargs="+", default=corpora)
-    parser.add_argument("--cache", type=Path, help="a folder in which to keep embeddings")
-    return parser
-
-
-def percent(share: float) -> Number:
-    return Number(float(share), 1, percent=True)
-
-
-def show(caption: str, headers: Sequence[str], rows: Sequence[Sequence[str | Number]]) -> None:
-    print(Table(caption, headers, rows).text(), end="\n\n", flush=True)

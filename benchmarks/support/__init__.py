@@ -1,0 +1,1 @@
+"""What the benchmarks share. Each script in the folder above is one benchmark, and takes `--quick`."""
