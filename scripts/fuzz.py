@@ -44,11 +44,13 @@ _ODS = (
     'xmlns:text="{0}text:1.0"><table:table table:name="A">{1}</table:table></o:document-content>'
 )
 
+HANG_FACTOR = 30  # an input that takes so many times too long ends the run
+
 Case = Callable[[], object]
 
 
 def mutated(text: str, random: Random) -> str:
-    """A few changes to the text's lines, words or characters."""
+    """Return the text with a few changes to its lines, words or characters."""
     for _ in range(random.choice([1, 1, 2, 4])):
         parts = re.findall(random.choice([r".*\n|.+", r"\w+|\W", r"\w+|\W", r"(?s)."]), text) or [""]
         numbers = [at for at, part in enumerate(parts) if part.isdigit()]
@@ -64,7 +66,7 @@ def mutated(text: str, random: Random) -> str:
 
 
 def mutated_table(text: str, random: Random) -> list[list[str]]:
-    """Still a table, so that the damage gets past the parser to the platform's reader."""
+    """Return damaged rows that still make a table, so that the damage reaches the platform's reader."""
     rows = [row for row in csv.reader(io.StringIO(text), delimiter="\t" if "\t" in text[:20] else ",") if row]
     width = max(map(len, rows))
     rows = [row + [""] * (width - len(row)) for row in rows[: random.choice([2, 4, 999, 999])]]
@@ -81,6 +83,7 @@ def mutated_table(text: str, random: Random) -> list[list[str]]:
 
 
 def save(rows: list[list[str]], path: Path, random: Random) -> None:
+    """Write the rows in the format that the suffix names."""
     if path.suffix == ".xlsx":
         headers, *cells = ([cell[:16_000] for cell in row] for row in rows)
         write_table(path, headers, cells)
@@ -100,6 +103,7 @@ def save(rows: list[list[str]], path: Path, random: Random) -> None:
 
 
 def damage(path: Path, random: Random) -> None:
+    """Change a file's bytes, or one member of a workbook."""
     data = path.read_bytes()
     if not data.startswith(b"PK") or random.random() < 0.1:
         text = data.decode("latin-1")
@@ -123,13 +127,14 @@ def file_case(samples: Sequence[Path], folder: Path, random: Random) -> Case:
         save(mutated_table(sample.read_text(encoding="utf-8-sig", errors="replace"), random), path, random)
     if not remade or random.random() < 0.3:
         damage(path, random)
-    others = [random.choice(samples) for _ in range(random.random() < 0.1)]
+    others = [random.choice(samples)] if random.random() < 0.1 else []
     return random.choice(
         [partial(read, path, *others)] * 8 + [partial(read, sample, items=path), partial(read_table, path)]
     )
 
 
 def read(*paths: Path, items: Path | None = None) -> None:
+    """Read a sitting, and check that its parts agree and can be printed."""
     sitting = rotstift.read_sitting(*paths, items=items)
     assert {response.student for response in sitting.responses} == {person.id for person in sitting.people}
     assert {response.item for response in sitting.responses} == {item.id for item in sitting.items}
@@ -159,9 +164,10 @@ def score(rubric: str | Path, language: str, stimulus: str, response: str) -> No
     result.reasons()
 
 
-def fault(case: Case, slow: float) -> str:
+def failure(case: Case, slow: float) -> str:
+    """Run a case, and return how it failed, or an empty text."""
     start = time.process_time()
-    faulthandler.dump_traceback_later(30 * slow, exit=True)
+    faulthandler.dump_traceback_later(HANG_FACTOR * slow, exit=True)
     try:
         case()
     except RotstiftError as error:
@@ -187,15 +193,16 @@ def main() -> int:
     names = [options.only] if options.only else ["file", "rubric", "file", "pair"]
     out, count, failures = options.out or Path(mkdtemp(prefix="rotstift-fuzz-")), 0, 0
     print(f"Inputs go to {out}", flush=True)
-    # Loading a language's lexicon is no input's fault.
-    for language, sentence in SENTENCES.items() if names != ["file"] else ():
-        score("weit", language, sentence, sentence[::-1])
+    # Loading a language's lexicon is no input's failure.
+    if names != ["file"]:
+        for language, sentence in SENTENCES.items():
+            score("weit", language, sentence, sentence[::-1])
     end = time.monotonic() + options.seconds
     while count < options.cases if options.cases else time.monotonic() < end:
         name = names[count % len(names)]
         folder = out / f"{name}-{options.seed}-{count}"
         folder.mkdir(parents=True, exist_ok=True)
-        if found := fault(targets[name](folder, Random(folder.name)), options.slow):
+        if found := failure(targets[name](folder, Random(folder.name)), options.slow):
             print(f"{folder}\n{found}", flush=True)
             failures += 1
         else:

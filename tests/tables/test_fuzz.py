@@ -15,7 +15,7 @@ def test_damaged_inputs_give_a_result_or_our_error(tmp_path):
 
 
 def test_a_foreign_exception_is_reported_and_its_input_kept(tmp_path, monkeypatch, capfd):
-    monkeypatch.setattr("rotstift.tables.formats.worksheets._bytes", lambda path: 1 / 0)
+    monkeypatch.setattr("rotstift.tables.formats.opening._bytes", lambda path: 1 / 0)
     monkeypatch.setattr(sys, "argv", ["fuzz.py", "--cases", "2", "--only", "file", "--out", str(tmp_path)])
     with pytest.raises(SystemExit, match="1"):
         runpy.run_path(str(SCRIPT), run_name="__main__")

@@ -1,20 +1,19 @@
 """Files in and out: exports of test platforms as they came, and tables for gradebooks, spreadsheets and R.
 
-In:  `sheets` turns bytes into rows of text, with `workbooks` or `json_records` where the format needs them. `recognise`
-     picks a reader by the header's `signatures`. The readers in `platforms` describe their layout to the general ones,
-     `long` and `wide`, which fill a `draft`, with only those scores whose `origins` are people. `sitting` settles its
-     `attempts` and `items` and adds the `summary`.
-Out: `exports` lays out the rows, `writing` and `xlsx` write them, and `feedback` makes the learners' pages.
+In:  `formats` turns bytes into worksheets. `platforms` recognises whose export they are, and `reading` makes learners,
+     items and responses of them. `sitting` runs these steps and adds the `summary`.
+Out: `writing` lays out results and writes them.
 """
 
 from rotstift.tables.formats.limits import MAX_FILE_BYTES
-from rotstift.tables.formats.worksheets import SUFFIXES
+from rotstift.tables.formats.opening import SUFFIXES
 from rotstift.tables.reading.attempts import ATTEMPT_RULES
 from rotstift.tables.reading.roles import ROLES, ColumnsNeeded
 from rotstift.tables.reading.table import Table, read_table
 from rotstift.tables.sitting import Sitting, lookalike_ids, read_responses, read_sitting
-from rotstift.tables.summary import LeftOut, Summary
-from rotstift.tables.writing.layouts import EXPORTS, export
+from rotstift.tables.summary import LeftOut, Summary, listed, quoted
+from rotstift.tables.writing.cells import Cell, mark
+from rotstift.tables.writing.layouts import EXPORTS, export, layout_named
 from rotstift.tables.writing.table_files import TABLE_SUFFIXES, check_suffix, csv_text, write_table
 
 __all__ = [
@@ -24,6 +23,7 @@ __all__ = [
     "ROLES",
     "SUFFIXES",
     "TABLE_SUFFIXES",
+    "Cell",
     "ColumnsNeeded",
     "LeftOut",
     "Sitting",
@@ -32,7 +32,11 @@ __all__ = [
     "check_suffix",
     "csv_text",
     "export",
+    "layout_named",
+    "listed",
     "lookalike_ids",
+    "mark",
+    "quoted",
     "read_responses",
     "read_sitting",
     "read_table",

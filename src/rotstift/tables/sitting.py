@@ -1,4 +1,4 @@
-"""From files to a sitting: its people, items and responses, and a summary of how they were read."""
+"""From files to a sitting: its learners, items and responses, and a summary of how they were read."""
 
 import re
 import unicodedata
@@ -13,17 +13,13 @@ from rotstift.errors import InputError
 from rotstift.files import FilePath, digest
 from rotstift.messages import Message
 from rotstift.records import Item, Person, Response, Scale
-from rotstift.tables.formats.worksheets import SUFFIXES, NoAnswers, unreadable, without_collecting
+from rotstift.tables.formats.opening import SUFFIXES, unreadable
+from rotstift.tables.formats.worksheets import NoAnswers
+from rotstift.tables.platforms.recognise import read_file
 from rotstift.tables.reading.attempts import ATTEMPT_RULES, settle_attempts
 from rotstift.tables.reading.draft import Draft, repeaters
-from rotstift.tables.reading.items import (
-    apply_items_table,
-    guess_choices,
-    item_order,
-    note_ungraded,
-    settle_language_column,
-)
-from rotstift.tables.reading.recognise import read_file
+from rotstift.tables.reading.items import guess_choices, item_order, note_ungraded, settle_language_column
+from rotstift.tables.reading.items_table import apply_items_table
 from rotstift.tables.reading.roles import Columns
 from rotstift.tables.reading.scales import settle_scales
 from rotstift.tables.reading.table import read_table
@@ -34,7 +30,10 @@ _ROUNDED_BY_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d\d")
 
 @dataclass(frozen=True, slots=True)
 class Sitting:
-    """`anonymous` is true where the people are only rows, so that a later file cannot be matched to them."""
+    """What one test's files hold.
+
+    `anonymous` is true where the learners are only rows, so that a later file cannot be matched to them.
+    """
 
     responses: Sequence[Response]
     items: Sequence[Item]
@@ -47,11 +46,10 @@ class Sitting:
 
 
 def read_responses(*paths: FilePath, **options: Any) -> Sequence[Response]:
-    """The responses in files or folders. The options are those of `read_sitting`."""
+    """Return the responses in files or folders. The options are those of `read_sitting`."""
     return read_sitting(*paths, **options).responses
 
 
-@without_collecting()
 def read_sitting(
     *paths: FilePath,
     items: FilePath | None = None,
@@ -68,7 +66,7 @@ def read_sitting(
     if attempts not in ATTEMPT_RULES:
         rules = ", ".join(ATTEMPT_RULES)
         raise InputError("“{rule}” is not a rule for attempts. Choose from: {rules}.", rule=attempts, rules=rules)
-    default = None if scale is None else Scale.parse(scale) if isinstance(scale, str) else Scale.of(map(float, scale))
+    default = None if scale is None else _as_scale(scale)
     draft = Draft()
     files = _files(paths, items, draft)
     for file in files:
@@ -77,7 +75,7 @@ def read_sitting(
         except NoAnswers as error:
             if len(files) == 1:
                 raise
-            draft.leave_file(file.name, error.message)
+            draft.omissions.add_file(file.name, error.message)
     settle_attempts(draft, attempts)
     where = listed([Path(path).name for path in paths])
     draft.texts = ["" if text.isspace() else text for text in draft.texts]
@@ -96,17 +94,16 @@ def read_sitting(
     settle_scales(draft, default)
     guess_choices(draft)
     note_ungraded(draft)
-    _check_people(draft, where)
-    reading = {
-        "attempts": attempts,
-        "columns": {r: n if isinstance(n, str) else [*n] for r, n in (columns or {}).items()},
-    }
-    read = [*files, *([] if items is None else [Path(items)])]
-    return replace(_finished(draft), digests=tuple(map(digest, read)), reading=reading)
+    _check_learners(draft, where)
+    if items is not None:
+        files.append(Path(items))
+    named = {role: names if isinstance(names, str) else list(names) for role, names in (columns or {}).items()}
+    reading = {"attempts": attempts, "columns": named}
+    return replace(_finished(draft), digests=tuple(map(digest, files)), reading=reading)
 
 
 def lookalike_ids(ids: Iterable[str]) -> list[tuple[str, ...]]:
-    """Groups of ids that a spreadsheet may have made from one another, such as `0042`, `42` and `42.0`."""
+    """Return the groups of ids that a spreadsheet may have made from one another, such as `0042` and `42.0`."""
     groups: dict[str, list[str]] = defaultdict(list)
     for name in dict.fromkeys(ids):
         plain = unicodedata.normalize("NFKC", name).lower()
@@ -116,14 +113,19 @@ def lookalike_ids(ids: Iterable[str]) -> list[tuple[str, ...]]:
 
 
 def folder_entries(path: Path) -> list[Path] | None:
-    """None for a file."""
+    """Return what a folder holds, sorted, or None for a file."""
     try:
         return sorted(path.iterdir()) if path.is_dir() else None
     except OSError as error:
         raise unreadable(path, error) from error
 
 
+def _as_scale(scale: Scale | str | Iterable[float]) -> Scale:
+    return Scale.parse(scale) if isinstance(scale, str) else Scale.of(map(float, scale))
+
+
 def _files(paths: Sequence[FilePath], items: FilePath | None, draft: Draft) -> list[Path]:
+    """Return the files to read, each once: those given, and the tables in folders except the items table."""
     if not paths:
         raise InputError("Give at least one file or folder with answers.")
     files: dict[str, Path] = {}
@@ -134,29 +136,30 @@ def _files(paths: Sequence[FilePath], items: FilePath | None, draft: Draft) -> l
         inside = [entry for entry in inside if not entry.name.startswith((".", "~$"))]
         tables = {realpath(entry): entry for entry in inside if entry.suffix.lower() in SUFFIXES and entry.is_file()}
         if others := [entry.name for entry in inside if realpath(entry) not in tables]:
-            draft.leave(listed(others), Message("not a table."))
+            draft.omissions.add(listed(others), Message("not a table."))
         if items is not None:
             tables.pop(realpath(items), None)
         files |= tables
     return list(files.values())
 
 
-def _check_people(draft: Draft, where: Message) -> None:
-    if rounded := next(filter(_ROUNDED_BY_SPREADSHEET.match, draft.people), None):
+def _check_learners(draft: Draft, where: Message) -> None:
+    """Refuse ids that a spreadsheet has rounded, and report lookalikes and repeated responses."""
+    if rounded := next(filter(_ROUNDED_BY_SPREADSHEET.match, draft.learners), None):
         raise InputError(
             "{files}: a spreadsheet has rounded the id “{id}”, so people cannot be told apart. "
             "Use the export as it was downloaded.",
             files=where,
             id=rounded,
         )
-    if alike := [name for group in lookalike_ids(draft.people) for name in group]:
+    if alike := [name for group in lookalike_ids(draft.learners) for name in group]:
         draft.notes.append(
             Message(
                 "These ids look alike but are kept apart. Check whether a spreadsheet changed them: {ids}.",
                 ids=quoted(alike),
             )
         )
-    if repeating := repeaters(draft.students, draft.asked):
+    if repeating := repeaters(draft.learner_ids, draft.item_ids):
         draft.notes.append(
             Message(
                 "These people answered an item more than once, and every answer is kept: {names}.",
@@ -167,23 +170,24 @@ def _check_people(draft: Draft, where: Message) -> None:
 
 def _finished(draft: Draft) -> Sitting:
     items = draft.items
-    questions = map({name: item.question for name, item in items.items()}.__getitem__, draft.asked)
-    stimuli = map({name: item.stimulus for name, item in items.items()}.__getitem__, draft.asked)
-    responses = tuple(map(Response, draft.students, draft.asked, draft.texts, questions, stimuli, draft.grades))
-    answered = set(draft.asked)
+    responses = tuple(
+        Response(learner, item, text, items[item].question, items[item].stimulus, score)
+        for learner, item, text, score in zip(draft.learner_ids, draft.item_ids, draft.texts, draft.scores, strict=True)
+    )
+    answered = set(draft.item_ids)
     platform, *others = dict.fromkeys(draft.platforms)
     for other in others:
         platform = Message("{first} and {second}", first=platform, second=other)
     summary = Summary(
         platform,
-        people=len(draft.people),
+        people=len(draft.learners),
         items=len(answered),
         answers=len(responses),
         blanks=draft.texts.count(""),
-        left_out=draft.left_out(),
+        left_out=draft.omissions.entries(),
         notes=tuple(dict.fromkeys(draft.notes)),
     )
     used = tuple(items[name] for name in item_order(draft) if name in answered)
-    anonymous = all(name.startswith("#") for name in draft.people)
-    people = tuple(draft.people.values())
-    return Sitting(responses, used, people, summary, anonymous, confirmed_in_groups=draft.confirmed_in_groups)
+    anonymous = all(name.startswith("#") for name in draft.learners)
+    learners = tuple(draft.learners.values())
+    return Sitting(responses, used, learners, summary, anonymous, confirmed_in_groups=draft.confirmed_in_groups)

@@ -1,6 +1,6 @@
-"""What an import found, and what it left out and why."""
+"""The summary of a reading, and how messages list names and rows."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,10 +8,12 @@ from rotstift.messages import Message
 
 MAX_LISTED = 25
 MAX_LEFT_OUT = 100
-_FEW_FILES = 3
+MAX_QUOTED = 60  # characters of a name or a cell in a message
 
 
 class LeftOut(NamedTuple):
+    """A part of the files that was not read, and why."""
+
     what: Message
     reason: Message
 
@@ -21,7 +23,7 @@ class LeftOut(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    """`answers` counts every response, the `blanks` among them too."""
+    """What a reading found and what it left out. `answers` counts every response, the `blanks` among them too."""
 
     platform: Message
     people: int
@@ -44,7 +46,7 @@ class Summary:
 
 
 def listed(names: Sequence[str], most: int = MAX_LISTED, separator: str = ", ") -> Message:
-    """Names in a row, however many there are."""
+    """Join the first names, and count the rest."""
     shown = separator.join(names[:most])
     if len(names) <= most:
         return Message("{names}", names=shown)
@@ -52,47 +54,19 @@ def listed(names: Sequence[str], most: int = MAX_LISTED, separator: str = ", ") 
 
 
 def quoted(names: Iterable[str], most: int = MAX_LISTED) -> Message:
-    return listed([f"“{name[:60]}”" for name in dict.fromkeys(names)], most)
-
-
-def files_of(faults: Sequence[tuple[str, Message]]) -> LeftOut:
-    """Whole files with faults of one kind. Each may be a person's answers, so many are named."""
-    (file, reason), *others = faults
-    if not others:
-        return LeftOut(Message("the file {file}", file=file), reason)
-    names = listed([name for name, _ in faults], MAX_LEFT_OUT)
-    return LeftOut(
-        Message("{count} files ({names})", count=len(faults), names=names),
-        Message("all for the same reason as the first. {reason}", reason=reason),
-    )
-
-
-def sheets_in(files: Mapping[str, Sequence[str]]) -> Message:
-    names = quoted(name for sheets in files.values() for name in sheets)
-    return Message("sheets {names} of {file}", names=names, file=listed([*files], _FEW_FILES))
-
-
-def rows_in(files: Mapping[str, Sequence[int]]) -> Message:
-    """The rows of one file are listed, those of several are counted."""
-    if len(files) > 1:
-        return Message(
-            "{count} rows in {files} files or sheets ({names})",
-            count=sum(map(len, files.values())),
-            files=len(files),
-            names=listed([*files], _FEW_FILES),
-        )
-    ((file, numbers),) = files.items()
-    return rows_of(file, numbers)
+    """List the distinct names, each cut short and in quotation marks."""
+    return listed([f"“{name[:MAX_QUOTED]}”" for name in dict.fromkeys(names)], most)
 
 
 def rows_of(file: str, numbers: Sequence[int]) -> Message:
+    """Name some rows of a file."""
     if len(numbers) == 1:
         return Message("row {row} of {file}", row=numbers[0], file=file)
     return Message("rows {rows} of {file} ({count} in all)", rows=ranges(numbers), file=file, count=len(numbers))
 
 
 def ranges(numbers: Iterable[int]) -> Message:
-    """`2–5, 9` for 2, 3, 4, 5 and 9."""
+    """Return `2–5, 9` for 2, 3, 4, 5 and 9."""
     runs: list[list[int]] = []
     for number in sorted(numbers):
         if runs and number <= runs[-1][1] + 1:

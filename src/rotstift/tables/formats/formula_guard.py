@@ -8,7 +8,7 @@ _HARMLESS = re.compile(r"-|[-+][\d.,]+")
 
 
 def mask(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from running text. Text that looks masked gets another, to be reversible."""
+    """Put an apostrophe before text that looks like a formula. Masked text gets another, so that this is reversible."""
     return "'" + text if _FORMULA.match(text) else text
 
 
@@ -17,6 +17,9 @@ def unmask(text: str) -> str:
 
 
 def is_masked(column: Collection[str]) -> bool:
-    """A writer that masks does so throughout: beside a bare `=1+1`, the apostrophe in `'=2` was typed."""
+    """Return whether a column's writer masked formulas.
+
+    A writer that masks does so throughout: beside a bare `=1+1`, the apostrophe in `'=2` was typed.
+    """
     formulas = [text for text in filter(_FORMULA.match, column) if not _HARMLESS.fullmatch(text)]
     return bool(formulas) and all(text.startswith("'") for text in formulas)

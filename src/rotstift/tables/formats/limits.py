@@ -13,7 +13,7 @@ MAX_CELL_CHARACTERS = 1_000_000
 
 
 def check_extent(file: str, rows: int, cells: int = 0) -> None:
-    """Empty cells count, since they take memory like any other."""
+    """Refuse too many rows or cells. Empty cells count, since they take memory like any other."""
     if rows > MAX_ROWS or cells > MAX_CELLS:
         raise InputError(
             "{file} spans more than {rows} rows or {cells} cells. "

@@ -1,1 +1,5 @@
-"""A reader for each platform. `signatures` tells them apart, so that only the one that a file needs is imported."""
+"""A reader for each platform's export. `recognise` picks one by the header.
+
+`moodle`, `canvas`, `forms` and `own` describe a table to the general wide reader, and `ilias` adds attempts itself.
+`psychopy`, `gorilla`, `pcibex` and `jspsych` pick the typed responses from `logs` for the general long reader.
+"""

@@ -1,4 +1,4 @@
-"""Survey tools and plain tables with a row per person, each described as data."""
+"""Survey tools and plain tables with a row per learner, each described as data."""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from rotstift.messages import Message
 from rotstift.records import Item
 from rotstift.tables.formats.worksheets import Row
-from rotstift.tables.platforms.added import added_columns
+from rotstift.tables.platforms.added_columns import added_columns
 from rotstift.tables.reading.draft import Draft, numbered
-from rotstift.tables.reading.roles import PERSON_ROLES, Columns, find_column, find_roles, header_key
+from rotstift.tables.reading.roles import LEARNER_ROLES, Columns, find_column, find_roles, header_key
 from rotstift.tables.reading.table import Table, one_line
-from rotstift.tables.reading.times import moment
-from rotstift.tables.reading.wide import Layout, Slot, item_id, read_wide
+from rotstift.tables.reading.times import parse_time
+from rotstift.tables.reading.wide import ResponseSlot, WideLayout, item_id, read_wide
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,8 +24,8 @@ class Form:
 
     metadata: str = ""
     companions: str = ""  # columns that belong to a question, such as its points
-    person: Mapping[str, str] = field(default_factory=dict)  # person roles under the platform's own headers
-    account: str = ""  # the person role that the platform vouches for
+    learner: Mapping[str, str] = field(default_factory=dict)  # learner roles under the platform's own headers
+    account: str = ""  # the learner role that the platform vouches for
     serial: str = ""
     time: str = ""
     unfinished: tuple[str, str] = ("", "")  # a header, and its cells in unfinished rows
@@ -33,11 +33,11 @@ class Form:
     labelled: str = ""  # a column with a digit in every row but the further header rows
     missing: str = ""  # the code for no answer to a closed question
     quiz: bool = False  # points and feedback follow a question, under headers that repeat it
-    masks: bool = False
+    masks: bool = False  # its writer may put an apostrophe before formulas
 
     def read(self, table: Table, columns: Columns, draft: Draft) -> None:
-        table, labels, kinds = _below_labels(self, table.unmasked() if self.masks else table)
-        read_wide(table, _layout(self, table, labels, kinds, columns), draft)
+        table, labels, import_ids = _below_labels(self, table.unmasked() if self.masks else table)
+        read_wide(table, _layout(self, table, labels, import_ids, columns), draft)
 
 
 QUALTRICS = Form(
@@ -46,7 +46,7 @@ QUALTRICS = Form(
         "|distributionchannel|userlanguage|responseset|q(recaptcha|relevantid|ballotbox|url|totalduration).*|sc\\d+"
     ),
     companions=r".*_(First Click|Last Click|Page Submit|Click Count|DO(_.*)?)",
-    person={"idnumber": "external(data)?reference"},
+    learner={"idnumber": "external(data)?reference"},
     account="email",
     serial="responseid",
     time="enddate",
@@ -56,7 +56,7 @@ QUALTRICS = Form(
 )
 SOSCI = Form(
     metadata="questnnr|started|time(\\d+|sum|rsi)|mailsent|qviewer|lastpage|maxpage|missing|missrel|degtime|status|language",
-    person={"student": "serial", "name": "ref"},
+    learner={"student": "serial", "name": "ref"},
     account="student",
     serial="case",
     time="lastdata",
@@ -72,7 +72,7 @@ LIMESURVEY = Form(
         "|interviewtime|totaltime|gesamtzeit"
     ),
     companions=r"\w+Time\d*|(Group time|Question time|Gruppenzeit|Fragenzeit):.*",
-    person={"student": "token|accesscode|zugangs(code|schlüssel)"},
+    learner={"student": "token|accesscode|zugangs(code|schlüssel)"},
     account="student",
     serial="id|responseid|antwortid",
     time="submitdate|datesubmitted|datumabgeschickt",
@@ -92,7 +92,7 @@ MICROSOFT = Form(
 )
 GOOGLE = Form(
     metadata="(total)?score|(gesamt)?punkt(zahl|e)",
-    person={"email": "username|nutzername"},
+    learner={"email": "username|nutzername"},
     account="email",
     companions=r".* \[(Score|Feedback)]",
     time="timestamp|zeitstempel",
@@ -103,47 +103,53 @@ PLAIN = Form(
     masks=True,
 )
 
-_NUMBERED_ANSWER = re.compile(r"(response|answer|antwort)[\W_]*\d+", re.IGNORECASE)
+_MOST_OPTIONS = 12
+_MOST_LABEL_ROWS = 2
+_METADATA_COLUMNS = 6  # a learner's row has a time among so many
+_NUMBERED_RESPONSE = re.compile(r"(response|answer|antwort)[\W_]*\d+", re.IGNORECASE)
 
 
-def _layout(form: Form, table: Table, labels: Row, kinds: Row, columns: Columns) -> Layout:
-    own = {role: at for role, pattern in form.person.items() if (at := find_column(table.headers, pattern)) is not None}
+def _layout(form: Form, table: Table, labels: Row, import_ids: Row, columns: Columns) -> WideLayout:
+    """Work out which columns name the learner, which are metadata, and which hold responses."""
+    found = {role: find_column(table.headers, pattern) for role, pattern in form.learner.items()}
+    own = {role: at for role, at in found.items() if at is not None}
     patterns = (form.serial, form.time, form.unfinished[0], form.trial_run[0])
     serial, time, state, mode = (find_column(table.headers, pattern) for pattern in patterns)
     metadata = {serial, time, state, mode, *own.values(), *_metadata(form, table.headers)}
     named = table.named(columns, "response")
-    candidates = [*own.items(), *_person_columns(table.headers, labels, {*metadata, *named})]
+    candidates = [*own.items(), *_learner_columns(table.headers, labels, {*metadata, *named})]
     # A form may have both the platform's column for a role and a question for it. The first that is filled in counts.
     candidates.sort(key=lambda candidate: not set(table.cells(candidate[1])) - {"", "anonymous"})
-    person = table.with_named(dict(reversed(candidates)), columns)
-    others = {*metadata, *person.values(), *(at for _, at in candidates)}
-    chosen, added = (named, ()) if named else _answer_columns(form, table.headers, labels, others)
+    learner = table.with_named(dict(reversed(candidates)), columns)
+    others = {*metadata, *learner.values(), *(at for _, at in candidates)}
+    chosen, added = (named, ()) if named else _response_columns(form, table.headers, labels, others)
     names = numbered(item_id(table.headers[at]) for at in chosen)
     slots = []
     for position, (at, name) in enumerate(zip(chosen, names, strict=True), 1):
         question = labels[at] if " " in labels[at] or labels[at] != table.headers[at] else ""
-        typed = "QID" not in kinds[at] or "TEXT" in kinds[at] or len(set(table.cells(at))) > 12
+        typed = "QID" not in import_ids[at] or "TEXT" in import_ids[at] or len(set(table.cells(at))) > _MOST_OPTIONS
         items = [Item(name, question=question, included=typed and at not in added)] * len(table)
         text = _without_code(form.missing, table.cells(at))
-        slots.append(Slot(at, items, text, aliases=[str(position)], added=at in added))
-    return Layout(
+        slots.append(ResponseSlot(at, items, text, aliases=[str(position)], added=at in added))
+    return WideLayout(
         slots,
-        person,
+        learner,
         accounts=[form.account] if form.account else [],
         serial=serial,
         time=time,
         finished=lambda row: not _has(row, state, form.unfinished[1]),
         rejected=lambda row: Message("a trial run.") if _has(row, mode, form.trial_run[1]) else None,
-        untyped=form is not PLAIN and not any(kinds),
+        untyped=form is not PLAIN and not any(import_ids),
     )
 
 
-def _answer_columns(
+def _response_columns(
     form: Form, headers: Row, labels: Row, others: Collection[int | None]
 ) -> tuple[list[int], Collection[int]]:
-    """The columns that are read as answers, and those of them that a teacher may have added."""
+    """Return the columns that are read as responses, and those of them that a teacher may have added."""
     # Beside `Antwort 1`, the columns `Frage 1` and `Punkte 1` are no answers.
-    if form is PLAIN and (chosen := [at for at, header in enumerate(headers) if _NUMBERED_ANSWER.fullmatch(header)]):
+    chosen = [at for at, header in enumerate(headers) if _NUMBERED_RESPONSE.fullmatch(header)]
+    if form is PLAIN and chosen:
         return chosen, ()
     remaining = {at: labels[at] or header for at, header in enumerate(headers) if header and at not in others}
     repeated = set[str]().union(*map(_repeated, headers)) if form.quiz else set()
@@ -152,7 +158,7 @@ def _answer_columns(
 
 
 def _repeated(header: str) -> set[str]:
-    """`Wo? [Score]` and `Points - Wo?` are known in any language by the question that they repeat."""
+    """Return the question that a header such as `Wo? [Score]` or `Points - Wo?` may repeat, in any language."""
     return {header.rpartition(" [")[0], header.replace(" – ", " - ", 1).partition(" - ")[2]} - {""}
 
 
@@ -161,23 +167,26 @@ def _has(row: Row, column: int | None, pattern: str) -> bool:
 
 
 def _below_labels(form: Form, table: Table) -> tuple[Table, Row, Row]:
-    """The table without its further header rows, whose number differs between versions; its labels; Qualtrics' ids."""
-    labels, kinds, count = table.headers, ("",) * len(table.headers), 0
+    """Split off the further header rows: return the rest, the columns' labels and Qualtrics' import ids."""
+    labels, import_ids, count = table.headers, ("",) * len(table.headers), 0
     key = find_column(table.headers, form.labelled)
     if key is None:
-        return table, labels, kinds
-    for row in table.rows[:2]:
+        return table, labels, import_ids
+    for row in table.rows[:_MOST_LABEL_ROWS]:
         if "ImportId" in row[key]:
-            kinds = row
-        elif re.fullmatch(r"\D+", row[key].strip()) and not any(moment(cell) for cell in row[key : key + 6]):
+            import_ids = row
+        elif re.fullmatch(r"\D+", row[key].strip()) and not any(
+            parse_time(cell) for cell in row[key : key + _METADATA_COLUMNS]
+        ):
             labels = tuple(one_line(re.sub(r": \[\d+]\s*$", "", label)) for label in row)
         else:
             break
         count += 1
-    return table.only(range(count, len(table))), labels, kinds
+    return table.only(range(count, len(table))), labels, import_ids
 
 
 def _metadata(form: Form, headers: Sequence[str]) -> Iterator[int]:
+    """Yield the columns that the platform itself adds."""
     known = set(headers)
     for at, header in enumerate(headers):
         own = re.fullmatch(form.metadata, header_key(header)) and not header.endswith("?")
@@ -185,14 +194,17 @@ def _metadata(form: Form, headers: Sequence[str]) -> Iterator[int]:
             yield at
 
 
-def _person_columns(headers: Row, labels: Row, taken: Collection[int | None]) -> Iterator[tuple[str, int]]:
+def _learner_columns(headers: Row, labels: Row, taken: Collection[int | None]) -> Iterator[tuple[str, int]]:
+    """Yield the role and column of each question that asks who the learner is."""
     for at, (header, label) in enumerate(zip(headers, labels, strict=True)):
         # Microsoft Forms numbers a question that repeats one of its own headers: Name2.
         plain = header[:-1] if header[-1:].isdigit() and header[:-1] in headers else header
         if at not in taken:
-            yield from ((role, at) for role in find_roles([plain]) or find_roles([label]) if role in PERSON_ROLES)
+            roles = find_roles([plain]) or find_roles([label])
+            yield from ((role, at) for role in roles if role in LEARNER_ROLES)
 
 
 def _without_code(code: str, cells: Sequence[str]) -> Callable[[str], str]:
+    """Return a function that blanks the code for a missing response, if the column holds only codes."""
     closed = code and all(re.fullmatch(r"-?[1-9]?\d?", cell) for cell in set(cells))
     return (lambda cell: "" if cell == code else cell) if closed else str

@@ -1,4 +1,4 @@
-"""The HTML that some platforms wrap around an answer."""
+"""The HTML that some platforms wrap around a response."""
 
 import html
 import re
@@ -10,7 +10,9 @@ _BLOCKS = frozenset({"p", "div", "br", "hr", "li", "tr", "td", "blockquote", "pr
 _INLINE = re.compile(r"a|b|i|u|s|em|strong|span|font|su[bp]|[ou]l|img|audio|video|source|code|table|tbody|th|o:p")
 
 
-class _Text(HTMLParser):
+class _TextCollector(HTMLParser):
+    """Collects the visible text. An unknown tag without attributes was typed, and is kept."""
+
     def __init__(self) -> None:
         super().__init__()
         self.parts: list[str] = []
@@ -25,22 +27,24 @@ class _Text(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         self.hidden = False
-        self.parts.append("\n" * (tag in _BLOCKS))
+        if tag in _BLOCKS:
+            self.parts.append("\n")
 
     def handle_data(self, data: str) -> None:
-        self.parts.append("" if self.hidden else data)
+        if not self.hidden:
+            self.parts.append(data)
 
 
 def without_entities(text: str) -> str:
-    """Only whole entities are decoded: `html.unescape` alone would turn a typed `Lust&not` into `Lust¬`."""
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+    """Decode whole entities only: `html.unescape` alone would turn a typed `Lust&not` into `Lust¬`."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 def without_html(text: str) -> str:
-    """The text that a browser would show. Text with no markup, such as `a < b`, keeps its signs."""
+    """Return the text that a browser would show. Text with no markup, such as `a < b`, keeps its signs."""
     if not _MARKUP.search(text):
         return without_entities(text)
-    parser = _Text()
+    parser = _TextCollector()
     parser.feed(text.replace("<![", "&lt;!["))  # the parser asserts on a malformed marked section
     parser.close()
     return "\n".join(filter(None, map(str.strip, "".join(parser.parts).split("\n"))))

@@ -1,4 +1,4 @@
-"""Who is who among the rows of a wide table, and which of a person's attempts counts."""
+"""Who is who among the rows of a wide table, and which of a learner's attempts counts."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,33 +12,38 @@ ATTEMPT_RULES = ("last", "first", "all")
 
 
 def settle_attempts(draft: Draft, rule: str) -> None:
-    """Turn the draft's attempts into people and responses. Files that share no item are parts of a test."""
+    """Turn the draft's attempts into learners and responses. Files that share no item are parts of a test."""
     parts: list[tuple[set[str], list[Attempt]]] = []
     for attempts in filter(None, draft.attempts):
-        items = set[str]().union(*(attempt.answers.items for attempt in attempts))
-        if part := next((part for part in parts if part[0] & items), None):
-            part[0].update(items)
-            part[1].extend(attempts)
+        items = set[str]().union(*(attempt.responses.items for attempt in attempts))
+        for part_items, part_attempts in parts:
+            if part_items & items:
+                part_items.update(items)
+                part_attempts.extend(attempts)
+                break
         else:
             parts.append((items, attempts))
     for _, attempts in parts:
-        _settle(attempts, rule, draft)
+        _settle_part(attempts, rule, draft)
     draft.attempts.clear()
 
 
-def _settle(attempts: Sequence[Attempt], rule: str, draft: Draft) -> None:
-    """Namesakes are numbered in the order in which they handed in, so a latecomer never takes another's id."""
+def _settle_part(attempts: Sequence[Attempt], rule: str, draft: Draft) -> None:
+    """Add the attempts that count in one part of a test to the draft.
+
+    Namesakes are numbered in the order in which they handed in, so a latecomer never takes another's id.
+    """
     accounts: dict[object, list[Attempt]] = defaultdict(list)
     for attempt in _in_order(attempts):
         accounts[attempt.account or id(attempt)].append(attempt)
     chosen = [attempt for group in accounts.values() for attempt in _counting(group, rule, draft)]
-    names = [attempt.person.id or draft.nameless() for attempt in chosen]
+    names = [attempt.learner.id or draft.next_row_id() for attempt in chosen]
     ids = dict(zip(map(id, chosen), numbered(names), strict=True))
     for attempt in attempts:
-        if student := ids.get(id(attempt)):
-            draft.people.setdefault(student, Person(student, attempt.person.name, attempt.person.details))
-            draft.add([student] * len(attempt.answers.items), attempt.answers)
-    if repeated := [name for name, student in zip(names, ids.values(), strict=True) if name != student]:
+        if learner_id := ids.get(id(attempt)):
+            draft.learners.setdefault(learner_id, Person(learner_id, attempt.learner.name, attempt.learner.details))
+            draft.add([learner_id] * len(attempt.responses.items), attempt.responses)
+    if repeated := [name for name, learner_id in zip(names, ids.values(), strict=True) if name != learner_id]:
         draft.notes.append(
             Message(
                 "These names stand in several rows. Each row is kept as a person of its own: {names}.",
@@ -52,16 +57,22 @@ def _settle(attempts: Sequence[Attempt], rule: str, draft: Draft) -> None:
 
 
 def _in_order(attempts: Sequence[Attempt]) -> list[Attempt]:
-    """Finished before unfinished; by time where every time can be read, else as in the files."""
-    timed = {state: all(attempt.time for attempt in attempts if attempt.finished is state) for state in (True, False)}
-    return sorted(attempts, key=lambda attempt: (not attempt.finished, timed[attempt.finished] and attempt.time))
+    """Sort finished before unfinished attempts; by time where every time can be read, else as in the files."""
+    ordered = []
+    for finished in (True, False):
+        group = [attempt for attempt in attempts if attempt.finished is finished]
+        if all(attempt.time for attempt in group):
+            group.sort(key=lambda attempt: attempt.time or ())
+        ordered += group
+    return ordered
 
 
 def _counting(attempts: Sequence[Attempt], rule: str, draft: Draft) -> Sequence[Attempt]:
+    """Return those of one learner's attempts that count under the rule, and report the others."""
     if len(attempts) == 1:
         return attempts
-    if all(attempt.attempt is not None for attempt in attempts):
-        attempts = sorted(attempts, key=lambda attempt: attempt.attempt or 0)
+    if all(attempt.ordinal is not None for attempt in attempts):
+        attempts = sorted(attempts, key=lambda attempt: attempt.ordinal or 0)
     if rule == "all":
         return attempts
     finished = [attempt for attempt in attempts if attempt.finished] or attempts
@@ -75,5 +86,5 @@ def _counting(attempts: Sequence[Attempt], rule: str, draft: Draft) -> Sequence[
             reason = Message("a later attempt; the first finished one counts.")
         else:
             reason = Message("an earlier attempt; the last finished one counts.")
-        draft.leave_rows(attempt.file, [attempt.row], reason)
+        draft.omissions.add_rows(attempt.file, [attempt.row], reason)
     return [counts]

@@ -1,20 +1,20 @@
-"""A sitting while its files are being read. Every reader writes into one draft."""
+"""The draft: a sitting while its files are being read. Every reader writes into one."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rotstift.messages import Message
 from rotstift.records import Item, Person
+from rotstift.tables.reading.omissions import Omissions
 from rotstift.tables.reading.roles import DETAILS
 from rotstift.tables.reading.score_origins import ScoreReader
 from rotstift.tables.reading.table import Table, one_line
-from rotstift.tables.summary import MAX_LEFT_OUT, LeftOut, files_of, quoted, rows_in, sheets_in
 
 
-class Answers(NamedTuple):
-    """Parallel columns, since there may be a million answers."""
+class ResponseColumns(NamedTuple):
+    """Responses as parallel columns, since there may be a million."""
 
     items: Sequence[str]
     texts: Sequence[str]
@@ -22,134 +22,96 @@ class Answers(NamedTuple):
 
 
 class Attempt(NamedTuple):
-    """One person's row. Rows that share an `account` are one person's attempts; any other is a person of its own."""
+    """One row of a wide table. Rows that share an `account` are one learner's; any other is a learner of its own."""
 
     file: str
     row: int
-    person: Person
-    answers: Answers
+    learner: Person
+    responses: ResponseColumns
     account: tuple[str, ...] = ()
     finished: bool = True
     time: tuple[int, ...] | None = None
-    attempt: float | None = None  # its number, where the platform counts
+    ordinal: float | None = None  # which attempt it is, where the platform counts
 
 
 @dataclass(slots=True)
 class Draft:
-    people: dict[str, Person] = field(default_factory=dict)
+    """Everything that the files read so far have said."""
+
+    learners: dict[str, Person] = field(default_factory=dict)
     items: dict[str, Item] = field(default_factory=dict)
     # The responses, as parallel columns.
-    students: list[str] = field(default_factory=list)
-    asked: list[str] = field(default_factory=list)
+    learner_ids: list[str] = field(default_factory=list)
+    item_ids: list[str] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
-    grades: list[float | None] = field(default_factory=list)
+    scores: list[float | None] = field(default_factory=list)
     attempts: list[list[Attempt]] = field(default_factory=list)  # a list for each file
     platforms: list[Message] = field(default_factory=list)
     notes: list[Message] = field(default_factory=list)
+    omissions: Omissions = field(default_factory=Omissions)
     # Other names under which an items table may know an item, such as its number in Moodle.
     aliases: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-    # Where each item's each score first stands, for the error when a scale turns out not to have it.
-    scores: dict[tuple[str, float], tuple[str, int]] = field(default_factory=dict)
+    # The file and row where each score of each item first stands, for the error when a scale turns out not to have it.
+    score_rows: dict[tuple[str, float], tuple[str, int]] = field(default_factory=dict)
     # Items of platforms that do not say which questions are multiple choice.
     untyped: set[str] = field(default_factory=set)
     # Items that look like a column which a teacher added.
     added: set[str] = field(default_factory=set)
     # For each name of an item, the texts that stand under it, numbered.
     versions: dict[str, dict[str, int]] = field(default_factory=dict)
-    unnamed: int = 0
+    last_row_id: int = 0
     score_reader: ScoreReader = field(default_factory=ScoreReader)
     confirmed_in_groups: set[tuple[str, str]] = field(default_factory=set)  # items and texts
-    _rows: dict[Message, dict[str, list[int]]] = field(default_factory=dict)
-    _columns: dict[Message, list[str]] = field(default_factory=dict)
-    _sheets: dict[str, Sequence[str]] = field(default_factory=dict)
-    _files: dict[str, list[tuple[str, Message]]] = field(default_factory=dict)  # by the template of the reason
-    _others: list[LeftOut] = field(default_factory=list)
 
-    def add(self, students: Iterable[str], answers: Answers) -> None:
-        self.students += students
-        self.asked += answers.items
-        self.texts += answers.texts
-        self.grades += answers.scores
+    def add(self, learner_ids: Iterable[str], responses: ResponseColumns) -> None:
+        self.learner_ids += learner_ids
+        self.item_ids += responses.items
+        self.texts += responses.texts
+        self.scores += responses.scores
 
-    def nameless(self) -> str:
-        """The id of the next person who is only a row."""
-        self.unnamed += 1
-        while f"#{self.unnamed}" in self.people:
-            self.unnamed += 1
-        return f"#{self.unnamed}"
+    def next_row_id(self) -> str:
+        """Return an unused id such as `#3`, for a learner whom nothing names."""
+        self.last_row_id += 1
+        while f"#{self.last_row_id}" in self.learners:
+            self.last_row_id += 1
+        return f"#{self.last_row_id}"
 
-    def scored(
+    def with_scores(
         self, table: Table, items: Sequence[str], texts: Sequence[str], column: int | None, *, named: bool = False
-    ) -> Answers:
-        """A table's answers with the scores that people gave them in a column, which the user may have `named`."""
+    ) -> ResponseColumns:
+        """Return a table's responses with people's scores from a column, which the user may have `named`."""
         if column is None:
-            return Answers(items, texts, [None] * len(table))
+            return ResponseColumns(items, texts, [None] * len(table))
         scores, in_groups = self.score_reader.read(table, column, named=named, vouched=named)
         self.confirmed_in_groups.update((items[at], texts[at]) for at in in_groups)
         for (item, score), number in table.first_rows(items, scores).items():
             if item and score is not None:
-                self.scores.setdefault((item, score), (table.file, number))
-        return Answers(items, texts, scores)
-
-    def leave_rows(self, file: str, numbers: Collection[int], reason: Message) -> None:
-        if numbers:
-            self._rows.setdefault(reason, {}).setdefault(file, []).extend(numbers)
-
-    def leave_strays(self, table: Table) -> None:
-        for reason, numbers in table.strays:
-            self.leave_rows(table.file, numbers, reason)
-
-    def leave(self, what: Message, reason: Message) -> None:
-        self._others.append(LeftOut(what, reason))
-
-    def leave_sheets(self, file: str, names: Sequence[str]) -> None:
-        if names:
-            self._sheets[file] = (*self._sheets.get(file, ()), *names)
-
-    def leave_file(self, file: str, reason: Message) -> None:
-        self._files.setdefault(reason.template, []).append((file, reason))
-
-    def leave_unused(self, table: Table, used: Collection[int | None]) -> None:
-        """Report the table's titles, and every column that holds something and was not used."""
-        self.leave_rows(table.file, table.titles, Message("above the header."))
-        for at, header in enumerate(table.headers):
-            if at not in used and (header or any(map(str.strip, table.cells(at)))):
-                reason = Message("not read as answers.") if header else Message("no header.")
-                self._columns.setdefault(reason, []).append(header or str(at + 1))
-
-    def left_out(self) -> tuple[LeftOut, ...]:
-        """An entry for each reason, however many files it concerns."""
-        found = [*self._others, *map(files_of, self._files.values())]
-        if self._sheets:
-            found.append(LeftOut(sheets_in(self._sheets), Message("not read as answers.")))
-        found += [LeftOut(rows_in(files), reason) for reason, files in self._rows.items()]
-        found += [
-            LeftOut(Message("columns {names}", names=quoted(names, MAX_LEFT_OUT)), why)
-            for why, names in self._columns.items()
-        ]
-        return tuple(found)
+                self.score_rows.setdefault((item, score), (table.file, number))
+        return ResponseColumns(items, texts, scores)
 
 
-def person_from(cells: Mapping[str, str]) -> Person:
-    """A person from the cells of the person roles. The id is the surest of them, or empty."""
+def learner_from(cells: Mapping[str, str]) -> Person:
+    """Return the learner whom the cells of the learner roles describe. The id is the surest cell, or empty."""
     cells = {role: one_line(cell) for role, cell in cells.items()}
     first, last, name = (cells.get(role, "") for role in ("first_name", "last_name", "name"))
     # Beside `Vorname`, `Name` is the last name.
-    name = f"{first} {last or name}".strip() if first and (last or first not in name.split()) else name or last
+    if first and (last or first not in name.split()):
+        name = f"{first} {last or name}".strip()
+    name = name or last
     details = {role: cells[role] for role in DETAILS if cells.get(role)}
     return Person(cells.get("student") or next(iter(details.values()), name), name, details)
 
 
-def repeaters(students: Iterable[str], items: Iterable[str]) -> list[str]:
-    """Who answered an item more than once, from the student and the item of each response."""
+def repeaters(learner_ids: Iterable[str], items: Iterable[str]) -> list[str]:
+    """Return who answered an item more than once, given the learner and the item of each response."""
     answered = defaultdict(list)
-    for student, item in zip(students, items, strict=True):
-        answered[student].append(item)
-    return [student for student, its in answered.items() if len(set(its)) < len(its)]
+    for learner, item in zip(learner_ids, items, strict=True):
+        answered[learner].append(item)
+    return [learner for learner, own in answered.items() if len(set(own)) < len(own)]
 
 
 def numbered(names: Iterable[str]) -> list[str]:
-    """The names made distinct: the second `Anna` becomes `Anna (2)`."""
+    """Make names distinct: the second `Anna` becomes `Anna (2)`."""
     names = list(names)
     taken = set(names)
     seen: Counter[str] = Counter()

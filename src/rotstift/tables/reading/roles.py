@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from rotstift.errors import InputError
+from rotstift.tables.summary import MAX_QUOTED
 
 # Each role's headers as patterns over `header_key`, the surest first.
 _HEADERS = {
@@ -38,15 +39,17 @@ _HEADERS = {
     "language": (r"language|lang|sprache",),
     "score": (r"humanscores?", r"score|punkte|punktzahl|bewertung", r"grade|points|marks?|note|gold"),
 }
-# Each alternative is a group called after its role and its rank: `score1`.
-_ANY_ROLE = re.compile(
-    "|".join(f"(?P<{role}{rank}>{pattern})" for role, ranked in _HEADERS.items() for rank, pattern in enumerate(ranked))
-)
+_PATTERNS = [
+    (rank, role, re.compile(pattern)) for role, ranked in _HEADERS.items() for rank, pattern in enumerate(ranked)
+]
+_ROLE_HEADER_LIMIT = 60  # characters
+_HEADERS_SHOWN = 30
+# Every platform asks about every header, which takes seconds in a table with thousands of columns.
 _REMEMBERED_HEADERS = 2**15
 
 ROLES = tuple(_HEADERS)
-DETAILS = ("email", "idnumber", "username")
-PERSON_ROLES = ("student", *DETAILS, "name", "first_name", "last_name")
+DETAILS = ("email", "idnumber", "username")  # what a gradebook can match a learner on
+LEARNER_ROLES = ("student", *DETAILS, "name", "first_name", "last_name")
 
 # A role's header as the user names it. Several for `response` make a wide table; an empty one switches the role off.
 Columns = Mapping[str, str | Sequence[str]]
@@ -57,18 +60,20 @@ class ColumnsNeeded(InputError):
 
     def __init__(self, template: str, /, *, headers: Sequence[str], **values: object) -> None:
         self.headers = tuple(filter(None, headers))
-        shown = ", ".join(header[:60] for header in self.headers[:30]) + " …" * (len(self.headers) > 30)
+        shown = ", ".join(header[:MAX_QUOTED] for header in self.headers[:_HEADERS_SHOWN])
+        if len(self.headers) > _HEADERS_SHOWN:
+            shown += " …"
         super().__init__(template, headers=shown, **values)
 
 
 @lru_cache(maxsize=_REMEMBERED_HEADERS)
 def header_key(header: str) -> str:
-    """A header without case, spaces and punctuation: `E-Mail-Adresse ` is `emailadresse`."""
+    """Return a header without case, spaces and punctuation: `E-Mail-Adresse ` is `emailadresse`."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", header).lower())
 
 
 def find_column(headers: Sequence[str], pattern: str) -> int | None:
-    """The first column whose `header_key` is matched by the pattern. An empty pattern finds none."""
+    """Return the first column whose `header_key` matches the pattern. An empty pattern finds none."""
     matches = (at for at, header in enumerate(headers) if pattern and re.fullmatch(pattern, header_key(header)))
     return next(matches, None)
 
@@ -78,13 +83,18 @@ def has_columns(headers: Sequence[str], *patterns: str) -> bool:
 
 
 def find_roles(headers: Sequence[str]) -> dict[str, int]:
-    """The column of each role that the headers name. `Name?` is a question, and names none."""
-    groups = (_role_and_rank(header) if len(header) < 60 and not header.endswith("?") else "" for header in headers)
-    found = [(group[-1], column, group[:-1]) for column, group in enumerate(groups) if group]
+    """Return the column of each role that the headers name: the surest, and the first among equals."""
+    found = []
+    for column, header in enumerate(headers):
+        # `Name?` is a question, and names no role.
+        if len(header) < _ROLE_HEADER_LIMIT and not header.endswith("?"):
+            rank, role = _rank_and_role(header)
+            if role:
+                found.append((rank, column, role))
     return {role: column for _, column, role in sorted(found, reverse=True)}
 
 
 @lru_cache(maxsize=_REMEMBERED_HEADERS)
-def _role_and_rank(header: str) -> str | None:
-    match = _ANY_ROLE.fullmatch(header_key(header))
-    return match.lastgroup if match else None
+def _rank_and_role(header: str) -> tuple[int, str]:
+    key = header_key(header)
+    return next(((rank, role) for rank, role, pattern in _PATTERNS if pattern.fullmatch(key)), (0, ""))

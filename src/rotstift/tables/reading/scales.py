@@ -5,19 +5,22 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
+from rotstift.language.text import answer_key
 from rotstift.messages import Message
 from rotstift.records import MAX_GRADES, Item, Kind, Scale
 from rotstift.tables.reading.draft import Draft
 from rotstift.tables.reading.table import off_scale
 from rotstift.tables.summary import quoted
 
-# Among this many scored answers, someone is taken to have full marks.
+# Among this many scored responses, someone is taken to have full marks.
 _ENOUGH_SCORED = 10
 _SCHOOL_MARKS = (1.0, 2.0, 3.0, 4.0, 5.0, 6.0)
+_WORST_AUSTRIAN_MARK = 5
+_WIDEST_FILLED_SPAN = 10
 
 
 @dataclass(slots=True)
-class _Scores:
+class _ItemScores:
     """One item's scores: all, those of its reference answers, and those of blanks. None stands for no score."""
 
     given: Counter[float | None] = field(default_factory=Counter)
@@ -40,11 +43,11 @@ class _Scores:
 
 def settle_scales(draft: Draft, default: Scale | None) -> None:
     """Check the file's scores against declared scales, and derive from the scores what is not declared."""
-    for (name, score), (file, row) in draft.scores.items():
+    for (name, score), (file, row) in draft.score_rows.items():
         scale = draft.items[name].scale or default
         if scale and score not in scale:
             raise off_scale(file, row, score, scale)
-    scores = _scores(draft)
+    scores = _scores_by_item(draft)
     guessed = _guessed_scales(draft, scores) if default is None else {}
     for name, item in draft.items.items():
         draft.items[name] = replace(item, scale=item.scale or default or guessed[name])
@@ -55,14 +58,12 @@ def _numbers(scores: Iterable[float | None]) -> set[float]:
     return {score for score in scores if score is not None}
 
 
-def _scores(draft: Draft) -> dict[str, _Scores]:
-    scores: dict[str, _Scores] = defaultdict(_Scores)
-    if not draft.scores:
+def _scores_by_item(draft: Draft) -> dict[str, _ItemScores]:
+    scores: dict[str, _ItemScores] = defaultdict(_ItemScores)
+    if not draft.score_rows:
         return scores
-    from rotstift.language.text import answer_key
-
     references = {name: set(map(answer_key, item.references)) for name, item in draft.items.items()}
-    for (name, text, score), count in Counter(zip(draft.asked, draft.texts, draft.grades, strict=True)).items():
+    for (name, text, score), count in Counter(zip(draft.item_ids, draft.texts, draft.scores, strict=True)).items():
         if not text:
             scores[name].of_blanks.add(score)
             continue
@@ -72,14 +73,14 @@ def _scores(draft: Draft) -> dict[str, _Scores]:
     return scores
 
 
-def _guessed_scales(draft: Draft, scores: Mapping[str, _Scores]) -> dict[str, Scale | None]:
-    """Questions may differ in their top grade; the sentences of one imitation test do not."""
+def _guessed_scales(draft: Draft, scores: Mapping[str, _ItemScores]) -> dict[str, Scale | None]:
+    """Guess a scale for each item without one. Questions may differ in their top grade; imitations do not."""
     items = [item for item in draft.items.values() if item.scale is None]
-    everywhere = {score for _, score in draft.scores}
+    everywhere = {score for _, score in draft.score_rows}
     if _are_marks([scores[item.id] for item in items]):
-        # In Austria the marks end at 5.
-        ends_at_five = max(everywhere) == 5 and any(5 in own.of_blanks for own in scores.values())
-        marks = Scale.of({*everywhere, *_SCHOOL_MARKS[: 5 if ends_at_five else 6]})
+        worst = max(everywhere)
+        austrian = worst == _WORST_AUSTRIAN_MARK and any(worst in own.of_blanks for own in scores.values())
+        marks = Scale.of(everywhere.union(_SCHOOL_MARKS[:_WORST_AUSTRIAN_MARK] if austrian else _SCHOOL_MARKS))
         return dict.fromkeys((item.id for item in items), marks)
     everywhere.add(0.0)
     tops = {name: max(own.seen) for name, own in scores.items() if own.show_full_marks}
@@ -102,8 +103,8 @@ def _guessed_scales(draft: Draft, scores: Mapping[str, _Scores]) -> dict[str, Sc
     return {item.id: scale(item) for item in items}
 
 
-def _are_marks(scores: Collection[_Scores]) -> bool:
-    """Whether all scores lie between 1 and 6, and the reference answers have 1 where other answers have more."""
+def _are_marks(scores: Collection[_ItemScores]) -> bool:
+    """Return whether the scores are school marks: from 1 to 6, with 1 for references and more for others."""
     return (
         all(_SCHOOL_MARKS[0] <= score <= _SCHOOL_MARKS[-1] for own in scores for score in own.seen)
         and all(own.of_references <= {1, None} for own in scores)
@@ -113,13 +114,14 @@ def _are_marks(scores: Collection[_Scores]) -> bool:
 
 
 def _scale_through(grades: Collection[float]) -> Scale | None:
-    if all(grade.is_integer() for grade in grades) and max(grades) - min(grades) <= 10:
+    """Return the scale with these grades, and with the whole numbers between them if those are few."""
+    if all(grade.is_integer() for grade in grades) and max(grades) - min(grades) <= _WIDEST_FILLED_SPAN:
         grades = [float(grade) for grade in range(int(min(grades)), int(max(grades)) + 1)]
     return Scale.of(grades) if 2 <= len(grades) <= MAX_GRADES else None
 
 
-def _settle_directions(draft: Draft, scores: Mapping[str, _Scores]) -> None:
-    """Items with the same school marks share their direction, where nothing in their scores speaks against it."""
+def _settle_directions(draft: Draft, scores: Mapping[str, _ItemScores]) -> None:
+    """Decide which end is the best, once for all items with the same school marks, and tell the user."""
     sharing: dict[Scale, list[str]] = defaultdict(list)
     for name, item in draft.items.items():
         if item.kind is Kind.SHORT_ANSWER and item.scale and item.scale.direction_unclear:
@@ -127,7 +129,8 @@ def _settle_directions(draft: Draft, scores: Mapping[str, _Scores]) -> None:
     for scale, names in sharing.items():
         right = _numbers(score for name in names for score in scores[name].of_references)
         blank = _numbers(score for name in names for score in scores[name].of_blanks)
-        lower, higher = scale.lowest in right or scale.highest in blank, scale.highest in right or scale.lowest in blank
+        lower = scale.lowest in right or scale.highest in blank
+        higher = scale.highest in right or scale.lowest in blank
         if lower == higher:
             draft.notes.append(
                 Message(

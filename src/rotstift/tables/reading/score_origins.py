@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from rotstift.messages import Message
 from rotstift.records import Source, parse_number
-from rotstift.tables.platforms.signatures import our_wide_columns
 from rotstift.tables.reading.roles import find_column, header_key
 from rotstift.tables.reading.table import Table
+from rotstift.tables.reading.wide_export import our_wide_columns
 from rotstift.tables.summary import listed
 
 _SOURCES = {source.value: source for source in Source}
@@ -33,7 +33,7 @@ class Origins(NamedTuple):
     deduced: bool = False
 
 
-class Scores(NamedTuple):
+class HumanScores(NamedTuple):
     """A column's scores with None for Rotstift's own, and the positions of those that were confirmed in groups."""
 
     by_people: list[float | None]
@@ -48,18 +48,22 @@ class ScoreReader:
     vouched_for: int = 0
     without_sources: dict[str, None] = field(default_factory=dict)  # files
 
-    def read(self, table: Table, column: int, *, named: bool = False, vouched: bool = False) -> Scores:
-        """`named`: the user chose the column. `vouched`: and says that raters have checked all of `score` in place."""
+    def read(self, table: Table, column: int, *, named: bool = False, vouched: bool = False) -> HumanScores:
+        """Return the scores in a column that people gave.
+
+        `named`: the user chose the column. `vouched`: and says that raters have checked all of `score` in place.
+        """
         origins, scores = _origins(table, column, named=named), table.grades(column)
         if vouched and header_key(table.headers[column]) == "score":
             self.vouched_for += len(origins.own)
-            return Scores(scores, origins.in_groups)
+            return HumanScores(scores, origins.in_groups)
         for at in origins.own:
             scores[at] = None
         self._pass_over(table, origins)
-        if not named and _is_human(table.headers[column]) and (ours := find_column(table.headers, "score")) is not None:
+        ours = find_column(table.headers, "score")
+        if ours is not None and not named and _is_human(table.headers[column]):
             self._pass_over(table, _origins(table, ours))
-        return Scores(scores, origins.in_groups)
+        return HumanScores(scores, origins.in_groups)
 
     def _pass_over(self, table: Table, origins: Origins) -> None:
         self.passed_over += len(origins.own)
@@ -86,7 +90,7 @@ class ScoreReader:
 
 
 def _origins(table: Table, column: int, *, named: bool = False) -> Origins:
-    """A column that the user `named` is taken for Rotstift's only under a header that Rotstift writes."""
+    """Find who gave a column's scores. One that the user `named` is ours only under a header that we write."""
     key = header_key(table.headers[column])
     wide = {columns.score: columns for columns in our_wide_columns(table.headers)}
     # Where `score` is gone, the column that was found in its place may be the same under a new name.
@@ -100,7 +104,8 @@ def _origins(table: Table, column: int, *, named: bool = False) -> Origins:
         sources = [Source.AUTOMATIC] * len(table) if deduced else _sources_in(table, wide[column].source)
     elif key == "score" or renamed:
         sources = _stated_sources(table)
-        if deduced := sources is None and _is_ours(table, column):
+        deduced = sources is None and _is_ours(table, column)
+        if deduced:
             sources = _deduced_sources(table)
     if sources is None:
         return Origins()
@@ -122,26 +127,26 @@ def _source(cell: str) -> Source | None:
 
 def _sources_in(table: Table, column: int | None) -> list[Source | None]:
     cells = table.cells(column)
-    return list(map({cell: _source(cell) for cell in set(cells)}.__getitem__, cells))
+    sources = {cell: _source(cell) for cell in set(cells)}
+    return [sources[cell] for cell in cells]
 
 
 def _stated_sources(table: Table) -> list[Source | None] | None:
-    """From the column `source`, or from one under another name that holds nothing but sources."""
+    """Return the column `source`, or one under another name that holds nothing but sources."""
     for at, header in enumerate(table.headers):
         if header_key(header) == "source" and any(sources := _sources_in(table, at)):
             return sources
-    for at, cell in enumerate(table.rows[0] if table.rows else ()):
-        if (
-            _source(cell)
-            and all(sources := _sources_in(table, at))
-            and {Source.AUTOMATIC, Source.INFERRED} & {*sources}
-        ):
-            return sources
+    first_row = table.rows[0] if table.rows else ()
+    for at, cell in enumerate(first_row):
+        if _source(cell):
+            sources = _sources_in(table, at)
+            if all(sources) and (Source.AUTOMATIC in sources or Source.INFERRED in sources):
+                return sources
     return None
 
 
 def _is_ours(table: Table, score: int) -> bool:
-    """Whether the columns around the scores show that Rotstift wrote the table."""
+    """Return whether the columns around the scores show that Rotstift wrote the table."""
     keys = list(map(header_key, table.headers))
     telling = _TELLING_COLUMNS.intersection(keys)
     # People state their confidence too, but in words or on scales such as 1 to 5.
@@ -154,7 +159,7 @@ def _is_ours(table: Table, score: int) -> bool:
 
 
 def _deduced_sources(table: Table) -> list[Source]:
-    """A person's grade has a rater's name, and has no confidence. Whether it was given singly no longer shows."""
+    """Guess each row's source: a person's grade has a rater's name and no confidence. Groups no longer show."""
     if find_column(table.headers, "rater") is not None:
         by_person = list(map(bool, table.matching("rater")))
     elif any(confidences := table.matching("confidence")):

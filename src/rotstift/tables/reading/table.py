@@ -1,4 +1,4 @@
-"""A sheet with its header found: columns by name or by role."""
+"""The table: a worksheet whose header is found, with columns by name or by role."""
 
 import re
 import unicodedata
@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
 from pathlib import Path
+from statistics import median_low
 from typing import Any
 
 from rotstift.errors import InputError
@@ -14,9 +15,10 @@ from rotstift.messages import Message
 from rotstift.records import Scale, parse_number
 from rotstift.tables.formats import limits
 from rotstift.tables.formats.formula_guard import is_masked, unmask
-from rotstift.tables.formats.worksheets import NoAnswers, Row, Sheet, read_sheets, without_collecting
+from rotstift.tables.formats.opening import read_worksheets
+from rotstift.tables.formats.worksheets import NoAnswers, Row, Worksheet
 from rotstift.tables.reading.roles import (
-    PERSON_ROLES,
+    LEARNER_ROLES,
     ROLES,
     Columns,
     ColumnsNeeded,
@@ -24,8 +26,10 @@ from rotstift.tables.reading.roles import (
     find_roles,
     header_key,
 )
+from rotstift.tables.summary import MAX_QUOTED
 
 HEADER_SEARCH_ROWS = 30
+_FOOTER_ROWS = 3
 _TOTALS = re.compile(r"(totals?|sum|summe|gesamt|(overall )?average|mean|mittelwert|(gesamt)?durchschnitt)[\W\d]*")
 _REMARK = re.compile(r"(exported|exportiert|generated|erstellt)\b|# ")
 _NO_GRADE = frozenset({"", "-", "na", "n/a", "nan", "#n/a", "#nv"})
@@ -33,7 +37,10 @@ _NO_GRADE = frozenset({"", "-", "na", "n/a", "nan", "#n/a", "#nv"})
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """Every row is as wide as `headers`. `rows[i]` is row `numbers[i]` of the file; `titles` stand above the header."""
+    """Rows of text under a header, each as wide as `headers`.
+
+    `rows[i]` is row `numbers[i]` of the file. `titles` are the numbers of the rows above the header.
+    """
 
     file: str
     headers: Row
@@ -44,15 +51,15 @@ class Table:
     strays: Sequence[tuple[Message, Sequence[int]]] = ()  # why rows were taken out, and their numbers
 
     @classmethod
-    def of(cls, sheet: Sheet, at: int, *, with_name: bool = False) -> "Table":
-        """The table below the sheet's row at this position."""
-        file = f"{sheet.file}, {sheet.name}" if with_name else sheet.file
-        headers = tuple(map(one_line, sheet.rows[at]))
-        rows, numbers, width = sheet.rows[at + 1 :], sheet.numbers[at + 1 :], len(headers)
-        limits.check_extent(sheet.file, len(rows), len(rows) * width)
+    def of(cls, worksheet: Worksheet, at: int, *, with_name: bool = False) -> "Table":
+        """Return the table whose header is the worksheet's row at this position."""
+        file = f"{worksheet.file}, {worksheet.name}" if with_name else worksheet.file
+        headers = tuple(map(one_line, worksheet.rows[at]))
+        rows, numbers, width = worksheet.rows[at + 1 :], worksheet.numbers[at + 1 :], len(headers)
+        limits.check_extent(worksheet.file, len(rows), len(rows) * width)
         if set(map(len, rows)) - {width}:
-            rows = [_fitted(row, width, sheet.file, number) for row, number in zip(rows, numbers, strict=True)]
-        return cls(file, headers, rows, numbers, sheet.numbers[:at], sheet.verbatim)
+            rows = [_fitted(row, width, worksheet.file, number) for row, number in zip(rows, numbers, strict=True)]
+        return cls(file, headers, rows, numbers, worksheet.numbers[:at], worksheet.verbatim)
 
     def __iter__(self) -> Iterator[tuple[int, Row]]:
         return zip(self.numbers, self.rows, strict=True)
@@ -61,9 +68,10 @@ class Table:
         return len(self.rows)
 
     def index(self, name: str) -> int:
-        """The column with this header; failing that, with it in another case or spacing."""
-        exact = [at for at, header in enumerate(self.headers) if header == one_line(name)]
-        found = exact or [at for at, header in enumerate(self.headers) if header_key(header) == header_key(name) != ""]
+        """Return the column with this header; failing that, with it in another case or spacing."""
+        found = [at for at, header in enumerate(self.headers) if header == one_line(name)]
+        if not found and header_key(name):
+            found = [at for at, header in enumerate(self.headers) if header_key(header) == header_key(name)]
         if len(found) > 1:
             raise InputError(
                 "{file} has several columns called “{name}”. Rename all but one.", file=self.file, name=name
@@ -78,20 +86,22 @@ class Table:
         return found[0]
 
     def cells(self, column: int | None) -> list[str]:
-        """A column by position; None gives empty cells."""
+        """Return the cells of the column at a position; empty cells for None."""
         return [""] * len(self) if column is None else list(map(itemgetter(column), self.rows))
 
     def once_for_each(self, columns: Sequence[int], read: Callable[[int, Row], str]) -> list[str]:
-        """What `read` makes of each row. Of rows that agree in these columns, it sees only the first."""
+        """Return what `read` makes of each row, calling it once for all rows that agree in these columns."""
         known: dict[object, str] = {}
         keys = map(itemgetter(*columns), self.rows) if columns else self.cells(None)
-        return [
-            known[key] if key in known else known.setdefault(key, read(self.numbers[at], self.rows[at]))
-            for at, key in enumerate(keys)
-        ]
+        results = []
+        for at, key in enumerate(keys):
+            if key not in known:
+                known[key] = read(self.numbers[at], self.rows[at])
+            results.append(known[key])
+        return results
 
     def first_rows(self, *columns: Sequence[Any]) -> dict[tuple[Any, ...], int]:
-        """Each combination of values in these columns, with the number of the first row that has it."""
+        """Return each combination of values in these columns, with the number of the first row that has it."""
         rows: dict[tuple[Any, ...], int] = {}
         for values, number in zip(zip(*columns, strict=True), self.numbers, strict=True):
             rows.setdefault(values, number)
@@ -101,11 +111,11 @@ class Table:
         return self.cells(self.index(name))
 
     def matching(self, pattern: str) -> list[str]:
-        """The stripped cells of the column that `find_column` finds; empty cells without one."""
+        """Return the stripped cells of the column that `find_column` finds; empty cells without one."""
         return [cell.strip() for cell in self.cells(find_column(self.headers, pattern))]
 
     def grades(self, column: str | int) -> list[float | None]:
-        """A column of numbers, with a decimal point or comma. An empty cell, `-` and `NA` are None."""
+        """Return a column as numbers, written with a decimal point or comma. An empty cell, `-` and `NA` are None."""
         at = self.index(column) if isinstance(column, str) else column
         cells = self.cells(at)
         grades = {cell: parse_number(cell) for cell in dict.fromkeys(cells)}
@@ -115,17 +125,17 @@ class Table:
                     "{file}, row {row}: “{text}” in the column “{name}” is not a number. Correct it or empty the cell.",
                     file=self.file,
                     row=self.numbers[cells.index(cell)],
-                    text=cell[:60],
+                    text=cell[:MAX_QUOTED],
                     name=self.headers[at],
                 )
-        return list(map(grades.__getitem__, cells))
+        return [grades[cell] for cell in cells]
 
     def roles(self, columns: Columns | None = None) -> dict[str, int]:
-        """The column of each role: as the user names it, else as its header says."""
+        """Return the column of each role: as the user names it, else as its header says."""
         return self.with_named(find_roles(self.headers), columns or {}, ROLES)
 
-    def with_named(self, found: Mapping[str, int], columns: Columns, roles: Row = PERSON_ROLES) -> dict[str, int]:
-        """The columns found for some roles, overruled by those that the user names."""
+    def with_named(self, found: Mapping[str, int], columns: Columns, roles: Row = LEARNER_ROLES) -> dict[str, int]:
+        """Return the columns found for some roles, overruled by those that the user names."""
         named = {role: self.named(columns, role) for role in columns}
         taken = {at for chosen in named.values() for at in chosen}
         kept = {role: at for role, at in found.items() if role not in named and at not in taken}
@@ -133,43 +143,50 @@ class Table:
         return {role: at for role, at in kept.items() if role in roles}
 
     def named(self, columns: Columns | None, role: str) -> list[int]:
+        """Return the columns that the user names for a role."""
         if role not in ROLES:
             raise InputError("“{role}” is not a column role. Choose from: {roles}.", role=role, roles=", ".join(ROLES))
         names = (columns or {}).get(role, ())
-        return [self.index(name) for name in ([names] if isinstance(names, str) else names) if name]
+        if isinstance(names, str):
+            names = [names]
+        return [self.index(name) for name in names if name]
 
     def only(self, positions: Sequence[int]) -> "Table":
+        """Return the table with the rows at these positions."""
         return replace(self, rows=[self.rows[at] for at in positions], numbers=[self.numbers[at] for at in positions])
 
     def where(self, keep: Iterable[object]) -> "Table":
+        """Return the table with the rows for which `keep` is true."""
         return self.only([at for at, kept in enumerate(keep) if kept])
 
     def without_strays(self, *, platform: bool = False) -> "Table":
-        """Without the headers of files that were pasted together, and without lines that frame the table."""
+        """Drop the headers of files that were pasted together, and the lines that frame the table."""
         first = self.headers[0]
         repeats = [
             at for at, row in enumerate(self.rows) if row[0] == first and tuple(map(one_line, row)) == self.headers
         ]
-        frames = [at for at in {0, *range(len(self))[-3:]} if self.rows and self._is_frame(at, platform)]
+        every = range(len(self))
+        frames = [at for at in {*every[:1], *every[-_FOOTER_ROWS:]} if self._is_frame(at, platform)]
         found = {Message("the header again."): repeats, Message("a line above or below the answers."): frames}
-        if not (positions := {*repeats, *frames}):
+        dropped = {*repeats, *frames}
+        if not dropped:
             return self
-        strays = [(reason, [self.numbers[at] for at in its]) for reason, its in found.items() if its]
-        return replace(self.where(at not in positions for at in range(len(self))), strays=strays)
+        strays = [(reason, [self.numbers[at] for at in positions]) for reason, positions in found.items() if positions]
+        return replace(self.where(at not in dropped for at in every), strays=strays)
 
     def _is_frame(self, at: int, platform: bool) -> bool:
-        """Whether a row is a rule, a sum or a remark. In a column of answers, `Summe` and `---` are answers."""
+        """Return whether a row is a rule, a sum or a remark. Among responses, `Summe` and `---` are responses."""
         filled = [column for column, cell in enumerate(self.rows[at]) if cell.strip()]
-        labels = {column for role, column in find_roles(self.headers).items() if role in (*PERSON_ROLES, "item")}
+        labels = {column for role, column in find_roles(self.headers).items() if role in (*LEARNER_ROLES, "item")}
         if not platform and filled[0] not in labels:
             return False
         line = one_line(" ".join(self.rows[at])).lower()
-        return not re.search(r"\w", line) or bool(
-            at and (_TOTALS.fullmatch(line) or (len(filled) == 1 and _REMARK.match(line)))
-        )
+        is_rule = not re.search(r"\w", line)
+        is_footer = at > 0 and (_TOTALS.fullmatch(line) or (len(filled) == 1 and _REMARK.match(line)))
+        return is_rule or bool(is_footer)
 
     def unmasked(self) -> "Table":
-        """Without the apostrophes that a writer put before text such as `=1+1`."""
+        """Drop the apostrophes that a writer put before text such as `=1+1`."""
         if self.verbatim:
             return self
         masked = {at for at in range(len(self.headers)) if is_masked(set(self.cells(at)))}
@@ -180,12 +197,11 @@ class Table:
         return replace(self, headers=headers, rows=list(zip(*columns, strict=True)))
 
 
-@without_collecting()
 def read_table(path: FilePath) -> Table:
-    """Any CSV file or workbook as text: the first sheet with familiar headers, and any other with the same."""
-    found = [(sheet, header_position(sheet.rows)) for sheet in read_sheets(Path(path))]
-    header = max((sheet.rows[at] for sheet, at in found), key=lambda header: len(find_roles(header)) > 1)
-    table, *others = [Table.of(sheet, at) for sheet, at in found if sheet.rows[at] == header]
+    """Read a CSV file or workbook as text: the first worksheet with familiar headers, and any with the same."""
+    found = [(worksheet, header_position(worksheet.rows)) for worksheet in read_worksheets(Path(path))]
+    header = max((worksheet.rows[at] for worksheet, at in found), key=lambda header: len(find_roles(header)) > 1)
+    table, *others = [Table.of(worksheet, at) for worksheet, at in found if worksheet.rows[at] == header]
     for other in others:
         table = replace(table, rows=[*table.rows, *other.rows], numbers=[*table.numbers, *other.numbers])
     table = table.without_strays()
@@ -195,7 +211,7 @@ def read_table(path: FilePath) -> Table:
 
 
 def one_line(text: str) -> str:
-    """A name or a header, without the differences that nobody sees."""
+    """Return a name or a header without the differences that nobody sees."""
     return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "").split())
 
 
@@ -204,6 +220,7 @@ def no_rows(file: str) -> NoAnswers:
 
 
 def in_row(file: str, row: int, error: InputError) -> InputError:
+    """Return the error with the file and row in front."""
     return InputError("{file}, row {row}: {problem}", file=file, row=row, problem=error.message)
 
 
@@ -218,6 +235,7 @@ def off_scale(file: str, row: int, score: float, scale: Scale) -> InputError:
 
 
 def _fitted(row: Row, width: int, file: str, number: int) -> Row:
+    """Pad or cut a row to the header's width. Refuse it if that would lose text."""
     if any(map(str.strip, row[width:])):
         raise InputError(
             "{file}, row {row} has more cells than the header. "
@@ -229,11 +247,10 @@ def _fitted(row: Row, width: int, file: str, number: int) -> Row:
 
 
 def header_position(rows: Sequence[Row]) -> int:
-    """Titles are narrower than the table, so the header is the first full row or a row above it."""
+    """Find the header. Titles are narrower than the table, so it is the first full row or a row above it."""
     start = rows[: 2 * HEADER_SEARCH_ROWS]
     extents = [max(at for at, cell in enumerate(row) if cell.strip()) for row in start]
-    lower = sorted(extents[len(extents) // 2 :])
-    usual = lower[(len(lower) - 1) // 2]
+    usual = median_low(extents[len(extents) // 2 :])
     full = [
         extent >= usual and (not usual or sum(map(bool, row)) > 1) for extent, row in zip(extents, start, strict=True)
     ]

@@ -1,11 +1,13 @@
-"""A printable sheet for each learner. It holds nothing about anyone else, and no reference answers."""
+"""A printable page for each learner. It holds nothing about anyone else, and no reference answers."""
 
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
+from io import BytesIO
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import jinja2
 
@@ -14,10 +16,10 @@ from rotstift.messages import Message, decimal_sign
 from rotstift.records import Explanation, Item, Person, Results, Source, Total, format_number
 from rotstift.tables.reading.draft import numbered
 from rotstift.tables.summary import quoted
-from rotstift.tables.writing.archives import new_archive
-from rotstift.tables.writing.layouts import counted_source, positions_by_person
+from rotstift.tables.writing.cells import counted_source, positions_by_learner
 
 _STEM_LENGTH = 58  # at four bytes each, a file's name stays within 255
+_COMPRESSION_LEVEL = 1  # a stronger one would double the time of a large export
 _LABELS = {
     "title": Message("Feedback"),
     "stimulus": Message("Sentence"),
@@ -43,15 +45,16 @@ def write_feedback(
     explanations: Mapping[int, Explanation],
     inputs: Iterable[Path],
 ) -> None:
+    """Write a ZIP file with an HTML page for each learner."""
     source = files(__package__).joinpath("feedback.html").read_text(encoding="utf-8")
     template = jinja2.Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     labels = {name: label.text(language) for name, label in _LABELS.items()}
     macros: Any = template.make_module({"language": language, "labels": labels})
     items = {item.id: item for item in results.items}
-    positions = positions_by_person(results)
-    people = [person for person in results.people if person.id in totals]
+    positions = positions_by_learner(results)
+    learners = [learner for learner in results.people if learner.id in totals]
 
-    # The same few grades of the same items stand on thousands of sheets.
+    # The same few grades of the same items stand on thousands of pages.
     @cache
     def head(name: str, value: float | None, source: Source) -> Any:
         item = items[name]
@@ -64,29 +67,36 @@ def write_feedback(
         reasons = explanation.feedback(grade.counted, language) if explanation and response.text else []
         return head(response.item, grade.counted, counted_source(grade)), response.text, reasons, grade.comment
 
-    with replacing(path, inputs) as scratch, new_archive(scratch) as archive:
-        for person, name in zip(people, numbered(map(_file_stem, people)), strict=True):
-            asked = [items[results.responses[at].item] for at in positions[person.id]]
-            total = _total(results, person.id, totals[person.id], asked, language).text(language)
-            page = macros.page(person, total, map(entry, positions[person.id]))
+    with replacing(path, inputs) as scratch:
+        # Packed in memory, an abandoned archive holds no file open, which Windows could not delete. Nor is it a context
+        # manager here: its exit would try to complete it, and could hide a Ctrl-C behind an error of its own.
+        packed = BytesIO()
+        archive = ZipFile(packed, "w", ZIP_DEFLATED, compresslevel=_COMPRESSION_LEVEL)
+        for learner, name in zip(learners, numbered(map(_file_stem, learners)), strict=True):
+            asked = [items[results.responses[at].item] for at in positions[learner.id]]
+            total = _total(results, learner.id, totals[learner.id], asked, language).text(language)
+            page = macros.page(learner, total, map(entry, positions[learner.id]))
             archive.writestr(f"{name}.html", page.encode("utf-8", "replace"))
+        archive.close()
+        scratch.write_bytes(packed.getbuffer())
 
 
-def _total(results: Results, student: str, total: Total, asked: Sequence[Item], language: str) -> Message:
-    if missing := (results.missing or {}).get(student):
+def _total(results: Results, learner_id: str, total: Total, asked: Sequence[Item], language: str) -> Message:
+    """Return the line that states a learner's total, or why there is none."""
+    if missing := (results.missing or {}).get(learner_id):
         return Message("No total yet. No answer of yours is on record for these items: {items}", items=quoted(missing))
     if total.ungraded:
         return Message("No total yet. Answers still to be graded: {count}", count=total.ungraded)
-    points, level = _points(total.points, asked, language), (results.levels or {}).get(student)
-    if not level:
+    points, band = _points(total.points, asked, language), (results.levels or {}).get(learner_id)
+    if not band:
         return Message("Total: {points}", points=points)
-    if student in results.provisional:
-        return Message("Total: {points}. Level: {level} (provisional)", points=points, level=level)
-    return Message("Total: {points}. Level: {level}", points=points, level=level)
+    if learner_id in results.provisional:
+        return Message("Total: {points}. Level: {level} (provisional)", points=points, level=band)
+    return Message("Total: {points}. Level: {level}", points=points, level=band)
 
 
 def _points(points: float, items: Sequence[Item], language: str) -> str:
-    """As in `3 / 4`, or `2 (best possible: 1)` for marks. The number stands alone where the best is unknown."""
+    """Return `3 / 4`, or `2 (best possible: 1)` for marks. The number stands alone where the best is unknown."""
     scales = [(item.scale, item.weight) for item in items if item.scale and not item.scale.direction_unclear]
     shown = decimal_sign(format_number(points), language)
     if len(scales) < len(items):
@@ -98,13 +108,13 @@ def _points(points: float, items: Sequence[Item], language: str) -> str:
     return f"{shown} / {goal}"
 
 
-def _file_stem(person: Person) -> str:
-    """Safe on every system: no folders, no names that Windows reserves, none that differ only in case."""
-    name = person.id if person.name in person.id else f"{person.name} {person.id}"
+def _file_stem(learner: Person) -> str:
+    """Return a name that is safe everywhere: no folders, none that Windows reserves, and in lower case."""
+    name = learner.id if learner.name in learner.id else f"{learner.name} {learner.id}"
     kept = "".join(sign if _fits_a_name(sign) else " " for sign in unicodedata.normalize("NFC", name).lower())
     return "feedback-" + "-".join(kept.split())[:_STEM_LENGTH].strip("-.")
 
 
 def _fits_a_name(sign: str) -> bool:
-    """Letters, digits and marks, which are the vowels of many scripts."""
+    """Allow letters, digits and marks, which are the vowels of many scripts."""
     return unicodedata.category(sign)[0] in "LNM" or sign in "_@."

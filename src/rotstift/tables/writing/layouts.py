@@ -1,6 +1,6 @@
-"""Results as the tables that gradebooks, spreadsheets and R expect."""
+"""The layouts in which results are exported, and the rows of those that are plain tables."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -10,21 +10,23 @@ from typing import NamedTuple
 from rotstift.errors import OutputError
 from rotstift.files import FilePath
 from rotstift.messages import Message
-from rotstift.records import Explanation, Grade, Response, Results, Source, Total
-from rotstift.tables.platforms.signatures import OUR_WIDE_COLUMNS
+from rotstift.records import Explanation, Grade, Response, Results, Total
 from rotstift.tables.reading.roles import DETAILS
+from rotstift.tables.reading.wide_export import OUR_WIDE_COLUMNS
 from rotstift.tables.summary import quoted
+from rotstift.tables.writing.cells import MARK, Cell, counted_source, mark, positions_by_learner
+from rotstift.tables.writing.feedback import write_feedback
 from rotstift.tables.writing.missing_rows import missing_in, who_lacks
 from rotstift.tables.writing.moodle import moodle_table
-from rotstift.tables.writing.table_files import TABLE_SUFFIXES, Cell, check_suffix, write_table
+from rotstift.tables.writing.table_files import TABLE_SUFFIXES, check_suffix, write_table
 
 Rows = tuple[Sequence[str], Iterable[Sequence[Cell]]]
 
 _TOTAL_HEADERS = ("total", "ungraded", "graded_so_far")
-_MARK = "yes"
+_CONFIDENCE_DECIMALS = 3
 
 
-class Export(NamedTuple):
+class ExportLayout(NamedTuple):
     """A layout, and whether its file has totals, levels and the values of suggestions."""
 
     description: Message
@@ -35,18 +37,18 @@ class Export(NamedTuple):
 
 
 EXPORTS = {
-    "long": Export(Message("A row per answer, with its grade and where the grade came from"), suggestions=True),
-    "wide": Export(Message("A row per person, with every answer and grade")),
-    "totals": Export(Message("The total of each person")),
-    "moodle": Export(Message("Totals for Moodle's grade import"), (".csv",), levels=False),
-    "tidy": Export(
+    "long": ExportLayout(Message("A row per answer, with its grade and where the grade came from"), suggestions=True),
+    "wide": ExportLayout(Message("A row per person, with every answer and grade")),
+    "totals": ExportLayout(Message("The total of each person")),
+    "moodle": ExportLayout(Message("Totals for Moodle's grade import"), (".csv",), levels=False),
+    "tidy": ExportLayout(
         Message("A table for R, with the deviations of each imitation"), totals=False, levels=False, suggestions=True
     ),
-    "feedback": Export(Message("A printable feedback sheet per learner"), (".zip",)),
+    "feedback": ExportLayout(Message("A printable feedback sheet per learner"), (".zip",)),
 }
 
 
-def layout_named(layout: str) -> Export:
+def layout_named(layout: str) -> ExportLayout:
     if layout not in EXPORTS:
         raise OutputError("“{layout}” is not an export. Choose from: {names}.", layout=layout, names=", ".join(EXPORTS))
     return EXPORTS[layout]
@@ -65,30 +67,29 @@ def export(
 ) -> list[Message]:
     """Write one of EXPORTS, and return what the user should know about the file.
 
-    `explanations` go by the index of their response, and `ratings` each rater's own, by name.
+    `explanations` go by the index of their response. `ratings` has each rater's own grades, by the rater's name.
     """
     check_suffix(Path(path), layout_named(layout).suffixes)
     if results.missing is None:
         results = replace(results, missing=missing_in(results))
     totals = results.totals()
-    notes = list(_about_open_grades(results, totals, EXPORTS[layout]))
+    notes = list(_open_grade_notes(results, totals, EXPORTS[layout]))
     if layout == "feedback":
-        from rotstift.tables.writing.feedback import write_feedback
-
         write_feedback(results, totals, Path(path), language, explanations or {}, map(Path, inputs))
     elif layout == "moodle":
         # Moodle takes a decimal comma only for a grade item that exists already, but a point always.
         write_table(path, *moodle_table(results, totals, language, notes), inputs=inputs)
     else:
-        table = (
-            _tidy(results, explanations or {}, ratings or {}) if layout == "tidy" else _PLAIN[layout](results, totals)
-        )
+        if layout == "tidy":
+            table = _tidy(results, explanations or {}, ratings or {})
+        else:
+            table = _WITH_TOTALS[layout](results, totals)
         notes += write_table(path, *table, german_excel=german_excel, inputs=inputs)
     return notes
 
 
-def _about_open_grades(results: Results, totals: Mapping[str, Total], layout: Export) -> Iterator[Message]:
-    """What keeps totals and levels from being final, the weightiest first."""
+def _open_grade_notes(results: Results, totals: Mapping[str, Total], layout: ExportLayout) -> Iterator[Message]:
+    """Yield what keeps totals and levels from being final, the weightiest first."""
     missing = results.missing or {}
     if held_back := {response.item for response, grade in _graded(results) if grade.suggested}:
         yield Message(
@@ -97,7 +98,7 @@ def _about_open_grades(results: Results, totals: Mapping[str, Total], layout: Ex
             "“rotstift export --accept ITEM”.",
             items=quoted(item.id for item in results.items if item.id in held_back),
         )
-    if incomplete := [student for student, total in totals.items() if total.ungraded > len(missing.get(student, ()))]:
+    if incomplete := [learner for learner, total in totals.items() if total.ungraded > len(missing.get(learner, ()))]:
         yield Message("These people have ungraded answers, and so no total yet: {names}.", names=quoted(incomplete))
     if missing:
         yield Message(
@@ -112,28 +113,28 @@ def _about_open_grades(results: Results, totals: Mapping[str, Total], layout: Ex
         )
 
 
-def _about_people(results: Results, totals: Mapping[str, Total]) -> tuple[list[str], dict[str, list[Cell]]]:
-    """The columns that describe a person and their total, and each person's cells in them."""
+def _learner_columns(results: Results, totals: Mapping[str, Total]) -> tuple[list[str], dict[str, list[Cell]]]:
+    """Return the headers that describe a learner and their total, and each learner's cells under them."""
     known = {person.id: {"name": person.name, **person.details} for person in results.people}
     names = [name for name in ("name", *DETAILS) if any(cells.get(name) for cells in known.values())]
     further: dict[str, Mapping[str, str]] = {}
     if results.levels is not None:
-        further |= {"level": results.levels, "provisional": dict.fromkeys(results.provisional, _MARK)}
+        further |= {"level": results.levels, "provisional": dict.fromkeys(results.provisional, MARK)}
     if results.missing:
-        further["missing"] = {student: " | ".join(items) for student, items in results.missing.items()}
-    people = {
-        student: [
+        further["missing"] = {learner: " | ".join(items) for learner, items in results.missing.items()}
+    learners = {
+        learner: [
             *map(cells.get, names),
-            *_total_cells(totals.get(student)),
-            *(c.get(student) for c in further.values()),
+            *_total_cells(totals.get(learner)),
+            *(column.get(learner) for column in further.values()),
         ]
-        for student, cells in known.items()
+        for learner, cells in known.items()
     }
-    return [*names, *_TOTAL_HEADERS, *further], people
+    return [*names, *_TOTAL_HEADERS, *further], learners
 
 
-def _about_grades(results: Results) -> tuple[list[str], Callable[[Response, Grade], list[Cell]]]:
-    """The last columns of a table with a row per answer, and what fills them."""
+def _grade_columns(results: Results) -> tuple[list[str], Callable[[Response, Grade], list[Cell]]]:
+    """Return the last headers of a table with a row per response, and the function that fills them."""
     languages = {item.id: item.language for item in results.items}
     scored, known = any(grade.scorer for grade in results.grades), any(languages.values())
 
@@ -145,7 +146,12 @@ def _about_grades(results: Results) -> tuple[list[str], Callable[[Response, Grad
             row.append(languages[response.item])
         return row
 
-    return ["suggested", "disputed", *["scorer"] * scored, *["language"] * known], cells
+    headers = ["suggested", "disputed"]
+    if scored:
+        headers.append("scorer")
+    if known:
+        headers.append("language")
+    return headers, cells
 
 
 def _total_cells(total: Total | None) -> list[Cell]:
@@ -154,71 +160,60 @@ def _total_cells(total: Total | None) -> list[Cell]:
     return [None, total.ungraded, total.points] if total.ungraded else [total.points, 0, None]
 
 
-def positions_by_person(results: Results) -> dict[str, list[int]]:
-    positions = defaultdict(list)
-    for at, response in enumerate(results.responses):
-        positions[response.student].append(at)
-    return positions
-
-
-def mark(holds: bool) -> str | None:
-    """The cell of a column that says yes or nothing."""
-    return _MARK if holds else None
-
-
-def counted_source(grade: Grade) -> Source:
-    """The source for a reader who gets no suggestions."""
-    return Source.UNGRADED if grade.suggested else grade.source
-
-
 def _graded(results: Results) -> Iterator[tuple[Response, Grade]]:
     return zip(results.responses, results.grades, strict=True)
 
 
 def _long(results: Results, totals: Mapping[str, Total]) -> Rows:
-    about_people, people = _about_people(results, totals)
-    about_items = [name for name in ("question", "stimulus") if any(getattr(item, name) for item in results.items)]
-    items = {item.id: [getattr(item, name) for name in about_items] for item in results.items}
-    about_grades, last_cells = _about_grades(results)
+    """Return a row per response, with its learner's total."""
+    learner_headers, learners = _learner_columns(results, totals)
+    texts = {item.id: {"question": item.question, "stimulus": item.stimulus} for item in results.items}
+    item_headers = [name for name in ("question", "stimulus") if any(own[name] for own in texts.values())]
+    items = {item: [own[name] for name in item_headers] for item, own in texts.items()}
+    grade_headers, last_cells = _grade_columns(results)
     headers = ["student", "item", "response", "score", "source", "confidence", "rater", "comment"]
-    rows = (
-        [r.student, r.item, r.text, g.value, g.source, g.confidence and round(g.confidence, 3), g.rater, g.comment]
-        + people[r.student]
-        + items[r.item]
-        + last_cells(r, g)
-        for r, g in _graded(results)
-    )
-    return [*headers, *about_people, *about_items, *about_grades], rows
+
+    def rows() -> Iterator[Sequence[Cell]]:
+        for response, grade in _graded(results):
+            confidence = None if grade.confidence is None else round(grade.confidence, _CONFIDENCE_DECIMALS)
+            row: list[Cell] = [response.student, response.item, response.text]
+            row += [grade.value, grade.source, confidence, grade.rater, grade.comment]
+            yield [*row, *learners[response.student], *items[response.item], *last_cells(response, grade)]
+
+    return [*headers, *learner_headers, *item_headers, *grade_headers], rows()
 
 
 def _wide(results: Results, totals: Mapping[str, Total]) -> Rows:
-    """An item that someone answered several times gets as many sets of columns."""
-    about_people, people = _about_people(results, totals)
-    own = positions_by_person(results)
-    asked = {student: tuple([results.responses[at].item for at in its]) for student, its in own.items()}
+    """Return a row per learner. An item that someone answered several times gets as many sets of columns."""
+    learner_headers, learners = _learner_columns(results, totals)
+    own = positions_by_learner(results)
+    asked = {learner: tuple([results.responses[at].item for at in positions]) for learner, positions in own.items()}
     most: Counter[str] = Counter()
     for items in set(asked.values()):
         most |= Counter(items)
     columns = [item.id for item in results.items for _ in range(most[item.id])]
-    first = {item: 3 * at for at, item in reversed(list(enumerate(columns)))}
+    width = len(OUR_WIDE_COLUMNS)
+    first = {item: width * at for at, item in reversed(list(enumerate(columns)))}
 
-    def row(student: str) -> list[Cell]:
-        cells: list[Cell] = [None] * (3 * len(columns))
-        for at in own.get(student, ()):
+    def row(learner: str) -> list[Cell]:
+        cells: list[Cell] = [None] * (width * len(columns))
+        for at in own.get(learner, ()):
             response, grade = results.responses[at], results.grades[at]
             column = first[response.item]
             while cells[column] is not None:
-                column += 3
-            cells[column : column + 3] = response.text, grade.counted, counted_source(grade)
-        return [student, *people[student], *cells]
+                column += width
+            cells[column : column + width] = response.text, grade.counted, counted_source(grade)
+        return [learner, *learners[learner], *cells]
 
-    return ["student", *about_people, *(item + part for item in columns for part in OUR_WIDE_COLUMNS)], map(row, people)
+    return ["student", *learner_headers, *(item + part for item in columns for part in OUR_WIDE_COLUMNS)], map(
+        row, learners
+    )
 
 
 def _totals(results: Results, totals: Mapping[str, Total]) -> Rows:
-    about_people, people = _about_people(results, totals)
-    rows = ([student, *known] for student, known in people.items())
-    return ["student", *about_people], rows
+    learner_headers, learners = _learner_columns(results, totals)
+    rows = ([learner, *known] for learner, known in learners.items())
+    return ["student", *learner_headers], rows
 
 
 def _tidy(results: Results, explanations: Mapping[int, Explanation], ratings: Mapping[str, Sequence[Cell]]) -> Rows:
@@ -226,8 +221,9 @@ def _tidy(results: Results, explanations: Mapping[int, Explanation], ratings: Ma
     items = {item.id: item for item in results.items}
     headers = ["student", "item", "kind", "question", "stimulus", "response", "score", "weight"]
     headers += ["source", "confidence", "rater"]
-    explained = list(dict.fromkeys(chain(*dict.fromkeys(tuple(one.headers) for one in explanations.values()))))
-    about_grades, last_cells = _about_grades(results)
+    header_sets = dict.fromkeys(tuple(explanation.headers) for explanation in explanations.values())
+    explained = list(dict.fromkeys(chain.from_iterable(header_sets)))
+    grade_headers, last_cells = _grade_columns(results)
 
     def rows() -> Iterator[Sequence[Cell]]:
         for index, (response, grade) in enumerate(_graded(results)):
@@ -238,7 +234,7 @@ def _tidy(results: Results, explanations: Mapping[int, Explanation], ratings: Ma
             row += map(cells.get, explained)
             yield row + [given[index] for given in ratings.values()] + last_cells(response, grade)
 
-    return [*headers, *explained, *(f"rating_{rater}" for rater in ratings), *about_grades], rows()
+    return [*headers, *explained, *(f"rating_{rater}" for rater in ratings), *grade_headers], rows()
 
 
-_PLAIN = {"long": _long, "wide": _wide, "totals": _totals}
+_WITH_TOTALS = {"long": _long, "wide": _wide, "totals": _totals}

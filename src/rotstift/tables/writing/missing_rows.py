@@ -11,74 +11,78 @@ from typing import TypeVar
 
 from rotstift.messages import Message
 from rotstift.records import Results
-from rotstift.tables.summary import listed
+from rotstift.tables.summary import MAX_QUOTED, listed
 
 # Fewer than this share are exceptions, such as someone who tried out both lists.
 _RARE = 0.1
 # With random questions nearly everybody has a set of their own, and a sample of those is enough to compare with.
 _COMPARED = 200
-_ITEMS_NAMED = 8
+_ITEMS_NAMED, _ITEM_CHARACTERS = 8, 40
 
 Who = TypeVar("Who")
 
 
 def find_missing(answered: Mapping[Who, frozenset[int]]) -> dict[Who, list[int]]:
-    """The numbers of the items that people lack, from those that each has a row for."""
+    """Return the numbers of the items that learners lack, given those that each has a row for."""
     if len(set(map(len, answered.values()))) < 2:
         return {}
-    design = _Design(answered.values())
-    found = {own: sorted(design.lacking(own)) for own in design.sets}
+    item_sets = _ItemSets(answered.values())
+    found = {own: sorted(item_sets.lacking(own)) for own in item_sets.counts}
     return {who: found[own] for who, own in answered.items() if found[own]}
 
 
-class _Design:
-    """The sets of items that people have. `usual` is the size that most of them share, or 0."""
+class _ItemSets:
+    """The sets of items that learners have. `usual` is the size that most of them share, or 0."""
 
     def __init__(self, answered: Collection[frozenset[int]]) -> None:
-        self.sets, self.people = Counter(answered), len(answered)
+        self.counts, self.learners = Counter(answered), len(answered)
         self.given = Counter(chain.from_iterable(answered))
         [(size, self.with_usual)] = Counter(map(len, answered)).most_common(1)
-        self.usual = size if 2 * self.with_usual > self.people else 0
-        self.forms = [items for items, _ in self.sets.most_common(_COMPARED) if self._is_form(items)]
+        self.usual = size if self.with_usual > self.learners / 2 else 0
+        self.forms = [items for items, _ in self.counts.most_common(_COMPARED) if self._is_form(items)]
 
     def _is_form(self, items: frozenset[int]) -> bool:
-        """Whether the test was given as this set. Where people chose their items freely, hardly any set is one."""
-        mostly_answered = 2 * sum(map(self.given.__getitem__, items)) > len(items) * self.people
-        return len(items) == self.usual or self.sets[items] >= _RARE * self.people or mostly_answered
+        """Return whether the test was given as this set. Where learners chose freely, hardly any set is one."""
+        mostly_answered = sum(self.given[item] for item in items) > len(items) * self.learners / 2
+        return len(items) == self.usual or self.counts[items] >= _RARE * self.learners or mostly_answered
 
     def lacking(self, own: frozenset[int]) -> frozenset[int]:
+        """Return the items that a learner with this set lacks."""
         whole = own
         while fuller := self._fuller(whole):
             whole = fuller
-        if whole > own or len(own) >= self.usual or self.sets[own] > max(1, _RARE * self.with_usual):
+        if whole > own or len(own) >= self.usual or self.counts[own] > max(1, _RARE * self.with_usual):
             return whole - own
         # Which random questions were drawn for them is unknown, so the likeliest stand in.
         nearest = max(self.forms, key=lambda form: (len(form) == self.usual, len(form & own)), default=own)
-        return frozenset(sorted(nearest - own, key=lambda item: (-self.given[item], item))[: self.usual - len(own)])
+        commonest_first = sorted(nearest - own, key=lambda item: (-self.given[item], item))
+        return frozenset(commonest_first[: self.usual - len(own)])
 
     def _fuller(self, own: frozenset[int]) -> frozenset[int] | None:
-        """The commonest form with all these items and more, unless only exceptions have one."""
+        """Return the commonest form with all these items and more, unless only exceptions have one."""
         fuller = [form for form in self.forms if form > own]
-        peers = self.with_usual if len(own) == self.usual else self.sets[own]
-        return fuller[0] if sum(map(self.sets.__getitem__, fuller)) >= _RARE * peers else None
+        peers = self.with_usual if len(own) == self.usual else self.counts[own]
+        return fuller[0] if sum(self.counts[form] for form in fuller) >= _RARE * peers else None
 
 
 def missing_in(results: Results) -> dict[str, list[str]]:
-    """The items with a weight that people lack, by the ids of both."""
+    """Return the items with a weight that learners lack, by the ids of both."""
     numbers = {item.id: number for number, item in enumerate(results.items)}
     answered = defaultdict(list)
     for response in results.responses:
         answered[response.student].append(numbers[response.item])
-    found = find_missing({student: frozenset(own) for student, own in answered.items()})
+    found = find_missing({learner: frozenset(own) for learner, own in answered.items()})
     items = results.items
-    counting = {student: [items[at].id for at in own if items[at].weight] for student, own in found.items()}
-    return {student: own for student, own in counting.items() if own}
+    counting = {learner: [items[at].id for at in own if items[at].weight] for learner, own in found.items()}
+    return {learner: own for learner, own in counting.items() if own}
 
 
 def who_lacks(missing: Mapping[str, Sequence[str]]) -> Message:
-    """As in `“Li” (2, 3); “Ott” (2)`."""
+    """List the learners with the items that they lack, as in `“Li” (2, 3); “Ott” (2)`."""
     entries = []
-    for student, items in missing.items():
-        named = [item[:40] for item in items[:_ITEMS_NAMED]] + ["…"] * (len(items) > _ITEMS_NAMED)
-        entries.append(f"“{student[:60]}” ({', '.join(named)})")
+    for learner, items in missing.items():
+        named = [item[:_ITEM_CHARACTERS] for item in items[:_ITEMS_NAMED]]
+        if len(items) > _ITEMS_NAMED:
+            named.append("…")
+        entries.append(f"“{learner[:MAX_QUOTED]}” ({', '.join(named)})")
     return listed(entries, separator="; ")

@@ -1,11 +1,10 @@
 """The file for Moodle's grade import.
 
-It holds only totals that are certain: one unknown person fails the import, and an empty cell erases a grade.
+It holds only totals that are certain: one unknown learner fails the import, and an empty cell erases a grade.
 """
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Set
-from operator import attrgetter
 
 from rotstift.errors import OutputError
 from rotstift.messages import Message
@@ -13,38 +12,38 @@ from rotstift.records import Person, Results, Total
 from rotstift.tables.reading.draft import repeaters
 from rotstift.tables.reading.roles import DETAILS
 from rotstift.tables.summary import quoted
-from rotstift.tables.writing.table_files import Cell
+from rotstift.tables.writing.cells import Cell
 
 _LABELS = {"email": Message("Email address"), "idnumber": Message("ID number"), "username": Message("Username")}
 
 
 def _keys(people: Collection[Person]) -> tuple[str | None, dict[str, str]]:
-    """The detail that tells most people apart, and its value for each person who shares it with no one."""
-    counts = {role: Counter(filter(None, (person.details.get(role) for person in people))) for role in DETAILS}
+    """Return the detail that tells most learners apart, and its value for each who shares it with no one."""
+    counts = {role: Counter(filter(None, (learner.details.get(role) for learner in people))) for role in DETAILS}
     role = max(DETAILS, key=lambda role: len(counts[role]))
-    own = {person.id: person.details[role] for person in people if counts[role][person.details.get(role, "")] == 1}
+    own = {learner.id: learner.details[role] for learner in people if counts[role][learner.details.get(role, "")] == 1}
     return role if counts[role] else None, own
 
 
 def recipients(people: Collection[Person], complete: Set[str], repeating: Set[str]) -> dict[str, str]:
-    """Who is in the file, with the key by which Moodle knows them. `repeating` have answered an item twice."""
-    return {
-        student: key for student, key in _keys(people)[1].items() if student in complete and student not in repeating
-    }
+    """Return who is in the file, with the key by which Moodle knows them. `repeating` answered an item twice."""
+    _, keys = _keys(people)
+    return {learner: key for learner, key in keys.items() if learner in complete and learner not in repeating}
 
 
 def moodle_table(
     results: Results, totals: Mapping[str, Total], language: str, notes: list[Message]
 ) -> tuple[list[str], list[list[Cell]]]:
-    """The headers and rows. `notes` holds what is known of incomplete totals, and gains who else is left out."""
+    """Return the headers and rows. `notes` holds what is known of incomplete totals, and gains who is left out."""
     role, keys = _keys(results.people)
     if role is None:
         raise OutputError(
             "Moodle matches people by email address, ID number or username, and nobody here has one. "
             "Import a file with one of these columns, or export the totals instead."
         )
-    repeating = set(repeaters(*(map(attrgetter(name), results.responses) for name in ("student", "item"))))
-    if unmatched := [person.id for person in results.people if person.id not in keys]:
+    learner_ids = [response.student for response in results.responses]
+    repeating = set(repeaters(learner_ids, [response.item for response in results.responses]))
+    if unmatched := [learner.id for learner in results.people if learner.id not in keys]:
         notes.append(
             Message(
                 "These people are not in the file, as their “{key}” is missing or shared: {names}.",
@@ -59,11 +58,11 @@ def moodle_table(
                 names=quoted(sorted(repeating)),
             )
         )
-    sent = recipients(results.people, {student for student, total in totals.items() if not total.ungraded}, repeating)
+    sent = recipients(results.people, {learner for learner, total in totals.items() if not total.ungraded}, repeating)
     if not sent:
         raise OutputError(
             "Nobody has a complete total that Moodle can match, so no file was written. {reason}",
             reason=notes[0] if notes else Message("Finish grading, or export the totals instead."),
         )
-    rows: list[list[Cell]] = [[sent[student], total.points] for student, total in totals.items() if student in sent]
+    rows: list[list[Cell]] = [[sent[learner], total.points] for learner, total in totals.items() if learner in sent]
     return [_LABELS[role].text(language), Message("Points").text(language)], rows

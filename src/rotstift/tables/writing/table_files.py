@@ -15,10 +15,11 @@ from rotstift.files import FilePath, replacing
 from rotstift.messages import Message
 from rotstift.records import format_number
 from rotstift.tables.formats.formula_guard import mask
-
-Cell = str | float | None
+from rotstift.tables.writing.cells import Cell
+from rotstift.tables.writing.xlsx import write_xlsx
 
 TABLE_SUFFIXES = (".csv", ".xlsx")
+_REMEMBERED_CELLS = 50_000
 # Text such as 007, 1,50 or 3.5., but not 12. Only in quotes can LibreOffice tell it from a number or a date.
 _CHANGED_AS_A_NUMBER = re.compile(r"(?!(0|[1-9]\d{0,14})\Z)[.,]?\d[-+\d.,:/eE%]*")
 
@@ -40,8 +41,6 @@ def write_table(
     check_suffix(path, TABLE_SUFFIXES)
     with replacing(path, map(Path, inputs)) as scratch:
         if path.suffix.lower() == ".xlsx":
-            from rotstift.tables.writing.xlsx import write_xlsx
-
             return write_xlsx(scratch, path.name, headers, rows)
         with scratch.open("w", encoding="utf-8-sig" if german_excel else "utf-8", errors="replace", newline="") as file:
             _write_csv(file, chain([headers], rows), german_excel)
@@ -49,7 +48,7 @@ def write_table(
 
 
 def csv_text(headers: Sequence[str], rows: Iterable[Sequence[Cell]], *, german_excel: bool = False) -> str:
-    """The cells of the CSV file, for printing."""
+    """Return what the CSV file would hold, for printing."""
     # Told to end lines in \n alone, `csv` would leave a cell with \r unquoted before Python 3.13.
     lines: list[str] = []
     _write_csv(SimpleNamespace(write=lines.append), chain([headers], rows), german_excel)
@@ -73,7 +72,7 @@ class _Bare(str):
 
 
 def _write_csv(file: Any, rows: Iterable[Sequence[Cell]], german: bool) -> None:
-    @lru_cache(maxsize=50_000)  # most cells repeat a recent one
+    @lru_cache(maxsize=_REMEMBERED_CELLS)  # most cells repeat a recent one
     def text(cell: Cell) -> str:
         if isinstance(cell, str):
             return cell if german and _CHANGED_AS_A_NUMBER.fullmatch(cell) else _Bare(mask(cell))

@@ -14,21 +14,23 @@ import xlsxwriter
 from rotstift.errors import OutputError
 from rotstift.files import scratch_folder
 from rotstift.messages import Message
-from rotstift.tables.formats.worksheets import WORKBOOK_MARK
-from rotstift.tables.writing.table_files import Cell
+from rotstift.tables.formats.workbooks import WORKBOOK_MARK
+from rotstift.tables.writing.cells import Cell
 
-SHEET_ROWS = 1_048_576
-_SHEET_COLUMNS = 16_384
-_CELL_CHARACTERS = 32_767
+WORKSHEET_ROWS = 1_048_576
+_WORKSHEET_COLUMNS = 16_384
+_CELL_CHARACTERS = 32_767  # of two bytes each
+_COLUMN_WIDTH = 18
+_DECIMALS = 6
 
 
 def write_xlsx(path: Path, name: str, headers: Sequence[str], rows: Iterable[Sequence[Cell]]) -> list[Message]:
-    """Rows past Excel's limit go on to further sheets, each with the header."""
-    if len(headers) > _SHEET_COLUMNS:
+    """Write a table, whose rows past Excel's limit go on to further worksheets. Errors call the file `name`."""
+    if len(headers) > _WORKSHEET_COLUMNS:
         raise OutputError(
             "{file}: Excel cannot hold more than {most} columns. Write a CSV file instead.",
             file=name,
-            most=_SHEET_COLUMNS,
+            most=_WORKSHEET_COLUMNS,
         )
     # XlsxWriter gets no file of ours: after a failure it would keep it open, and Windows deletes no open file.
     packed = BytesIO()
@@ -36,33 +38,37 @@ def write_xlsx(path: Path, name: str, headers: Sequence[str], rows: Iterable[Seq
     with scratch_folder() as folder:
         book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         book.set_properties({"comments": WORKBOOK_MARK})
-        remaining, sheets = iter(rows), book.worksheets()
+        remaining, worksheets = iter(rows), book.worksheets()
         try:
-            while (first := list(islice(remaining, 1))) or not sheets:
-                _add_sheet(book, name, headers, islice(chain(first, remaining), SHEET_ROWS - 1))
+            while (first := list(islice(remaining, 1))) or not worksheets:
+                _add_worksheet(book, name, headers, islice(chain(first, remaining), WORKSHEET_ROWS - 1))
             book.close()
         except BaseException as error:
             cause = error.args[0] if isinstance(error, xlsxwriter.exceptions.FileCreateError) else error
-            _let_go(book, cause)
+            _close_temporary_files(book, cause)
             raise cause from None
     path.write_bytes(packed.getbuffer())
-    note = Message("The table is too long for one sheet of Excel. It goes on over {count} sheets.", count=len(sheets))
-    return [note] if sheets[1:] else []
+    note = Message(
+        "The table is too long for one sheet of Excel. It goes on over {count} sheets.", count=len(worksheets)
+    )
+    return [note] if len(worksheets) > 1 else []
 
 
-def _let_go(book: Any, error: BaseException) -> None:
+def _close_temporary_files(book: Any, error: BaseException) -> None:
     """Close the temporary files that XlsxWriter had open when the error struck."""
     traceback.clear_frames(error.__traceback__)
-    for file in (book.fh, *(file for sheet in book.worksheets() for file in (sheet.fh, sheet.row_data_fh))):
-        if file:
-            with suppress(OSError):  # on a full disk it closes, but cannot write its buffer
-                file.close()
+    files = [book.fh]
+    for worksheet in book.worksheets():
+        files += [worksheet.fh, worksheet.row_data_fh]
+    for file in filter(None, files):
+        with suppress(OSError):  # on a full disk it closes, but cannot write its buffer
+            file.close()
 
 
-def _add_sheet(book: Any, name: str, headers: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-    sheet = book.add_worksheet()
-    sheet.freeze_panes(1, 0)
-    sheet.set_column(0, max(len(headers) - 1, 0), 18)
+def _add_worksheet(book: Any, name: str, headers: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+    worksheet = book.add_worksheet()
+    worksheet.freeze_panes(1, 0)
+    worksheet.set_column(0, max(len(headers) - 1, 0), _COLUMN_WIDTH)
     # The text format keeps a cell from turning into a formula or a number when someone edits it.
     bold, plain = book.add_format({"bold": True, "num_format": "@"}), book.add_format({"num_format": "@"})
     for number, row in enumerate(chain([headers], rows)):
@@ -70,7 +76,7 @@ def _add_sheet(book: Any, name: str, headers: Sequence[str], rows: Iterable[Sequ
         for column, cell in enumerate(row):
             if not isinstance(cell, str):
                 if cell is not None and math.isfinite(cell):
-                    sheet.write_number(number, column, round(float(cell), 6))
+                    worksheet.write_number(number, column, round(float(cell), _DECIMALS))
             elif len(cell.encode("utf-16-le", "replace")) > 2 * _CELL_CHARACTERS:
                 raise OutputError(
                     "{file}, row {row}: Excel cannot hold more than {most} characters in a cell. "
@@ -81,6 +87,6 @@ def _add_sheet(book: Any, name: str, headers: Sequence[str], rows: Iterable[Sequ
                 )
             elif cell.startswith("<r>") and cell.endswith("</r>"):
                 # XlsxWriter takes such a string for its own rich-text XML and would not escape it.
-                sheet.write_rich_string(number, column, cell[0], cell[1], cell[2:], style)
+                worksheet.write_rich_string(number, column, cell[0], cell[1], cell[2:], style)
             elif cell:
-                sheet.write_string(number, column, cell, style)
+                worksheet.write_string(number, column, cell, style)

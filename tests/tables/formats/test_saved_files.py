@@ -165,6 +165,39 @@ def test_a_stray_cell_in_the_far_corner(tmp_path):
             read_sitting(path)
 
 
+def with_worksheet_xml(path, rows_xml, after=""):
+    with zipfile.ZipFile(save(path, [["response"]])) as package:
+        members = {name: package.read(name) for name in package.namelist()}
+    members["xl/worksheets/sheet1.xml"] = (
+        '<x:worksheet xmlns:x="http://schemas.openxmlformats.org/spreadsheetml/2006/main">'
+        f"<x:sheetData><x:row><x:c t='s'><x:v>0</x:v></x:c></x:row>{rows_xml}</x:sheetData>{after}</x:worksheet>"
+    )
+    with zipfile.ZipFile(path, "w") as package:
+        for name, content in members.items():
+            package.writestr(name, content)
+    return path
+
+
+@pytest.mark.parametrize(
+    "far",
+    [
+        "<x:row><x:c t='n'\n r = 'XFD1048576'><x:v>1</x:v></x:c></x:row>",
+        "<x:row r='1048576'>" + "<x:c/>" * 99 + "<x:c><x:v>1</x:v></x:c></x:row>",
+    ],
+    ids=["oddly written", "placed by its order"],
+)
+def test_a_far_cell_is_refused_before_the_workbook_is_loaded(tmp_path, monkeypatch, far):
+    monkeypatch.delattr("rotstift.tables.formats.workbooks.CalamineWorkbook")
+    with pytest.raises(InputError, match="Delete stray cells"):
+        read_sitting(with_worksheet_xml(tmp_path / "a.xlsx", far))
+
+
+def test_only_a_cell_s_own_formula_is_its_text(tmp_path):
+    rows = "<x:row><x:c t='e'><x:f>a&amp;b</x:f><x:v>#NAME?</x:v></x:c></x:row>"
+    drop_down = "<x:extLst><x:ext xmlns:xm='urn:other'><xm:f>Options!A1:A3</xm:f></x:ext></x:extLst>"
+    assert read_table(with_worksheet_xml(tmp_path / "a.xlsx", rows, drop_down)).column("response") == ["=a&b"]
+
+
 @pytest.mark.parametrize(
     ("data", "message"),
     [

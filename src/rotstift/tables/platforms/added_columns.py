@@ -16,23 +16,24 @@ _OFFICE_HEADER = re.compile(f"(?=.*({_OFFICE_WORD}))({_OFFICE_WORD}|{_QUALIFIER}
 _MOST_CHARACTERS = 30
 
 
-class Added(NamedTuple):
+class AddedColumns(NamedTuple):
     """Columns by position. The `likely` ones could also be questions, and so their cells are kept."""
 
     surely: Collection[int] = ()
     likely: Collection[int] = ()
 
 
-def added_columns(headers: Mapping[int, str], scored: Collection[int]) -> Added:
-    """Among the columns that might be questions. A quiz has `scored` each of its own in a further column."""
+def added_columns(headers: Mapping[int, str], scored: Collection[int]) -> AddedColumns:
+    """Find the added columns among those that might be questions. A quiz has `scored` each of its own."""
     bare = [
         at for at, text in headers.items() if at not in scored and "?" not in text and len(text) <= _MOST_CHARACTERS
     ]
     named = {at for at in bare if _OFFICE_HEADER.fullmatch(header_key(headers[at]))}
     others = [text for at, text in headers.items() if at not in named]
     if not others:
-        return Added()
+        return AddedColumns()
     if len(scored) > len(set(bare) - named):
-        return Added(named, set(bare) - named)
+        return AddedColumns(named, set(bare) - named)
     # Among single words, as in a vocabulary test, `Gruppe` may be one more to translate.
-    return Added(likely=named) if 2 * sum(map(str.isalpha, others)) > len(others) else Added(named)
+    mostly_single_words = sum(map(str.isalpha, others)) > len(others) / 2
+    return AddedColumns(likely=named) if mostly_single_words else AddedColumns(surely=named)

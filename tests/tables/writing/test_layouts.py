@@ -307,7 +307,7 @@ def test_printed_tables_are_masked_too():
 
 
 def test_rows_past_the_limit_of_a_sheet_go_on_to_the_next(tmp_path, monkeypatch):
-    monkeypatch.setattr("rotstift.tables.writing.xlsx.SHEET_ROWS", 4)
+    monkeypatch.setattr("rotstift.tables.writing.xlsx.WORKSHEET_ROWS", 4)
     notes = export(RESULTS, tmp_path / "out.xlsx")
     assert "goes on over 2 sheets" in str(notes[-1])
     book = openpyxl.load_workbook(tmp_path / "out.xlsx")
