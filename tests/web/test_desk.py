@@ -1,6 +1,7 @@
 """Pages and work that began on one project, while another is opened."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from sittings import WITHOUT_MODELS, places
@@ -8,7 +9,8 @@ from sittings import WITHOUT_MODELS, places
 from rotstift.errors import ModelError
 from rotstift.messages import Message
 from rotstift.project import Project, transfer, validity
-from rotstift.web import guard
+from rotstift.web.routing import guard
+from rotstift.web.routing.visit import Visit
 
 
 @pytest.fixture
@@ -68,10 +70,43 @@ def test_slow_work_gives_no_page_of_a_closed_project(desk, owner, other, monkeyp
     assert response.status_code == (200 if finished_download else 409)
 
 
+def held(desk):
+    """Whether another thread would have to wait for the desk's lock, and for the project's."""
+
+    def taken(lock):
+        free = lock.acquire(blocking=False)
+        if free:
+            lock.release()
+        return not free
+
+    with ThreadPoolExecutor(1) as another:
+        return list(another.map(taken, (desk.lock, desk.project.lock)))
+
+
+def test_a_handler_holds_both_locks_except_during_slow_work(desk, owner, monkeypatch):
+    seen, adapt, render = [], validity.adapt, Visit.render
+    desk.preparation.stop()  # its thread takes the project's lock too
+    for thread in threading.enumerate():
+        if thread.name == "preparation":
+            thread.join()
+    monkeypatch.setattr(validity, "adapt", lambda project: seen.append(held(desk)) or adapt(project))
+    monkeypatch.setattr(Visit, "render", lambda *given, **named: seen.append(held(desk)) or render(*given, **named))
+    assert owner.post("/adapt").status_code == 200
+    assert (seen, held(desk)) == ([[False, False], [True, True]], [False, False])
+
+
+@pytest.mark.parametrize("reach", [lambda visit: visit.desk, lambda visit: visit.project])
+def test_slow_work_cannot_reach_the_desk_or_the_project_through_the_visit(owner, monkeypatch, reach):
+    download = Visit.download
+    monkeypatch.setattr(Visit, "download", lambda visit, name, _: download(visit, name, lambda _: reach(visit)))
+    with pytest.raises(RuntimeError, match="inside `unlocked`"):
+        owner.post("/rubric")
+
+
 def test_notice_about_a_closed_project_is_not_shown_in_the_next(desk, owner, other):
     closed = desk.project
     desk.open(Project(other))
-    desk.notices_about(closed)["owner"].append(Message("Saved."))
+    desk.tell("owner", [Message("Saved.")], about=closed)
     assert "Saved." not in owner.get("/").text
 
 
@@ -88,11 +123,12 @@ def test_preparation_of_a_closed_project_ends_unseen(desk, owner, other, monkeyp
     first = desk.project
     monkeypatch.setattr(first, "prepare_sheet", fail_late)
     first.configure(fold_sharp_s=True)
-    desk.preparation.resume(first)
+    preparation = desk.preparation
+    preparation.resume()
     began.wait()
     desk.open(Project(other))
     closed.set()
     workers[0].join()
-    desk.preparation.resume(first)  # as a slow request of the closed project does
-    assert (len(workers), desk.preparation.failure(desk.project), caplog.records) == (1, None, [])
+    preparation.resume()
+    assert (len(workers), desk.preparation.failure(), caplog.records) == (1, None, [])
     assert "could not be" not in owner.get("/").text

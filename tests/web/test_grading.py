@@ -13,7 +13,7 @@ from rotstift.project import Project, audits, double_rating
 from rotstift.project.grading.decisions import Act
 from rotstift.project.kinds.imitation.rubric_levels import describe_levels
 from rotstift.records import Source
-from rotstift.web import marking
+from rotstift.web.rendering import marking
 
 POLITE, PLAIN = "Ich hoffe, dass Sie kommen.", "ich hoffe dass sie kommen"
 ONE_CLUSTER = {"method": "paper", "threshold": 0}

@@ -8,10 +8,11 @@ import pytest
 
 from rotstift.errors import InputError
 from rotstift.project import double_rating
-from rotstift.web import Listener, certificates
-from rotstift.web.pages import ROUTES
-from rotstift.web.routing import Access
-from rotstift.web.server import share
+from rotstift.web import Listener
+from rotstift.web.serving import certificates
+from rotstift.web.serving.server import ROUTES
+from rotstift.web.routing.routes import Access
+from rotstift.web import share
 
 EVERY = [("POST" if "POST" in route.methods else "GET", route.path, route.access) for route in ROUTES]
 EVERY.append(("GET", "/static/forms.js", Access.RATER))

@@ -8,7 +8,7 @@ from filling import words
 from sittings import answer, grades
 
 from rotstift.project import Project, transfer
-from rotstift.web.server import share
+from rotstift.web import share
 
 
 @pytest.fixture

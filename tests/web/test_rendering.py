@@ -1,6 +1,6 @@
 import pytest
 
-from rotstift.web.rendering import _environment
+from rotstift.web.rendering.html import _environment
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from sittings import WITHOUT_MODELS, places
 
 from rotstift.files import projects_folder
 from rotstift.project import Project
-from rotstift.web import Desk, recent
+from rotstift.web import Desk
+from rotstift.web.state import recent
 
 GERMAN = "ann,1,Sie wohnt nicht mehr in Köln"
 ENGLISH = "ann,2,she does not live in Boston"

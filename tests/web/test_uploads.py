@@ -9,7 +9,7 @@ from starlette.datastructures import UploadFile
 from rotstift.errors import InputError, ProjectError
 from rotstift.messages import Message
 from rotstift.project import Project
-from rotstift.web.uploads import Upload, safe_name
+from rotstift.web.state.uploads import Upload, safe_name
 
 
 def upload(*names):

@@ -73,8 +73,7 @@ def pop_project_settings(options: dict[str, Any]) -> dict[str, Any]:
 
 def serve_page(project: "Project | None", options: dict[str, Any], settings: dict[str, Any]) -> None:
     """Serve the page until Ctrl-C. Without a project, the start page makes one with these settings."""
-    from rotstift.web import Desk, serve
-    from rotstift.web.server import share
+    from rotstift.web import Desk, serve, share
 
     def announce(link: str) -> None:
         click.echo(f"Rotstift is ready. Open this link, and stop with Ctrl-C:\n{link}")

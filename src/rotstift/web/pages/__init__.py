@@ -1,4 +1,4 @@
-"""One module per part of the day."""
+"""The handlers of all routes, in one module for each part of the day."""
 
 from rotstift.web.pages import (
     adapt,
@@ -9,13 +9,13 @@ from rotstift.web.pages import (
     learners,
     overview,
     placement,
+    raters,
     settings,
     start,
-    team,
 )
 
 ROUTES = [
     route
-    for module in (start, overview, grading, answers, settings, adapt, team, placement, learners, audit, finish)
+    for module in (start, overview, grading, answers, settings, adapt, raters, placement, learners, audit, finish)
     for route in module.routes
 ]

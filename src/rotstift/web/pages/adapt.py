@@ -5,7 +5,8 @@ from starlette.responses import Response
 from rotstift.imitation.rubric.adaptation import LEAST_RATED
 from rotstift.messages import Message
 from rotstift.project import validity
-from rotstift.web.routing import Access, Routes, Visit, go
+from rotstift.web.routing.routes import Access, Routes
+from rotstift.web.routing.visit import Visit, go
 
 routes = Routes()
 
@@ -16,9 +17,11 @@ def offer(visit: Visit) -> Response:
     return visit.render("adapt.html", rated=rated, least=LEAST_RATED, adaptation=None)
 
 
-@routes.post("/adapt", Access.OWNER, slow=True)
+@routes.post("/adapt", Access.OWNER)
 def compare(visit: Visit) -> Response:
-    adaptation = validity.adapt(visit.project)
+    project = visit.project
+    with visit.unlocked():
+        adaptation = validity.adapt(project)
     return visit.render("adapt.html", rated=adaptation.responses, least=LEAST_RATED, adaptation=adaptation)
 
 

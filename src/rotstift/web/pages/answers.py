@@ -9,17 +9,21 @@ from rotstift.messages import Message
 from rotstift.project import audits
 from rotstift.project.grading.search import find_answers
 from rotstift.records import parse_number
-from rotstift.web.routing import Access, Routes, Visit, go
+from rotstift.web.routing.routes import Access, Routes
+from rotstift.web.routing.visit import Visit, go
+
+CONTRADICTIONS_PER_PAGE = 20
 
 routes = Routes()
 
 
 @routes.get("/answers", Access.RATER)
 def by_grade(visit: Visit) -> Response:
+    """List an item's answers with one grade, the least certain first."""
     sheet = visit.sheet()
     values, confidences = sheet.grades.values, sheet.grades.confidences
     concealed = {answer for answer in audits.pending(visit.project) if answer.item == sheet.number}
-    shown = [answer for answer in sheet.answers if answer not in concealed] if concealed else sheet.answers
+    shown = [answer for answer in sheet.answers if answer not in concealed]
     counts = Counter(values[answer.index] for answer in shown)
     grades = [grade for grade in (*reversed(sheet.scale.grades), None) if counts[grade]]
     chosen = parse_number(visit.text("grade")) if visit.text("grade") else next(iter(grades), None)
@@ -47,11 +51,12 @@ def contradictions(visit: Visit) -> Response:
     sheets = (sheet for sheet in visit.project.open_to(visit.rater) if sheet.ready)
     concealed = set(audits.pending(visit.project))
     pairs = [pair for sheet in sheets for pair in sheet.contradictions if concealed.isdisjoint(pair)]
-    return visit.render("contradictions.html", page=visit.page(pairs, 20))
+    return visit.render("contradictions.html", page=visit.page(pairs, CONTRADICTIONS_PER_PAGE))
 
 
 @routes.post("/contradictions", Access.RATER)
 def dismiss(visit: Visit) -> Response:
+    """Note that the different grades of two answers are meant."""
     first, second = (visit.project.answer(visit.whole(name)) for name in ("first", "second"))
     if visit.sheet(first.item).number != second.item:
         raise InputError("A group holds answers to one item only.")

@@ -6,12 +6,14 @@ from rotstift.errors import InputError
 from rotstift.project import audits
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.queues import Queue
-from rotstift.web.routing import Access, Routes, Visit, go
+from rotstift.web.routing.routes import Access, Routes
+from rotstift.web.routing.visit import Visit, go
 
 routes = Routes()
 
 
 def _scope(visit: Visit) -> list[Sheet]:
+    """Return the items to audit: the chosen one, or all."""
     return [visit.sheet()] if visit.text("item") else visit.project.included
 
 

@@ -1,4 +1,4 @@
-"""The end of the day: the audit, the validity report and the exports."""
+"""The end of the day: what is still open, the validity report and the exports."""
 
 from pathlib import Path
 
@@ -11,7 +11,10 @@ from rotstift.project.provisional import open_checks
 from rotstift.project.sending import exports, missing, snapshots
 from rotstift.project.storage.store import SUFFIX
 from rotstift.tables import EXPORTS
-from rotstift.web.routing import Access, Routes, Visit, download, go
+from rotstift.web.routing.routes import Access, Routes
+from rotstift.web.routing.visit import Visit, go
+
+MOVES_PER_PAGE = 20
 
 routes = Routes()
 
@@ -19,9 +22,9 @@ routes = Routes()
 @routes.get("/finish", Access.OWNER)
 def finish(visit: Visit) -> Response:
     project = visit.graded
-    concealed = {project.people[person].id for person in appeals.under_audit(project)}
+    concealed = {project.people[learner].id for learner in appeals.under_audit(project)}
     pending = moves.by_destination(project)
-    destinations = {layout: [m for m in moved if m.student not in concealed] for layout, moved in pending.items()}
+    destinations = {layout: [move for move in moved if move.student not in concealed] for layout, moved in pending.items()}
     with_moves = [layout for layout, moved in destinations.items() if moved]
     chosen = visit.text("destination") if visit.text("destination") in with_moves else next(iter(with_moves), "")
     held_back = exports.held_back(project)
@@ -42,8 +45,8 @@ def finish(visit: Visit) -> Response:
         destinations=destinations,
         destination=chosen,
         moves_concealed=any(len(destinations[layout]) < len(moved) for layout, moved in pending.items()),
-        moves=visit.page(destinations.get(chosen, []), 20),
-        numbers={person.id: number for number, person in project.people.items()},
+        moves=visit.page(destinations.get(chosen, []), MOVES_PER_PAGE),
+        numbers={learner.id: number for number, learner in project.people.items()},
         claims=audits.claims(project),
     )
 
@@ -55,7 +58,7 @@ def say_what_missing_means(visit: Visit) -> Response:
     return go("/finish")
 
 
-@routes.post("/export", Access.OWNER, slow=True)
+@routes.post("/export", Access.OWNER)
 def export(visit: Visit) -> Response:
     project, layout, form = visit.project, visit.text("layout", "long"), visit.text("format", "csv")
     if layout not in EXPORTS:
@@ -75,26 +78,29 @@ def export(visit: Visit) -> Response:
                 )
             )
 
-    return download(f"{project.settings.title}-{layout}{suffix}", write)
+    return visit.download(f"{project.settings.title}-{layout}{suffix}", write)
 
 
 @routes.post("/export/moves", Access.OWNER)
 def moved_grades(visit: Visit) -> Response:
     moved = moves.sent_in(visit.project, visit.whole("snapshot"))
-    return download(f"{visit.project.settings.title}-moved.xlsx", lambda path: moves.write(moved, path))
+    return visit.download(f"{visit.project.settings.title}-moved.xlsx", lambda path: moves.write(moved, path))
 
 
-@routes.post("/export/pseudonyms", Access.OWNER, slow=True)
+@routes.post("/export/pseudonyms", Access.OWNER)
 def pseudonyms(visit: Visit) -> Response:
     project = visit.project
-    return download(f"{project.settings.title}-pseudonyms{SUFFIX}", lambda path: privacy.pseudonymise(project, path))
+    return visit.download(f"{project.settings.title}-pseudonyms{SUFFIX}", lambda path: privacy.pseudonymise(project, path))
 
 
-@routes.post("/report", Access.OWNER, slow=True)
+@routes.post("/report", Access.OWNER)
 def report(visit: Visit) -> Response:
-    from rotstift.report.validity import evaluate, render_validity
+    from rotstift.report.validity import evaluate, render_validity  # loads matplotlib
 
-    page = render_validity(evaluate(validity.ratings(visit.project)), visit.language)
-    return download(
-        f"{visit.project.settings.title}-validity.html", lambda path: path.write_text(page, encoding="utf-8")
-    )
+    project = visit.project
+
+    def write(path: Path) -> None:
+        page = render_validity(evaluate(validity.ratings(project)), visit.language)
+        path.write_text(page, encoding="utf-8")
+
+    return visit.download(f"{project.settings.title}-validity.html", write)

@@ -1,7 +1,6 @@
 """The grading page: one answer from a queue, and the decision on it."""
 
 from collections.abc import Iterable
-from itertools import chain, filterfalse
 
 from starlette.responses import Response
 
@@ -14,15 +13,19 @@ from rotstift.project.grading.answers import Answer
 from rotstift.project.grading.decisions import Act, in_force
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.queues import Queue
-from rotstift.web import comments, saving, screens
-from rotstift.web.place import BLIND_ACTS, Place
-from rotstift.web.routing import Access, Forbidden, Routes, Visit, decimal_number, go, whole_number
+from rotstift.web.grading import comments
+from rotstift.web.grading import saving
+from rotstift.web.rendering.saved import sheet_of
+from rotstift.web.grading import screens
+from rotstift.web.grading.place import BLIND_ACTS, Place
+from rotstift.web.routing.routes import Access, Routes
+from rotstift.web.routing.visit import Forbidden, Visit, decimal_number, go, whole_number
 
 routes = Routes()
 
 
 def _allowed(visit: Visit, place: Place, text: int) -> tuple[Sheet, Answer]:
-    """Beside their own items, a rater may grade what a blind sample holds."""
+    """Return the sheet and answer of a text, if it is in one of the rater's items or in the queue's blind sample."""
     project = visit.project
     answer = project.answer(text)
     if place.queue is Queue.SECOND:
@@ -34,27 +37,31 @@ def _allowed(visit: Visit, place: Place, text: int) -> tuple[Sheet, Answer]:
 
 
 def _in_sample(answer: Answer, sample: Iterable[Answer]) -> bool:
-    """Other spellings of a sampled answer count too, since the rater may have pulled them out of it."""
+    """Return whether an answer was drawn. Other spellings count too, since the rater may have pulled them out."""
     keys = {answer_key(drawn.text, fold_sharp_s=True) for drawn in sample if drawn.item == answer.item}
     return answer_key(answer.text, fold_sharp_s=True) in keys
 
 
 @routes.get("/grade", Access.RATER)
 def show(visit: Visit) -> Response:
+    """Show the answer that is asked for, or else the next one of the queue or item."""
     place, project = Place.of(visit), visit.project
-    held = [found for seen in visit.desk.presence(but=visit.rater).values() if (found := project.find(seen.id))]
+    held = _held_by_others(visit)
     waiting = _waiting(visit, place, held)
     sheet, answer = None, None
-    if wanted := visit.whole("answer", 0) or next(filter(project.find, place.then), None):
+    wanted = visit.whole("answer", 0) or next(filter(project.find, place.then), None)
+    if wanted:
         answer = _allowed(visit, place, wanted)[1]
     elif waiting is not None:
         ahead = [answer for answer in waiting if answer.id not in place.passed]
-        answer = next(chain(filterfalse(held.__contains__, ahead), ahead), None)
+        free = (answer for answer in ahead if answer not in held)
+        answer = next(free, ahead[0] if ahead else None)
     elif place.item is not None:
         sheet = visit.sheet(place.item)
         visit.wake(sheet)
         others = [answer for answer in (*held, *audits.pending(project)) if answer.item == sheet.number]
-        answer = None if sheet.status.resting and not place.past_target else sheet.next(others) or sheet.next()
+        if place.past_target or not sheet.status.resting:
+            answer = sheet.next(others) or sheet.next()
     else:
         return go("/next")
     if answer is None:
@@ -65,8 +72,14 @@ def show(visit: Visit) -> Response:
     return screens.answer(visit, place, answer, waiting)
 
 
+def _held_by_others(visit: Visit) -> list[Answer]:
+    """Return the answers that other raters have on their screens."""
+    found = (visit.project.find(seen.id) for seen in visit.desk.presence(but=visit.rater).values())
+    return [answer for answer in found if answer]
+
+
 def _waiting(visit: Visit, place: Place, held: list[Answer]) -> list[Answer] | None:
-    """What the queue holds, if it runs across items."""
+    """Return what the queue holds, if it runs across items."""
     if place.queue is Queue.PLACEMENT:
         return visit.desk.rounds.setdefault(visit.rater, queues.PlacementRound(visit.graded, visit.rater)).waiting(held)
     if place.queue and place.queue is not Queue.ITEM:
@@ -76,6 +89,7 @@ def _waiting(visit: Visit, place: Place, held: list[Answer]) -> list[Answer] | N
 
 @routes.post("/decide", Access.RATER)
 def decide(visit: Visit) -> Response:
+    """Record the decision on the answer on the screen, or pull something out of it, or put it off."""
     place = Place.of(visit)
     sheet, answer = _allowed(visit, place, visit.whole("answer"))
     if visit.text("terms", sheet.terms) != sheet.terms:
@@ -93,7 +107,7 @@ def decide(visit: Visit) -> Response:
 
 
 def _missed(visit: Visit, sheet: Sheet, answer: Answer) -> Message | None:
-    """What has happened since the page was drawn that the rater must see before they decide."""
+    """Return what has happened since the page was drawn that the rater must see before they decide."""
     if not _all_spellings_shown(visit, answer):
         return Message("A new spelling of this answer has come in. Look at it, then decide again.")
     history = sheet.histories.get(answer.index, [])
@@ -109,6 +123,7 @@ def _all_spellings_shown(visit: Visit, answer: Answer) -> bool:
 
 
 def _pull_out(visit: Visit, place: Place, answer: Answer) -> Response:
+    """Take an answer out of the group on the screen."""
     sheet, stray = _allowed(visit, place, visit.whole("pull"))
     page = visit.whole("page", 1)
     # One that has its grade already keeps it until the rater gives it another.
@@ -119,7 +134,7 @@ def _pull_out(visit: Visit, place: Place, answer: Answer) -> Response:
 
 
 def _pull_apart(visit: Visit, place: Place, answer: Answer) -> Response:
-    """The spelling comes next: at once if the answer on the screen has its grade, otherwise after that."""
+    """Make a spelling an answer of its own, and show it next: at once if the answer on the screen has its grade."""
     project, spelling = visit.project, visit.whole("apart")
     sheet, source = _allowed(visit, place, spelling)
     decided = source == answer and not place.blind_act and sheet.verdict(answer).standing
@@ -133,6 +148,7 @@ def _pull_apart(visit: Visit, place: Place, answer: Answer) -> Response:
 
 
 def _put_off(visit: Visit, place: Place, sheet: Sheet, answer: Answer) -> Response:
+    """Note that the rater is unsure of the answer, and go on."""
     project, note, unsure = visit.project, visit.text("comment"), sheet.verdict(answer).unsure
     onward = place.without(sheet, answer).passing(answer.id)
     if unsure and unsure.rater == visit.rater and note.strip() in ("", unsure.comment):
@@ -144,16 +160,16 @@ def _put_off(visit: Visit, place: Place, sheet: Sheet, answer: Answer) -> Respon
 
 
 def _grade(visit: Visit, place: Place, sheet: Sheet, answer: Answer) -> Response:
+    """Record the grade of the answer, and of its group if that was confirmed, and go on."""
     project, rater, was_exact = visit.project, visit.rater, sheet.exact_spelling
     confirming = "" if place.blind_act else visit.text("confirm")
     grade = decimal_number(confirming or visit.text("grade"))
     followers = [project.answer(whole_number(text)) for text in visit.texts("follower")] if confirming else []
     group = [other for other in followers if _all_spellings_shown(visit, other)]
     # A group's key leaves alone the answer that was graded singly with that group, so that one comes next.
+    earlier_group = groups.graded_with(sheet, answer) if confirming else []
     leaders = [
-        other.id
-        for other in (groups.graded_with(sheet, answer) if confirming else ())
-        if sheet.verdict(other).single and sheet.grades.value(other) != grade
+        other.id for other in earlier_group if sheet.verdict(other).single and sheet.grades.value(other) != grade
     ]
     onward = place.without(sheet, answer).followed_by(*leaders)
     comment, act = comments.for_grade(visit, sheet, answer, grade), _act(visit, place, sheet, answer)
@@ -182,7 +198,7 @@ def _grade(visit: Visit, place: Place, sheet: Sheet, answer: Answer) -> Response
 
 
 def _act(visit: Visit, place: Place, sheet: Sheet, answer: Answer) -> Act:
-    """A decision supersedes others only if its rater had them all on the screen, and has the say."""
+    """Return what a grade is recorded as. It settles others only if its rater saw them all, and has the say."""
     if place.blind_act:
         return place.blind_act
     verdict = sheet.verdict(answer)
@@ -192,12 +208,13 @@ def _act(visit: Visit, place: Place, sheet: Sheet, answer: Answer) -> Act:
 
 @routes.post("/undo", Access.RATER)
 def undo(visit: Visit) -> Response:
+    """Take back the rater's last decision, and return to where it was made."""
     place, project = Place.of(visit), visit.project
     last = screens.undoable(visit, place)
     # The page names what it offers to undo, so that a request sent twice takes back one decision.
     if not last or visit.text("batch", last.first.batch) != last.first.batch:
         raise InputError("This page is out of date, so nothing was undone. Reload it.")
-    first, sheet = last.first, saving.sheet_of(project, last.first)
+    first, sheet = last.first, sheet_of(project, last.first)
     blind = next((queue for queue, act in BLIND_ACTS.items() if act is first.act), None)
     if not (blind or place.blind_act) and project.find(first.text):
         visit.sheet(sheet.number)
@@ -207,8 +224,10 @@ def undo(visit: Visit) -> Response:
     answer = sheet.by_text.get(first.text)
     place = place.without(sheet, answer)
     if first.response:
-        person = next((row.person for row in sheet.rows if row.id == first.response), None)
-        return go(place.back) if place.back else go("/learner", person=person) if person else go("/learners")
+        learner = next((row.person for row in sheet.rows if row.id == first.response), None)
+        if place.back:
+            return go(place.back)
+        return go("/learner", person=learner) if learner else go("/learners")
     if answer is None or (first.act in (Act.PULL_OUT, Act.APART) and visit.text("answer")):
         return place.go(answer=visit.text("answer"))
     if blind and blind is not place.queue:

@@ -12,8 +12,9 @@ from rotstift.project.sending import exports, missing
 from rotstift.records import Person
 from rotstift.tables import EXPORTS
 from rotstift.tables.reading.items import natural_order
-from rotstift.web import saving
-from rotstift.web.routing import QUICK_TO_WAKE, Access, Routes, Visit, go
+from rotstift.web.grading import saving
+from rotstift.web.routing.routes import Access, Routes
+from rotstift.web.routing.visit import QUICK_TO_WAKE, Visit, go
 
 routes = Routes()
 
@@ -41,11 +42,13 @@ def learners(visit: Visit) -> Response:
     )
 
 
-def _described(person: Person) -> str:
-    return " ".join([person.id, person.name, *person.details.values()])
+def _described(learner: Person) -> str:
+    """Return the text in which a learner is searched for."""
+    return " ".join([learner.id, learner.name, *learner.details.values()])
 
 
-def _person(visit: Visit) -> tuple[int, Person]:
+def _chosen(visit: Visit) -> tuple[int, Person]:
+    """Return the number and details of the learner whom the request names."""
     number = visit.whole("person")
     if number not in visit.project.people:
         raise InputError("This project has no such learner.")
@@ -54,7 +57,8 @@ def _person(visit: Visit) -> tuple[int, Person]:
 
 @routes.get("/learner", Access.OWNER)
 def learner(visit: Visit) -> Response:
-    number, person = _person(visit)
+    """Show a learner's record. Sleeping graders wake to explain their grades, if that is quick or asked for."""
+    number, details = _chosen(visit)
     project = visit.graded
     entries = appeals.record(project, number, wake=False, language=visit.language)
     asleep = {entry.sheet for entry in entries if entry.basis is None}
@@ -68,7 +72,7 @@ def learner(visit: Visit) -> Response:
     return visit.render(
         "learner.html",
         number=number,
-        person=person,
+        person=details,
         standing=place_learners(project).standings([number]).get(number),
         entries=visit.page(entries),
         layouts=EXPORTS,
@@ -82,12 +86,14 @@ def learner(visit: Visit) -> Response:
 
 @routes.post("/learner/grade", Access.OWNER)
 def regrade(visit: Visit) -> Response:
+    """Give one learner's response a grade of its own."""
     response, grade, comment = visit.whole("response"), visit.number("grade"), visit.text("comment")
     return _back(visit, saving.record(visit, lambda: visit.project.split(response, grade, comment=comment)))
 
 
 @routes.post("/learner/rejoin", Access.OWNER)
 def rejoin(visit: Visit) -> Response:
+    """Remove the own grade of a learner's response."""
     return _back(visit, saving.record(visit, lambda: visit.project.rejoin(visit.whole("response"))))
 
 
@@ -97,7 +103,7 @@ def _back(visit: Visit, saved: str) -> Response:
 
 @routes.post("/learner/erase", Access.OWNER)
 def erase(visit: Visit) -> Response:
-    number, _ = _person(visit)
+    number, _ = _chosen(visit)
     if not visit.text("sure"):
         raise InputError("Tick the box to confirm. An erasure cannot be undone.")
     privacy.erase(visit.project, number)

@@ -9,12 +9,14 @@ from rotstift.project.grading.sheet import Sheet
 from rotstift.project.queues import Queue
 from rotstift.project.storage.store import SUFFIX
 from rotstift.tables.summary import quoted
-from rotstift.web.routing import Access, Routes, Visit, download, go, whole_number
+from rotstift.web.routing.routes import Access, Routes
+from rotstift.web.routing.visit import Visit, go, whole_number
 
 routes = Routes()
 
 
 def _most_useful(visit: Visit) -> Sheet | Queue | None:
+    """Return the item or queue that the visitor should work on next."""
     occupied = {answer.item for answer in visit.desk.presence(but=visit.rater).values()}
     return queues.most_useful(visit.project, visit.rater, occupied)
 
@@ -82,8 +84,8 @@ def prepare_again(visit: Visit) -> Response:
 
 @routes.post("/without-models", Access.LOCAL)
 def without_models(visit: Visit) -> Response:
-    """Only for the kind of item that lacks its model."""
-    unprepared = {*visit.project.unprepared, *visit.desk.preparation.failed(visit.project)}
+    """Do without pretrained models, for those kinds of item that could not be prepared."""
+    unprepared = {*visit.project.unprepared, *visit.desk.preparation.failed()}
     for kind in {sheet.kind for sheet in unprepared}:
         visit.project.configure(**kind.without_models)
     return go("/")
@@ -91,6 +93,6 @@ def without_models(visit: Visit) -> Response:
 
 @routes.post("/send-back", Access.LOCAL)
 def send_back(visit: Visit) -> Response:
-    """A whole copy of the open project: for a rater, the package with their decisions."""
+    """Send a whole copy of the open project: for a rater, the package with their decisions."""
     name = Message("{project} - graded", project=visit.project.path.stem).text(visit.language)
-    return download(name + SUFFIX, visit.project.store.copy_to)
+    return visit.download(name + SUFFIX, visit.project.store.copy_to)

@@ -16,41 +16,52 @@ from rotstift.project.provisional import open_checks
 from rotstift.project.sending import cuts, exports, missing
 from rotstift.records import format_number
 from rotstift.stats.arrays import Floats
-from rotstift.web import edits
-from rotstift.web.routing import Access, Routes, Visit, decimal_number, go
+from rotstift.web.forms import clashes
+from rotstift.web.forms.fields import Field
+from rotstift.web.routing.routes import Access, Routes
+from rotstift.web.routing.visit import SHORT_FIELD_CHARACTERS, Visit, decimal_number, go
 
-# Six levels from A1 to C2, and room for halves of some.
-LEVEL_ROWS = 8
+# Six bands from A1 to C2, and room for halves of some.
+BAND_ROWS = 8
 MOST_BARS = 40
+# Learners are listed from this probability of being in the wrong band.
+LEAST_RISK = 0.01
+AT_RISK_PER_PAGE = 15
+# Totals are compared with the bars' edges to this many digits, so that the noise of sums moves no one.
+_TOTAL_DIGITS = 6
 # The empty form shows these as placeholders, so that a name in a field is always one that the user wants.
-PROPOSED_LEVELS = ("A1", "A2", "B1", "B2", "C1", "C2")
+PROPOSED_BANDS = ("A1", "A2", "B1", "B2", "C1", "C2")
 
 routes = Routes()
 
 
-class Bar(NamedTuple):
+class HistogramBar(NamedTuple):
+    """The number of learners whose totals lie from `low` up to `high`."""
+
     low: float
     high: float
-    people: int
+    learners: int
 
 
-def _bars(totals: Floats, at: tuple[float, ...], lowest: float, highest: float) -> list[Bar]:
-    """Bars a whole number of half points wide, split `at` the cuts so that each lies within one level."""
+def _bars(totals: Floats, cut_scores: Sequence[float], lowest: float, highest: float) -> list[HistogramBar]:
+    """Return bars a whole number of half points wide, split at the cuts so that each lies within one band."""
     width = max(0.5, np.ceil((highest - lowest) / MOST_BARS * 2) / 2)
-    edges = np.union1d(np.arange(lowest, highest + 2 * width - 1e-9, width), [c for c in at if lowest < c < highest])
-    counts = np.histogram(totals.round(6), edges.round(6))[0]
-    return list(map(Bar, edges[:-1].tolist(), edges[1:].tolist(), counts.tolist()))
+    # The last bar begins at or above the highest total, since each includes only its lower edge.
+    even_edges = np.arange(lowest, highest + 2 * width - 1e-9, width)
+    edges = np.union1d(even_edges, [cut for cut in cut_scores if lowest < cut < highest])
+    counts = np.histogram(totals.round(_TOTAL_DIGITS), edges.round(_TOTAL_DIGITS))[0]
+    return list(map(HistogramBar, edges[:-1].tolist(), edges[1:].tolist(), counts.tolist()))
 
 
-def _written(levels: Sequence[str], scores: Sequence[float]) -> str:
-    """As in `A1 < 3 ≤ A2`."""
-    steps = (f" < {format_number(cut)} ≤ {level}" for cut, level in zip(scores, levels[1:], strict=False))
-    return "".join([*levels[:1], *steps])
+def _written(bands: Sequence[str], scores: Sequence[float]) -> str:
+    """Write bands and their cuts as one text, such as `A1 < 3 ≤ A2`."""
+    steps = (f" < {format_number(cut)} ≤ {band}" for cut, band in zip(scores, bands[1:], strict=False))
+    return "".join([*bands[:1], *steps])
 
 
-def _fields(visit: Visit) -> dict[str, edits.Field]:
+def _fields(visit: Visit) -> dict[str, Field]:
     settings = visit.project.settings
-    return {"cuts": edits.Field(Message("Cut scores"), _written(settings.levels, settings.cuts))}
+    return {"cuts": Field(Message("Cut scores"), _written(settings.levels, settings.cuts))}
 
 
 @routes.get("/placement", Access.OWNER)
@@ -60,7 +71,7 @@ def placement(visit: Visit) -> Response:
     placed, totals = levels.placed, levels.points[levels.placed]
     possible = cuts.total_range(project.included)
     risks = np.where(placed, levels.placement.risks, 0)
-    at_risk = [levels.people[at] for at in np.argsort(-risks, kind="stable").tolist() if risks[at] >= 0.01]
+    at_risk = [levels.people[at] for at in np.argsort(-risks, kind="stable").tolist() if risks[at] >= LEAST_RISK]
     return visit.render(
         "placement.html",
         levels=levels,
@@ -75,28 +86,29 @@ def placement(visit: Visit) -> Response:
         under_audit=appeals.under_audit(project),
         open_checks=open_checks(project),
         unreachable=cuts.unreachable(project.included, settings.cuts),
-        at_risk=visit.page(at_risk, 15),
-        rows=max(LEVEL_ROWS, len(settings.levels) + 1),
-        proposed=() if settings.levels else PROPOSED_LEVELS,
-        shown=edits.shown(_fields(visit)),
+        at_risk=visit.page(at_risk, AT_RISK_PER_PAGE),
+        rows=max(BAND_ROWS, len(settings.levels) + 1),
+        proposed=() if settings.levels else PROPOSED_BANDS,
+        shown=clashes.shown(_fields(visit)),
     )
 
 
 @routes.post("/placement", Access.OWNER)
-@edits.asks_about_clashes
+@clashes.asks_about_clashes
 def save_cuts(visit: Visit) -> Response:
-    levels, scores = ((), ()) if visit.text("remove") else _entered(visit)
-    replace(visit.project.settings, levels=levels, cuts=scores)  # refuses what `_written` would pass over
-    if edits.changes({**visit.form, "cuts": _written(levels, scores)}, _fields(visit)):
-        visit.project.configure(levels=levels, cuts=scores)
+    bands, scores = ((), ()) if visit.text("remove") else _entered(visit)
+    replace(visit.project.settings, levels=bands, cuts=scores)  # refuses what `_written` would pass over
+    if clashes.changes({**visit.form, "cuts": _written(bands, scores)}, _fields(visit)):
+        visit.project.configure(levels=bands, cuts=scores)
     return go("/placement")
 
 
 def _entered(visit: Visit) -> tuple[tuple[str, ...], tuple[float, ...]]:
-    """The form's levels and cuts. A row with a cut and no name takes the name that was proposed for it."""
-    names, typed = [name.strip()[:40] for name in visit.texts("level")], ["", *map(str.strip, visit.texts("cut"))]
-    proposed = () if visit.project.settings.levels else PROPOSED_LEVELS
-    levels, scores = [], []
+    """Return the form's bands and cuts. A row with a cut and no name takes the name that was proposed for it."""
+    names = [name.strip()[:SHORT_FIELD_CHARACTERS] for name in visit.texts("level")]
+    typed = ["", *map(str.strip, visit.texts("cut"))]  # the lowest band has no cut
+    proposed = () if visit.project.settings.levels else PROPOSED_BANDS
+    bands, scores = [], []
     for row, (name, cut, proposal) in enumerate(zip_longest(names, typed, proposed, fillvalue="")):
         if row and name and not cut:
             raise InputError(
@@ -106,5 +118,5 @@ def _entered(visit: Visit) -> tuple[tuple[str, ...], tuple[float, ...]]:
         if cut:
             scores.append(decimal_number(cut))
         if cut or (not row and (name or any(typed))):
-            levels.append(name or proposal)
-    return tuple(levels), tuple(scores)
+            bands.append(name or proposal)
+    return tuple(bands), tuple(scores)

@@ -13,12 +13,14 @@ from rotstift.project import Project, transfer
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.raters import OWNER, UNNAMED_OWNER
 from rotstift.tables import SUFFIXES
-from rotstift.web import edits, item_fields, settings_fields
-from rotstift.web.edits import Field
-from rotstift.web.effects import telling_effects
-from rotstift.web.pages.start import shipped_rubric
-from rotstift.web.routing import PAGE_ROWS, Access, Routes, Visit, download, go
-from rotstift.web.uploads import Upload
+from rotstift.web.forms import clashes
+from rotstift.web.forms import item_fields
+from rotstift.web.forms import settings_fields
+from rotstift.web.forms.fields import Field
+from rotstift.web.forms.effects import telling_effects
+from rotstift.web.routing.routes import Access, Routes
+from rotstift.web.routing.visit import PAGE_ROWS, Visit, go
+from rotstift.web.state.uploads import Upload
 
 routes = Routes()
 
@@ -28,7 +30,7 @@ def _item_fields(visit: Visit, sheets: Iterable[Sheet]) -> dict[int, dict[str, F
 
 
 def _in_one_form(visit: Visit, by_item: Mapping[int, Mapping[str, Field]]) -> dict[str, Field]:
-    """The fields of several items, each with its item in its name and label."""
+    """Return the fields of several items, each with its item in its name and label."""
     sheets = visit.project.sheets
     return {
         f"{name}-{number}": replace(
@@ -53,29 +55,30 @@ def items(visit: Visit) -> Response:
         page=page,
         page_of={sheet.number: at // PAGE_ROWS + 1 for at, sheet in enumerate(sheets)},
         fields=fields,
-        shown=edits.shown(_in_one_form(visit, fields)),
+        shown=clashes.shown(_in_one_form(visit, fields)),
         without_best_grade=list(filter(_asks_best_grade, sheets)),
         without_language=[sheet for sheet in visit.project.included if not sheet.language],
     )
 
 
 @routes.post("/items", Access.OWNER)
-@edits.asks_about_clashes
+@clashes.asks_about_clashes
 def save_items(visit: Visit) -> Response:
+    """Save the changed items, and go to the page that was asked for or to the next."""
     project = visit.project
     sent = {name.rpartition("-")[2] for name in visit.form}
     fields = _item_fields(visit, (sheet for sheet in project.sheets.values() if str(sheet.number) in sent))
     by_item: dict[int, dict[str, str]] = {}
-    for name, text in edits.changes(visit.form, _in_one_form(visit, fields)).items():
+    for name, text in clashes.changes(visit.form, _in_one_form(visit, fields)).items():
         field, _, number = name.rpartition("-")
         by_item.setdefault(int(number), {})[field] = text
     page, turn = visit.page(list(project.sheets)), visit.whole("turn", 0)
     if by_item or not turn:
         with telling_effects(visit):
-            project.define([item_fields.edited(project.sheets[n].item, changed) for n, changed in by_item.items()])
+            project.define([item_fields.edited(project.sheets[number].item, changed) for number, changed in by_item.items()])
     if turn:
         return go("/items", page=turn)
-    if any("scale" in changed and _asks_best_grade(project.sheets[n]) for n, changed in by_item.items()):
+    if any("scale" in changed and _asks_best_grade(project.sheets[number]) for number, changed in by_item.items()):
         return go("/items", page=page.number)
     return go("/items", page=page.number + 1) if page.number < page.last else go("/")
 
@@ -86,23 +89,23 @@ def settings(visit: Visit) -> Response:
     return visit.render(
         "settings.html",
         fields=fields,
-        shown=edits.shown(fields),
+        shown=clashes.shown(fields),
         found_languages={sheet.item.found_language for sheet in visit.project.included if not sheet.item.language},
         suffixes=SUFFIXES,
     )
 
 
 @routes.post("/settings", Access.OWNER)
-@edits.asks_about_clashes
+@clashes.asks_about_clashes
 def save_settings(visit: Visit) -> Response:
     project, uploaded = visit.project, _uploaded_rubric(visit)
     fields = settings_fields.fields(project, visit.language)
     # A file takes the place of what the list of rubrics says.
     in_place = {"rubric": Message("the file {file}", file=uploaded["rubric"]).text(visit.language)} if uploaded else {}
-    changed = edits.changes({**visit.form, **in_place}, fields)
+    changed = clashes.changes({**visit.form, **in_place}, fields)
     values = settings_fields.edited(changed, fields)
     if changed.get("rubric"):
-        values |= uploaded or {"rubric": shipped_rubric(changed["rubric"])}
+        values |= uploaded or {"rubric": settings_fields.shipped_rubric(changed["rubric"])}
     with telling_effects(visit):
         _configure(project, values, changed.get("owner"))
     return go("/settings")
@@ -121,6 +124,7 @@ def _configure(project: Project, values: Mapping[str, Any], owner: str | None) -
 
 
 def _uploaded_rubric(visit: Visit) -> dict[str, str]:
+    """Return the settings for the rubric file that came with the form, if any."""
     if files := visit.files("rubric_file"):
         with Upload(files[:1]) as upload:
             return {"rubric": upload.paths[0].name, "rubric_text": load_rubric(upload.paths[0]).text}
@@ -130,11 +134,12 @@ def _uploaded_rubric(visit: Visit) -> dict[str, str]:
 @routes.post("/rubric", Access.OWNER)
 def rubric_file(visit: Visit) -> Response:
     rubric = visit.project.settings.load_rubric()
-    return download("rubric.toml", lambda path: path.write_text(rubric.text, encoding="utf-8"))
+    return visit.download("rubric.toml", lambda path: path.write_text(rubric.text, encoding="utf-8"))
 
 
 @routes.post("/seed", Access.OWNER)
 def seed(visit: Visit) -> Response:
+    """Reuse the decisions of an earlier project."""
     with Upload(visit.files("file")) as upload:
         visit.tell(transfer.seed(visit.project, upload.paths[0]).summary())
     return go("/")

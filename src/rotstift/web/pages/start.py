@@ -17,11 +17,14 @@ from rotstift.project.raters import UNNAMED_OWNER
 from rotstift.project.settings import Settings
 from rotstift.records import Kind
 from rotstift.tables import SUFFIXES
-from rotstift.web import labels, recent
-from rotstift.web.dropped import open_dropped
-from rotstift.web.import_languages import language_groups, with_chosen
-from rotstift.web.routing import Access, Routes, Visit, go
-from rotstift.web.uploads import Upload
+from rotstift.web.rendering import labels
+from rotstift.web.state import recent
+from rotstift.web.state.dropped import open_dropped
+from rotstift.web.forms.import_languages import language_groups, with_chosen
+from rotstift.web.forms.settings_fields import shipped_rubric
+from rotstift.web.routing.routes import Access, Routes
+from rotstift.web.routing.visit import Visit, go
+from rotstift.web.state.uploads import Upload
 
 routes = Routes()
 
@@ -48,50 +51,54 @@ def close(visit: Visit) -> Response:
     return go("/start")
 
 
-@routes.post("/upload", Access.OWNER, slow=True)
+@routes.post("/upload", Access.OWNER)
 def upload(visit: Visit) -> Response:
-    received = Upload(visit.files("files"), next(iter(visit.files("items")), None))
-    if visit.opened is None and is_database(received.paths[0]):
-        with received, visit.desk.lock:
-            visit.desk.check_open(None)
-            project, note = open_dropped(received.paths[0])
-            visit.desk.open(project)
-            visit.desk.notices[project.settings.package_for or visit.rater].append(note)
-        return go("/")
+    """Take dropped files: open them if they are a project, or else read them as a sitting and show the result."""
+    opened = visit.opened
+    options = importing.last_reading(opened.store) if opened else {}
     with ExitStack() as unless_kept:
-        unless_kept.enter_context(received)
-        received.read(**importing.last_reading(visit.opened.store) if visit.opened else {})
-        # Reading takes a while, in which another tab may have opened a project.
-        with visit.desk.lock:
-            visit.desk.check_open(visit.opened)
-            visit.desk.set_upload(received)
+        with visit.unlocked():
+            received = Upload(visit.files("files"), next(iter(visit.files("items")), None))
+            unless_kept.enter_context(received)
+            is_project = opened is None and is_database(received.paths[0])
+            if not is_project:
+                received.reading = received.read(**options)
+        desk = visit.desk
+        if is_project:
+            project, note = open_dropped(received.paths[0])
+            desk.open(project)
+            desk.tell(project.settings.package_for or visit.rater, [note], about=project)
+            return go("/")
+        desk.set_upload(received)
         unless_kept.pop_all()
     return go("/import")
 
 
 @routes.get("/import", Access.LOCAL)
 def check(visit: Visit) -> Response:
+    """Show what was read, and what it would change in the open project."""
     received = visit.desk.upload
     if received is None:
         return go("/")
-    sitting, error, changes = received.sitting, received.error, None
+    sitting, error, changes = received.reading.sitting, received.reading.error, None
     if sitting and visit.opened:
         try:
             changes = importing.preview(visit.project.store, sitting)
         except InputError as refused:
             sitting, error = None, refused
+    languages = []
+    if sitting and not visit.opened:
+        languages = language_groups(sitting, Settings().changed(**visit.desk.settings))
     return visit.render(
         "import.html",
-        upload=received,
+        reading=received.reading,
         sitting=sitting,
-        error=error and error.message,
+        error=error.message if error else None,
         changes=changes,
         changed=visit.page(changes.changed if changes else ()),
-        languages=language_groups(sitting, Settings().changed(**visit.desk.settings))
-        if sitting and not visit.opened
-        else (),
+        languages=languages,
         language_choices=language_choices(visit.language),
-        has_scores=any(r.score is not None for r in sitting.responses) if sitting else False,
+        has_scores=any(response.score is not None for response in sitting.responses) if sitting else False,
         rubrics=RUBRIC_NAMES if sitting and any(item.kind is Kind.IMITATION for item in sitting.items) else (),
     )
 
@@ -102,11 +109,17 @@ def _pending(visit: Visit) -> Upload:
     return visit.desk.upload
 
 
-@routes.post("/import/options", Access.OWNER, slow=True)
+@routes.post("/import/options", Access.OWNER)
 def read_again(visit: Visit) -> Response:
+    """Read the waiting files with the options that the user has chosen."""
     picked = {role: [name for name in visit.texts(role) if name] for role in ("response", *labels.COLUMNS)}
     columns = {role: names for role, names in picked.items() if names}
-    _pending(visit).read(attempts=visit.text("attempts", "last"), columns=columns, scale=visit.text("scale") or None)
+    received = _pending(visit)
+    with visit.unlocked():
+        reading = received.read(
+            attempts=visit.text("attempts", "last"), columns=columns, scale=visit.text("scale") or None
+        )
+    received.reading = reading
     return go("/import")
 
 
@@ -118,19 +131,21 @@ def cancel(visit: Visit) -> Response:
 
 @routes.post("/import", Access.OWNER)
 def confirm(visit: Visit) -> Response:
+    """Add the sitting that was read to the open project, or else make a project of it."""
     received, desk = _pending(visit), visit.desk
-    if received.sitting is None:
+    sitting = received.reading.sitting
+    if sitting is None:
         raise InputError("Choose a file first.")
     # One of several files may be named after a learner.
-    name = Message("Several files").text(visit.language) if received.paths[1:] else received.paths[0].name
+    name = Message("Several files").text(visit.language) if len(received.paths) > 1 else received.paths[0].name
     scores_from = name if visit.text("scores") else ""
     if visit.opened:
-        changes = visit.project.add(received.sitting, scores_from=scores_from, redefine=received.items is not None)
+        changes = visit.project.add(sitting, scores_from=scores_from, redefine=received.items is not None)
         desk.set_upload(None)
         items = [sheet.item for sheet in visit.project.included] if changes.items else []
         visit.tell(changes.summary(), *stored_languages(items, visit.project.settings.language).notes())
         return go("/")
-    sitting, language = with_chosen(received.sitting, Settings().changed(**desk.settings), visit.texts("language"))
+    sitting, language = with_chosen(sitting, Settings().changed(**desk.settings), visit.texts("language"))
     rubric = {"rubric": shipped_rubric(visit.text("rubric"))} if visit.text("rubric") else {}
     project = Project.create(
         desk.new_project or recent.free_path(Path(name).stem),
@@ -143,10 +158,3 @@ def confirm(visit: Visit) -> Response:
     desk.open(project)
     visit.tell(Message("The project is saved as {file}.", file=project.path))
     return go("/items")
-
-
-def shipped_rubric(name: str) -> str:
-    """A name from the page must never be read as a path."""
-    if name not in RUBRIC_NAMES:
-        raise InputError("There is no rubric “{name}”. Choose one from the list.", name=name[:40])
-    return name

@@ -1,0 +1,1 @@
+"""Stored values as the fields of forms, and what a posted form changes."""

@@ -1,0 +1,1 @@
+"""The parts of the grading page, whose routes are in `pages.grading`."""

@@ -1,0 +1,82 @@
+"""What the grading page shows: an answer with those that go with it, or that nothing is left."""
+
+from starlette.responses import Response
+
+from rotstift.project import audits
+from rotstift.project.grading import groups
+from rotstift.project.grading.answers import Answer
+from rotstift.project.grading.sheet import Sheet
+from rotstift.project.provisional import open_checks
+from rotstift.project.queues import Queue
+from rotstift.web.grading import comments
+from rotstift.web.rendering.saved import Saved, last_saved
+from rotstift.web.grading.place import Place
+from rotstift.web.routing.visit import Visit
+
+FOLLOWERS_PER_PAGE = 8
+# A guess on the screen pulls the rater towards it, so a doubtful one is not shown.
+SUGGESTED_FROM = 0.75
+
+
+def answer(visit: Visit, place: Place, shown: Answer, waiting: list[Answer] | None) -> Response:
+    """Render the page that asks for a decision on an answer. `waiting` is the queue, if it runs across items."""
+    project = visit.project
+    sheet, blind = project.sheets[shown.item], bool(place.blind_act)
+    if not (blind and sheet.ready):
+        visit.wake(sheet)
+    visit.desk.show(visit.rater, shown)
+    verdict = sheet.verdict(shown)
+    confident = not blind and (not sheet.kind.learns or sheet.grades.confidences[shown.index] >= SUGGESTED_FROM)
+    alone = blind or place.queue is Queue.PLACEMENT
+    withheld = {*audits.pending(project), *map(project.find, place.then)}
+    earlier_group = [] if alone else [other for other in groups.graded_with(sheet, shown) if other not in withheld]
+    members = [other for other in earlier_group if not sheet.verdict(other).single]
+    followers = [] if alone else members or _followers(sheet, shown, visit.rater)
+    page = visit.page([other for other in followers if other not in withheld], FOLLOWERS_PER_PAGE)
+    return visit.render(
+        "grade.html",
+        place=place,
+        sheet=sheet,
+        answer=shown,
+        blind=blind,
+        verdict=verdict,
+        notes=comments.notes(sheet, shown),
+        view=sheet.kind.page(sheet.item, project.settings, sheet.inference, shown.id, shown.text),
+        suggested=sheet.grades.value(shown) if confident and not verdict.opinions else None,
+        comment=comments.prefilled(project, place, shown, visit.rater),
+        seen="" if blind else len(sheet.histories.get(shown.index, ())),
+        followers=page,
+        spellings=[spelling.id for other in (shown, *page.rows) for spelling in other.spellings],
+        own_grades={} if blind else {row.id: sheet.splits[row.id] for row in shown.rows if row.id in sheet.splits},
+        correcting=bool(members),
+        leader=next((other for other in earlier_group if other not in members), None),
+        waiting=None if waiting is None or place.queue is Queue.PLACEMENT else len(waiting),
+        saved=undoable(visit, place),
+    )
+
+
+def _followers(sheet: Sheet, shown: Answer, rater: str) -> list[Answer]:
+    """Return the answers that may be confirmed with this one. After an undo, the group taken back comes first."""
+    return list(dict.fromkeys([*groups.taken_back_with(sheet, shown, rater), *sheet.followers(shown)]))
+
+
+def pause(visit: Visit, place: Place, sheet: Sheet | None, passed: list[Answer]) -> Response:
+    """Render the page that says that the item or queue has nothing more for now."""
+    visit.project.save_caches()
+    return visit.render(
+        "pause.html",
+        place=place,
+        sheet=sheet,
+        passed=len(passed),
+        open_checks=open_checks(visit.graded) if place.queue is Queue.PLACEMENT else None,
+        saved=undoable(visit, place),
+    )
+
+
+def undoable(visit: Visit, place: Place) -> Saved | None:
+    """Return the rater's last decision. A blind queue knows only its own, and the one that led to this page."""
+    saved = last_saved(visit.project, visit.rater)
+    if saved is None or not place.blind_act or saved.first.batch == visit.text("saved"):
+        return saved
+    latest_audit = [audit.id for audit in visit.project.audits[-1:]]
+    return saved if saved.first.act is place.blind_act and saved.first.audit in (None, *latest_audit) else None

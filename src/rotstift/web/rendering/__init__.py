@@ -1,0 +1,1 @@
+"""Turning templates into HTML, and the words and marks that they use."""

@@ -1,0 +1,99 @@
+"""Files that came through the page. They keep their names, which errors and some readers use."""
+
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PureWindowsPath
+from typing import Any, Self
+
+from starlette.datastructures import UploadFile
+
+from rotstift.errors import InputError, OutputError, RotstiftError
+from rotstift.files import Scratch, renamed
+from rotstift.messages import Message
+from rotstift.tables import ColumnsNeeded, Sitting, read_sitting
+
+# File systems count a name's bytes, and Windows limits the whole path.
+_NAME_BYTES = 120
+
+
+def safe_name(name: str) -> str:
+    """Return a file name that is valid on every system and leads into no other folder. A long one loses its middle."""
+    name = re.sub(r'[\x00-\x1f<>:"|?*\ud800-\udfff]', "_", re.sub(r"[/\\]", "-", name)).strip(" .") or "file"
+    if len(encoded := name.encode()) > _NAME_BYTES:
+        name = (encoded[: _NAME_BYTES // 2] + b"~" + encoded[-_NAME_BYTES // 2 :]).decode(errors="ignore")
+    return f"_{name}" if re.fullmatch(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?", name) else name
+
+
+@dataclass(frozen=True, slots=True)
+class UploadReading:
+    """What came of reading an upload with some options: a sitting, or an error."""
+
+    options: Mapping[str, Any] = field(default_factory=dict)
+    sitting: Sitting | None = None
+    error: InputError | None = None
+    headers: Sequence[str] = ()  # to choose from, once a reading could not tell the columns
+
+
+class Upload:
+    """Files in a private scratch folder until `discard` deletes them."""
+
+    def __init__(self, files: Sequence[UploadFile], items: UploadFile | None = None) -> None:
+        if not files:
+            raise InputError("Choose a file first.")
+        try:
+            self._scratch = Scratch()
+        except OSError as error:
+            raise _not_received(_own_name(files[0])) from error
+        self._names: dict[str, str] = {}  # as the user knows them, by their paths and names here
+        self.paths = [self._save(file, str(number)) for number, file in enumerate(files)]
+        self.items = self._save(items, "items") if items else None
+        self.reading = UploadReading()
+
+    def _save(self, file: UploadFile, place: str) -> Path:
+        name = _own_name(file)
+        path = self._scratch.path / place / safe_name(name)
+        self._names |= {str(path): name, path.name: name}
+        try:
+            path.parent.mkdir()
+            with path.open("wb") as target:
+                shutil.copyfileobj(file.file, target)
+        except OSError as error:
+            self.discard()
+            raise _not_received(name) from error
+        return path
+
+    def explain(self, error: RotstiftError) -> Message:
+        """Return the error's message, with each file under the name that the user knows."""
+        return renamed(error.message, self._names)
+
+    def read(self, **options: Any) -> UploadReading:
+        """Read the files as a sitting. The caller keeps the result as `reading`."""
+        try:
+            sitting = read_sitting(*self.paths, items=self.items, **options)
+        except InputError as error:
+            error.message = self.explain(error)
+            headers = error.headers if isinstance(error, ColumnsNeeded) else self.reading.headers
+            return UploadReading(options, error=error, headers=headers)
+        return UploadReading(options, sitting, headers=self.reading.headers)
+
+    def discard(self) -> None:
+        self._scratch.discard()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error_type: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, RotstiftError):
+            error.message = self.explain(error)
+        self.discard()
+
+
+def _own_name(file: UploadFile) -> str:
+    """Return a file's name without the folders, which some browsers send along."""
+    return PureWindowsPath(file.filename or "").name or "file"
+
+
+def _not_received(name: str) -> OutputError:
+    return OutputError("{file} could not be received. Free some space on the disk.", file=name)
