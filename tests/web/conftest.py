@@ -6,9 +6,7 @@ from starlette.testclient import TestClient
 from tabs import Tab
 
 from rotstift.project import Project
-from rotstift.web import Desk
-from rotstift.web import Listener
-from rotstift.web import create_app
+from rotstift.web import Desk, Listener, create_app
 
 PORT = 8000
 

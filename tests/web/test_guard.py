@@ -8,11 +8,10 @@ import pytest
 
 from rotstift.errors import InputError
 from rotstift.project import double_rating
-from rotstift.web import Listener
+from rotstift.web import Listener, share
+from rotstift.web.routing.routes import Access
 from rotstift.web.serving import certificates
 from rotstift.web.serving.server import ROUTES
-from rotstift.web.routing.routes import Access
-from rotstift.web import share
 
 EVERY = [("POST" if "POST" in route.methods else "GET", route.path, route.access) for route in ROUTES]
 EVERY.append(("GET", "/static/forms.js", Access.RATER))

@@ -177,7 +177,11 @@ def test_missing_model_is_shown_and_the_way_out_is_a_choice(desk, owner, monkeyp
 
 
 def test_large_item_that_sleeps_is_woken_in_the_background(desk, owner, monkeypatch):
-    for name in ("project.grading.memory.AWAKE_ANSWERS", "web.routing.visit.QUICK_TO_WAKE", "web.pages.learners.QUICK_TO_WAKE"):
+    for name in (
+        "project.grading.memory.AWAKE_ANSWERS",
+        "web.routing.visit.QUICK_TO_WAKE",
+        "web.pages.learners.QUICK_TO_WAKE",
+    ):
         monkeypatch.setattr(f"rotstift.{name}", 1)
     project = desk.project
     grade_until_done(project)

@@ -15,8 +15,7 @@ from running import entered, serving
 from sittings import WITHOUT_MODELS, places
 
 from rotstift.project import Project
-from rotstift.web import Desk
-from rotstift.web import Listener
+from rotstift.web import Desk, Listener
 from rotstift.web.serving.server import listening
 
 

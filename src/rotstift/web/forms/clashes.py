@@ -14,7 +14,7 @@ from starlette.responses import HTMLResponse, Response
 
 from rotstift.errors import InputError
 from rotstift.messages import Message
-from rotstift.project.storage.store import fingerprint
+from rotstift.project import fingerprint
 from rotstift.web.forms.fields import CHECKBOX, Field
 from rotstift.web.rendering.html import by_script, refusal, render
 from rotstift.web.routing.routes import Handler

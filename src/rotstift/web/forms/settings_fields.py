@@ -7,10 +7,9 @@ from rotstift.errors import InputError
 from rotstift.imitation import RUBRIC_NAMES, load_rubric
 from rotstift.language.codes import language_code, language_name
 from rotstift.messages import Localised, Message, decimal_sign
-from rotstift.project import Project
+from rotstift.project import Project, fingerprint
 from rotstift.project.raters import OWNER
 from rotstift.project.settings import Settings
-from rotstift.project.storage.store import fingerprint
 from rotstift.records import format_number
 from rotstift.web.forms.fields import Field
 from rotstift.web.routing.visit import SHORT_FIELD_CHARACTERS, decimal_number

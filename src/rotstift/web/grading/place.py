@@ -1,7 +1,6 @@
 """Where a rater is working. The grading page carries it from one request to the next."""
 
 from dataclasses import dataclass, replace
-
 from typing import Self
 
 from starlette.responses import Response

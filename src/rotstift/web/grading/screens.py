@@ -9,8 +9,8 @@ from rotstift.project.grading.sheet import Sheet
 from rotstift.project.provisional import open_checks
 from rotstift.project.queues import Queue
 from rotstift.web.grading import comments
-from rotstift.web.rendering.saved import Saved, last_saved
 from rotstift.web.grading.place import Place
+from rotstift.web.rendering.saved import Saved, last_saved
 from rotstift.web.routing.visit import Visit
 
 FOLLOWERS_PER_PAGE = 8

@@ -6,10 +6,9 @@ from starlette.responses import Response
 
 from rotstift.errors import InputError
 from rotstift.messages import Message
-from rotstift.project import appeals, audits, moves, privacy, validity
+from rotstift.project import SUFFIX, appeals, audits, moves, privacy, validity
 from rotstift.project.provisional import open_checks
 from rotstift.project.sending import exports, missing, snapshots
-from rotstift.project.storage.store import SUFFIX
 from rotstift.tables import EXPORTS
 from rotstift.web.routing.routes import Access, Routes
 from rotstift.web.routing.visit import Visit, go
@@ -24,7 +23,9 @@ def finish(visit: Visit) -> Response:
     project = visit.graded
     concealed = {project.people[learner].id for learner in appeals.under_audit(project)}
     pending = moves.by_destination(project)
-    destinations = {layout: [move for move in moved if move.student not in concealed] for layout, moved in pending.items()}
+    destinations = {
+        layout: [move for move in moved if move.student not in concealed] for layout, moved in pending.items()
+    }
     with_moves = [layout for layout, moved in destinations.items() if moved]
     chosen = visit.text("destination") if visit.text("destination") in with_moves else next(iter(with_moves), "")
     held_back = exports.held_back(project)
@@ -90,7 +91,9 @@ def moved_grades(visit: Visit) -> Response:
 @routes.post("/export/pseudonyms", Access.OWNER)
 def pseudonyms(visit: Visit) -> Response:
     project = visit.project
-    return visit.download(f"{project.settings.title}-pseudonyms{SUFFIX}", lambda path: privacy.pseudonymise(project, path))
+    return visit.download(
+        f"{project.settings.title}-pseudonyms{SUFFIX}", lambda path: privacy.pseudonymise(project, path)
+    )
 
 
 @routes.post("/report", Access.OWNER)

@@ -13,11 +13,9 @@ from rotstift.project.grading.answers import Answer
 from rotstift.project.grading.decisions import Act, in_force
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.queues import Queue
-from rotstift.web.grading import comments
-from rotstift.web.grading import saving
-from rotstift.web.rendering.saved import sheet_of
-from rotstift.web.grading import screens
+from rotstift.web.grading import comments, saving, screens
 from rotstift.web.grading.place import BLIND_ACTS, Place
+from rotstift.web.rendering.saved import sheet_of
 from rotstift.web.routing.routes import Access, Routes
 from rotstift.web.routing.visit import Forbidden, Visit, decimal_number, go, whole_number
 

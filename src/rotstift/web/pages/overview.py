@@ -4,10 +4,9 @@ from starlette.responses import Response
 
 from rotstift.language.items import stored_languages
 from rotstift.messages import Message
-from rotstift.project import acceptance, queues
+from rotstift.project import SUFFIX, acceptance, queues
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.queues import Queue
-from rotstift.project.storage.store import SUFFIX
 from rotstift.tables.summary import quoted
 from rotstift.web.routing.routes import Access, Routes
 from rotstift.web.routing.visit import Visit, go, whole_number
@@ -95,4 +94,4 @@ def without_models(visit: Visit) -> Response:
 def send_back(visit: Visit) -> Response:
     """Send a whole copy of the open project: for a rater, the package with their decisions."""
     name = Message("{project} - graded", project=visit.project.path.stem).text(visit.language)
-    return visit.download(name + SUFFIX, visit.project.store.copy_to)
+    return visit.download(name + SUFFIX, visit.project.copy_to)

@@ -80,7 +80,7 @@ def placement(visit: Visit) -> Response:
         bars=_bars(
             totals, settings.cuts, totals.min(initial=min(0, possible.least)), totals.max(initial=possible.most)
         ),
-        counts=np.bincount(levels.placement.levels[placed], minlength=len(settings.levels)).tolist(),
+        counts=np.bincount(levels.placement.bands[placed], minlength=len(settings.levels)).tolist(),
         held_back=exports.held_back(project),
         lacking=missing.lacking(project),
         under_audit=appeals.under_audit(project),

@@ -10,10 +10,9 @@ from starlette.responses import Response
 
 from rotstift.errors import RotstiftError
 from rotstift.messages import Localised, Message
-from rotstift.project import double_rating, transfer
+from rotstift.project import SUFFIX, double_rating, transfer
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.raters import Rater, Role
-from rotstift.project.storage.store import SUFFIX
 from rotstift.web.forms import clashes
 from rotstift.web.forms.fields import Field
 from rotstift.web.rendering.html import link

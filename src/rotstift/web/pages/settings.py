@@ -2,22 +2,19 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
 
 from starlette.responses import Response
 
-from rotstift.errors import ProjectError
 from rotstift.imitation import load_rubric
 from rotstift.messages import Message
-from rotstift.project import Project, transfer
+from rotstift.project import transfer
 from rotstift.project.grading.sheet import Sheet
-from rotstift.project.raters import OWNER, UNNAMED_OWNER
+from rotstift.project.kinds import KINDS
+from rotstift.project.raters import UNNAMED_OWNER
 from rotstift.tables import SUFFIXES
-from rotstift.web.forms import clashes
-from rotstift.web.forms import item_fields
-from rotstift.web.forms import settings_fields
-from rotstift.web.forms.fields import Field
+from rotstift.web.forms import clashes, item_fields, settings_fields
 from rotstift.web.forms.effects import telling_effects
+from rotstift.web.forms.fields import Field
 from rotstift.web.routing.routes import Access, Routes
 from rotstift.web.routing.visit import PAGE_ROWS, Visit, go
 from rotstift.web.state.uploads import Upload
@@ -55,6 +52,7 @@ def items(visit: Visit) -> Response:
         page=page,
         page_of={sheet.number: at // PAGE_ROWS + 1 for at, sheet in enumerate(sheets)},
         fields=fields,
+        kinds=KINDS,
         shown=clashes.shown(_in_one_form(visit, fields)),
         without_best_grade=list(filter(_asks_best_grade, sheets)),
         without_language=[sheet for sheet in visit.project.included if not sheet.language],
@@ -75,7 +73,9 @@ def save_items(visit: Visit) -> Response:
     page, turn = visit.page(list(project.sheets)), visit.whole("turn", 0)
     if by_item or not turn:
         with telling_effects(visit):
-            project.define([item_fields.edited(project.sheets[number].item, changed) for number, changed in by_item.items()])
+            project.define(
+                [item_fields.edited(project.sheets[number].item, changed) for number, changed in by_item.items()]
+            )
     if turn:
         return go("/items", page=turn)
     if any("scale" in changed and _asks_best_grade(project.sheets[number]) for number, changed in by_item.items()):
@@ -106,21 +106,11 @@ def save_settings(visit: Visit) -> Response:
     values = settings_fields.edited(changed, fields)
     if changed.get("rubric"):
         values |= uploaded or {"rubric": settings_fields.shipped_rubric(changed["rubric"])}
+    if "owner" in changed:
+        values["owner"] = changed["owner"] or UNNAMED_OWNER.text()
     with telling_effects(visit):
-        _configure(project, values, changed.get("owner"))
+        project.configure(**values)
     return go("/settings")
-
-
-def _configure(project: Project, values: Mapping[str, Any], owner: str | None) -> None:
-    """Save the settings and any new name of the owner together, or neither."""
-    try:
-        with project.store.transaction():
-            if owner is not None:
-                project.raters.rename(OWNER, owner or UNNAMED_OWNER.text())
-            project.configure(**values)
-    except ProjectError:
-        project.reload(responses=False)  # it may hold what the disk then refused
-        raise
 
 
 def _uploaded_rubric(visit: Visit) -> dict[str, str]:

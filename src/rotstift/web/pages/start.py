@@ -12,18 +12,17 @@ from rotstift.language.codes import language_choices
 from rotstift.language.items import stored_languages
 from rotstift.messages import Message
 from rotstift.project import Project
-from rotstift.project.imports import importing
+from rotstift.project.kinds import KINDS
 from rotstift.project.raters import UNNAMED_OWNER
 from rotstift.project.settings import Settings
-from rotstift.records import Kind
 from rotstift.tables import SUFFIXES
-from rotstift.web.rendering import labels
-from rotstift.web.state import recent
-from rotstift.web.state.dropped import open_dropped
 from rotstift.web.forms.import_languages import language_groups, with_chosen
 from rotstift.web.forms.settings_fields import shipped_rubric
+from rotstift.web.rendering import labels
 from rotstift.web.routing.routes import Access, Routes
 from rotstift.web.routing.visit import Visit, go
+from rotstift.web.state import recent
+from rotstift.web.state.dropped import open_dropped
 from rotstift.web.state.uploads import Upload
 
 routes = Routes()
@@ -55,7 +54,7 @@ def close(visit: Visit) -> Response:
 def upload(visit: Visit) -> Response:
     """Take dropped files: open them if they are a project, or else read them as a sitting and show the result."""
     opened = visit.opened
-    options = importing.last_reading(opened.store) if opened else {}
+    options = opened.last_reading() if opened else {}
     with ExitStack() as unless_kept:
         with visit.unlocked():
             received = Upload(visit.files("files"), next(iter(visit.files("items")), None))
@@ -83,7 +82,7 @@ def check(visit: Visit) -> Response:
     sitting, error, changes = received.reading.sitting, received.reading.error, None
     if sitting and visit.opened:
         try:
-            changes = importing.preview(visit.project.store, sitting)
+            changes = visit.project.preview(sitting)
         except InputError as refused:
             sitting, error = None, refused
     languages = []
@@ -99,7 +98,7 @@ def check(visit: Visit) -> Response:
         languages=languages,
         language_choices=language_choices(visit.language),
         has_scores=any(response.score is not None for response in sitting.responses) if sitting else False,
-        rubrics=RUBRIC_NAMES if sitting and any(item.kind is Kind.IMITATION for item in sitting.items) else (),
+        rubrics=RUBRIC_NAMES if sitting and any(KINDS[item.kind].has_rubric for item in sitting.items) else (),
     )
 
 

@@ -14,8 +14,7 @@ from rotstift.language.codes import language_choices, language_name
 from rotstift.messages import INTERFACE_LANGUAGES, Message, decimal_sign
 from rotstift.records import format_number
 from rotstift.report.page import Number, translate
-from rotstift.web.rendering import labels
-from rotstift.web.rendering import marking
+from rotstift.web.rendering import labels, marking
 
 # The page's script sends the project's stamp in this header.
 STAMP_HEADER = "x-rotstift-project"
@@ -62,6 +61,7 @@ def refusal(request: Request, status: int, message: Message) -> Response:
 @cache
 def _environment(language: str) -> Environment:
     """Return the templates, those of the kinds of item included, with filters that write in this language."""
+
     def number(value: float | None, missing: str = "–") -> str:
         return missing if value is None else decimal_sign(format_number(value), language)
 

@@ -23,6 +23,7 @@ ACTS = {
     Act.PULL_OUT: Message("pulled out of its group"),
     Act.APART: Message("spelling pulled out"),
     Act.REJOIN: Message("own grade removed"),
+    Act.OVERRULE: Message("set the earlier decisions aside"),
     Act.UNDO: Message("took it back"),
 }
 QUEUES = {

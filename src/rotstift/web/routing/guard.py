@@ -16,8 +16,8 @@ from rotstift.messages import Message
 from rotstift.project import Project
 from rotstift.project.raters import OWNER
 from rotstift.tables import MAX_FILE_BYTES
-from rotstift.web.state.desk import Desk
 from rotstift.web.rendering.html import refusal
+from rotstift.web.state.desk import Desk
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -74,9 +74,13 @@ class Guard:
         """Return a refusal or a redirect, or else note the visitor in the request's scope and return None."""
         host, writes = request.headers.get("host", "").lower(), request.method not in ("GET", "HEAD")
         if host not in self._hosts:
-            return refusal(request, HTTPStatus.BAD_REQUEST, Message("Rotstift does not answer under this address. Use your link."))
+            return refusal(
+                request, HTTPStatus.BAD_REQUEST, Message("Rotstift does not answer under this address. Use your link.")
+            )
         if self._foreign(request, f"{self._scheme}://{host}", writes):
-            return refusal(request, HTTPStatus.FORBIDDEN, Message("This request came from another site and was refused."))
+            return refusal(
+                request, HTTPStatus.FORBIDDEN, Message("This request came from another site and was refused.")
+            )
         if not writes and request.scope["path"] in PUBLIC_FILES:
             return None
         link = None if writes else request.query_params.get("key")
@@ -90,7 +94,9 @@ class Guard:
             )
         if link and not visitor.local and self._local(request.cookies.get(self._cookie, "")):
             return refusal(
-                request, HTTPStatus.CONFLICT, Message("This browser is the owner's. Open a rater's link in a private window.")
+                request,
+                HTTPStatus.CONFLICT,
+                Message("This browser is the owner's. Open a rater's link in a private window."),
             )
         if link:
             response = RedirectResponse("/", HTTPStatus.SEE_OTHER)

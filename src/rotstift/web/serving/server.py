@@ -22,14 +22,13 @@ from threadpoolctl import threadpool_limits
 
 from rotstift.errors import InputError
 from rotstift.messages import Message
-from rotstift.web.serving import certificates
 from rotstift.web import pages
 from rotstift.web.pages import sharing
-from rotstift.web.serving.sockets import LOOPBACK, listen
-from rotstift.web.serving import ports
-from rotstift.web.state.desk import Desk, Sharing
-from rotstift.web.routing.guard import Guard
 from rotstift.web.rendering.html import link, refusal
+from rotstift.web.routing.guard import Guard
+from rotstift.web.serving import certificates, ports
+from rotstift.web.serving.sockets import LOOPBACK, listen
+from rotstift.web.state.desk import Desk, Sharing
 
 LOCAL_HOSTS = (LOOPBACK, "localhost")
 # How long a listener that is stopped waits for the requests under way.

@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from rotstift.messages import Message
-from rotstift.project import Project
+from rotstift.project import Project, fingerprint
 from rotstift.project.grading.answers import Answer
 from rotstift.project.queues import PlacementRound
-from rotstift.project.storage.store import fingerprint
 from rotstift.web.state import recent
 from rotstift.web.state.preparation import Preparation
 from rotstift.web.state.uploads import Upload

@@ -7,9 +7,9 @@ from pathlib import Path
 from rotstift.errors import ProjectError
 from rotstift.files import digest, projects_folder, replacing
 from rotstift.messages import Message
-from rotstift.project import Project
+from rotstift.project import SUFFIX, Project
 from rotstift.project.imports import importing
-from rotstift.project.storage.store import SUFFIX, Store
+from rotstift.project.storage.store import Store
 from rotstift.web.state import recent
 
 

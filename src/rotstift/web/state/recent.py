@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rotstift.errors import OutputError
 from rotstift.files import data_folder, projects_folder, replacing
-from rotstift.project.storage.store import SUFFIX
+from rotstift.project import SUFFIX
 
 MOST_RECENT = 10
 
