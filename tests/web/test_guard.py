@@ -156,4 +156,4 @@ def test_raters_link_does_not_turn_the_owner_into_that_rater(desk, owner):
 def test_rater_cannot_undo_in_an_item_that_went_to_someone_else(desk, rater):
     rater.post("/decide", data={"answer": desk.project.sheet("Grund").answers[0].id, "grade": 1})
     desk.project.define([], {"Grund": "owner"})
-    assert (rater.post("/undo").status_code, desk.project.count("standing")) == (403, 1)
+    assert (rater.post("/undo").status_code, sum(len(sheet.decided) for sheet in desk.project.included)) == (403, 1)

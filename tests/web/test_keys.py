@@ -49,7 +49,7 @@ def strike(tab, key, code, modifiers):
 
 
 def decided(project):
-    return project.count("standing")
+    return sum(len(sheet.decided) for sheet in project.included)
 
 
 @contextmanager

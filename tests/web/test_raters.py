@@ -77,7 +77,7 @@ def test_link_for_the_network_stops_with_sharing_and_the_form_offers_its_address
 def test_each_package_has_its_own_result(desk, owner, package, order):
     files = [("files", ("good.rotstift", package)), ("files", ("bad.rotstift", b"no project"))][::order]
     page = owner.post("/raters/merge", files=files)
-    assert (page.status_code, desk.project.count("standing")) == (200, 1)
+    assert (page.status_code, sum(len(sheet.decided) for sheet in desk.project.included)) == (200, 1)
     assert "good.rotstift was merged. Decisions added: 1." in words(page)
     assert "bad.rotstift was not merged. bad.rotstift is not a Rotstift project." in words(page)
     assert tempfile.gettempdir() not in page.text

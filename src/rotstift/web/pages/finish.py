@@ -8,7 +8,7 @@ from rotstift.errors import InputError
 from rotstift.messages import Message
 from rotstift.project import SUFFIX, appeals, audits, moves, privacy, validity
 from rotstift.project.provisional import open_checks
-from rotstift.project.sending import exports, missing, snapshots
+from rotstift.project.sending import exports, missing
 from rotstift.tables import EXPORTS
 from rotstift.web.routing.routes import Access, Routes
 from rotstift.web.routing.visit import Visit, go
@@ -42,7 +42,7 @@ def finish(visit: Visit) -> Response:
         lacking=missing.lacking(project),
         layouts=EXPORTS,
         totals_note=exports.about_totals(project),
-        snapshots=snapshots.snapshots(project),
+        snapshots=exports.history(project),
         destinations=destinations,
         destination=chosen,
         moves_concealed=any(len(destinations[layout]) < len(moved) for layout, moved in pending.items()),

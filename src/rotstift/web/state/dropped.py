@@ -4,12 +4,10 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from rotstift.errors import ProjectError
 from rotstift.files import digest, projects_folder, replacing
 from rotstift.messages import Message
 from rotstift.project import SUFFIX, Project
-from rotstift.project.imports import importing
-from rotstift.project.storage.store import Store
+from rotstift.project.imports.dropped_files import mark_as_copy, was_made_from
 from rotstift.web.state import recent
 
 
@@ -22,15 +20,14 @@ def open_dropped(file: Path) -> tuple[Project, Message]:
     dropped, size = digest(file), file.stat().st_size
     Project(file, shared=True, upgrade=False).close()  # refuses what is no project
     known = _known_projects(file.name)
-    copy = next((path for path in known if _was_made_from(path, dropped)), None)
+    copy = next((path for path in known if was_made_from(path, dropped)), None)
     twin = None if copy else next((path for path in known if _has_content(path, size, dropped)), None)
     if twin and twin.name == file.name:
         return Project(twin), Message("You are working on {file}.", file=twin)
     # Under another name, the dropped file is a second one that holds the same learners.
     project = Project(copy or twin or _copied(file))
     try:
-        importing.remember_inputs(project.store, [dropped])
-        project.configure(copied_from=file.name)
+        mark_as_copy(project, file.name, dropped)
     except BaseException:
         project.close()
         raise
@@ -51,12 +48,6 @@ def _known_projects(name: str) -> list[Path]:
 
 def _is_hidden(path: Path) -> bool:
     return any(part.startswith(".") for part in path.parts)
-
-
-def _was_made_from(project: Path, dropped: str) -> bool:
-    with suppress(ProjectError), Store(project) as store:
-        return importing.is_input(store, dropped)
-    return False
 
 
 def _has_content(project: Path, size: int, dropped: str) -> bool:
