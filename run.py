@@ -24,7 +24,7 @@ Delete the folder .venv, and run the command with an earlier 64-bit Python, from
 
 
 def install(extras: str) -> None:
-    """Once, and again whenever pyproject.toml has changed."""
+    """Install Rotstift with these extras into .venv, unless that was done since pyproject.toml last changed."""
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
     stamp = ENVIRONMENT / f"installed{extras}"
     if stamp.exists() and stamp.read_text(encoding="utf-8") == wanted:

@@ -1,3 +1,5 @@
+"""The fixtures that all tests share, and the rule that CI skips none."""
+
 import os
 import random
 import shutil
@@ -27,7 +29,7 @@ def pytest_make_collect_report():
 
 
 def _no_skip_in_ci(report):
-    """CI installs the browser and every extra, so a skip there would hide a test that never ran."""
+    """Turn a skip into a failure in CI, which installs the browser and every extra."""
     if report.skipped and os.environ.get("CI"):
         report.outcome = "failed"
         report.longrepr = f"No test may be skipped in CI: {report.longrepr}"
@@ -47,7 +49,7 @@ def cli():
 
 @pytest.fixture(autouse=True)
 def own_home(tmp_path_factory, monkeypatch):
-    """No test touches the user's projects or their list of recent ones."""
+    """Keep every test away from the user's projects and their list of recent ones."""
     monkeypatch.setenv("ROTSTIFT_HOME", str(tmp_path_factory.mktemp("home")))
 
 
@@ -63,5 +65,5 @@ def chromium():
 
 @pytest.fixture(autouse=True)
 def foreseeable_samples(monkeypatch):
-    """The product draws its blind samples unseeded, which would make a test differ from run to run."""
+    """Seed the blind samples, which the product draws unseeded, so that no test differs from run to run."""
     monkeypatch.setattr(random, "SystemRandom", lambda: random.Random(0))

@@ -1,3 +1,5 @@
+"""The package as it is installed: its wheel, the bounds of its dependencies, run.py and the credits."""
+
 import runpy
 import shutil
 import subprocess
