@@ -104,9 +104,6 @@ class ReportTable:
         return "\n".join([translate(self.caption, language), *lines, *footnotes])
 
 
-Table = ReportTable
-
-
 @dataclass(frozen=True, slots=True)
 class Bullets:
     """A list under a `lead` in bold."""

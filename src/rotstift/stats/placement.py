@@ -62,10 +62,6 @@ class Placement:
     confidence: float
 
     @property
-    def levels(self) -> Indices:
-        return self.bands
-
-    @property
     def expected_misplaced(self) -> float:
         return float(self.risks.sum())
 
@@ -97,9 +93,6 @@ def bands_reached(totals: ArrayLike, cuts: ArrayLike) -> Indices:
     """Return how many cuts each total reaches. A total equal to a cut reaches it."""
     bounds, points = (np.asarray(values, dtype=float).round(DECIMALS) for values in (cuts, totals))
     return np.searchsorted(np.sort(bounds), points, side="right")
-
-
-levels = bands_reached
 
 
 def place(items: Sequence[PlacementItem], cuts: Sequence[float], tolerance: float = TOLERANCE) -> Placement:
