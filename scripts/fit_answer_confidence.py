@@ -21,10 +21,15 @@ from rotstift.experiments.corpus import Question, graded_corpus
 from rotstift.models import sentence_encoder
 
 EXAMPLES_PER_STATE = 40
-MOST_DECISIONS = 150
+MOST_DECISIONS, MOST_DECIDED_SHARE = 150, 0.8
+PASS_MARK = 0.7
+SMALL_CLASSES = (10, 25)
+WEIGHT_PER_CORPUS = 5000
 
 
 class RememberingEncoder:
+    """Embeds each text once for all variants of a question."""
+
     name = "remembering"
 
     def __init__(self) -> None:
@@ -37,7 +42,7 @@ class RememberingEncoder:
 
 
 def variants(question: Question) -> Iterator[tuple[dict[str, Any], np.ndarray]]:
-    """The grader's arguments and the true grades."""
+    """Yield the grader's arguments and the true grades, for each way to pose a question."""
     plain = {"answers": question.answers, "scale": question.scale, "language": question.language}
     plain["encoder"] = RememberingEncoder()
     whole = plain | {"question": question.item.question, "references": question.item.references}
@@ -45,17 +50,17 @@ def variants(question: Question) -> Iterator[tuple[dict[str, Any], np.ndarray]]:
     yield whole | {"embeddings": False}, question.grades
     yield plain, question.grades
     if len(question.scale) > 2:
-        passed = question.grades >= np.interp(0.7, [0, 1], [question.scale.lowest, question.scale.highest])
+        passed = question.grades >= np.interp(PASS_MARK, [0, 1], [question.scale.lowest, question.scale.highest])
         yield whole | {"scale": [0, 1]}, passed.astype(float)
-    for size in (10, 25):
+    for size in SMALL_CLASSES:
         yield whole | {"answers": question.answers[:size]}, question.grades[:size]
 
 
 def examples(arguments: dict[str, Any], truth: np.ndarray) -> np.ndarray:
-    """Rows of: the evidence, whether the inferred grade was right, and a weight. The weights add up to 1."""
+    """Simulate a grading, and return rows of evidence, whether the inferred grade was right, and a share of weight."""
     grader, random = Grader(**arguments), np.random.default_rng(0)
     ungraded, states, due = np.ones(len(truth), dtype=bool), [], 1
-    for count in range(1, min(int(0.8 * len(truth)), MOST_DECISIONS) + 1):
+    for count in range(1, min(int(MOST_DECIDED_SHARE * len(truth)), MOST_DECISIONS) + 1):
         index = grader.next()
         grader.record(index, truth[index])
         ungraded[index] = False
@@ -74,7 +79,7 @@ def corpus_examples(file: Path) -> np.ndarray:
     sitting = read_sitting(file)
     questions = graded_corpus(sitting.responses, sitting.items).questions
     rows = np.vstack([examples(*variant) for question in questions for variant in variants(question)])
-    rows[:, -1] *= 5000 / rows[:, -1].sum()
+    rows[:, -1] *= WEIGHT_PER_CORPUS / rows[:, -1].sum()
     return rows
 
 

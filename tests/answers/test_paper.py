@@ -31,10 +31,11 @@ def plain_single_pass(vectors, threshold, seed):
     return clusters
 
 
-@pytest.mark.parametrize("block", [1024, 16])
+@pytest.mark.parametrize(("block", "square"), [(1024, 4096), (16, 4096), (16, 0)])
 @pytest.mark.parametrize("threshold", [0.23, 0.41, 0.57])
-def test_clustering_equals_the_plain_algorithm(monkeypatch, block, threshold):
+def test_clustering_equals_the_plain_algorithm(monkeypatch, block, square, threshold):
     monkeypatch.setattr(clustering, "_BLOCK", block)
+    monkeypatch.setattr(clustering, "_SQUARE_UP_TO", square)
     vectors = features(random_answers(70))
     found, dense = Clusterer(vectors).cluster(threshold, seed=3), vectors.toarray().astype(float)
     expected = plain_single_pass(dense, threshold, seed=3)

@@ -1,16 +1,15 @@
 """The rater's loop for one question: ask, record, infer, stop."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from rotstift.answers import stopping
 from rotstift.answers.adaptive import AdaptiveMethod
 from rotstift.answers.lookalikes import Lookalikes
-from rotstift.answers.method import Decision, Floats, Indices, Mask, Method, Task
+from rotstift.answers.method import NO_GRADE, Floats, GivenGrade, Indices, Mask, Method, Task
 from rotstift.answers.paper import Clusterer, features
 from rotstift.answers.paper.propagation import ClusterMethod
 from rotstift.answers.pool import Pool
@@ -33,11 +32,29 @@ _REQUIRED_FROM = 0.9
 
 
 @dataclass(frozen=True, slots=True)
-class _State:
-    """Per distinct answer. `required` ones need a person whatever the target; `barred` ones also inherit no grade."""
+class _RaterInput:
+    """All that the rater has said, by answer. `decisions` are in their order; `untaught` ones move no other grade."""
 
+    decisions: Mapping[int, GivenGrade] = field(default_factory=dict)
+    separated: frozenset[int] = frozenset()
+    untaught: frozenset[int] = frozenset()
+
+    def without(self, answers: Set[int]) -> "_RaterInput":
+        kept = {answer: decision for answer, decision in self.decisions.items() if answer not in answers}
+        return _RaterInput(kept, self.separated - answers, self.untaught - answers)
+
+
+@dataclass(frozen=True, slots=True)
+class _Assessment:
+    """What follows from the rater's input for each distinct answer.
+
+    `risks` are the chances of a wrong grade. An `open` answer is neither decided nor blank. `required` ones need the
+    rater whatever the target, and `barred` ones also inherit no grade.
+    """
+
+    derived_from: _RaterInput
     probabilities: Floats
-    levels: Indices
+    grade_indices: Indices
     risks: Floats
     open: Mask
     required: Mask
@@ -80,7 +97,7 @@ class Grader:
     ) -> None:
         _check_settings(method, seed, threshold, budget)
         self.scale = Scale.of(scale)
-        # The methods take the first level for the worst, and a reference for an example of the last.
+        # The methods take the first grade for the worst, and a reference for an example of the last.
         self._order = slice(None, None, -1 if self.scale.lower_is_better else 1)
         self._grades = self.scale.grades[self._order]
         answers, references = _texts(answers), [text for text in _texts(references) if answer_key(text)]
@@ -90,7 +107,7 @@ class Grader:
         self._task = task = Task(
             keys=pool.keys[: pool.judged],
             counts=pool.counts[: pool.judged],
-            levels=len(self.scale),
+            grade_count=len(self.scale),
             question=question,
             references=[] if self.scale.direction_unclear else references,
             keywords=_texts(keywords),
@@ -98,7 +115,7 @@ class Grader:
             seed=seed,
             fold_sharp_s=fold_sharp_s,
         )
-        self._lookalikes = Lookalikes(task.keys, map(task.key, task.references))
+        self._lookalikes = Lookalikes(task.keys, map(task.key, task.references), task.language)
         self._wording = Wording(task)
         self.method: Method
         if method == "paper" or not task.keys:
@@ -106,9 +123,8 @@ class Grader:
         else:
             vectors = (encoder or sentence_encoder()).encode(self._wording.repaired, progress) if embeddings else None
             self.method = AdaptiveMethod(task, self._wording, vectors)
-        self._decisions: dict[int, Decision] = {}
-        self._separated: set[int] = set()
-        self._untaught: set[int] = set()
+        self._input = _RaterInput()
+        self._latest: _Assessment | None = None
 
     def record(self, index: int, grade: float, *, group: bool = False) -> None:
         """Take a person's grade; it replaces an earlier one. `group`: it was confirmed along with others."""
@@ -116,145 +132,161 @@ class Grader:
 
     def record_many(self, decisions: Iterable[tuple[int, float, bool]]) -> None:
         """Take (index, grade, group) in order. If one of them is faulty, none is taken."""
-        checked = [Decision(self._pool.answer(index), self._level(grade), group) for index, grade, group in decisions]
-        for decision in checked:
-            self._clear(decision.answer)
-            self._decisions[decision.answer] = decision
+        checked: dict[int, GivenGrade] = {}
+        for index, grade, group in decisions:
+            answer = self._pool.answer(index)
+            checked.pop(answer, None)  # A new grade goes to the end of the order.
+            checked[answer] = GivenGrade(answer, self._grade_index(grade), group)
+        others = self._input.without(checked.keys())
+        self._input = replace(others, decisions={**others.decisions, **checked})
 
     def record_check(self, index: int, grade: float) -> None:
         """Take a person's grade without learning from it, so that no other grade moves."""
         self.record(index, grade)
-        self._untaught.add(self._pool.answer(index))
+        self._input = replace(self._input, untaught=self._input.untaught | {self._pool.answer(index)})
 
     def forget(self, index: int) -> None:
         """Go on as if this answer had never been graded or separated."""
-        self._clear(self._pool.answer(index))
+        self._input = self._input.without({self._pool.answer(index)})
 
     def separate(self, index: int) -> None:
         """Pull out a stray: it inherits no grade and is asked next. A person's grade for it stands."""
         answer = self._pool.answer(index)
-        if answer not in self._decisions and answer < self._pool.written:
-            self._clear(answer)
-            self._separated.add(answer)
+        if answer not in self._input.decisions and answer < self._pool.written:
+            self._input = replace(self._input, separated=self._input.separated | {answer})
 
     def next(self, skip: Iterable[int] = ()) -> int | None:
-        """The answer most worth grading, but for those in `skip`; None when no other is left."""
-        state = self._state
-        offered = state.open.copy()
+        """Return the answer most worth grading, but for those in `skip`; None when no other is left."""
+        now = self._assessment()
+        offered = now.open.copy()
         offered[[self._pool.answer(index) for index in skip]] = False
-        if (barred := offered & state.barred).any():
+        barred = offered & now.barred
+        if barred.any():
             return int(self._pool.firsts[barred.argmax()])
-        if (offered & state.required).any() and self._answers_short(_REQUIRED_FROM) == 0:
-            offered &= state.required
+        if (offered & now.required).any() and self._answers_short(_REQUIRED_FROM) == 0:
+            offered &= now.required
         among = np.flatnonzero(offered)
         return int(self._pool.firsts[self.method.choose(among)]) if len(among) else None
 
     def grades(self) -> list[float | None]:
-        """One per response; None while nothing is known."""
+        """Return one grade per response; None while nothing is known."""
         values = np.array([*self._grades, None], dtype=object)
-        return list(values[self._state.levels[self._pool.answer_of]])
+        return list(values[self._assessment().grade_indices[self._pool.answer_of]])
 
     def confidences(self) -> Floats:
-        """Per response, the chance that its grade is right: 1 for a person's grade, 0 without a grade."""
-        state = self._state
-        return np.where(state.open, 1 - state.risks, state.levels >= 0)[self._pool.answer_of]
+        """Return the chance that each response's grade is right: 1 for a person's grade, 0 without a grade."""
+        now = self._assessment()
+        return np.where(now.open, 1 - now.risks, now.grade_indices != NO_GRADE)[self._pool.answer_of]
 
     def probabilities(self) -> Floats:
-        """Responses × grades: the chance that the rater would give each grade."""
-        return self._state.probabilities[self._pool.answer_of, self._order]
+        """Return the chance that the rater would give each grade, as responses × grades."""
+        return self._assessment().probabilities[self._pool.answer_of, self._order]
 
     def expected_accuracy(self) -> float:
-        """The share of right grades to expect now: of the distinct answers or of the responses, whichever is lower."""
+        """Return the share of right grades to expect now: of distinct answers or of responses, whichever is lower."""
         written = self._pool.written
-        return stopping.expected_accuracy(self._state.risks[:written], self._pool.counts[:written])
+        return stopping.expected_accuracy(self._assessment().risks[:written], self._pool.counts[:written])
 
     def done(self, target: float = 0.95) -> bool:
-        """Whether the rater may stop: the target is met with a margin, and no answer still needs a person."""
+        """Tell whether the rater may stop: the target is met with a margin, and no answer still needs a person."""
         return self.decisions_left(target) == 0
 
     def decisions_left(self, target: float = 0.95) -> int:
-        """A rough estimate of the decisions until `done`."""
+        """Estimate roughly the number of decisions until `done`."""
         check_target(target)
-        state, short = self._state, self._answers_short(target)
+        now, short = self._assessment(), self._answers_short(target)
         if self.method.learns:
-            short = stopping.with_learning(short, int(np.sum(state.open & ~state.required)))
-        return int(state.required.sum()) + short
+            short = stopping.with_learning(short, int(np.sum(now.open & ~now.required)))
+        return int(now.required.sum()) + short
 
     def better_by_hand(self, target: float = 0.95) -> bool:
-        """Whether the target will take nearly every answer, so that inference saves little."""
-        decided = self._pool.written - int(self._state.open.sum())
+        """Tell whether the target will take nearly every answer, so that inference saves little."""
+        decided = self._pool.written - int(self._assessment().open.sum())
         left = self.decisions_left(target) if decided >= stopping.BY_HAND_AFTER else 0
         return left > 0 and decided + left > stopping.BY_HAND_SHARE * self._pool.written
 
     def followers(self, index: int, limit: int | None = None) -> list[int]:
-        """The ungraded answers that will most likely get the same grade as this one, likeliest first."""
-        answer, state = self._pool.answer(index), self._state
-        if answer >= self._pool.judged or answer in self._separated:
+        """Return the ungraded answers that will most likely get the same grade as this one, likeliest first."""
+        answer, now = self._pool.answer(index), self._assessment()
+        if answer >= self._pool.judged or answer in self._input.separated:
             return []
-        offered = state.open & ~state.barred
+        offered = now.open & ~now.barred
         offered[[answer, *self._lookalikes.of([answer])]] = False
         return self._indices(self.method.followers(answer, np.flatnonzero(offered))[:limit])
 
     def basis(self, index: int) -> list[int]:
-        """The decided answers that this one's grade was mainly inferred from; none if it was not inferred."""
-        answer, state = self._pool.answer(index), self._state
-        return self._indices(self.method.basis(answer)) if state.open[answer] and state.levels[answer] >= 0 else []
+        """Return the decided answers that this one's grade was mainly inferred from; none if it was not inferred."""
+        answer, now = self._pool.answer(index), self._assessment()
+        return (
+            self._indices(self.method.basis(answer))
+            if now.open[answer] and now.grade_indices[answer] != NO_GRADE
+            else []
+        )
 
     def contradictions(self) -> list[tuple[int, int]]:
-        """Pairs of decided answers that say the same but got different grades."""
+        """Return the pairs of decided answers that say the same but got different grades."""
         pairs = (pair for pair in self._wording.contradictions(self._taught()) if not self._lookalikes.are(*pair))
         return [(int(self._pool.firsts[first]), int(self._pool.firsts[second])) for first, second in pairs]
 
-    @cached_property
-    def _state(self) -> _State:
-        pool = self._pool
-        taught = self._taught()
-        beliefs = self.method.learn(taught)
-        rest = (0, len(pool.keys) - pool.judged)
-        probabilities = np.pad(beliefs.probabilities, (rest, (0, 0)))
-        levels = np.pad(beliefs.levels, rest, constant_values=-1)
-        barred = np.zeros(len(levels), dtype=bool)
-        barred[[*self._separated, *range(pool.judged, pool.written)]] = True
-        barred[[*self._lookalikes.of(decision.answer for decision in taught), *self._lookalikes.of_references]] = True
-        levels[barred], probabilities[barred] = -1, 1 / len(self.scale)
+    def _assessment(self) -> _Assessment:
+        """Return the assessment of the present input, which is worked out when it is first needed."""
+        if self._latest is None or self._latest.derived_from is not self._input:
+            self._latest = self._assess()
+        return self._latest
 
-        blanks = range(pool.written, len(levels))
+    def _assess(self) -> _Assessment:
+        pool, taught = self._pool, self._taught()
+        beliefs = self.method.learn(taught)
+        # The method knows nothing of overlong and blank answers, which come last.
+        padding = (0, len(pool.keys) - pool.judged)
+        probabilities = np.pad(beliefs.probabilities, (padding, (0, 0)))
+        grade_indices = np.pad(beliefs.grade_indices, padding, constant_values=NO_GRADE)
+        barred = self._barred(taught)
+        grade_indices[barred], probabilities[barred] = NO_GRADE, 1 / len(self.scale)
+
+        blanks = range(pool.written, len(pool.keys))
         settled = {} if self.scale.direction_unclear else dict.fromkeys(blanks, 0)
-        settled |= {answer: decision.level for answer, decision in self._decisions.items()}
+        settled |= {answer: decision.grade_index for answer, decision in self._input.decisions.items()}
         answers = list(settled)
-        levels[answers] = list(settled.values())
-        probabilities[answers] = np.eye(len(self.scale))[levels[answers]]
-        is_open = np.ones(len(levels), dtype=bool)
+        grade_indices[answers] = list(settled.values())
+        probabilities[answers] = np.eye(len(self.scale))[grade_indices[answers]]
+        is_open = np.ones(len(pool.keys), dtype=bool)
         is_open[[*answers, *blanks]] = False
 
-        risks = np.where(levels < 0, 1, 1 - probabilities[np.arange(len(levels)), levels])
-        risks += np.pad(beliefs.oversight, rest)
-        required = barred | np.pad(beliefs.required | stopping.frequent(self._task.counts), rest)
-        if self._exact_spelling:  # the methods do not see capitals and punctuation, so only a person gives credit
-            required |= levels >= (0 if self.scale.direction_unclear else 1)
+        risks = np.where(grade_indices == NO_GRADE, 1, 1 - probabilities[np.arange(len(pool.keys)), grade_indices])
+        risks += np.pad(beliefs.oversight, padding)
+        required = barred | np.pad(beliefs.required | stopping.frequent(self._task.counts), padding)
+        if self._exact_spelling:  # The methods do not see capitals and punctuation, so only the rater gives credit.
+            required |= grade_indices >= (0 if self.scale.direction_unclear else 1)
         required &= is_open
-        return _State(probabilities, levels, risks, is_open, required, barred, beliefs.rate_error)
+        return _Assessment(
+            self._input, probabilities, grade_indices, risks, is_open, required, barred, beliefs.rate_error
+        )
+
+    def _barred(self, taught: Sequence[GivenGrade]) -> Mask:
+        """Mark the answers that may inherit no grade: separated ones, overlong ones and lookalikes."""
+        barred = np.zeros(len(self._pool.keys), dtype=bool)
+        barred[list(self._input.separated)] = True
+        barred[self._pool.judged : self._pool.written] = True
+        barred[self._lookalikes.of(decision.answer for decision in taught)] = True
+        barred[self._lookalikes.of_references] = True
+        return barred
 
     def _answers_short(self, target: float) -> int:
-        """The decisions that the target takes besides those on required answers."""
-        state, written = self._state, self._pool.written
-        free = state.open & ~state.required
-        unknown = free & (state.levels < 0)
-        risks = np.where(state.open & (unknown | ~free), 0, state.risks)[:written]
+        """Count the decisions that the target takes besides those on required answers."""
+        now, written = self._assessment(), self._pool.written
+        free = now.open & ~now.required
+        unknown = free & (now.grade_indices == NO_GRADE)
+        risks = np.where(now.open & (unknown | ~free), 0, now.risks)[:written]
         counts, inferred = self._pool.counts[:written], (free & ~unknown)[:written]
-        return int(unknown.sum()) + stopping.answers_short(risks, counts, inferred, state.rate_error, target)
+        return int(unknown.sum()) + stopping.answers_short(risks, counts, inferred, now.rate_error, target)
 
-    def _taught(self) -> list[Decision]:
-        decisions = self._decisions.values()
-        return [made for made in decisions if made.answer < self._pool.judged and made.answer not in self._untaught]
+    def _taught(self) -> list[GivenGrade]:
+        """Return the decisions that the method learns from."""
+        judged, untaught = self._pool.judged, self._input.untaught
+        return [made for answer, made in self._input.decisions.items() if answer < judged and answer not in untaught]
 
-    def _clear(self, answer: int) -> None:
-        self._decisions.pop(answer, None)
-        self._separated.discard(answer)
-        self._untaught.discard(answer)
-        vars(self).pop("_state", None)
-
-    def _level(self, grade: float) -> int:
+    def _grade_index(self, grade: float) -> int:
         if grade not in self.scale.grades:
             raise InputError(
                 "The grade {grade} is not on the scale. Use one of {scale}.", grade=grade, scale=self.scale
@@ -283,7 +315,7 @@ def _cluster_method(
 
 
 def _language(given: str | None, question: str, references: Sequence[str], answers: Sequence[str]) -> str | None:
-    """Any code is allowed, since answers can be compared in a language of which nothing is known."""
+    """Return the code of the given language, or else find it. An unknown code is allowed, and gives None."""
     if given is None:
         return find_answer_language(question, references, answers)
     return (code_if_known(given) if _CODE.fullmatch(given) else language_code(given)) or None

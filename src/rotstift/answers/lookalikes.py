@@ -3,27 +3,28 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from rotstift.language.text import signs, words
+from rotstift.language import Language
+from rotstift.language.text import signs
 
 
 class Lookalikes:
-    """Finds them among answers' keys. Two answers have one key only where a rater keeps their spellings apart."""
+    """An index of the lookalikes among answers. Two have one key only where a rater keeps their spellings apart."""
 
-    def __init__(self, keys: Sequence[str], references: Iterable[str]) -> None:
+    def __init__(self, keys: Sequence[str], references: Iterable[str], language: Language) -> None:
         self._keys = keys
         by_words: dict[tuple[str, ...], list[int]] = defaultdict(list)
         for answer, key in enumerate(keys):
-            by_words[tuple(words(key))].append(answer)
+            by_words[tuple(language.words(key))].append(answer)
         self._families = {answer: family for family in by_words.values() if len(family) > 1 for answer in family}
         self.of_references = [
             answer
             for reference in references
-            for answer in by_words.get(tuple(words(reference)), ())
+            for answer in by_words.get(tuple(language.words(reference)), ())
             if signs(keys[answer]) != signs(reference)
         ]
 
     def of(self, answers: Iterable[int]) -> list[int]:
-        """The lookalikes of any of these answers."""
+        """Return the lookalikes of any of these answers."""
         return [other for answer in answers for other in self._families.get(answer, ()) if self.are(answer, other)]
 
     def are(self, first: int, second: int) -> bool:

@@ -14,6 +14,8 @@ Floats = NDArray[np.floating]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
+# The grade index of an answer that gets no grade.
+NO_GRADE = -1
 # The share of wrong grades that a rater is assumed to miss when confirming a whole screen with one key.
 GROUP_OVERSIGHT = 0.3
 
@@ -24,7 +26,7 @@ class Task:
 
     keys: Sequence[str]
     counts: Indices
-    levels: int
+    grade_count: int
     question: str
     references: Sequence[str]
     keywords: Sequence[str]
@@ -36,17 +38,17 @@ class Task:
         return answer_key(text, fold_sharp_s=self.fold_sharp_s)
 
 
-class Decision(NamedTuple):
-    """A person's grade for an answer. `level` is the grade's position on the scale."""
+class GivenGrade(NamedTuple):
+    """The rater's decision on an answer: the grade's position on the scale, and whether it came with a group."""
 
     answer: int
-    level: int
+    grade_index: int
     group: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Beliefs:
-    """Per answer: the chance of each grade, and the level of the grade that it gets (-1 while it gets none).
+    """What a method makes of each answer: the probability of each grade, and the index of the one that it gets.
 
     `rate_error` says how far the method's own error estimate may be off, as a share of that estimate.
     `required` marks the answers that a person must see before the end: unusual ones and spot checks.
@@ -54,25 +56,25 @@ class Beliefs:
     """
 
     probabilities: Floats
-    levels: Indices
+    grade_indices: Indices
     required: Mask
     oversight: Floats
     rate_error: float
 
 
 class Method(Protocol):
-    """After `learn`, every query is answered for those decisions, whatever was learnt or asked before."""
+    """A way to infer grades from decisions. Each query is answered for the decisions of the latest `learn` alone."""
 
     learns: bool
     """Whether further decisions improve the grades that are already inferred."""
 
-    def learn(self, decisions: Sequence[Decision]) -> Beliefs: ...
+    def learn(self, decisions: Sequence[GivenGrade]) -> Beliefs: ...
 
     def choose(self, among: Indices) -> int:
-        """The answer most worth grading."""
+        """Return the answer most worth grading."""
 
     def followers(self, answer: int, among: Indices) -> Indices:
-        """Those that will most likely get the same grade as `answer`, likeliest first."""
+        """Return those that will most likely get the same grade as `answer`, likeliest first."""
 
     def basis(self, answer: int) -> list[int]:
-        """The decided answers that its grade mainly rests on."""
+        """Return the decided answers that its grade mainly rests on."""

@@ -11,7 +11,8 @@ from rotstift.answers.method import Floats, Indices
 # The positions of an n-gram's members, counted from its first: (0, 1, 2) is a trigram, (0, 3) a skip bigram.
 Pattern = tuple[int, ...]
 
-_HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
+_HASH_FACTOR, _HASH_SHIFT = np.uint64(0x9E3779B97F4A7C15), np.uint64(29)
+# A column is common when this share of the rows have it, as long as all such columns fit in this many cells.
 _DENSE_SHARE = 0.04
 _DENSE_CELLS = 25_000_000
 _LEAST_EMPHASIS = 0.05
@@ -31,30 +32,31 @@ def contiguous(length: int) -> list[Pattern]:
 
 
 def character_ngrams(texts: Sequence[str], lengths: Iterable[int]) -> sparse.csr_array:
-    """Texts × n-grams, 1 where one occurs. Spaces at both ends make the edges of a text look like those of a word."""
+    """Mark the n-grams of each text, as texts × n-grams. A text's ends count as spaces, like those of a word."""
     padded = [f" {text} " for text in texts]
     symbols = np.frombuffer("".join(padded).encode("utf-32-le", "surrogatepass"), dtype="<u4")
     return _ngrams(symbols, [len(text) for text in padded], map(contiguous, lengths))
 
 
 def word_ngrams(texts: Sequence[Sequence[str]], families: Iterable[Sequence[Pattern]]) -> sparse.csr_array:
-    """Texts × n-grams, 1 where one occurs. Within a family, the same words are the same n-gram in any pattern."""
+    """Mark the n-grams of each text, as texts × n-grams. Within a family of patterns, the same words are one n-gram."""
     numbers: dict[str, int] = {}
     symbols = np.array([numbers.setdefault(word, len(numbers)) for text in texts for word in text], dtype=np.uint32)
     return _ngrams(symbols, [len(text) for text in texts], families)
 
 
 def _ngrams(symbols: np.ndarray, lengths: list[int], families: Iterable[Sequence[Pattern]]) -> sparse.csr_array:
+    """Mark the n-grams of texts whose symbols stand in one array. `lengths` says how many each text has."""
     owners = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
-    room = np.cumsum(lengths, dtype=np.intp)[owners] - np.arange(len(owners))
+    left_in_text = np.cumsum(lengths, dtype=np.intp)[owners] - np.arange(len(owners))
     blocks = []
     for patterns in families:
         rows, hashes = [], []
         for pattern in patterns:
-            starts = np.flatnonzero(room > pattern[-1])
+            starts = np.flatnonzero(left_in_text > pattern[-1])
             hashed = np.zeros(len(starts), dtype=np.uint64)
             for offset in pattern:
-                hashed = (hashed ^ (hashed >> np.uint64(29)) ^ symbols[starts + offset]) * _HASH_FACTOR
+                hashed = (hashed ^ (hashed >> _HASH_SHIFT) ^ symbols[starts + offset]) * _HASH_FACTOR
             rows.append(owners[starts])
             hashes.append(hashed)
         vocabulary, columns = np.unique(np.concatenate(hashes), return_inverse=True)
@@ -65,14 +67,14 @@ def _ngrams(symbols: np.ndarray, lengths: list[int], families: Iterable[Sequence
 
 
 def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
-    """Each row at length 1, so that dot products are cosines. An empty row stays empty."""
+    """Scale each row to length 1, so that dot products are cosines. An empty row stays empty."""
     lengths = np.sqrt(matrix.power(2).sum(axis=1))
     values = matrix.data / np.repeat(np.maximum(lengths, 1e-12), np.diff(matrix.indptr))
     return sparse.csr_array((values.astype(np.float32), matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
 def split_by_frequency(matrix: sparse.csr_array) -> tuple[Floats, sparse.csr_array]:
-    """The common columns as a dense matrix and the rare ones as a sparse one; products are far faster that way.
+    """Split a matrix into its common columns, dense, and its rare ones, sparse. Products are far faster that way.
 
     Columns that only one row has are dropped: they add nothing to the product of two different rows.
     """
@@ -85,7 +87,7 @@ def split_by_frequency(matrix: sparse.csr_array) -> tuple[Floats, sparse.csr_arr
 
 
 def weighted(matrix: sparse.csr_array, weights: Floats) -> sparse.csr_array:
-    """Each column times its weight."""
+    """Multiply each column by its weight."""
     values = (matrix.data * weights[matrix.indices]).astype(np.float32)
     return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
 
@@ -98,7 +100,7 @@ class Cosines:
         self._rare_by_column = self._rare.T.tocsr()
 
     def rows(self, indices: Indices, emphasis: Emphasis | None = None) -> Floats:
-        """The cosines of these rows with all rows."""
+        """Return the cosines of these rows with all rows."""
         common, rare = self._common[indices], self._rare[indices]
         if emphasis:
             common, rare = common * emphasis.common, weighted(rare, emphasis.rare)
@@ -118,9 +120,10 @@ class Cosines:
 
 
 def _association(observed: Floats, classes: Floats) -> Floats:
-    rows, kinds = classes.shape
-    shares, present = classes.mean(axis=0), observed @ np.ones(kinds, dtype=np.float32)
+    """Weigh each column by its chi-square statistic, from how many rows of each class have it."""
+    rows, class_count = classes.shape
+    shares, present = classes.mean(axis=0), observed @ np.ones(class_count, dtype=np.float32)
     deviation = (observed - present[:, None] * shares) ** 2 @ (1 / shares)
     chi_square = deviation / ((present + 0.5) * (1 - (present - 0.5) / rows))
-    weights: Floats = (chi_square / max(kinds - 1, 1)) ** 2 + _LEAST_EMPHASIS
+    weights: Floats = (chi_square / max(class_count - 1, 1)) ** 2 + _LEAST_EMPHASIS
     return weights

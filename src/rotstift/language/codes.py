@@ -1,8 +1,8 @@
-"""Languages by code and by name."""
+"""Language codes and names: from whatever a user calls a language to its code, and back."""
 
 import re
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from itertools import product
 from string import ascii_lowercase
 
@@ -14,24 +14,24 @@ from rotstift.messages import Localised, Message
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_.@][-_.@a-z0-9]+)?")
 _BETWEEN_NAMES = re.compile(r"\s*[/,;+&|]\s*| (?:and|und|or|oder) ")
 _ALSO_LISTED = ("grc", "gsw", "hsb", "nds", "yue")
-_LONGEST_NAME = 80
+_LONGEST_NAME, _QUOTED_CHARACTERS = 80, 40
 # Codes for "undetermined", "several", "uncoded" and "not language".
 _PLACEHOLDERS = frozenset({"und", "mul", "mis", "zxx"})
 
 
 def language_code(name: str) -> str:
-    """The plain code of a language: `de` for `de-DE`, `DE_at`, `deu`, `Deutsch` and `German`. Blank stays blank."""
+    """Return a language's plain code: `de` for `de-DE`, `deu`, `Deutsch` and `German`. Blank stays blank."""
     code = code_if_known(name)
     if name.strip() and not code:
         raise InputError(
-            "“{name}” is not a language. Give its name or its code, such as German or de.", name=name.strip()[:40]
+            "“{name}” is not a language. Give its name or its code, such as German or de.",
+            name=name.strip()[:_QUOTED_CHARACTERS],
         )
     return code
 
 
-@lru_cache(maxsize=1 << 10)
 def code_if_known(name: str) -> str:
-    """As `language_code`, but blank for what is no language."""
+    """Return what `language_code` does, but a blank for what is no language."""
     name = name.strip().lower()
     tag = _TAG.fullmatch(name)
     # Most runs name one of these, and need not wait for the registry of all languages.
@@ -39,7 +39,7 @@ def code_if_known(name: str) -> str:
         return tag[1]
     if not name or len(name) > _LONGEST_NAME or not name.isprintable():
         return ""
-    code = (tag and _by_code(tag[1])) or _by_name(name)
+    code = (_by_code(tag[1]) if tag else "") or _by_name(name)
     return "" if code in _PLACEHOLDERS else code
 
 
@@ -51,7 +51,8 @@ def _by_code(code: str) -> str:
 
 
 def _by_name(name: str) -> str:
-    """The library reads only a name's beginning, and would take `German/English` for German."""
+    """Return the code for the name of one language, or a blank."""
+    # The library reads only a name's beginning, and would take `German/English` for German.
     codes = {_named(part) for part in _BETWEEN_NAMES.split(name)} - {""}
     return "" if len(codes) > 1 else _named(name) or _by_unaccented_name().get(name, "")
 
@@ -67,7 +68,7 @@ def _named(name: str) -> str:
 
 @cache
 def _by_unaccented_name() -> dict[str, str]:
-    """`espanol` and `aleman`, for the languages that have a profile."""
+    """Map names such as `espanol` and `aleman` to their codes, for the languages that have a grammar."""
     names = (
         (language_name(code).text(tongue), code) for code in codes_with_grammar() for tongue in codes_with_grammar()
     )
@@ -75,7 +76,10 @@ def _by_unaccented_name() -> dict[str, str]:
 
 
 def _is_taught(code: str | None) -> bool:
-    """Whether a language has a German name. Among the 7,000 without one, nearly any three letters are a code."""
+    """Tell whether a language is known well enough to have a German name.
+
+    Among the 7,000 without one, nearly any three letters are a code.
+    """
     from language_data.names import code_to_names
 
     return code is not None and "de" in code_to_names(code)
@@ -83,14 +87,17 @@ def _is_taught(code: str | None) -> bool:
 
 @cache
 def language_choices(interface: str) -> list[tuple[str, str]]:
-    """Codes and names for a list to choose from, by name: the languages that have a two-letter code, and a few more."""
-    codes = {*map(_by_code, map("".join, product(ascii_lowercase, repeat=2))), *_ALSO_LISTED} - {""}
+    """Return the codes and names to offer, sorted by name: all languages with a two-letter code, and a few more."""
+    two_letters = {_by_code(first + second) for first, second in product(ascii_lowercase, repeat=2)}
+    codes = {*two_letters, *_ALSO_LISTED} - {""}
     names = ((code, language_name(code).text(interface)) for code in codes)
     return sorted(names, key=lambda choice: without_accents(choice[1]).casefold())
 
 
 @dataclass(frozen=True, slots=True)
 class _Name(Localised):
+    """A language's name, which is put into the interface language when it is shown."""
+
     code: str
 
     def text(self, language: str = "en") -> str:
@@ -103,10 +110,10 @@ class _Name(Localised):
 
 
 def language_name(code: str) -> Localised:
-    """A language's name for a message: `German` in an English one, `Deutsch` in a German one."""
+    """Return a language's name for a message: `German` in an English one, `Deutsch` in a German one."""
     return _Name(code)
 
 
 def language_label(code: str) -> Message:
-    """A language's name with its code: `German (de)`."""
+    """Return a language's name with its code: `German (de)`."""
     return Message("{name} ({code})", name=language_name(code), code=code)

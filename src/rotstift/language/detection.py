@@ -5,7 +5,7 @@ most of a second to load, so it is asked only where the words leave a doubt.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache, cached_property
 from itertools import islice
 from typing import Any
@@ -22,11 +22,17 @@ _RARE_ZIPF = COMMON_ZIPF - 1.5
 _CLEAR_LEAD, _SLIGHT_LEAD = 3.0, 1.5
 # A long text in two languages gives one of them a large lead, but a small one for each word.
 _LEAD_PER_WORD = 0.25
+# The least lead of one expected language over the others.
+_LEAD_AMONG_EXPECTED = 1.0
+# So few words may all be names or typos.
+_FEW_WORDS = 3
+# Shares of the words or texts.
 _MOST, _NEARLY_ALL = 0.6, 0.85
+# Probabilities from the model of letters.
 _LIKELY, _SURE = 0.5, 0.9
 
 
-class Sample:
+class TextSample:
     """Some texts, and what they say about their language. Of many words the commonest count, so typos weigh little."""
 
     def __init__(self, texts: Iterable[str]) -> None:
@@ -40,7 +46,7 @@ class Sample:
 
     @cached_property
     def plain_language(self) -> str | None:
-        """The language, if it has a profile and the words alone leave no doubt. This loads no model."""
+        """The language, if it has a grammar and the words alone leave no doubt. This loads no model."""
         leader = self._leader
         return leader if leader in codes_with_grammar() and self._listed_share(leader) >= _NEARLY_ALL else None
 
@@ -50,34 +56,34 @@ class Sample:
         return self.plain_language or (self._by_words_and_letters() if self._words else None)
 
     def fits(self, code: str) -> bool:
-        """Whether the texts could well be in a language: it knows most words, and no other suits them much better."""
+        """Tell whether the texts could well be in a language: it knows most words, and no other does much better."""
         return self._lag(code) < _SLIGHT_LEAD and self._known_share(code) >= _MOST
 
     def rules_out(self, code: str) -> bool:
-        """Whether another language suits the words far better, or there are several and it knows few of them."""
-        return self._lag(code) >= _CLEAR_LEAD or (len(self._words) > 3 and self._known_share(code) < 1 - _MOST)
+        """Tell whether another language suits the words far better, or there are several and it knows few of them."""
+        return self._lag(code) >= _CLEAR_LEAD or (len(self._words) > _FEW_WORDS and self._known_share(code) < 1 - _MOST)
 
     def best_among(self, codes: Collection[str]) -> str | None:
-        """The one language among these whose dictionary suits the words best, unless they seem to be in none."""
-        suited = {
-            code: sum(max(zipf(word, code), _RARE_ZIPF * get_language(code).is_word(word)) for word in self._words)
-            for code in codes
-        }
-        best, *others = [*sorted(suited, key=suited.__getitem__, reverse=True), ""]
-        if not best or suited[best] - suited.get(others[0], 0) < 1:
+        """Return the language among these whose dictionary suits the words best, unless they seem to be in none."""
+        best = _ahead_by(_LEAD_AMONG_EXPECTED, {code: self._dictionary_points(code) for code in codes})
+        if not best:
             return None
         # A rare word is missing from the index of common ones, but not from its language's dictionary.
-        rivals = (self._listed_share(code) for code, _ in self._points.most_common(1))
-        return best if self.fits(best) or self._known_share(best) == 1 > max(rivals, default=0) else None
+        leader_lists_all = any(self._listed_share(code) == 1 for code, _ in self._points.most_common(1))
+        return best if self.fits(best) or (self._known_share(best) == 1 and not leader_lists_all) else None
 
     @cached_property
     def _leader(self) -> str:
         """The frequency list that is clearly ahead of all others, or nothing."""
-        (first, most), (_, second), *_ = [*self._points.most_common(2), ("", 0), ("", 0)]
-        return first if most - second >= max(_CLEAR_LEAD, _LEAD_PER_WORD * len(self._words)) else ""
+        return _ahead_by(max(_CLEAR_LEAD, _LEAD_PER_WORD * len(self._words)), self._points)
 
     def _lag(self, code: str) -> float:
+        """Return how far a language is behind the one that suits the words best."""
         return max(self._points.values(), default=0) - self._points[frequency_list_code(code)]
+
+    def _dictionary_points(self, code: str) -> float:
+        language = get_language(code)
+        return sum(language.zipf(word) or (_RARE_ZIPF if language.is_word(word) else 0) for word in self._words)
 
     def _listed_share(self, code: str) -> float:
         return sum(zipf(word, code) > 0 for word in self._words) / len(self._words)
@@ -102,14 +108,21 @@ class Sample:
         return code if self._lag(code) == 0 and chance >= _LIKELY else None
 
     def _mixed(self) -> bool:
-        """Whether a good part of the texts are plainly in one language, and a good part in another."""
-        votes = Counter(filter(None, (Sample([text])._leader for text in self.texts)))
+        """Tell whether a good part of the texts are plainly in one language, and a good part in another."""
+        votes = Counter(filter(None, (TextSample([text])._leader for text in self.texts)))
         return max(votes.values(), default=0) < _MOST * votes.total()
 
 
+def _ahead_by(lead: float, points: Mapping[str, float]) -> str:
+    """Return the language that has this many more points than any other, or "" if none has."""
+    best = max(points, key=points.__getitem__, default="")
+    second = max((value for code, value in points.items() if code != best), default=0)
+    return best if points.get(best, 0) - second >= lead else ""
+
+
 def find_language(texts: Iterable[str]) -> str | None:
-    """The code of the language that the texts are in; None where that is unclear."""
-    return Sample(texts).language
+    """Return the code of the language that the texts are in; None where that is unclear."""
+    return TextSample(texts).language
 
 
 @cache

@@ -8,46 +8,49 @@ from itertools import chain, zip_longest
 from typing import NamedTuple, TypeVar
 
 from rotstift.language.codes import code_if_known, language_code, language_label
-from rotstift.language.detection import Sample
+from rotstift.language.detection import TextSample
 from rotstift.messages import Message
 from rotstift.records import Item, Response
 
-_ITEMS_NAMED = 8
+_ITEMS_NAMED, _QUOTED_CHARACTERS = 8, 40
 Key = TypeVar("Key")
 
 
-class _Texts:
-    """`own` texts are in the language tested. `beside` ones need not be, so they only settle a doubt."""
+class _ItemTexts:
+    """The texts that tell an item's language, and the languages to expect (`among`).
+
+    `own` texts are in the language tested. `beside` ones need not be, so they only settle a doubt.
+    """
 
     def __init__(self, own: Iterable[str], beside: Iterable[str], among: Collection[str] = ()) -> None:
-        self.own, self._beside, self.among = Sample(own), beside, among
+        self.own, self._beside, self.among = TextSample(own), beside, among
 
     @cached_property
-    def beside(self) -> Sample:
-        return Sample(self._beside)
+    def beside(self) -> TextSample:
+        return TextSample(self._beside)
 
 
 def find_answer_language(question: str, references: Iterable[str], answers: Iterable[str]) -> str | None:
-    """The language of a short-answer item. A question in the learners' first language does not outvote the answers."""
-    return _find({"": _Texts(chain(references, answers), [question])})[""] or None
+    """Find a short-answer item's language. A question in another one does not outvote the answers."""
+    return _find({"": _ItemTexts(chain(references, answers), [question])})[""] or None
 
 
 def find_stimulus_languages(pairs: Iterable[tuple[str, str]], among: Collection[str]) -> dict[str, str]:
-    """The language of each stimulus, or "". `among` are the languages to expect where a stimulus is very short."""
+    """Find the language of each stimulus, or "". `among` are the languages to expect for a very short one."""
     responses = _grouped(pairs)
-    return _find({stimulus: _Texts([stimulus], texts, among) for stimulus, texts in responses.items()})
+    return _find({stimulus: _ItemTexts([stimulus], texts, among) for stimulus, texts in responses.items()})
 
 
 def find_item_languages(
     items: Iterable[Item], responses: Iterable[Response], among: Collection[str] = ()
 ) -> dict[str, str]:
-    """What the texts say about each item, by its id; "" where they are unclear. `among` is for short stimuli."""
+    """Find each item's language by its id; "" where the texts are unclear. `among` is for short stimuli."""
     texts = _grouped((response.item, response.text) for response in responses)
     return _find(
         {
-            item.id: _Texts([item.stimulus], texts[item.id], among)
+            item.id: _ItemTexts([item.stimulus], texts[item.id], among)
             if item.stimulus
-            else _Texts([*item.references, *texts[item.id]], [item.question])
+            else _ItemTexts([*item.references, *texts[item.id]], [item.question])
             for item in items
         }
     )
@@ -60,13 +63,15 @@ def _grouped(pairs: Iterable[tuple[Key, str]]) -> dict[Key, list[str]]:
     return groups
 
 
-def _find(items: Mapping[str, _Texts]) -> dict[str, str]:
-    """Plain items come first: those that fit their language need no slower look."""
+def _find(items: Mapping[str, _ItemTexts]) -> dict[str, str]:
+    """Find the items' languages. The plain ones come first, since an item that fits theirs needs no slower look."""
     found = {key: code for key, texts in items.items() if (code := texts.own.plain_language)}
     agreed = _agreed(found)
     for key, texts in items.items():
-        if key not in found and not (agreed and texts.own.fits(agreed)) and (code := texts.own.language):
-            found[key] = code
+        if key in found or (agreed and texts.own.fits(agreed)):
+            continue
+        if texts.own.language:
+            found[key] = texts.own.language
     thin = {key: texts for key, texts in items.items() if key not in found}
     if not thin:
         return found
@@ -77,28 +82,29 @@ def _find(items: Mapping[str, _Texts]) -> dict[str, str]:
 
 
 def _agreed(found: Mapping[str, str]) -> str | None:
+    """Return the language that all these items have, if there is one."""
     codes = set(found.values())
     return codes.pop() if len(codes) == 1 else None
 
 
-def _together(items: Collection[_Texts]) -> str | None:
-    """The language of items that are each too thin to tell, such as gaps. Each item has its share of the sample."""
+def _together(items: Collection[_ItemTexts]) -> str | None:
+    """Find the language of items that are each too thin to tell, such as gaps, from a share of each."""
     turns = zip_longest(*(texts.own.texts for texts in items), fillvalue="")
-    return Sample(chain.from_iterable(turns)).language if len(items) > 1 else None
+    return TextSample(chain.from_iterable(turns)).language if len(items) > 1 else None
 
 
-def _settled(texts: _Texts, agreed: str | None) -> str:
-    """The language of an item whose own texts are too thin, given the one on which the other items agree."""
+def _settled(texts: _ItemTexts, agreed: str | None) -> str:
+    """Find the language of an item whose own texts are too thin, given the one on which the other items agree."""
     if agreed and texts.own.fits(agreed):
         return agreed
-    if (code := texts.beside.language) and texts.own.fits(code):
-        return code
+    if texts.beside.language and texts.own.fits(texts.beside.language):
+        return texts.beside.language
     if code := texts.own.best_among(texts.among):
         return code
     if agreed and not texts.own.rules_out(agreed):
         return agreed
     # Thin answers and a thin question may be enough together.
-    code = Sample([*texts.own.texts, *texts.beside.texts]).language
+    code = TextSample([*texts.own.texts, *texts.beside.texts]).language
     return code if code and texts.own.fits(code) else ""
 
 
@@ -111,7 +117,9 @@ class LanguageGroup(NamedTuple):
 
     @property
     def heading(self) -> Message:
-        shown = [f"“{item[:40]}”" for item in self.items[:_ITEMS_NAMED]] + ["…"] * (len(self.items) > _ITEMS_NAMED)
+        shown = [f"“{item[:_QUOTED_CHARACTERS]}”" for item in self.items[:_ITEMS_NAMED]]
+        if len(self.items) > _ITEMS_NAMED:
+            shown.append("…")
         if len(shown) == 1:
             return Message("Language of item {item}", item=shown[0])
         return Message("Language of the items {items}", items=", ".join(shown))
@@ -142,7 +150,7 @@ class Languages:
         return [LanguageGroup(*key, items) for key, items in groups.items()]
 
     def notes(self) -> list[Message]:
-        """A sentence for each language that was found or given. Items are named where they differ."""
+        """Return a sentence for each language that was found or given. Items are named where they differ."""
         return [
             Message("Language: {taken}.", taken=group.taken)
             if len(group.items) == len(self.codes)
@@ -153,7 +161,7 @@ class Languages:
 
 
 def stored_languages(items: Iterable[Item], given: str = "") -> Languages:
-    """Each item's own language, else the one `given` for all, else its `found_language`."""
+    """Return each item's own language, else the one `given` for all, else its `found_language`."""
     named = {item.id: (code_if_known(item.language) or code_if_known(given), item.found_language) for item in items}
     codes = {item: code or found for item, (code, found) in named.items()}
     return Languages(codes, {item for item, (code, _) in named.items() if not code})
@@ -162,7 +170,7 @@ def stored_languages(items: Iterable[Item], given: str = "") -> Languages:
 def choose_languages(
     items: Sequence[Item], responses: Iterable[Response], given: str = "", *, among: Collection[str] = ()
 ) -> Languages:
-    """As `stored_languages`, for items whose language is still to be found. `among` is for short stimuli."""
+    """Return the `stored_languages`, and find the missing ones from the texts. `among` is for short stimuli."""
     languages = stored_languages(items, language_code(given))
     if not languages.unclear:
         return languages

@@ -1,4 +1,4 @@
-"""Which keys lie beside each other."""
+"""Keyboard layouts, and which keys lie beside each other."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -16,6 +16,7 @@ _TOUCHING = ((0, -1), (0, 1), (-1, 0), (-1, 1), (1, -1), (1, 0))
 
 @cache
 def neighbours(keyboard: str) -> Mapping[str, frozenset[str]]:
+    """Map each key of a layout to the keys that it touches."""
     keys = {(y, x): key for y, row in enumerate(_ROWS[keyboard]) for x, key in enumerate(row)}
     return {
         key: frozenset(keys[y + down, x + right] for down, right in _TOUCHING if (y + down, x + right) in keys)

@@ -1,5 +1,5 @@
 """Adaptive grading: every decision updates all other grades and chooses the next answer."""
 
-from rotstift.answers.adaptive.learner import AdaptiveMethod
+from rotstift.answers.adaptive.active_learning import AdaptiveMethod
 
 __all__ = ["AdaptiveMethod"]

@@ -1,4 +1,4 @@
-"""What is believed before any decision: which answers tend to share a grade, and which tend to be right."""
+"""The Gaussian process's prior: which answers tend to share a grade, and which tend to be right."""
 
 from dataclasses import dataclass
 
@@ -55,10 +55,19 @@ TRAITS = {
     "number not in reference": Trait(slope=0.04),
 }
 
+# The lengths of the character n-grams behind "ngrams" and "letters", and the gaps within a pair of words.
+_NGRAM_LENGTHS, _LETTER_LENGTHS = (2, 3, 4, 5), (1, 2)
 _WORD_PAIRS = [[(0, gap) for gap in range(1, 6)]]
+# How much less an n-gram of the question counts in an answer, and in a reference.
+_ASKED_IN_ANSWER, _ASKED_IN_REFERENCE = 0.7, 0.8
+# A standardised trait has at least this spread to divide by, and lies within this many deviations.
+_LEAST_SPREAD, _MOST_DEVIATIONS = 0.03, 6
+# Brings the share of a reference that is covered to about the range of a standardised trait.
+_COVERAGE_SCALE = 3
 _REMEMBERED_ROWS = 64
-# A matrix product rounds a row by its place in the batch. With a fixed seat, a row is the same in any company.
-_SEATS = 8
+# A matrix product rounds a row differently by its position in the batch. Rows are therefore computed in batches of this
+# size, each always at the same position, so that a remembered row equals a fresh one to the last bit.
+_BATCH = 8
 
 
 class Kernel:
@@ -66,10 +75,10 @@ class Kernel:
 
     def __init__(self, task: Task, wording: Wording, vectors: Floats | None) -> None:
         self._wording, answers = wording, len(task.keys)
-        ngrams = character_ngrams([*wording.repaired, task.key(task.question)], (2, 3, 4, 5))
+        ngrams = character_ngrams([*wording.repaired, task.key(task.question)], _NGRAM_LENGTHS)
         asked, ngrams = ngrams[[-1]].toarray()[0], ngrams[:-1]
         self._ngrams = Cosines(weighted(ngrams, _importance(ngrams, asked, answers)))
-        self._letters = Cosines(character_ngrams(wording.keys, (1, 2)))
+        self._letters = Cosines(character_ngrams(wording.keys, _LETTER_LENGTHS))
         self._word_pairs = Cosines(word_ngrams([["", *terms, " "] for terms in wording.terms], _WORD_PAIRS))
         self._vectors = None if vectors is None else _half_centred(vectors, answers)
 
@@ -79,25 +88,25 @@ class Kernel:
         self._placed = values * np.sqrt([TRAITS[name].distance for name in traits], dtype=np.float32)
         self._placed_squares = np.sum(self._placed**2, axis=1)
         self.variance: Floats = 1 + np.sum(self._sloped**2, axis=1)
-        ramp = np.linspace(-1, 1, task.levels)
-        top = np.eye(task.levels)[-1] - 1 / task.levels
+        ramp = np.linspace(-1, 1, task.grade_count)
+        top = np.eye(task.grade_count)[-1] - 1 / task.grade_count
         pull = (ORDER * ramp / (ramp @ ramp) + (1 - ORDER) * top) / 2
         self.mean: Floats = np.outer(values @ [TRAITS[name].lean for name in traits], pull)
         self._remembered_for: Emphasis | None = None
         self._remembered: dict[int, Floats] = {}  # the most recently used last
 
-    def emphasis(self, rows: Indices, levels: Indices) -> Emphasis:
-        """The n-grams that told these answers' grades apart."""
-        return self._ngrams.telling(rows, levels)
+    def emphasis(self, rows: Indices, grade_indices: Indices) -> Emphasis:
+        """Return weights for the n-grams that told these answers' grades apart."""
+        return self._ngrams.telling(rows, grade_indices)
 
     def remembered_rows(self, rows: Indices, emphasis: Emphasis | None) -> tuple[Floats, Floats]:
-        """As `rows`, for the candidates of one decision, which are nearly those of the last."""
+        """Return what `rows` does, partly from memory: one decision's candidates are nearly those of the last."""
         if emphasis is not self._remembered_for:
             self._remembered_for, self._remembered = emphasis, {}
         wanted, known = rows.tolist(), self._remembered
-        while seats := {row % _SEATS: row for row in wanted if row not in known}:
-            covariance, likeness = self.rows(np.array([seats.get(seat, 0) for seat in range(_SEATS)]), emphasis)
-            known |= {row: np.stack([covariance[seat], likeness[seat]]) for seat, row in seats.items()}
+        while batch := {row % _BATCH: row for row in wanted if row not in known}:
+            covariance, likeness = self.rows(np.array([batch.get(place, 0) for place in range(_BATCH)]), emphasis)
+            known |= {row: np.stack([covariance[place], likeness[place]]) for place, row in batch.items()}
         for row in wanted:
             known[row] = known.pop(row)
         found = np.stack([known[row] for row in wanted], axis=1)
@@ -106,7 +115,7 @@ class Kernel:
         return found[0], found[1]
 
     def rows(self, rows: Indices, emphasis: Emphasis | None) -> tuple[Floats, Floats]:
-        """These texts' covariance with every text, and their plain likeness to it, from 0 to 1."""
+        """Return these texts' covariance with every text, and their plain likeness to it, from 0 to 1."""
         ngrams, pairs = self._ngrams.rows(rows), self._word_pairs.rows(rows)
         distance = WEIGHTS["letters"] * (1 - self._letters.rows(rows))
         distance += WEIGHTS["ngrams"] * (1 - ngrams) + WEIGHTS["word_pairs"] * (1 - pairs)
@@ -126,14 +135,15 @@ class Kernel:
 
 
 def _importance(ngrams: sparse.csr_array, asked: Floats, answers: int) -> Floats:
-    """An n-gram counts most when about half the answers have it, double from a reference, half from the question."""
+    """Weigh each n-gram: most if half the answers have it, double from a reference, and half from the question."""
     share = ngrams.sum(axis=0) / ngrams.shape[0]
-    weights: Floats = (share * (1 - share) + 1e-4) ** 0.25 * (1 - asked / 2) * (1 + (ngrams[answers:].sum(axis=0) > 0))
+    in_reference = ngrams[answers:].sum(axis=0) > 0
+    weights: Floats = (share * (1 - share) + 1e-4) ** 0.25 * (1 - asked / 2) * (1 + in_reference)
     return weights
 
 
 def _half_centred(vectors: Floats, answers: int) -> Floats:
-    """All answers share the question's topic. Taking half of it out leaves more room for their differences."""
+    """Take half the mean out of the embeddings: the topic that all answers share hides their differences."""
     centred: Floats = (vectors - vectors[:answers].mean(axis=0) / 2).astype(np.float32, copy=False)
     centred /= np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-9)
     return centred
@@ -142,13 +152,15 @@ def _half_centred(vectors: Floats, answers: int) -> Floats:
 def _traits(
     wording: Wording, ngrams: sparse.csr_array, asked: Floats, vectors: Floats | None, answers: int
 ) -> dict[str, Floats]:
+    """Return each text's value for the `TRAITS` that apply. `asked` marks the n-grams of the question."""
+
     def standard(values: Floats) -> Floats:
-        scores: Floats = (values - values[:answers].mean()) / (values[:answers].std() + 0.03)
-        return scores.clip(-6, 6)
+        scores: Floats = (values - values[:answers].mean()) / (values[:answers].std() + _LEAST_SPREAD)
+        return scores.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS)
 
     texts = ngrams.shape[0]
     frequency, sizes = ngrams.sum(axis=0), ngrams.sum(axis=1)
-    own = unit_rows(weighted(ngrams, 1 - 0.7 * asked))
+    own = unit_rows(weighted(ngrams, 1 - _ASKED_IN_ANSWER * asked))
     meaning = own if vectors is None else vectors
     traits = {
         "constant": np.ones(texts),
@@ -161,12 +173,12 @@ def _traits(
     }
     if texts == answers:
         return traits
-    wanted = weighted(ngrams[answers:], 1 - 0.8 * asked)
+    wanted = weighted(ngrams[answers:], 1 - _ASKED_IN_REFERENCE * asked)
     coverage = ((ngrams @ wanted.T).toarray() / wanted.sum(axis=1)).max(axis=1)
     closeness = (own @ own[answers:].T).toarray()
     expected = frozenset[str]().union(*wording.numbers[answers:])
     traits |= {
-        "covers reference": 3 * (coverage - 0.5),
+        "covers reference": _COVERAGE_SCALE * (coverage - 0.5),
         "covers more than others": standard(coverage),
         "worded as reference": standard(closeness.max(axis=1)),
         "negates reference": wording.negated != wording.negated[answers + closeness.argmax(axis=1)],

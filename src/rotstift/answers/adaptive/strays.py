@@ -27,42 +27,43 @@ class Strays:
         self._sizes = np.diff(self._terms.indptr)
 
     def differ(self, answers: Indices, other: int) -> Mask:
-        """Whether each differs from the other answer in a way that may change its grade."""
+        """Tell whether each differs from the other answer in a way that may change its grade."""
         others = np.full(len(answers), other)
         negation, number = self._turns(answers, others)
         shared = self._terms[answers] @ self._terms[[other]].toarray()[0]
         return negation | number | self._other_word(self._sizes[answers] - shared, self._sizes[other] - shared)
 
-    def ceilings(self, levels: Indices, sources: Indices, graded: Indices, graded_levels: Indices) -> Floats:
-        """Per answer, the highest confidence allowed in a grade that comes mainly from its source.
+    def ceilings(self, grade_indices: Indices, sources: Indices, graded: Indices, given_indices: Indices) -> Floats:
+        """Return the highest confidence allowed in each answer's grade, which comes mainly from its source.
 
         A stray is the same as its source but for one thing. A word is no such thing once another answer with
         that word has been given this grade.
         """
-        answers = np.arange(len(levels))
-        own = self._terms[: len(levels)]
+        answers = np.arange(len(grade_indices))
+        own = self._terms[: len(grade_indices)]
         extra = own - own * self._terms[sources]
         added = np.diff(extra.indptr)
         dropped = self._sizes[sources] - self._sizes[answers] + added
         taught = self._terms[graded].tocoo()
         width = self._terms.shape[1]
         vouched = np.isin(
-            np.repeat(levels, added) * width + extra.indices, graded_levels[taught.row] * width + taught.col
+            np.repeat(grade_indices, added) * width + extra.indices, given_indices[taught.row] * width + taught.col
         )
         unheard = np.bincount(np.repeat(answers, added), ~vouched, len(answers)) > 0
 
         negation, number = self._turns(answers, sources)
         word = unheard & self._other_word(added, dropped)
         ceilings = np.select([negation | number, word], [TURNED_CEILING, WORD_CEILING], 1)
-        strays = (added <= 1) & (dropped <= 1) & np.isin(levels, graded_levels)
-        if np.sum(graded_levels == 0) >= _ENOUGH_REJECTIONS:
-            strays &= (levels > 0) | (negation & self._wording.negated[sources])
+        strays = (added <= 1) & (dropped <= 1) & np.isin(grade_indices, given_indices)
+        if np.sum(given_indices == 0) >= _ENOUGH_REJECTIONS:
+            strays &= (grade_indices > 0) | (negation & self._wording.negated[sources])
         return np.where(strays, ceilings, 1)
 
     def _turns(self, answers: Indices, others: Indices) -> tuple[Mask, Mask]:
+        """Mark the pairs that differ in negation, and those that differ in their numbers."""
         negated, numbers = self._wording.negated, self._wording.number_labels
         return negated[answers] != negated[others], numbers[answers] != numbers[others]
 
     def _other_word(self, added: np.ndarray, dropped: np.ndarray) -> Mask:
-        """One word in place of another. Where the negations are not known, any word more or less may be one."""
+        """Mark where one word replaces another. If the negations are not known, any word more or less counts."""
         return (added > 0) & (dropped > 0) if self._wording.knows_negations else (added > 0) | (dropped > 0)

@@ -1,7 +1,6 @@
 """The paper's features (section 2.2), in its four conditions."""
 
 from collections.abc import Sequence
-from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -20,6 +19,7 @@ SKIP_WINDOW = 8
 
 # A keyword is rarer than about one word in 2,000; that leaves out the function words.
 _KEYWORD_ZIPF = 5.7
+_CHARACTER_LENGTHS = (2, 3, 4)
 _SKIP_GRAMS = [[(0, *rest) for rest in combinations(range(1, SKIP_WINDOW), size)] for size in (1, 2)]
 
 
@@ -33,21 +33,21 @@ def features(
     key: bool = True,
     question_material: bool = False,
 ) -> sparse.csr_array:
-    """One row of unit length per answer.
+    """Return the feature vectors of the answers, one row of unit length each.
 
     `key=True` is KEY+; without `keywords`, they are taken from the references.
     `question_material=False` is QM+: the question's words are left out.
     """
     rules = get_language(language)
-    lemma_of = cache(lambda word: rules.lemma(word).lower())
     whole = [_words(answer, rules) for answer in answers]
-    asked = set() if question_material else set(map(lemma_of, _words(question, rules)))
+    lemma_of = {word: rules.lemma(word).lower() for word in set().union(*whole)}
+    asked = set() if question_material else _lemmas(question, rules)
     # An answer made only of the question's words keeps them: "Bonn or Köln?" has two different answers.
-    kept = [[word for word in text if lemma_of(word) not in asked] or text for text in whole]
-    lemmas = [list(map(lemma_of, text)) for text in kept]
+    kept = [[word for word in text if lemma_of[word] not in asked] or text for text in whole]
+    lemmas = [[lemma_of[word] for word in text] for text in kept]
     blocks = [
         word_ngrams(lemmas, [contiguous(1), contiguous(2), contiguous(3), *_SKIP_GRAMS]),
-        character_ngrams([" ".join(text) for text in kept], (2, 3, 4)),
+        character_ngrams([" ".join(text) for text in kept], _CHARACTER_LENGTHS),
     ]
     if key:
         wanted = [_words(keyword, rules) for keyword in keywords or reference_keywords(references, question, language)]
@@ -56,9 +56,9 @@ def features(
 
 
 def reference_keywords(references: Sequence[str], question: str = "", language: str = "de") -> list[str]:
-    """The references' content words that the question does not give away; in German, the nouns and numbers."""
+    """Return the references' content words that the question does not give away, as far as they suit the language."""
     rules = get_language(language)
-    asked = {rules.lemma(word).lower() for word in _words(question, rules)}
+    asked = _lemmas(question, rules)
     keywords = []
     for reference in references:
         new = [word for word in rules.words(normalise(reference)) if rules.lemma(word.lower()).lower() not in asked]
@@ -72,10 +72,14 @@ def _words(text: str, language: Language) -> list[str]:
     return language.words(key) or key.split()
 
 
-def _keyword_columns(texts: list[list[str]], phrases: list[list[str]], language: Language) -> sparse.csr_array:
-    lemmas = {word: language.lemma(word).lower() for word in {word for text in texts + phrases for word in text}}
+def _lemmas(text: str, language: Language) -> set[str]:
+    return {language.lemma(word).lower() for word in _words(text, language)}
 
-    @cache
+
+def _keyword_columns(texts: list[list[str]], phrases: list[list[str]], language: Language) -> sparse.csr_array:
+    """Mark the texts that hold each key phrase, in any form and with small misspellings."""
+    lemmas = {word: language.lemma(word).lower() for word in set().union(*texts, *phrases)}
+
     def spellings(keyword: str) -> set[str]:
         edits = allowed_edits(keyword)
         return {word for word in lemmas if lemmas[word] == lemmas[keyword] or OSA.distance(word, keyword) <= edits}

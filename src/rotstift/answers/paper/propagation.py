@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rotstift.answers.method import GROUP_OVERSIGHT, Beliefs, Decision, Indices, Task
+from rotstift.answers.method import GROUP_OVERSIGHT, NO_GRADE, Beliefs, GivenGrade, Indices, Task
 from rotstift.answers.paper.clustering import Clustering
 
 # Until spot checks say otherwise, one inherited grade in three counts as wrong; that guess weighs as six checks.
@@ -18,35 +18,37 @@ class ClusterMethod:
 
     def __init__(self, task: Task, clustering: Clustering) -> None:
         self._labels, self._centrality = clustering.labels, clustering.centrality
-        self._levels = task.levels
+        self._grade_count = task.grade_count
         self._learners = np.bincount(self._labels, task.counts)
         self._check_order = np.random.default_rng([task.seed, 1]).permutation(len(task.keys))
-        self._teachers = np.full(clustering.size, -1)
+        # Per cluster, the most central decided answer, whose grade the others inherit; -1 while there is none.
+        self._sources = np.full(clustering.size, -1)
 
-    def learn(self, decisions: Sequence[Decision]) -> Beliefs:
-        self._teachers.fill(-1)
-        levels = np.zeros(len(self._teachers), dtype=np.intp)
+    def learn(self, decisions: Sequence[GivenGrade]) -> Beliefs:
+        self._sources.fill(-1)
+        grade_indices = np.zeros(len(self._sources), dtype=np.intp)
         for decision in sorted(decisions, key=lambda decision: (self._centrality[decision.answer], -decision.answer)):
             cluster = self._labels[decision.answer]
-            self._teachers[cluster], levels[cluster] = decision.answer, decision.level
+            self._sources[cluster], grade_indices[cluster] = decision.answer, decision.grade_index
         errors, checks = _PRIOR_ERRORS, _PRIOR_CHECKS
-        for answer, level, group in decisions:
+        for answer, grade_index, group in decisions:
             # A group is the part of a cluster that the rater agreed with, so it is no fair sample.
-            if not group and self._teachers[self._labels[answer]] != answer:
-                errors += level != levels[self._labels[answer]]
+            if not group and self._sources[self._labels[answer]] != answer:
+                errors += grade_index != grade_indices[self._labels[answer]]
                 checks += 1
         rate = errors / checks
-        known = self._teachers[self._labels] >= 0
-        probabilities = np.full((len(known), self._levels), rate / (self._levels - 1))
-        probabilities[np.arange(len(known)), levels[self._labels]] = 1 - rate
-        probabilities[~known] = 1 / self._levels
+        known = self._sources[self._labels] >= 0
+        probabilities = np.full((len(known), self._grade_count), rate / (self._grade_count - 1))
+        probabilities[np.arange(len(known)), grade_indices[self._labels]] = 1 - rate
+        probabilities[~known] = 1 / self._grade_count
         oversight = np.zeros(len(known))
         oversight[[decision.answer for decision in decisions if decision.group]] = GROUP_OVERSIGHT * rate
-        inherited = np.where(known, levels[self._labels], -1)
-        return Beliefs(probabilities, inherited, np.zeros_like(known), oversight, 2 * ((1 - rate) / errors) ** 0.5)
+        inherited = np.where(known, grade_indices[self._labels], NO_GRADE)
+        two_standard_errors = 2 * ((1 - rate) / errors) ** 0.5
+        return Beliefs(probabilities, inherited, np.zeros_like(known), oversight, two_standard_errors)
 
     def choose(self, among: Indices) -> int:
-        waiting = among[self._teachers[self._labels[among]] < 0]
+        waiting = among[self._sources[self._labels[among]] < 0]
         if len(waiting) == 0:
             return int(among[self._check_order[among].argmin()])
         clusters = self._labels[waiting]
@@ -57,4 +59,4 @@ class ClusterMethod:
         return members[np.argsort(-self._centrality[members], kind="stable")]
 
     def basis(self, answer: int) -> list[int]:
-        return [int(self._teachers[self._labels[answer]])]
+        return [int(self._sources[self._labels[answer]])]

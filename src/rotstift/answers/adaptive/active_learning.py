@@ -5,14 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import ndtr, softmax
 
-from rotstift.answers.adaptive.calibration import Calibration, setting
+from rotstift.answers.adaptive.calibration import Calibration, question_factors
 from rotstift.answers.adaptive.kernel import Kernel
-from rotstift.answers.adaptive.posterior import NOISE, Posterior
+from rotstift.answers.adaptive.posterior import LEAST_VARIANCE, NOISE, Posterior
 from rotstift.answers.adaptive.strays import Strays
-from rotstift.answers.method import GROUP_OVERSIGHT, Beliefs, Decision, Floats, Indices, Mask, Task
+from rotstift.answers.method import GROUP_OVERSIGHT, NO_GRADE, Beliefs, Floats, GivenGrade, Indices, Mask, Task
 from rotstift.answers.stopping import frequent
 from rotstift.answers.wording import Wording
 
+# The next answer is chosen among this many of the most doubtful.
 _CANDIDATES = 24
 _DOUBT_SHARPNESS = 2.5
 # What a decision promises for other answers is less sure than what it does for its own.
@@ -20,12 +21,21 @@ _TEACHING_WEIGHT = 0.15
 # An answer is unlike another below this likeness. This share of a question's answers counts as its oddest.
 _UNLIKE, _ODDEST_SHARE = 0.35, 0.01
 _TYPICALITY_SAMPLE = 64
+# Tukey's fence: an outlier lies this many interquartile ranges below the first quartile.
+_OUTLIER_FENCE = 1.5
 _FOLLOWER_LIKENESS, _FOLLOWER_CHANCE = 0.5, 0.65
+# Followers of an ungraded answer are worked out for this many of its likeliest grades.
+_LIKELY_GRADES = 5
+# A grade that the rater confirmed is taken to be at least as likely right as wrong.
+_MOST_DOUBT_IN_GROUP = 0.5
 _BASIS_SIZE = 3
 
 
 class AdaptiveMethod:
-    """`vectors` are the embeddings of `wording.repaired`, or None to go by wording alone."""
+    """Infers grades by a Gaussian process, and asks where a decision helps most. `Method` explains the queries.
+
+    `vectors` are the embeddings of `wording.repaired`, or None to go by wording alone.
+    """
 
     learns = True
 
@@ -34,7 +44,7 @@ class AdaptiveMethod:
         self._kernel = Kernel(task, wording, vectors)
         self._posterior = Posterior(self._kernel, self._answers)
         self._strays = Strays(wording, task.language)
-        self._setting = setting(task, wording)
+        self._factors = question_factors(task, wording)
         # The target holds over distinct answers and over responses, so each answer counts as a mean of the two.
         self._weights = (1 + task.counts / task.counts.mean()) / 2
         self._frequent = frequent(task.counts)
@@ -45,38 +55,40 @@ class AdaptiveMethod:
 
     @property
     def means(self) -> Floats:
-        """Answers × grades: the model's scores."""
+        """The model's scores, as answers × grades."""
         return self._posterior.fit.mean[: self._answers]
 
-    def learn(self, decisions: Sequence[Decision]) -> Beliefs:
+    def learn(self, decisions: Sequence[GivenGrade]) -> Beliefs:
         forecasts = self._posterior.condition(list(decisions))
         self._open = np.ones(self._answers, dtype=bool)
-        self._decided = {decision.answer: decision.level for decision in decisions}
+        self._decided = {decision.answer: decision.grade_index for decision in decisions}
         self._open[list(self._decided)] = False
         self._ceilings: Floats = np.ones(self._answers)
         oversight = np.zeros(self._answers)
         if not decisions:
             self.calibration = None
             even = np.full(self.means.shape, 1 / self.means.shape[1])
-            return Beliefs(even, np.full(self._answers, -1), ~self._open, oversight, 1)
+            return Beliefs(even, np.full(self._answers, NO_GRADE), ~self._open, oversight, 1)
 
-        self.calibration = Calibration(decisions, forecasts, self._setting)
-        levels = self.means.argmax(axis=1)
-        sources = self._posterior.fit.nearest[levels, np.arange(self._answers)]
-        graded, graded_levels, _ = np.array(self._posterior.observations).T
-        self._ceilings = self._strays.ceilings(levels, sources, graded, graded_levels)
-        if grouped := [position for position, decision in enumerate(decisions) if decision.group]:
+        self.calibration = Calibration(decisions, forecasts, self._factors)
+        grade_indices = self.means.argmax(axis=1)
+        sources = self._posterior.fit.nearest[grade_indices, np.arange(self._answers)]
+        graded, given_indices, _ = np.array(self._posterior.observations).T
+        self._ceilings = self._strays.ceilings(grade_indices, sources, graded, given_indices)
+        grouped = [position for position, decision in enumerate(decisions) if decision.group]
+        if grouped:
             answers, given, _ = np.array(decisions)[grouped].T
             chances = self.calibration.probabilities(forecasts[grouped])[np.arange(len(given)), given]
-            oversight[answers] = GROUP_OVERSIGHT * np.minimum(1 - chances, 0.5)
+            oversight[answers] = GROUP_OVERSIGHT * np.minimum(1 - chances, _MOST_DOUBT_IN_GROUP)
         probabilities = self.calibration.probabilities(self.means, self._ceilings)
         required = self._unusual()
         if self.calibration.needs_spot_check:
-            required[self._shuffled[self._open[self._shuffled].argmax()]] = True
-        return Beliefs(probabilities, levels, required, oversight, self.calibration.rate_error)
+            first_open = self._shuffled[self._open[self._shuffled].argmax()]
+            required[first_open] = True
+        return Beliefs(probabilities, grade_indices, required, oversight, self.calibration.rate_error)
 
     def choose(self, among: Indices) -> int:
-        """Frequent answers first; then the doubtful one whose grade is expected to put the most grades right."""
+        """Choose frequent answers first, and then the doubtful one that is expected to put the most grades right."""
         if self._frequent[among].any():
             return int(among[self._weights[among].argmax()])
         spreads = np.sqrt(self._posterior.fit.variance[: self._answers])
@@ -107,34 +119,36 @@ class AdaptiveMethod:
         return followers
 
     def basis(self, answer: int) -> list[int]:
-        """The likest decided answers with its grade; with any grade, if none has that one."""
+        """Return the most similar decided answers with its grade; with any grade, if none has that one."""
         likeness = self._kernel.rows(np.array([answer]), None)[1][0]
-        level = self.means[answer].argmax()
-        agreeing = [other for other, given in self._decided.items() if given == level]
+        grade_index = self.means[answer].argmax()
+        agreeing = [other for other, given in self._decided.items() if given == grade_index]
         return sorted(agreeing or self._decided, key=lambda other: -likeness[other])[:_BASIS_SIZE]
 
     def _chances_to_follow(self, answer: int, among: Indices, covariance: Floats) -> Floats:
-        """The chance that each gets the same grade as an answer whose grade is still open."""
+        """Return the chance that each gets the same grade as an answer whose grade is still open."""
         fit = self._posterior.fit
         pull = covariance / (fit.variance[answer] + NOISE)
-        spreads = np.sqrt(np.maximum(fit.variance[among] - pull * covariance, 1e-4))
+        spreads = np.sqrt(np.maximum(fit.variance[among] - pull * covariance, LEAST_VARIANCE))
         outcomes = _chances(fit.mean[[answer]], np.sqrt(fit.variance[[answer]] + NOISE))[0]
-        likely = np.argsort(-outcomes, kind="stable")[:5]
+        likely = np.argsort(-outcomes, kind="stable")[:_LIKELY_GRADES]
         chances = np.zeros(len(among))
-        for level in likely:
-            surprise = np.eye(len(outcomes))[level] - fit.mean[answer]
-            chances += outcomes[level] * _chances(fit.mean[among] + np.outer(pull, surprise), spreads)[:, level]
+        for grade_index in likely:
+            surprise = np.eye(len(outcomes))[grade_index] - fit.mean[answer]
+            chances += (
+                outcomes[grade_index] * _chances(fit.mean[among] + np.outer(pull, surprise), spreads)[:, grade_index]
+            )
         return chances / float(outcomes[likely].sum())
 
     def _unusual(self) -> Mask:
-        """Unlike all graded answers, and rare in that: where hundreds are unlike each other, only the oddest count."""
+        """Mark the answers that are unlike all graded ones. Where hundreds are, only the oddest count."""
         likeness = self._posterior.fit.likeness[:, : self._answers].max(axis=0)
-        lower, upper = np.quantile(likeness, [0.25, 0.75])
-        unusual: Mask = (likeness < _UNLIKE) & (self._oddest | (likeness < lower - 1.5 * (upper - lower)))
+        first, third = np.quantile(likeness, [0.25, 0.75])
+        unusual: Mask = (likeness < _UNLIKE) & (self._oddest | (likeness < first - _OUTLIER_FENCE * (third - first)))
         return unusual
 
 
 def _chances(means: Floats, spreads: Floats) -> Floats:
-    """The model's own view of each grade's chance: good for ranking, but not calibrated."""
+    """Turn the model's scores into probabilities that are good for ranking, but not calibrated."""
     chances: Floats = softmax(_DOUBT_SHARPNESS * means / spreads[:, None], axis=1)
     return chances
