@@ -1,5 +1,3 @@
-from unittest.mock import patch
-
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -82,17 +80,6 @@ def test_any_input_gives_a_sound_result_or_our_error(stimulus, response, rubric,
         assert stimulus[slice(*deviation.stimulus_span)] == deviation.expected
         assert response[slice(*deviation.response_span)] == deviation.found
     assert ImitationScore.from_json(result.to_json()) == result
-
-
-@settings(max_examples=400)
-@given(st.just(STIMULUS) | SENTENCES.map(lambda text: f"Da {text}"), SENTENCES)
-def test_the_short_cuts_give_what_the_full_search_gives(stimulus, response):
-    quick = score_imitations([(stimulus, response)], language="de", scorer="rules")
-    with (
-        patch("rotstift.imitation.align.alignment._favourites_in_order", return_value=None),
-        patch("rotstift.imitation.text.response._may_be_misspaced", return_value=True),
-    ):
-        assert score_imitations([(stimulus, response)], language="de", scorer="rules") == quick
 
 
 def test_a_score_as_released_projects_store_it():

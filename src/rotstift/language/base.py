@@ -24,7 +24,7 @@ _COMMON_FORM_ZIPF = 3.7
 _COMMON_LEMMA_ZIPF = 4.0
 # A word that is five times as frequent in English is taken for an English one.
 _ENGLISH_LEAD_ZIPF = 0.7
-_REMEMBERED_ENTRIES = 1 << 16
+_REMEMBERED_WORDS = 1 << 16
 
 
 class Language:
@@ -66,7 +66,9 @@ class Language:
         self._syllable = re.compile(data.get("syllable", _VOWELS))
         self._sound_alike: Sequence[tuple[str, str]] = data.get("sound_alike", ())
         self._verb_endings = [(re.compile(end), frozenset(cells.split())) for end, cells in table("verb_endings")]
-        self.look_up = lru_cache(_REMEMBERED_ENTRIES)(self._look_up)
+        # Learners use the same few words thousands of times.
+        self.lemmas = lru_cache(_REMEMBERED_WORDS)(self._lemmas)
+        self.look_up = lru_cache(_REMEMBERED_WORDS)(self._look_up)
 
     # Splitting
 
@@ -84,7 +86,7 @@ class Language:
 
     # Looking up
 
-    def lemmas(self, word: str) -> tuple[str, ...]:
+    def _lemmas(self, word: str) -> tuple[str, ...]:
         """Return the word's lemmas whatever its capitals, that of the form as written first."""
         forms = dict.fromkeys((word, word.lower(), word.capitalize()))
         found = [lexicon.listed_lemma(form, self.code) for form in forms]

@@ -5,9 +5,8 @@ A frequency is given as a zipf value: log10 of the word's occurrences in a billi
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
-from importlib.metadata import version
 
 from rotstift.language.word_index import WordIndex
 
@@ -55,7 +54,7 @@ def _lemmas(code: str) -> WordIndex:
             return {}
         return dictionary_factory.DefaultDictionaryFactory().get_dictionary(listed)
 
-    return WordIndex(f"simplemma-{version('simplemma')}-{code}", load)
+    return _index("simplemma", code, load)
 
 
 @cache
@@ -68,7 +67,7 @@ def _frequencies(code: str) -> WordIndex:
             return {}
         return {word: repr(share) for word, share in wordfreq.get_frequency_dict(listed, "small").items()}
 
-    return WordIndex(f"wordfreq-{version('wordfreq')}-{code}", load)
+    return _index("wordfreq", code, load)
 
 
 @cache
@@ -88,4 +87,11 @@ def _common_words() -> WordIndex:
                     values[word] += f" {code} {100 * _ZIPF_OF_CERTAINTY - rarity}"
         return values
 
-    return WordIndex(f"wordfreq-{version('wordfreq')}-common", load)
+    return _index("wordfreq", "common", load)
+
+
+def _index(package: str, name: str, load: Callable[[], Mapping[str, str]]) -> WordIndex:
+    """Open the index of one of a package's lists. Each release of the package has its own."""
+    from importlib.metadata import version  # It would add a tenth to the start of commands that look nothing up.
+
+    return WordIndex(f"{package}-{version(package)}-{name}", load)

@@ -81,7 +81,7 @@ def _unpunctuated(chunk: str, following: str) -> str:
     """Remove sentence punctuation from what stands between two spaces. `following` is empty at the text's end."""
     if chunk.isalpha():
         return chunk
-    return _SENTENCE_PUNCTUATION.sub(" ", _ORDINAL_WITHOUT_SPACE.sub(". ", chunk) + following)
+    return str(_SENTENCE_PUNCTUATION.sub(" ", _ORDINAL_WITHOUT_SPACE.sub(". ", chunk) + following))
 
 
 def signs(key: str) -> tuple[str, ...]:
@@ -91,7 +91,7 @@ def signs(key: str) -> tuple[str, ...]:
 
 def words(text: str) -> list[str]:
     """Split a normalised text into its words and numbers. In scripts without spaces, each character is a word."""
-    return _WORD.findall(text)
+    return list(_WORD.findall(text))
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:

@@ -1,4 +1,8 @@
-"""Step 2, aligning: in order wherever possible, then words that moved, then words that took another's place."""
+"""Align a response with its stimulus: words in order first, then those that moved, then those that replace another.
+
+Throughout, `i` is the index of a stimulus word and `j` that of a response word. An anchor is a pair (i, j) of words
+that match and stand in order.
+"""
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
@@ -6,17 +10,26 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from rotstift.imitation.align.word_match import OTHER, SLIPS, Relation, WordMatch
-from rotstift.imitation.text.stimulus import NO_WORD, Reading, Stimulus
+from rotstift.imitation.text.stimulus import Reading, Stimulus
 from rotstift.imitation.text.tokens import Word
 from rotstift.language import Familiarity, LexicalEntry, WordClass
 from rotstift.language.entries import CONTENT, STRUCTURAL, VERBS
 
-Pair = tuple[int, int]
-_SURE_ENOUGH_TO_MOVE = 0.55
-_DOUBTFUL = Relation.LOOKALIKE
+IndexPair = tuple[int, int]
+# A chain of pairs: its weight, its last i and j, and the chain before that pair.
+_Chain = tuple[float, int, int, "_Chain | None"]
+
+_LEAST_WEIGHT_TO_MOVE = 0.55
+# What settles a tie: a pair that continues a run, and a pair of words that both follow a comma.
+_RUN_BONUS, _COMMA_BONUS = 0.02, 0.03
+# How readily a word is taken to replace an unrelated one.
+_SAME_CLASS_FIT, _SIMILAR_CLASS_FIT = 1.0, 0.5
+_UNKNOWN_FOR_CONTENT_FIT, _UNKNOWN_FOR_OTHER_FIT = 0.6, 0.3
 
 
 class Action(StrEnum):
+    """What became of a word."""
+
     PAIRED = auto()
     OMITTED = auto()
     ADDED = auto()
@@ -31,7 +44,7 @@ IN_RESPONSE = frozenset({Action.PAIRED, Action.ADDED, Action.MOVED_TO})
 
 @dataclass(slots=True, eq=False)
 class Step:
-    """One column. `above` indexes the stimulus and `below` the response; an empty side has its next word's index.
+    """One column of an alignment. A side without a word has the index of its next word.
 
     A moved word has two steps, where it was and where it is, and both hold its two indices.
     """
@@ -43,152 +56,142 @@ class Step:
 
 
 def align(stimulus: Stimulus, words: Sequence[Word]) -> list[Step]:
+    """Return the columns that show the stimulus and the response side by side, each in its own order."""
     readings = [stimulus.read(word.key) for word in words]
-    if (anchors := _favourites_in_order(readings)) is None:
-        weights = [
-            _after_comma(stimulus, reading) if "," in word.before else reading.weights
-            for word, reading in zip(words, readings, strict=True)
-        ]
-        anchors = _heaviest_chain(weights)
-        moves = _moves(stimulus, readings, anchors)
-        anchors = [(i, j) for i, j in anchors if j not in moves and i not in moves.values()] if moves else anchors
-    else:
-        moves = {}
+    weights = [
+        _weights_after_comma(stimulus, reading) if "," in word.before else reading.weights
+        for word, reading in zip(words, readings, strict=True)
+    ]
+    anchors = _heaviest_chain(weights)
+    moves = _moves(stimulus, readings, anchors)
     steps: list[Step] = []
-    above = below = 0
+    next_i = next_j = 0
     for i, j in anchors:
-        if above < i or below < j:
-            steps += _between(stimulus, readings, range(above, i), range(below, j), moves)
+        if j in moves or i in moves.values():
+            continue
+        if next_i < i or next_j < j:
+            steps += _between(stimulus, readings, range(next_i, i), range(next_j, j), moves)
         steps.append(Step(Action.PAIRED, i, j, readings[j].matches[i]))
-        above, below = i + 1, j + 1
-    if above < len(stimulus.keys) or below < len(words):
-        steps += _between(stimulus, readings, range(above, len(stimulus.keys)), range(below, len(words)), moves)
+        next_i, next_j = i + 1, j + 1
+    if next_i < len(stimulus.keys) or next_j < len(words):
+        steps += _between(stimulus, readings, range(next_i, len(stimulus.keys)), range(next_j, len(words)), moves)
     return steps
 
 
-def _favourites_in_order(readings: Sequence[Reading]) -> list[Pair] | None:
-    """Where each word can have its favourite, no chain is heavier and no word has moved."""
-    pairs = []
-    last = NO_WORD
-    for j, reading in enumerate(readings):
-        if (i := reading.favourite) != NO_WORD:
-            if i is None or i <= last:
-                return None
-            pairs.append((i, j))
-            last = i
-    return pairs
+def _weights_after_comma(stimulus: Stimulus, reading: Reading) -> dict[int, float]:
+    """Favour the stimulus words that follow a comma too."""
+    return {
+        i: weight + _COMMA_BONUS if stimulus.punctuation[i - 1] == "," else weight
+        for i, weight in reading.weights.items()
+    }
 
 
-def _after_comma(stimulus: Stimulus, reading: Reading) -> dict[int, float]:
-    """Of two equal words, the one after the comma stands for the one after the comma."""
-    return {i: weight + 0.03 * (stimulus.punctuation[i - 1] == ",") for i, weight in reading.weights.items()}
-
-
-def _heaviest_chain(weights: Sequence[dict[int, float]]) -> list[Pair]:
-    """The in-order pairs (i, j) with the greatest sum of `weights[j][i]`. Unbroken runs win a tie.
-
-    The keys of each row rise.
-    """
+def _heaviest_chain(weights: Sequence[dict[int, float]]) -> list[IndexPair]:
+    """Return the pairs (i, j) in order with the greatest sum of `weights[j][i]`. The keys of each row must rise."""
     width = max(map(max, filter(None, weights)), default=-1) + 1
-    # best[i]: the heaviest chain within the first i stimulus words, as (weight, i, j, the chain before).
-    empty = (0.0, -1, -1, None)
-    best: list[tuple[float, int, int, object]] = [empty] * (width + 1)
+    # best[i] is the heaviest chain within the first i stimulus words, so the weights in `best` never fall.
+    best: list[_Chain] = [(0.0, -1, -1, None)] * (width + 1)
     for j, row in enumerate(weights):
         for i, weight in reversed(row.items()):
             before = best[i]
-            total = before[0] + weight + (0.02 if before[1] == i - 1 and before[2] == j - 1 else 0)
+            total, last_i, last_j, _ = before
+            total += weight
+            if last_i == i - 1 and last_j == j - 1:
+                total += _RUN_BONUS
             if best[i + 1][0] <= total:
-                end = bisect_left(best, (total,), i + 2)  # The weights in `best` never fall.
+                end = bisect_left(best, (total,), i + 2)
                 best[i + 1 : end] = [(total, i, j, before)] * (end - i - 1)
     pairs = []
-    chain = best[width]
-    while chain is not empty:
-        pairs.append((chain[1], chain[2]))
-        chain = chain[3]  # type: ignore[assignment]
+    _, i, j, rest = best[width]
+    while rest is not None:
+        pairs.append((i, j))
+        _, i, j, rest = rest
     return pairs[::-1]
 
 
-def _moves(stimulus: Stimulus, readings: Sequence[Reading], anchors: Sequence[Pair]) -> dict[int, int]:
-    """Response index to stimulus index, for words that are there but out of order."""
-    # A doubtful pair gives way to a word that is plainly there: `er es` for `es er` is a swap, not two lookalikes.
-    firm = [(i, j) for i, j in anchors if readings[j].matches[i].relation is not _DOUBTFUL]
+def _moves(stimulus: Stimulus, readings: Sequence[Reading], anchors: Sequence[IndexPair]) -> dict[int, int]:
+    """Map j to i for the words that are there but out of order."""
+    # A lookalike gives way to a word that is plainly there: `er es` for `es er` is a swap, not two lookalikes.
+    lookalike = Relation.LOOKALIKE
+    firm = [(i, j) for i, j in anchors if readings[j].matches[i].relation is not lookalike]
     if len(firm) in (len(readings), len(stimulus.keys)):
         return {}
     taken, placed = {i for i, _ in firm}, {j for _, j in firm}
     offers = [
-        (-found.weight, abs(i - j), j, i)
+        (-match.weight, abs(i - j), j, i)
         for j, reading in enumerate(readings)
         if j not in placed
-        for i, found in reading.matches.items()
-        if i not in taken and _can_move(found, stimulus.classes[i])
+        for i, match in reading.matches.items()
+        if i not in taken and _can_move(match, stimulus.classes[i])
     ]
     moves: dict[int, int] = {}
     for _, _, j, i in sorted(offers):
         if j not in moves and i not in taken:
             moves[j] = i
             taken.add(i)
-    return {j: i for j, i in moves.items() if not _is_chance(stimulus, i, j, moves, firm)}
+    return {j: i for j, i in moves.items() if not _is_coincidence(stimulus, i, j, moves, firm)}
 
 
-def _can_move(found: WordMatch, word_class: WordClass) -> bool:
-    if found.relation in SLIPS:
-        return found.repeated > 0.9
+def _can_move(match: WordMatch, word_class: WordClass) -> bool:
+    if match.relation in SLIPS:
+        return match.surely_repeated
     lexical = word_class in CONTENT or word_class in VERBS
-    return lexical and found.relation is not _DOUBTFUL and found.weight >= _SURE_ENOUGH_TO_MOVE
+    return lexical and match.relation is not Relation.LOOKALIKE and match.weight >= _LEAST_WEIGHT_TO_MOVE
 
 
-def _is_chance(stimulus: Stimulus, i: int, j: int, moves: Mapping[int, int], anchors: Sequence[Pair]) -> bool:
-    """An article left out here and added far away has not moved."""
+def _is_coincidence(stimulus: Stimulus, i: int, j: int, moves: Mapping[int, int], anchors: Sequence[IndexPair]) -> bool:
+    """Tell whether a move is only an article that was left out here and added far away."""
     if stimulus.classes[i] is not WordClass.DETERMINER or moves.get(j + 1, -1) > i:
         return False
-    return sum((above < i) != (below < j) for above, below in anchors) > 1
+    words_passed = sum((other_i < i) != (other_j < j) for other_i, other_j in anchors)
+    return words_passed > 1
 
 
 def _between(
-    stimulus: Stimulus, readings: Sequence[Reading], above: range, below: range, moves: Mapping[int, int]
+    stimulus: Stimulus, readings: Sequence[Reading], stimulus_gap: range, response_gap: range, moves: Mapping[int, int]
 ) -> list[Step]:
-    """The steps for the words between two anchors."""
-    if not below and not moves:
-        return [Step(Action.OMITTED, i, below.start, OTHER) for i in above]
+    """Return the steps for the words between two anchors."""
     origins = {i: j for j, i in moves.items()}
-    lost = [i for i in above if i not in origins]
-    new = [j for j in below if j not in moves]
+    lost = [i for i in stimulus_gap if i not in origins]
+    new = [j for j in response_gap if j not in moves]
     steps = []
-    i, j = above.start, below.start
-    for next_i, next_j in (*_replacements(stimulus, readings, lost, new), (above.stop, below.stop)):
-        for index in range(i, next_i):
-            if index in origins:
-                steps.append(Step(Action.MOVED_FROM, index, origins[index], readings[origins[index]].matches[index]))
+    start_i, start_j = stimulus_gap.start, response_gap.start
+    for end_i, end_j in (*_replacements(stimulus, readings, lost, new), (stimulus_gap.stop, response_gap.stop)):
+        for i in range(start_i, end_i):
+            if i in origins:
+                steps.append(Step(Action.MOVED_FROM, i, origins[i], readings[origins[i]].matches[i]))
             else:
-                steps.append(Step(Action.OMITTED, index, j, OTHER))
-        for index in range(j, next_j):
-            if index in moves:
-                steps.append(Step(Action.MOVED_TO, moves[index], index, readings[index].matches[moves[index]]))
+                steps.append(Step(Action.OMITTED, i, start_j, OTHER))
+        for j in range(start_j, end_j):
+            if j in moves:
+                steps.append(Step(Action.MOVED_TO, moves[j], j, readings[j].matches[moves[j]]))
             else:
-                steps.append(Step(Action.ADDED, next_i, index, OTHER))
-        if next_i < above.stop:
-            steps.append(Step(Action.PAIRED, next_i, next_j, readings[next_j].matches.get(next_i, OTHER)))
-        i, j = next_i + 1, next_j + 1
+                steps.append(Step(Action.ADDED, end_i, j, OTHER))
+        if end_i < stimulus_gap.stop:
+            steps.append(Step(Action.PAIRED, end_i, end_j, readings[end_j].matches.get(end_i, OTHER)))
+        start_i, start_j = end_i + 1, end_j + 1
     return steps
 
 
 def _replacements(
     stimulus: Stimulus, readings: Sequence[Reading], lost: Sequence[int], new: Sequence[int]
-) -> list[Pair]:
+) -> list[IndexPair]:
+    """Pair lost words with the new ones that took their places. A single one does so whatever its class."""
     if not lost or not new:
         return []
     if len(lost) == len(new) == 1:
         return [(lost[0], new[0])]
-    classes = [stimulus.classes[i] for i in lost]
-    weights = [{place: fit for place, own in enumerate(classes) if (fit := _fit(own, readings[j].entry))} for j in new]
+    weights = []
+    for j in new:
+        fits = [_fit(stimulus.classes[i], readings[j].entry) for i in lost]
+        weights.append({place: fit for place, fit in enumerate(fits) if fit})
     return [(lost[i], new[j]) for i, j in _heaviest_chain(weights)]
 
 
 def _fit(word_class: WordClass, found: LexicalEntry) -> float:
-    """How readily a word is taken to replace one of this class."""
-    classes = found.classes
+    """Return how readily a word is taken to replace one of this class."""
     if found.familiarity is Familiarity.UNKNOWN:
-        return 0.6 if word_class in CONTENT else 0.3
-    if word_class in classes or (word_class in VERBS and classes[0] in VERBS):
-        return 1.0
-    return 0.5 if (word_class in STRUCTURAL) == (classes[0] in STRUCTURAL) else 0.0
+        return _UNKNOWN_FOR_CONTENT_FIT if word_class in CONTENT else _UNKNOWN_FOR_OTHER_FIT
+    if word_class in found.classes or (word_class in VERBS and found.classes[0] in VERBS):
+        return _SAME_CLASS_FIT
+    return _SIMILAR_CLASS_FIT if (word_class in STRUCTURAL) == (found.classes[0] in STRUCTURAL) else 0.0

@@ -1,17 +1,16 @@
-"""Step 1, preparing: the signs of a response. Nobody can hear whether the stimulus has `%` or `Prozent`."""
+"""Write a response's signs as the stimulus does. Nobody can hear whether that has `%` or `Prozent`."""
 
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
-from itertools import pairwise, repeat
+from itertools import pairwise
 
 from rotstift.imitation.text.stimulus import Stimulus
 from rotstift.imitation.text.tokens import Word, is_sign, split_words
 
 
 def response_words(raw: str, stimulus: Stimulus) -> list[Word]:
-    """A response's words, with signs and their names as the stimulus has them, and without stray signs."""
+    """Return a response's words, with signs and their names as the stimulus has them, and without stray signs."""
     words = split_words(raw, stimulus.rubric.preparation, stimulus.language, loose_minus="-" in stimulus.signs)
     if not stimulus.signs and not any(is_sign(word.key) for word in words):
         return words
@@ -19,11 +18,12 @@ def response_words(raw: str, stimulus: Stimulus) -> list[Word]:
     return words if stimulus.signs else _without_strays(words, raw, stimulus)
 
 
-@lru_cache(maxsize=64)
 def _spellings(stimulus: Stimulus) -> dict[tuple[str, ...], Sequence[Word]]:
-    """For each other way to write a sign or a sign's name of the stimulus, the stimulus's own words."""
+    """Map each other way to write a sign of the stimulus, or a sign's name in it, to the stimulus's own words."""
     spellings: dict[tuple[str, ...], Sequence[Word]] = {}
-    for sign, names in stimulus.language.signs.items() if stimulus.rubric.preparation.digits_for_numbers else ():
+    if not stimulus.rubric.preparation.digits_for_numbers:
+        return spellings
+    for sign, names in stimulus.language.signs.items():
         if sign in stimulus.signs:
             own = [stimulus.words[stimulus.keys.index(sign)]]
             spellings |= {name: own for name in names if _start_of(name, stimulus.keys) is None}
@@ -39,7 +39,7 @@ def _start_of(name: tuple[str, ...], keys: Sequence[str]) -> int | None:
 
 
 def _as_in_stimulus(typed: Sequence[Word], stimulus: Stimulus) -> list[Word]:
-    """Each word keeps the place of what was typed for it."""
+    """Replace signs and their names by the stimulus's words, each in the place of what was typed for it."""
     spellings, keys = _spellings(stimulus), tuple(word.key for word in typed)
     words: list[Word] = []
     index = 0
@@ -58,12 +58,12 @@ def _as_in_stimulus(typed: Sequence[Word], stimulus: Stimulus) -> list[Word]:
 
 
 def _with_amounts_in_order(typed: Sequence[Word], stimulus: Stimulus) -> list[Word]:
-    """`5 dollars` is how `$5` is said. Number and currency take the stimulus's order, each in the other's place."""
+    """Put number and currency in the stimulus's order, since `5 dollars` is how `$5` is said."""
     words, own = list(typed), set(pairwise(stimulus.keys))
     for index in range(len(words) - 1):
         first, second = words[index : index + 2]
         keys = stimulus.keys_of([first, second])
-        amount = any(map(_is_currency, keys, repeat(stimulus))) and any(map(_is_number, keys, repeat(stimulus)))
+        amount = any(_is_currency(key, stimulus) for key in keys) and any(_is_number(key, stimulus) for key in keys)
         if amount and (keys[1], keys[0]) in own and (keys[0], keys[1]) not in own:
             words[index] = replace(first, text=second.text, key=second.key)
             words[index + 1] = replace(second, text=first.text, key=first.key)
@@ -76,17 +76,18 @@ def _is_currency(key: str, stimulus: Stimulus) -> bool:
 
 
 def _without_strays(words: Sequence[Word], raw: str, stimulus: Stimulus) -> list[Word]:
-    """Where the stimulus has no sign, one counts beside a number or between two of its words. Others are slips."""
+    """Drop the signs that are slips: those neither beside a number nor between two words of the stimulus."""
     keys = ["", *(word.key for word in words), ""]
     kept: list[Word] = []
-    dropped = False
-    for word, *beside in zip(words, keys, keys[2:], strict=False):
-        counts = not is_sign(word.key) or stimulus.known.issuperset(beside)
-        if counts or any(_is_number(key, stimulus) for key in beside):
-            kept.append(replace(word, before=raw[kept[-1].span[1] if kept else 0 : word.span[0]]) if dropped else word)
-            dropped = False
-        else:
-            dropped = True
+    after_stray = False
+    for word, previous, following in zip(words, keys, keys[2:], strict=False):
+        beside_number = _is_number(previous, stimulus) or _is_number(following, stimulus)
+        if is_sign(word.key) and not beside_number and not stimulus.known.issuperset((previous, following)):
+            after_stray = True
+            continue
+        end = kept[-1].span[1] if kept else 0
+        kept.append(replace(word, before=raw[end : word.span[0]]) if after_stray else word)
+        after_stray = False
     return kept
 
 

@@ -1,7 +1,7 @@
 """A stimulus, analysed once for all of its responses."""
 
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -16,9 +16,6 @@ from rotstift.language import Language, LexicalEntry, WordClass, get_language
 from rotstift.language.entries import CONTENT
 
 MAX_STIMULUS_CHARACTERS = 1000
-NO_WORD = -1
-# More than the aligner ever adds to a weight for the sake of neighbours and commas.
-_CLEAR_LEAD = 0.08
 _HIGHEST_NUMERAL = 12
 _REMEMBERED_READINGS = 20_000
 _REMEMBERED_STIMULI = 64
@@ -28,15 +25,11 @@ _PUNCTUATION = re.compile(r"[,;:.!?]")
 
 @dataclass(slots=True, eq=False)
 class Reading:
-    """A typed word, and the stimulus words that it may stand for, by their index.
-
-    `favourite` is the one that it fits clearly best: NO_WORD without any, and None among close rivals.
-    """
+    """A typed word, and the stimulus words that it may stand for, by their index, with each match's weight."""
 
     entry: LexicalEntry
     matches: dict[int, WordMatch]
     weights: dict[int, float]
-    favourite: int | None
 
 
 class Stimulus:
@@ -74,10 +67,7 @@ class Stimulus:
             for host, clitic in pairwise(self.keys)
             if clitic in language.clitics
         }
-        self.beginnings = frozenset(key[:end] for key in self.spellings for end in range(1, len(key) + 1))
-        self.longest = max(map(len, self.spellings))
         self.joined = " ".join(self.keys)
-        self.kinds: dict[Hashable, str] = {}  # of the changes seen so far
         self._matchers = [
             WordMatcher(entry, word_class, language, rubric)
             for entry, word_class in zip(self.entries, self.classes, strict=True)
@@ -105,7 +95,7 @@ class Stimulus:
             if match is not None:
                 matches[index] = match
         weights = {index: match.weight for index, match in matches.items()}
-        return Reading(entry, matches, weights, _favourite(matches))
+        return Reading(entry, matches, weights)
 
     def _misspelt_name(self, sign: str, entry: LexicalEntry) -> WordMatch | None:
         """Match a word that is a sign's one-word name but for a slip: `Prozemt` for `%`."""
@@ -140,7 +130,8 @@ class Stimulus:
     def _remarks(self) -> tuple[set[tuple[str, ...]], set[str]]:
         """Return the remarks that cannot be mistaken for a part of this stimulus, and their last words."""
         rules = self.rubric.preparation
-        remarks, last_words = set(), set()
+        remarks: set[tuple[str, ...]] = set()
+        last_words: set[str] = set()
         for remark in (*self.language.remarks, *rules.more_remarks):
             keys = [word.key for word in split_words(remark, rules, self.language)]
             plain = tuple(map(self.plain, keys))
@@ -154,14 +145,6 @@ def _small_numerals(language: Language) -> dict[str, str]:
     """Map each small number in digits to its word, and back."""
     digits_of = {word: digits for word, digits in language.numerals.items() if int(digits) <= _HIGHEST_NUMERAL}
     return digits_of | {digits: word for word, digits in digits_of.items()}
-
-
-def _favourite(matches: Mapping[int, WordMatch]) -> int | None:
-    if len(matches) < 2:
-        return next(iter(matches), NO_WORD)
-    best, rival, *_ = sorted(matches, key=lambda index: -matches[index].weight)
-    clear = matches[best].weight - matches[rival].weight > _CLEAR_LEAD
-    return best if clear and matches[best].relation is not Relation.LOOKALIKE else None
 
 
 def checked_words(text: str, rubric: Rubric, language: str = "") -> list[Word]:

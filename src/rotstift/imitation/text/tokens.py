@@ -1,10 +1,10 @@
-"""Step 1, preparing: from raw text to the words that count, each with its place in the raw text."""
+"""Split a raw text into words and spoken signs, each with its place in that text."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import regex
 
@@ -14,11 +14,11 @@ from rotstift.language import Language
 from rotstift.language.text import normalise
 
 # Signs that are spoken. Arrows and bars only divide a text, and `+...` is a transcriber's mark.
-_SIGN = r"""(?xV1)
+_SIGN = regex.compile(r"""(?xV1)
     [<>!]= | (?!\+\.\.|\+/) [[\p{Sc}\p{Sm}%‰‱٪؉؊％﹪°℃℉&＆§\#＃@＠]--[−|~｜～¬\p{Block=Arrows}]]
     | (?P<between> (?<=\d)[-‐-–−－/*·^](?=\d) | (?<=\d\ )[-‐-–−－/*·^](?=\ \d) )
     | (?<![\p{L}\p{N}-])[-‐-–−－](?=\p{Sc}?\d) | − | (?P<loose> (?<!\S)[-–](?=\ \d) )
-"""
+""")
 # Most texts have only letters and sentence punctuation, and need no search for signs.
 _MAY_HAVE_SIGN = re.compile(r"""[^\w\s.,;:!?'"()\[\]*…¿¡„“”’]|\d ?\*""")
 _SAME_SIGNS = {"!=": "≠", "<=": "≤", ">=": "≥", "*": "×", "·": "×", "٪": "%", "÷": "/"}
@@ -26,13 +26,16 @@ _SAME_SIGNS = {"!=": "≠", "<=": "≤", ">=": "≥", "*": "×", "·": "×", "٪
 _BETWEEN_NUMBERS = "–"
 _GAP_WORD = re.compile("x{2,}")
 _GAP_SIGN = re.compile(r"[*_…?]|\.\.|--|xx", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"[.!?…;*)\]\n]")
+_REMEMBERED_CHUNKS = 1 << 16
 
 
 @dataclass(slots=True, eq=False)
 class Word:
-    """`key` is what is compared: lower case, without apostrophes. `before` is the raw text since the previous word.
+    """A word or a spoken sign in a raw text.
 
-    It is never changed. Freezing it would make it four times as dear to create.
+    `key` is what is compared: lower case, without apostrophes. `before` is the raw text since the previous word.
+    A word is never changed, but freezing the class would make it four times as slow to create.
     """
 
     text: str
@@ -44,10 +47,16 @@ class Word:
 
     @property
     def follows_gap(self) -> bool:
-        return self.before != " " and _GAP_SIGN.search(self.before) is not None
+        """Whether the learner marked that something is missing before this word."""
+        return _GAP_SIGN.search(self.before) is not None
+
+    @property
+    def follows_sentence_end(self) -> bool:
+        return _SENTENCE_END.search(self.before) is not None
 
 
 def text_and_key(raw: str) -> tuple[str, str]:
+    """Return the `text` and the `key` of a `Word`."""
     text = normalise(raw)
     return text, unicodedata.normalize("NFC", text.lower().replace("'", ""))
 
@@ -57,7 +66,7 @@ def is_sign(key: str) -> bool:
 
 
 def split_words(raw: str, rules: TextRules, language: Language, *, loose_minus: bool = False) -> list[Word]:
-    """Signs such as `%` are words. Punctuation, gap marks and the texts that the rubric ignores are none.
+    """Split a text into words and signs such as `%`, without punctuation, gap marks and what the rubric ignores.
 
     With `loose_minus`, a dash that stands apart from the number after it is a minus too.
     """
@@ -75,29 +84,32 @@ def split_words(raw: str, rules: TextRules, language: Language, *, loose_minus: 
 
 
 def _with_signs(words: Sequence[Word], raw: str, loose_minus: bool) -> list[Word]:
-    """A sign needs no space, so it and the word after it always have something `before` them."""
+    """Put the text's signs among its words."""
     signs = []
-    for found in _sign_pattern().finditer(raw):
-        sign = _SAME_SIGNS.get(text := normalise(found[0]), text)
+    for found in _SIGN.finditer(raw):
+        text = normalise(found[0])
+        sign = _SAME_SIGNS.get(text, text)
         key = _BETWEEN_NUMBERS if found["between"] and sign == "-" else sign
         if sign in ("°C", "°F"):
-            signs += [Word("°", "°", found.span(), ""), Word(*text_and_key(sign[1]), (found.end(),) * 2, "")]
+            signs += [Word("°", "°", found.span(), ""), Word(*text_and_key(sign[1]), (found.end(), found.end()), "")]
         elif loose_minus or not found["loose"]:
             signs.append(Word(key, key, found.span(), ""))
-    ordered = sorted((*words, *signs), key=lambda word: word.span)
-    ends = [0, *(word.span[1] for word in ordered)]
-    return [
-        replace(word, before=raw[end : word.span[0]] or " " * bool(end))
-        for word, end in zip(ordered, ends, strict=False)
-    ]
+    ordered = []
+    end = 0
+    for word in sorted((*words, *signs), key=lambda word: word.span):
+        before = raw[end : word.span[0]]
+        # A sign needs no space, so its absence must not look like two words run together.
+        ordered.append(replace(word, before=" " if end and not before else before))
+        end = word.span[1]
+    return ordered
 
 
-@cache
-def _sign_pattern() -> "regex.Pattern[str]":
-    return regex.compile(_SIGN)
-
-
-@lru_cache(maxsize=1 << 16)
+@lru_cache(_REMEMBERED_CHUNKS)
 def _words_between_spaces(chunk: str, language: Language, gap_marks: bool) -> list[tuple[str, str, int, int]]:
-    words = [(*text_and_key(chunk[start:end]), start, end) for start, end in language.typed_word_spans(chunk)]
-    return [word for word in words if word[1] and not (gap_marks and _GAP_WORD.fullmatch(word[1]))]
+    """Return the text, key, start and end of each word. Responses share most of their chunks, hence the cache."""
+    words = []
+    for start, end in language.typed_word_spans(chunk):
+        text, key = text_and_key(chunk[start:end])
+        if key and not (gap_marks and _GAP_WORD.fullmatch(key)):
+            words.append((text, key, start, end))
+    return words
