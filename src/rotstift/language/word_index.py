@@ -22,7 +22,9 @@ class WordIndex:
     def __init__(self, name: str, load: Callable[[], Mapping[str, str]]) -> None:
         path = cache_folder() / f"{name}.trie"
         try:
-            self._trie = BytesTrie().frombytes(path.read_bytes())
+            # The trie reads from these bytes without owning them, so they must live as long as it does.
+            self._content = path.read_bytes()
+            self._trie = BytesTrie().map(self._content)
         except (OSError, RuntimeError) as error:
             if isinstance(error, RuntimeError):
                 _log.warning("The word index %s is damaged, and is built again.", path)

@@ -6,7 +6,6 @@ from functools import lru_cache
 from itertools import pairwise
 
 from rapidfuzz.distance import OSA
-from rapidfuzz.process import extractOne
 
 from rotstift.imitation.text.stimulus import Stimulus
 from rotstift.imitation.text.tokens import Word, text_and_key
@@ -24,11 +23,13 @@ def respace(typed: Sequence[Word], raw: str, stimulus: Stimulus) -> list[Word]:
     words: list[Word] = []
     index = 0
     while index < len(typed):
-        repaired, used = [typed[index]], 1
         if True in foreign[index : index + _MOST_PARTS]:
             repaired, used = _repair_first(typed[index : index + _MOST_PARTS], raw, stimulus)
-        words += repaired
-        index += used
+            words += repaired
+            index += used
+        else:
+            words.append(typed[index])
+            index += 1
     return words
 
 
@@ -84,7 +85,8 @@ def _parts_of_one(words: Sequence[Word], stimulus: Stimulus) -> Sequence[Word]:
 
 
 def _is_one_edit_off(key: str, stimulus: Stimulus) -> bool:
-    return extractOne(key, stimulus.spellings, scorer=OSA.distance, score_cutoff=1) is not None
+    shortest = len(key) - 1
+    return 1 in [OSA.distance(key, own) for own in stimulus.spellings if len(own) >= shortest]
 
 
 @lru_cache(_REMEMBERED_WORDS)
