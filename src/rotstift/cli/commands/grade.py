@@ -95,14 +95,13 @@ def _add(
     project: "Project", files: tuple[Path, ...], reading: dict[str, Any], scores_from: str, *, named: bool
 ) -> None:
     """Add a later export to an existing project, and list what changed."""
-    from rotstift.project.imports import importing
     from rotstift.report.page import printable, shortened
 
-    sitting = read_files(files, **importing.last_reading(project.store) | reading)
+    sitting = read_files(files, **project.last_reading() | reading)
     if scores_from:
         say_if_unscored(sitting)
     # Platforms give every export of a test the same file name, also next term's.
-    if not named and importing.preview(project.store, sitting).absent > _MOST_ABSENT * len(project.people):
+    if not named and project.preview(sitting).absent > _MOST_ABSENT * len(project.people):
         raise click.ClickException(
             f"{project.path} exists already, and many of its people are not in this file. "
             f"Give --project with a new name, or --project {project.path} to add the file to it."

@@ -126,7 +126,7 @@ def _per_score(grades: list[float], tables: Floats) -> tuple[Figures, ...]:
 
 
 @dataclass(frozen=True, slots=True)
-class RaterAgreement:
+class RaterFigures:
     """The agreement between raters, and the machine's shortfall against it.
 
     `raters` compares the first and second rating of each response; `pairs` compares raters by name. `benchmark` and
@@ -141,7 +141,7 @@ class RaterAgreement:
     true_scores: Figures
 
     @classmethod
-    def of(cls, sample: Sample) -> "RaterAgreement | None":
+    def of(cls, sample: Sample) -> "RaterFigures | None":
         """Compute the agreement, or return None if no response was rated twice."""
         first, second = sample.rating(0), sample.rating(1)
         twice = np.flatnonzero(~np.isnan(second))

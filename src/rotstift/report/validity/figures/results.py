@@ -8,7 +8,7 @@ import numpy as np
 from rotstift.messages import Message
 from rotstift.report.page import Number, Numerals
 from rotstift.report.ratings import Ratings
-from rotstift.report.validity.figures.agreement import MEASURES, Comparison, RaterAgreement, ScaleAgreement, by_scale
+from rotstift.report.validity.figures.agreement import MEASURES, Comparison, RaterFigures, ScaleAgreement, by_scale
 from rotstift.report.validity.figures.breakdowns import Groups, ItemAnalysis, Totals, item_agreement, item_analyses
 from rotstift.report.validity.figures.deviations import Deviations
 from rotstift.report.validity.figures.methods import Methods
@@ -40,7 +40,7 @@ class ValidityFigures:
     notes: tuple[Message, ...]
     agreement: Figures
     scales: tuple[ScaleAgreement, ...]
-    raters: RaterAgreement | None
+    raters: RaterFigures | None
     items: tuple[Figures, ...]
     analyses: tuple[ItemAnalysis, ...]
     totals: Totals
@@ -52,7 +52,7 @@ class ValidityFigures:
     def of(cls, ratings: Ratings) -> Self:
         sample = Sample(ratings)
         overall = Comparison.of(sample, sample.compared)
-        raters, groups, deviations = RaterAgreement.of(sample), Groups.of(sample, overall), Deviations.of(sample)
+        raters, groups, deviations = RaterFigures.of(sample), Groups.of(sample, overall), Deviations.of(sample)
         counts = Counts(
             responses=sample.size,
             compared=len(sample.compared),

@@ -17,7 +17,7 @@ from rotstift.report.page import (
     shortened,
 )
 from rotstift.report.plots import confusion_plot
-from rotstift.report.validity.figures.agreement import RaterAgreement, ScaleAgreement
+from rotstift.report.validity.figures.agreement import RaterFigures, ScaleAgreement
 from rotstift.report.validity.figures.breakdowns import NO_ITEMS, Groups
 from rotstift.report.validity.figures.deviations import MOST_FREQUENT, Deviations, Frequency, FrequentDeviations
 from rotstift.report.validity.figures.metrics import METRICS, Figures
@@ -103,7 +103,7 @@ def _scale(one: ScaleAgreement) -> Iterator[Block]:
     )
 
 
-def _raters(raters: RaterAgreement | None) -> Iterator[Block]:
+def _raters(raters: RaterFigures | None) -> Iterator[Block]:
     if raters is None:
         yield Message(
             "No response was rated twice, so the agreement between raters, the machine’s shortfall against it and "
