@@ -1,136 +1,170 @@
-"""Whatever happens in whatever order, a person's grade stands, and identical answers share a grade."""
+"""Whatever happens in whatever order, every response has the grade that a separate model of the rules predicts."""
 
-import tempfile
-from pathlib import Path
+import random
 
-from hypothesis import settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+import pytest
+from day_model import FAMILY_OF, ITEM_OF, DayModel, Expected, spelling
 from sittings import WITHOUT_MODELS, answer, grades, sitting
 
-from rotstift.project import Project, privacy, transfer
+from rotstift.project import Act, Project, privacy, transfer
 from rotstift.project.raters import OWNER
 from rotstift.records import Source
 
-# Each inner list is one answer in several spellings.
-ANSWERS = {
-    "place": [["in Köln", "In Köln!", "IN KÖLN"], ["Köln", "köln"], ["nicht in Köln"], ["Bonn", "„Bonn“"]],
-    "sentence": [["Der Zug kommt heute später.", "Der Zug  kommt heute später."], ["Die Zug kommt heute."], ["Zug"]],
-}
-FAMILY = {(item, text): (item, texts[0]) for item in ANSWERS for texts in ANSWERS[item] for text in texts}
-RESPONSES = st.sampled_from(list(FAMILY))
-GRADES = st.sampled_from([0.0, 1.0])
+DAYS = 12
+STEPS = 60
+FIRST_LEARNERS = 5
+MACHINE_SOURCES = {"place": {Source.INFERRED, Source.UNGRADED}, "sentence": {Source.AUTOMATIC}}
 
 
-class Day(RuleBasedStateMachine):
-    def __init__(self):
-        super().__init__()
-        self.folder = tempfile.TemporaryDirectory()
-        self.path = Path(self.folder.name, "day.rotstift")
-        self.written = {("p0", "place"): "in Köln", ("p0", "sentence"): "Zug"}
-        self.project = Project.create(self.path, self.export(), **WITHOUT_MODELS)
+class Day:
+    """A project and the model, which take the same random steps. Each step returns its arguments, for the report."""
+
+    def __init__(self, path, chance):
+        self.path, self.chance, self.model = path, chance, DayModel()
+        self.arrivals = 0
+        # This learner is never erased, so that no item is empty.
+        self.model.write("first", "nicht in Köln")
+        self.model.write("first", "Die Zug kommt heute.")
+        self.project = Project.create(path, self.export(), **WITHOUT_MODELS)
         self.other = self.project.raters.add("B")
-        self.presses = {OWNER: [], self.other: []}  # each a (family or response, grade)
-        self.count = 0
 
     def export(self):
-        return sitting(*((student, item, text) for (student, item), text in self.written.items()))
+        return sitting(*((learner, item, text) for (learner, item), text in self.model.written.items()))
 
-    def pick(self, data):
-        place = data.draw(st.sampled_from(sorted(self.written)))
-        return place, FAMILY[place[1], self.written[place]]
+    def any_rater(self):
+        return self.chance.choice([OWNER, self.other])
 
-    def press(self, rater, target, grade, act):
-        """A press that repeats the answer's latest decision is dropped, so only the log can tell if it counts."""
-        before = self.project.last_batch(rater)
-        act()
-        if self.project.last_batch(rater) != before:
-            self.presses[rater].append((target, grade))
+    def any_grade(self):
+        return self.chance.choice([0.0, 1.0])
 
-    @rule(response=RESPONSES)
-    def import_a_latecomer(self, response):
-        self.count += 1
-        self.written[f"p{self.count}", response[0]] = response[1]
+    def any_text(self):
+        """Half of the time one of the family with the most spellings, where most can go wrong."""
+        crowded = [text for text in self.model.texts if FAMILY_OF[text] == "in Köln"]
+        return self.chance.choice(self.chance.choice([crowded, []]) or self.model.texts)
+
+    def any_response(self):
+        """Half of the time one that was split before, since few would be hit twice otherwise."""
+        split = [press.response for press in self.model.presses if press.response]
+        return self.chance.choice(self.chance.choice([split, []]) or list(self.model.written))
+
+    def number_of(self, learner):
+        return next(number for number, person in self.project.people.items() if person.id == learner)
+
+    def id_of(self, response):
+        learner, item = response
+        return next(row.id for row in self.project.sheet(item).rows if row.person == self.number_of(learner))
+
+    def latecomer(self):
+        self.arrivals += 1
+        learner, text = f"p{self.arrivals}", self.chance.choice(list(ITEM_OF))
+        self.model.write(learner, text)
         self.project.add(self.export())
+        return learner, text
 
-    @rule(data=st.data(), grade=GRADES, by_owner=st.booleans())
-    def decide(self, data, grade, by_owner):
-        _, family = self.pick(data)
-        rater, found = OWNER if by_owner else self.other, answer(self.project, family[1], family[0])
-        self.press(rater, family, grade, lambda: self.project.decide(found, grade, rater=rater))
+    def decide(self, act=Act.GRADE):
+        rater, text, grade = self.any_rater(), self.any_text(), self.any_grade()
+        self.model.decide(act, rater, text, grade)
+        self.project.decide(answer(self.project, text, ITEM_OF[text]), grade, rater=rater, act=act)
+        return rater, text, grade
 
-    @rule(data=st.data(), grade=GRADES)
-    def split(self, data, grade):
-        (student, item), _ = self.pick(data)
-        [row] = [row for row in self.project.sheet(item).rows if self.project.people[row.person].id == student]
-        self.press(OWNER, (student, item), grade, lambda: self.project.split(row.id, grade))
+    def settle(self):
+        return self.decide(Act.SETTLE)
 
-    @rule(by_owner=st.booleans())
-    def undo(self, by_owner):
-        rater = OWNER if by_owner else self.other
-        assert bool(self.project.undo(rater)) == bool(self.presses[rater])
-        self.presses[rater][-1:] = []
+    def pull(self):
+        rater, text = self.any_rater(), self.any_text()
+        self.model.pull(rater, text)
+        shown = answer(self.project, text, ITEM_OF[text]).spellings
+        [chosen] = [found for found in shown if spelling(found.text) == spelling(text)]
+        self.project.pull_apart(chosen.id, rater=rater)
+        return rater, text
 
-    @rule(data=st.data(), grade=GRADES)
-    def merge(self, data, grade):
-        _, family = self.pick(data)
-        path = self.path.with_name("package.rotstift")
+    def split(self):
+        rater, response, grade = self.any_rater(), self.any_response(), self.any_grade()
+        self.model.split(rater, response, grade)
+        self.project.split(self.id_of(response), grade, rater=rater)
+        return rater, response, grade
+
+    def rejoin(self):
+        rater, response = self.any_rater(), self.any_response()
+        self.model.rejoin(rater, response)
+        self.project.rejoin(self.id_of(response), rater=rater)
+        return rater, response
+
+    def undo(self):
+        rater = self.any_rater()
+        assert bool(self.project.undo(rater)) == self.model.undo(rater)
+        return rater
+
+    def merge(self):
+        """The other rater grades in a package, and someone may hand in before it is back."""
+        text, grade, path = self.any_text(), self.any_grade(), self.path.with_name("package.rotstift")
+        self.model.decide(Act.GRADE, self.other, text, grade)
         transfer.pack(self.project, self.other, path)
         with Project(path) as package:
-            package.decide(answer(package, family[1], family[0]), grade, rater=self.other)
-        self.press(self.other, family, grade, lambda: transfer.merge(self.project, path))
+            package.decide(answer(package, text, ITEM_OF[text]), grade, rater=self.other)
+        meanwhile = self.latecomer() if self.chance.choice([True, False]) else None
+        transfer.merge(self.project, path)
         assert transfer.merge(self.project, path).added == 0
         path.unlink()
+        return text, grade, meanwhile
 
-    @rule(method=st.sampled_from(["adaptive", "paper"]), seed=st.integers(0, 1))
-    def rescore(self, method, seed):
-        self.project.store.write("DELETE FROM scores")
+    def erase(self):
+        latecomers = [learner for learner, _ in self.model.written if learner != "first"]
+        if not latecomers:
+            return None
+        learner = self.chance.choice(latecomers)
+        self.model.erase(learner)
+        privacy.erase(self.project, self.number_of(learner))
+        return learner
+
+    def change_method(self):
+        method, seed = self.chance.choice(["adaptive", "paper"]), self.chance.choice([0, 1])
+        self.project.rescore(self.project.sheet("sentence"))
         self.project.configure(method=method, seed=seed)
+        return method, seed
 
-    @precondition(lambda self: len(self.written) > 2)
-    @rule(data=st.data())
-    def erase_a_latecomer(self, data):
-        place = data.draw(st.sampled_from(sorted(place for place in self.written if place[0] != "p0")))
-        privacy.erase(self.project, next(n for n, person in self.project.people.items() if person.id == place[0]))
-        del self.written[place]
-        left = {*self.written, *(FAMILY[item, text] for (_, item), text in self.written.items())}
-        for presses in self.presses.values():
-            presses[:] = [press for press in presses if press[0] in left]
-        # Otherwise a later export could equal an earlier one, and be skipped as imported.
-        self.import_a_latecomer(("place", "Bonn"))
-
-    @rule()
     def reopen(self):
         before = grades(self.project)
         self.project.close()
         self.project = Project(self.path)
         assert grades(self.project) == before
 
-    @invariant()
-    def decisions_stand_and_identical_answers_agree(self):
-        found, latest, shared = grades(self.project), [dict(presses) for presses in self.presses.values()], {}
-        assert found.keys() == self.written.keys()
-        for place, grade in found.items():
-            family = FAMILY[place[1], self.written[place]]
-            if place in latest[0]:
-                assert (grade.value, grade.source) == (latest[0][place], Source.RATER)
-                continue
-            given = {decided[family] for decided in latest if family in decided}
-            verdict = self.project.sheet(place[1]).verdict(answer(self.project, family[1], family[0]))
-            assert {opinion.grade for opinion in verdict.opinions} == given
-            unseen = verdict.standing and self.written[place] in self.unseen(family)
-            assert (grade.source is Source.RATER) == (bool(given) and not unseen)
-            assert not given or grade.value in given
-            assert shared.setdefault(family, grade.value) == grade.value
-
-    def unseen(self, family):
-        found = answer(self.project, family[1], family[0])
-        return [spelling.text for spelling in self.project.sheet(family[0]).unseen(found)]
-
-    def teardown(self):
-        self.project.close()
-        self.folder.cleanup()
+    def check(self):
+        found, by_machine = grades(self.project), {}
+        assert found.keys() == self.model.written.keys()
+        for response, grade in found.items():
+            text = self.model.written[response]
+            spellings = self.model.answer(text)
+            assert {spelling(shown.text) for shown in answer(self.project, text, ITEM_OF[text]).spellings} == spellings
+            if expected := self.model.expected(response):
+                assert Expected(grade.value, grade.source, grade.disputed) == expected, response
+            else:
+                assert grade.source in MACHINE_SOURCES[ITEM_OF[text]], response
+                assert by_machine.setdefault(frozenset(spellings), grade.value) == grade.value, response
 
 
-TestDay = Day.TestCase
-TestDay.settings = settings(max_examples=25, stateful_step_count=25)
+WEIGHTS = {
+    Day.latecomer: 5,
+    Day.decide: 6,
+    Day.settle: 1,
+    Day.pull: 3,
+    Day.split: 2,
+    Day.rejoin: 2,
+    Day.undo: 6,
+    Day.merge: 1,
+    Day.erase: 4,
+    Day.change_method: 1,
+    Day.reopen: 1,
+}
+
+
+@pytest.mark.parametrize("seed", range(DAYS))
+def test_grades_follow_the_model_after_every_step(tmp_path, seed):
+    chance = random.Random(seed)
+    day = Day(tmp_path / "day.rotstift", chance)
+    try:
+        for step in [Day.latecomer] * FIRST_LEARNERS + chance.choices(list(WEIGHTS), list(WEIGHTS.values()), k=STEPS):
+            print(step.__name__, step(day))  # shown if the test fails
+            day.check()
+    finally:
+        day.project.close()
