@@ -23,10 +23,12 @@ from rotstift.project import Project
 from rotstift.tables import read_sitting
 
 MOST_SECONDS = 60
+# The kill comes at most this long after the first acknowledged decision.
+KILL_WITHIN_SECONDS = 0.3
 
 
 def grade_until_killed(address: str, secret: str, answers: list[int], label: str, acknowledged: list[str]) -> None:
-    """Each decision carries a comment of its own, by which it is found afterwards."""
+    """Post random grades. Each carries a comment of its own, by which it is found afterwards."""
     chance, deadline = random.Random(label), time.monotonic() + MOST_SECONDS
     with httpx2.Client(base_url=address, trust_env=False) as client, suppress(httpx2.TransportError):
         client.get("/", params={"key": secret})
@@ -39,6 +41,7 @@ def grade_until_killed(address: str, secret: str, answers: list[int], label: str
 
 
 def one_life(path: Path, secrets: list[str], answers: list[int], label: str, acknowledged: list[str]) -> None:
+    """Start a server, let the raters grade, and kill it."""
     command = [sys.executable, "-m", "rotstift", "grade", str(path), "--no-browser"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(command, **pipes, encoding="utf-8") as server, ThreadPoolExecutor(len(secrets)) as raters:
@@ -51,7 +54,7 @@ def one_life(path: Path, secrets: list[str], answers: list[int], label: str, ack
             ]
             while len(acknowledged) == before and not any(future.done() for future in work):
                 time.sleep(0.01)
-            time.sleep(random.Random(label).uniform(0, 0.3))
+            time.sleep(random.Random(label).uniform(0, KILL_WITHIN_SECONDS))
         finally:
             server.kill()
         for future in work:
@@ -59,6 +62,7 @@ def one_life(path: Path, secrets: list[str], answers: list[int], label: str, ack
 
 
 def check(path: Path, acknowledged: list[str]) -> None:
+    """Exit if the file is damaged or lacks an acknowledged decision."""
     with Project(path) as project:
         stored = {comment for (comment,) in project.store.rows("SELECT comment FROM decisions")}
         lost, integrity = set(acknowledged) - stored, project.store.value("PRAGMA integrity_check")

@@ -11,7 +11,7 @@ READING_MS = 500
 
 
 class Tab:
-    """`problems` collects script errors, breaches of the content policy, and requests to any other host."""
+    """One tab of a browser. `problems` collects script errors, breaches of the content policy, and foreign requests."""
 
     def __init__(self, page, link):
         self.page, self.problems = page, []

@@ -9,6 +9,7 @@ from sittings import PLACE, WITHOUT_MODELS, answer, demo_scores, grades, places,
 
 from rotstift.cli import demo
 from rotstift.project import Project
+from rotstift.project.kinds import KINDS
 from rotstift.records import Source
 from rotstift.web import Listener
 
@@ -277,3 +278,11 @@ def export_appeal_and_erase(desk, head, tmp_path):
     head.page.check("[name=sure]")
     head.click("Erase for good")
     assert "Demo 01" not in head.text and b"Demo 01" not in desk.project.path.read_bytes()
+
+
+def test_an_item_shows_the_fields_of_the_kind_that_is_chosen(tab):
+    tab.go("/items")
+    fields = ("references", "keywords", "scale", "exact_spelling")
+    for name, kind in KINDS.items():
+        tab.page.select_option("[name=kind-1]", name.value)
+        assert {field for field in fields if tab.page.is_visible(f"[name={field}-1]")} == kind.fields

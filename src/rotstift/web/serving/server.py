@@ -1,7 +1,6 @@
 """The application, the listeners that serve it, and running them until the program ends."""
 
 import asyncio
-import gc
 import mimetypes
 import sys
 import threading
@@ -33,6 +32,8 @@ from rotstift.web.state.desk import Desk, Sharing
 LOCAL_HOSTS = (LOOPBACK, "localhost")
 # How long a listener that is stopped waits for the requests under way.
 SHUTDOWN_SECONDS = 3
+# A reply gives up the interpreter's lock often, and each time waits this long for an item that is being prepared.
+SWITCH_SECONDS = 0.0002
 
 # On Windows these come from the registry, where other programs leave types under which no browser runs a script.
 for _suffix, _type in ((".js", "text/javascript"), (".css", "text/css"), (".svg", "image/svg+xml")):
@@ -113,12 +114,10 @@ class Listener:
 
 
 def _favour_quick_replies() -> None:
-    # A decision's matrices are small, and their threads would spin on the core that the browser needs.
+    """Set the two things for the whole process without which a key press takes over 100 ms at 5,000 learners."""
+    # A decision's matrices are small. More threads only spin, and double its CPU time on cores that the browser needs.
     threadpool_limits(1, "blas")
-    # A full collection walks through every response of the sitting, which takes longer than a key press may.
-    gc.set_threshold(100_000, 20, 100)
-    # A reply gives up the interpreter's lock often, and each time waits this long for an item that is being prepared.
-    sys.setswitchinterval(0.0002)
+    sys.setswitchinterval(SWITCH_SECONDS)
 
 
 def share(desk: Desk, host: str, port: int, certificate: Path | None = None, key: Path | None = None) -> Sharing:
