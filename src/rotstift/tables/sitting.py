@@ -170,10 +170,9 @@ def _check_learners(draft: Draft, where: Message) -> None:
 
 def _finished(draft: Draft) -> Sitting:
     items = draft.items
-    responses = tuple(
-        Response(learner, item, text, items[item].question, items[item].stimulus, score)
-        for learner, item, text, score in zip(draft.learner_ids, draft.item_ids, draft.texts, draft.scores, strict=True)
-    )
+    questions = [items[name].question for name in draft.item_ids]
+    stimuli = [items[name].stimulus for name in draft.item_ids]
+    responses = tuple(map(Response, draft.learner_ids, draft.item_ids, draft.texts, questions, stimuli, draft.scores))
     answered = set(draft.item_ids)
     platform, *others = dict.fromkeys(draft.platforms)
     for other in others:

@@ -73,7 +73,7 @@ def _rows(cells: CalamineSheet, survey: Survey) -> Iterator[list[str]]:
 
 
 def _text(value: object, place: Place, survey: Survey) -> str:
-    if (value == "" or isinstance(value, CellError)) and place in survey.formulas:
+    if place in survey.formulas and (value == "" or isinstance(value, CellError)):
         return survey.formulas[place]  # a typed response that was taken for a formula
     if isinstance(value, str):
         return value.replace("\r\n", "\n").replace("\r", "\n")

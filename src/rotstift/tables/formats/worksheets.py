@@ -40,7 +40,7 @@ class Worksheet(NamedTuple):
             # Most cells repeat one nearby. Sharing them saves most of a large table's memory.
             distinct: dict[str, str] = {}
             kept += [tuple(map(distinct.setdefault, row, row)) for row in compress(batch, filled)]
-            masked = masked or any(cell.startswith("'") for cell in distinct)
+            masked = masked or "'" in {cell[:1] for cell in distinct}
             longest = max(distinct, key=len, default="")
             if len(longest) > limits.MAX_CELL_CHARACTERS:
                 raise limits.cell_too_long(file, next(numbers[at] for at, row in enumerate(kept) if longest in row))

@@ -2,7 +2,7 @@
 
 import re
 
-_MONTHS = ("jan", "feb", "m[aä]r", "apr", "ma[iy]", "jun", "jul", "aug", "sep", "o[ck]t", "nov", "de[cz]")
+_MONTHS = re.compile("(jan)|(feb)|(m[aä]r)|(apr)|(ma[iy])|(jun)|(jul)|(aug)|(sep)|(o[ck]t)|(nov)|(de[cz])")
 _LONGEST_TIMESTAMP = 80
 _HALF_DAY = 12
 _CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?\s*([ap]m)?")
@@ -20,8 +20,10 @@ def parse_time(text: str) -> tuple[int, ...] | None:
     date = next(filter(None, (pattern.search(text) for pattern in _DATES)), None)
     if not date:
         return None
-    named = (number for number, name in enumerate(_MONTHS, 1) if re.match(name, date["month"]))
-    month = int(date["month"]) if date["month"].isdigit() else next(named, 0)
+    if named := _MONTHS.match(date["month"]):
+        month = named.lastindex
+    else:
+        month = int(date["month"]) if date["month"].isdigit() else None
     clock = _CLOCK.search(text)
     hour, minute, second, half = clock.groups("") if clock else ("0", "0", "", "")
     hours = int(hour) % _HALF_DAY if half else int(hour)
