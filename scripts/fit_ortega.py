@@ -28,7 +28,7 @@ SOFTENING = 0.85
 HEADER = """\
 # Written by scripts/fit_ortega.py. Fitted on 750 Spanish transcripts scored by one rater (the HumanAI AutoEIT sample
 # files), and on the model-labelled transcripts in scripts/data/ortega_written.txt.
-# The four numbers are for the steps from 0 to 1, 1 to 2, 2 to 3 and 3 to 4. The log-log_odds of a step are its start,
+# The four numbers are for the steps from 0 to 1, 1 to 2, 2 to 3 and 3 to 4. The log-odds of a step are its start,
 # less each feature's value times its weight.
 """
 

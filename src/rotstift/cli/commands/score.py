@@ -14,8 +14,7 @@ from rotstift.cli.progress import progress_bar
 from rotstift.cli.reading import input_files, read_files, reading_options
 from rotstift.files import check_output
 from rotstift.records import DOUBTFUL_BELOW, Grade, Response, Results, Source
-from rotstift.tables import TABLE_SUFFIXES, Sitting, check_suffix, csv_text, export, write_table
-from rotstift.tables.writing.cells import Cell
+from rotstift.tables import TABLE_SUFFIXES, Cell, Sitting, check_suffix, csv_text, export, write_table
 
 if TYPE_CHECKING:
     from rotstift.imitation import ImitationScore, Rubric

@@ -27,7 +27,7 @@ Tallies = dict[Tally, tuple[float, float, Categories]]
 _MOST_TALLIES = 64
 _MOST_REMEMBERED = 1 << 14
 _ROUNDING = 1e-9
-# No score is more certain than one less this.
+# Every score stays this uncertain, even an exact repetition.
 _LEAST_UNCERTAINTY = 0.002
 # For the risk of misreading a response, a certain change counts half, and at most three changes count.
 _NOISE_OF_CERTAIN, _MOST_NOISY_CHANGES = 0.5, 3
