@@ -191,7 +191,7 @@ def test_a_plain_table_imports_no_heavy_library(tmp_path):
     (tmp_path / "a.csv").write_text("student,item,stimulus,response\n1,1,Es regnet.,es regnet\n", encoding="utf-8")
     code = "import sys, rotstift.tables as t; t.read_sitting('a.csv'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).split()
-    assert not {"numpy", "scipy", "simplemma", "wordfreq"} & set(loaded)
+    assert not {"numpy", "scipy", "simplemma", "wordfreq", "jinja2", "xlsxwriter"} & set(loaded)
 
 
 def test_an_items_table_whose_numbers_have_gained_a_point(tmp_path):

@@ -15,7 +15,6 @@ from rotstift.tables.reading.roles import DETAILS
 from rotstift.tables.reading.wide_export import OUR_WIDE_COLUMNS
 from rotstift.tables.summary import quoted
 from rotstift.tables.writing.cells import MARK, Cell, counted_source, mark, positions_by_learner
-from rotstift.tables.writing.feedback import write_feedback
 from rotstift.tables.writing.missing_rows import missing_in, who_lacks
 from rotstift.tables.writing.moodle import moodle_table
 from rotstift.tables.writing.table_files import TABLE_SUFFIXES, check_suffix, write_table
@@ -75,6 +74,8 @@ def export(
     totals = results.totals()
     notes = list(_open_grade_notes(results, totals, EXPORTS[layout]))
     if layout == "feedback":
+        from rotstift.tables.writing.feedback import write_feedback  # Jinja is slow to load
+
         write_feedback(results, totals, Path(path), language, explanations or {}, map(Path, inputs))
     elif layout == "moodle":
         # Moodle takes a decimal comma only for a grade item that exists already, but a point always.

@@ -16,7 +16,6 @@ from rotstift.messages import Message
 from rotstift.records import format_number
 from rotstift.tables.formats.formula_guard import mask
 from rotstift.tables.writing.cells import Cell
-from rotstift.tables.writing.xlsx import write_xlsx
 
 TABLE_SUFFIXES = (".csv", ".xlsx")
 _REMEMBERED_CELLS = 50_000
@@ -41,6 +40,8 @@ def write_table(
     check_suffix(path, TABLE_SUFFIXES)
     with replacing(path, map(Path, inputs)) as scratch:
         if path.suffix.lower() == ".xlsx":
+            from rotstift.tables.writing.xlsx import write_xlsx  # XlsxWriter is slow to load
+
             return write_xlsx(scratch, path.name, headers, rows)
         with scratch.open("w", encoding="utf-8-sig" if german_excel else "utf-8", errors="replace", newline="") as file:
             _write_csv(file, chain([headers], rows), german_excel)
