@@ -10,7 +10,7 @@ from rotstift.project import Act, Project, privacy, transfer
 from rotstift.project.raters import OWNER
 from rotstift.records import Source
 
-DAYS = 12
+DAYS = 18
 STEPS = 60
 FIRST_LEARNERS = 5
 MACHINE_SOURCES = {"place": {Source.INFERRED, Source.UNGRADED}, "sentence": {Source.AUTOMATIC}}

@@ -15,8 +15,7 @@ from rotstift.project.storage import responses, snapshots
 from rotstift.project.storage.snapshots import GradeColumns, LearnerOutcome
 from rotstift.records import Person
 from rotstift.stats.arrays import Floats, Indices
-from rotstift.tables import EXPORTS, write_table
-from rotstift.tables.writing.layouts import layout_named, mark
+from rotstift.tables import EXPORTS, layout_named, mark, write_table
 
 
 class Move(NamedTuple):

@@ -14,9 +14,6 @@ from rotstift.project.imports.reconcile import ProjectContents, Reconciliation, 
 from rotstift.project.kinds import KINDS
 from rotstift.project.settings import Settings
 from rotstift.project.storage import imports, responses
-from rotstift.project.storage.imports import is_input as is_input
-from rotstift.project.storage.imports import last_reading as last_reading
-from rotstift.project.storage.imports import remember_inputs as remember_inputs
 from rotstift.project.storage.items import read_items
 from rotstift.project.storage.learners import add_learners, learner_numbers, read_learners
 from rotstift.project.storage.store import Store, fingerprint

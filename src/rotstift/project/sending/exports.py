@@ -20,8 +20,7 @@ from rotstift.project.sending.outcomes import current_outcomes, outcomes_to_send
 from rotstift.project.storage import imports, snapshots
 from rotstift.project.storage.snapshots import LearnerOutcome, Snapshot
 from rotstift.records import Grade, Missing, Response, Results, Source
-from rotstift.tables.summary import quoted
-from rotstift.tables.writing.layouts import layout_named
+from rotstift.tables import layout_named, quoted
 
 _UNGRADED = Grade(None, Source.UNGRADED)
 
