@@ -1,6 +1,7 @@
 """The page Settings."""
 
 import sqlite3
+from contextlib import contextmanager
 
 import pytest
 from filling import Form, words
@@ -52,17 +53,23 @@ def test_refused_setting_takes_the_new_name_back_too(desk, owner):
 
 
 def test_setting_that_the_disk_refused_is_saved_by_the_next_try(desk, owner, monkeypatch):
-    form, configure = Form(owner, "/settings"), desk.project.configure
+    project = desk.project
+    form, transaction = Form(owner, "/settings"), project.store.transaction
 
-    def then_the_commit_fails(**values):
-        configure(**values)
-        raise sqlite3.OperationalError("database or disk is full")
+    @contextmanager
+    def whose_commit_fails():
+        outermost = not project.store._connection.in_transaction
+        with transaction():
+            yield
+            if outermost:
+                raise sqlite3.OperationalError("database or disk is full")
 
     with monkeypatch.context() as patch:
-        patch.setattr(desk.project, "configure", then_the_commit_fails)
-        assert (form.send({"title": "Winter"}).status_code, desk.project.settings.title) == (409, "demo")
+        patch.setattr(project.store, "transaction", whose_commit_fails)
+        assert form.send({"title": "Winter", "owner": "A"}).status_code == 409
+    assert (project.settings.title, project.raters.names()["owner"]) == ("demo", "Owner")
     form.send({"title": "Winter"})
-    assert read_settings(desk.project.store).title == "Winter"
+    assert read_settings(project.store).title == "Winter"
 
 
 def test_earlier_edition_of_a_shipped_rubric_stays_until_another_is_chosen(desk, owner):
