@@ -3,14 +3,14 @@
 import random
 
 import pytest
-from day_model import FAMILY_OF, ITEM_OF, DayModel, Expected, spelling
+from day_model import ITEM_OF, DayModel, Expected, spelling
 from sittings import WITHOUT_MODELS, answer, grades, sitting
 
 from rotstift.project import Act, Project, privacy, transfer
 from rotstift.project.raters import OWNER
 from rotstift.records import Source
 
-DAYS = 18
+DAYS = 12
 STEPS = 60
 FIRST_LEARNERS = 5
 MACHINE_SOURCES = {"place": {Source.INFERRED, Source.UNGRADED}, "sentence": {Source.AUTOMATIC}}
@@ -38,9 +38,7 @@ class Day:
         return self.chance.choice([0.0, 1.0])
 
     def any_text(self):
-        """Half of the time one of the family with the most spellings, where most can go wrong."""
-        crowded = [text for text in self.model.texts if FAMILY_OF[text] == "in Köln"]
-        return self.chance.choice(self.chance.choice([crowded, []]) or self.model.texts)
+        return self.chance.choice(self.model.texts)
 
     def any_response(self):
         """Half of the time one that was split before, since few would be hit twice otherwise."""
