@@ -27,7 +27,6 @@ class Queue(StrEnum):
     DOUBTFUL = "doubtful"  # for whoever wants more than the target asks
 
 
-BLIND = frozenset({Queue.AUDIT, Queue.SECOND})
 # The placement queue changes with each decision, so only its head is worth listing.
 PLACEMENT_HEAD = 200
 
