@@ -148,7 +148,10 @@ def in_the_browser(folder: Path, presses: int, figures: Figures) -> Figures:
             page.wait_for_timeout(READING_MS)
             with figures.timing(Figure.EXPORT, f"Download {name}"), page.expect_download():
                 page.click(button)
+            page.wait_for_selector("body:not([aria-busy=true])")
         figures.note(Figure.MEMORY, peak_megabytes())
+        # A page of the project would reload itself once that is closed, and so cut off the next visit.
+        page.goto("about:blank")
         # Last, because the new project is embedded in the background.
         desk.close()
         import_sitting(page, folder / "sitting.csv", figures)
