@@ -111,11 +111,15 @@ def sample(project: Project) -> dict[int, Answer]:
 
 def pending(project: Project) -> list[Answer]:
     """Return the answers of the running audit that still need a grade."""
-    audit = running(project)
-    if audit is None:
+    if running(project) is None:
         return []
-    graded = _audit_grades(project, audit)
-    return [answer for answer in sample(project).values() if answer.id not in graded]
+    graded = _audit_grades(project)
+    return [answer for text, answer in sample(project).items() if text not in graded]
+
+
+def awaits(project: Project, answer: Answer) -> bool:
+    """Whether an answer is among the `pending` ones, so that no page may show its grade."""
+    return running(project) is not None and drew(project, answer) and answer.id not in _audit_grades(project)
 
 
 def drew(project: Project, answer: Answer) -> bool:
@@ -141,7 +145,7 @@ def conclude(project: Project) -> None:
     audit = running(project)
     if audit is None or pending(project):
         return
-    design, given = audit.design, _audit_grades(project, audit)
+    design, given = audit.design, _audit_grades(project)
     frozen, _ = design.frozen_for(design.sample)
     drawn = zip(map(project.find, design.sample), frozen.tolist(), strict=True)
     wrong = [answer for answer, grade in drawn if answer is None or given[answer.id] != grade]
@@ -206,10 +210,11 @@ def _unchecked_by_answer(sheet: Sheet) -> Indices:
     return np.bincount(sheet.merged.row_answers[_unchecked_rows(sheet)], minlength=len(sheet.answers))
 
 
-def _audit_grades(project: Project, audit: Audit) -> dict[int, float | None]:
-    """Return the first grade that each answer got in this audit, by the answer's id."""
+@derived_from(lambda project: project.revision)
+def _audit_grades(project: Project) -> dict[int, float | None]:
+    """Return the first grade that each answer got in the latest audit, by the answer's id."""
     grades: dict[int, float | None] = {}
-    for decision in in_force(decision_log.of_audit(project.store, audit.id)):
+    for decision in in_force(decision_log.of_audit(project.store, project.audits[-1].id)):
         for answer in filter(None, map(project.find, decision.texts)):
             grades.setdefault(answer.id, decision.grade)
     return grades

@@ -28,11 +28,15 @@ def answer(visit: Visit, place: Place, shown: Answer, waiting: list[Answer] | No
     verdict = sheet.verdict(shown)
     confident = not blind and (not sheet.kind.learns or sheet.grades.confidences[shown.index] >= SUGGESTED_FROM)
     alone = blind or place.queue is Queue.PLACEMENT
-    withheld = {*audits.pending(project), *map(project.find, place.then)}
-    earlier_group = [] if alone else [other for other in groups.graded_with(sheet, shown) if other not in withheld]
+    coming = set(map(project.find, place.then))
+
+    def may_show(other: Answer) -> bool:
+        return other not in coming and not audits.awaits(project, other)
+
+    earlier_group = [] if alone else list(filter(may_show, groups.graded_with(sheet, shown)))
     members = [other for other in earlier_group if not sheet.verdict(other).single]
     followers = [] if alone else members or _followers(sheet, shown, visit.rater)
-    page = visit.page([other for other in followers if other not in withheld], FOLLOWERS_PER_PAGE)
+    page = visit.page(list(filter(may_show, followers)), FOLLOWERS_PER_PAGE)
     return visit.render(
         "grade.html",
         place=place,

@@ -43,7 +43,9 @@ def by_grade(visit: Visit) -> Response:
 def search(visit: Visit) -> Response:
     query = visit.text("q").strip()
     found = find_answers(visit.project.open_to(visit.rater), query)
-    return visit.render("search.html", query=query, page=visit.page(found), concealed=audits.pending(visit.project))
+    page = visit.page(found)
+    concealed = [answer for answer in page.rows if audits.awaits(visit.project, answer)]
+    return visit.render("search.html", query=query, page=page, concealed=concealed)
 
 
 @routes.get("/contradictions", Access.RATER)

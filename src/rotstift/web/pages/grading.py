@@ -7,7 +7,7 @@ from starlette.responses import Response
 from rotstift.errors import InputError
 from rotstift.language.text import answer_key
 from rotstift.messages import Message
-from rotstift.project import audits, double_rating, queues
+from rotstift.project import Project, audits, double_rating, queues
 from rotstift.project.grading import groups
 from rotstift.project.grading.answers import Answer
 from rotstift.project.grading.decisions import Act, in_force
@@ -29,9 +29,13 @@ def _allowed(visit: Visit, place: Place, text: int) -> tuple[Sheet, Answer]:
     if place.queue is Queue.SECOND:
         if not _in_sample(answer, double_rating.sample(project)):
             raise Forbidden("This answer is not in the sample. Go back to the overview.")
-    elif not (place.queue is Queue.AUDIT and _in_sample(answer, audits.sample(project).values())):
+    elif not (place.queue is Queue.AUDIT and _audited(project, answer)):
         visit.sheet(answer.item)
     return project.sheets[answer.item], answer
+
+
+def _audited(project: Project, answer: Answer) -> bool:
+    return audits.drew(project, answer) or _in_sample(answer, audits.sample(project).values())
 
 
 def _in_sample(answer: Answer, sample: Iterable[Answer]) -> bool:
@@ -64,7 +68,7 @@ def show(visit: Visit) -> Response:
         return go("/next")
     if answer is None:
         return screens.pause(visit, place, sheet, waiting or [])
-    if not place.blind_act and answer in audits.pending(project):
+    if not place.blind_act and audits.awaits(project, answer):
         visit.tell(Message("The audit is waiting for this answer, so it is shown without its grade."))
         return go("/grade", queue=Queue.AUDIT, answer=answer.id)
     return screens.answer(visit, place, answer, waiting)

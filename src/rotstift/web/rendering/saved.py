@@ -43,7 +43,7 @@ def last_saved(project: Project, rater: str) -> Saved | None:
         others=sum(decision.act is Act.GROUP for decision in batch[1:]),
         rejoined=sum(decision.act is Act.REJOIN for decision in batch[1:]),
         passed_over=passed_over,
-        concealed=not answers.isdisjoint(audits.pending(project)),
+        concealed=any(audits.awaits(project, other) for other in answers),
         standing=sheet.verdict(answer).standing if answer else None,
         left_behind=[other for other, made in standing_grades.items() if made and made.grade != first.grade],
     )
