@@ -28,7 +28,7 @@ def test_wheel_holds_every_file_and_runs_outside_the_checkout(tmp_path, monkeypa
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
     (tmp_path / "in.csv").write_text("item,stimulus,response\n1,Der Zug kommt.,Der Zug kommt\n", encoding="utf-8")
     code = "import rotstift.cli; print(rotstift.__file__); rotstift.cli.main('score in.csv -o out.csv'.split())"
-    ran = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, encoding="utf-8", check=True)
+    ran = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, errors="replace", check=True)
     assert Path(ran.stdout.splitlines()[0]).is_relative_to(tmp_path)
     assert read_csv(tmp_path / "out.csv")[0]["score"] == "4"
     with serving(tmp_path, "demo") as (_, link), entered(link) as browser:
