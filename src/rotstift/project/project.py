@@ -302,7 +302,7 @@ class Project:
         with self.lock:
             answer = self.answer(spelling)
             sheet = self.sheets[answer.item]
-            if len({sheet.merged.merging.spelling(other.text) for other in answer.spellings}) > 1:
+            if sheet.separable(answer.spellings):
                 self.append([self._draft(sheet, spelling, None, rater, Act.APART, "")])
             return self.answer(spelling)
 

@@ -136,6 +136,10 @@ class Sheet:
         """Whether capitals and punctuation keep answers apart, on a kind of item where that is a choice."""
         return self.merged.merging.exact and "exact_spelling" in self.kind.fields
 
+    def separable(self, spellings: Iterable[Spelling]) -> bool:
+        """Return whether the item's settings can tell these spellings apart."""
+        return len({self.merged.merging.spelling(spelling.text) for spelling in spellings}) > 1
+
     def verdict(self, answer: Answer) -> Verdict:
         return self.verdicts.get(answer.index, _UNDECIDED)
 

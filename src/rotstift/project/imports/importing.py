@@ -81,7 +81,7 @@ def add(store: Store, sitting: Sitting, settings: Settings, redefine: bool) -> t
     changes = _changes(store, contents, found, hashed)
     imports.remember_inputs(store, sitting.digests)
     if redefine or not changes.repeated:
-        _save_items(store, _with_languages(found.sitting, contents, settings), contents, settings, redefine)
+        _save_items(store, found.sitting, contents, settings, redefine)
     ids = {key: response.id for key, response in contents.responses.items()}
     if changes.repeated:
         ids = {key: ids[key] for key in ids.keys() - found.changed}
@@ -141,10 +141,11 @@ def _with_languages(sitting: Sitting, contents: ProjectContents, settings: Setti
     return [replace(item, found_language=found[item.id]) for item in sitting.items]
 
 
-def _save_items(
-    store: Store, items: Sequence[Item], contents: ProjectContents, settings: Settings, redefine: bool
-) -> None:
+def _save_items(store: Store, sitting: Sitting, contents: ProjectContents, settings: Settings, redefine: bool) -> None:
     definitions = {stored.item.id: stored.item for stored in read_items(store)}
+    # A language that was found stays, so a later export of the same items needs no new look.
+    all_found = all(item.id in definitions and definitions[item.id].found_language for item in sitting.items)
+    items = sitting.items if all_found else _with_languages(sitting, contents, settings)
     for item in items:
         defined = imported = item
         if item.id in contents.items:

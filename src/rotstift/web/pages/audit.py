@@ -20,13 +20,13 @@ def _scope(visit: Visit) -> list[Sheet]:
 @routes.get("/audit", Access.OWNER)
 def audit(visit: Visit) -> Response:
     project = visit.graded
-    running = audits.running(project)
+    running, scope = audits.running(project), _scope(visit)
     return visit.render(
         "audit.html",
         running=running,
         pending=len(audits.pending(project)),
-        proposal=None if running else audits.propose(project, _scope(visit)),
-        scope=_scope(visit),
+        proposal=None if running else audits.propose(project, scope),
+        scope=scope,
         claims=audits.claims(project),
     )
 

@@ -7,8 +7,6 @@ from rapidfuzz.distance import Indel
 
 from rotstift.imitation.results import Span
 from rotstift.language.text import answer_key, normalise, word_spans
-from rotstift.project.grading.answers import Spelling
-from rotstift.project.grading.sheet import Sheet
 from rotstift.records import Scale, format_number
 
 # The letters that no other shortcut uses.
@@ -54,11 +52,6 @@ def _with_signs(text: str, words: list[Span]) -> list[Span]:
     in_words = {at for start, end in words for at in range(start, end)}
     signs = [(at, at + 1) for at, sign in enumerate(text) if at not in in_words and normalise(sign)]
     return sorted(words + signs)
-
-
-def separable(sheet: Sheet, spellings: list[Spelling]) -> bool:
-    """Return whether the item's settings can tell these spellings apart."""
-    return len({sheet.merged.merging.spelling(spelling.text) for spelling in spellings}) > 1
 
 
 def grade_keys(scale: Scale) -> dict[float, str]:
