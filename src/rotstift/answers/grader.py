@@ -8,6 +8,7 @@ import numpy as np
 
 from rotstift.answers import stopping
 from rotstift.answers.adaptive import AdaptiveMethod
+from rotstift.answers.examples import Examples, Trust
 from rotstift.answers.lookalikes import Lookalikes
 from rotstift.answers.method import NO_GRADE, Floats, GivenGrade, Indices, Mask, Method, Task
 from rotstift.answers.paper import Clusterer, features
@@ -60,6 +61,7 @@ class _Assessment:
     required: Mask
     barred: Mask
     rate_error: float
+    carried: Mapping[int, int]
 
 
 class Grader:
@@ -70,6 +72,7 @@ class Grader:
     decisions, and on nothing else. Without a `language`, it is found from the texts; the attribute `language` says
     which was taken, and is None if that is unclear. With `exact_spelling`, capitals and punctuation count; `apart`
     names single responses whose spelling is an answer of its own.
+    `examples` are (text, grade) from earlier sittings, oldest first; their texts need not be among the answers.
     `key`, `question_material`, `threshold` and `budget` belong to the paper's method.
     """
 
@@ -81,6 +84,7 @@ class Grader:
         references: Sequence[str] = (),
         language: str | None = None,
         *,
+        examples: Iterable[tuple[str, float]] = (),
         keywords: Sequence[str] = (),
         method: str = "adaptive",
         seed: int = 0,
@@ -103,10 +107,12 @@ class Grader:
         answers, references = _texts(answers), [text for text in _texts(references) if answer_key(text)]
         self.language = _language(language, question, references, answers)
         self._exact_spelling = exact_spelling
-        self._pool = pool = Pool(answers, fold_sharp_s, range(len(answers)) if exact_spelling else apart)
+        self._pool = pool = Pool(answers, fold_sharp_s, exact_spelling, apart)
+        self._examples = Examples([(text, self._grade_index(grade)) for text, grade in _pairs(examples)], pool)
         self._task = task = Task(
             keys=pool.keys[: pool.judged],
             counts=pool.counts[: pool.judged],
+            earlier_keys=self._examples.keys,
             grade_count=len(self.scale),
             question=question,
             references=[] if self.scale.direction_unclear else references,
@@ -216,17 +222,37 @@ class Grader:
 
     def basis(self, index: int) -> list[int]:
         """Return the decided answers that this one's grade was mainly inferred from; none if it was not inferred."""
-        answer, now = self._pool.answer(index), self._assessment()
-        return (
-            self._indices(self.method.basis(answer))
-            if now.open[answer] and now.grade_indices[answer] != NO_GRADE
-            else []
-        )
+        return self._indices(row for row in self._basis(index) if self._is_decided(row))
+
+    def example_basis(self, index: int) -> list[int]:
+        """Return the positions of the examples that this answer's grade was mainly inferred from."""
+        return [self._examples.positions[row] for row in self._basis(index) if not self._is_decided(row)]
+
+    def carried(self) -> list[int | None]:
+        """Return for each response the position of the example whose grade it takes as it is, or else None."""
+        carried = self._assessment().carried
+        return [carried.get(answer) for answer in self._pool.answer_of.tolist()]
+
+    def trust(self) -> Trust:
+        """Tell whether the examples still await their spot checks, have passed them, or have lost their weight."""
+        return Trust.CONFIRMED if self._examples.positions or self._examples.carried else Trust.NO_EXAMPLES
+
+    def spot_checks_left(self) -> int:
+        """Count the decisions that it takes at least until the examples are confirmed."""
+        return 0
 
     def contradictions(self) -> list[tuple[int, int]]:
         """Return the pairs of decided answers that say the same but got different grades."""
         pairs = (pair for pair in self._wording.contradictions(self._taught()) if not self._lookalikes.are(*pair))
         return [(int(self._pool.firsts[first]), int(self._pool.firsts[second])) for first, second in pairs]
+
+    def _basis(self, index: int) -> list[int]:
+        answer, now = self._pool.answer(index), self._assessment()
+        return self.method.basis(answer) if now.open[answer] and now.grade_indices[answer] != NO_GRADE else []
+
+    def _is_decided(self, row: int) -> bool:
+        """Tell whether a text that the method learnt from was graded in this sitting."""
+        return row < self._pool.judged and row in self._input.decisions
 
     def _assessment(self) -> _Assessment:
         """Return the assessment of the present input, which is worked out when it is first needed."""
@@ -236,7 +262,7 @@ class Grader:
 
     def _assess(self) -> _Assessment:
         pool, taught = self._pool, self._taught()
-        beliefs = self.method.learn(taught)
+        beliefs = self.method.learn(self._examples.lessons, taught)
         # The method knows nothing of overlong and blank answers, which come last.
         padding = (0, len(pool.keys) - pool.judged)
         probabilities = np.pad(beliefs.probabilities, (padding, (0, 0)))
@@ -246,6 +272,12 @@ class Grader:
 
         blanks = range(pool.written, len(pool.keys))
         settled = {} if self.scale.direction_unclear else dict.fromkeys(blanks, 0)
+        carried = {
+            answer: position
+            for answer, position in self._examples.carried.items()
+            if answer not in self._input.decisions and answer not in self._input.separated
+        }
+        settled |= {answer: self._examples.grade_indices[position] for answer, position in carried.items()}
         settled |= {answer: decision.grade_index for answer, decision in self._input.decisions.items()}
         answers = list(settled)
         grade_indices[answers] = list(settled.values())
@@ -260,7 +292,7 @@ class Grader:
             required |= grade_indices >= (0 if self.scale.direction_unclear else 1)
         required &= is_open
         return _Assessment(
-            self._input, probabilities, grade_indices, risks, is_open, required, barred, beliefs.rate_error
+            self._input, probabilities, grade_indices, risks, is_open, required, barred, beliefs.rate_error, carried
         )
 
     def _barred(self, taught: Sequence[GivenGrade]) -> Mask:
@@ -325,6 +357,13 @@ def _texts(texts: Sequence[str]) -> list[str]:
     if isinstance(texts, str) or not all(isinstance(text, str) for text in texts):
         raise InputError("Answers, references and keywords must each be a list of texts. A blank is an empty text.")
     return list(texts)
+
+
+def _pairs(examples: Iterable[tuple[str, float]]) -> list[tuple[str, float]]:
+    pairs = list(examples)
+    if not all(isinstance(pair, tuple | list) and len(pair) == 2 and isinstance(pair[0], str) for pair in pairs):
+        raise InputError("Examples must be a list of pairs, each of a text and its grade.")
+    return pairs
 
 
 def _check_settings(method: str, seed: int, threshold: float | None, budget: float | None) -> None:

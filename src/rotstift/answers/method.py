@@ -22,10 +22,14 @@ GROUP_OVERSIGHT = 0.3
 
 @dataclass(frozen=True, slots=True)
 class Task:
-    """One question: its distinct answers as keys, how many learners gave each, and how many grades the scale has."""
+    """One question: its distinct answers as keys, how many learners gave each, and how many grades the scale has.
+
+    `earlier_keys` are the texts of examples that nobody gave this time. They are numbered after the answers.
+    """
 
     keys: Sequence[str]
     counts: Indices
+    earlier_keys: Sequence[str]
     grade_count: int
     question: str
     references: Sequence[str]
@@ -68,7 +72,7 @@ class Method(Protocol):
     learns: bool
     """Whether further decisions improve the grades that are already inferred."""
 
-    def learn(self, decisions: Sequence[GivenGrade]) -> Beliefs: ...
+    def learn(self, examples: Sequence[GivenGrade], decisions: Sequence[GivenGrade]) -> Beliefs: ...
 
     def choose(self, among: Indices) -> int:
         """Return the answer most worth grading."""
@@ -77,4 +81,4 @@ class Method(Protocol):
         """Return those that will most likely get the same grade as `answer`, likeliest first."""
 
     def basis(self, answer: int) -> list[int]:
-        """Return the decided answers that its grade mainly rests on."""
+        """Return the decided answers and examples that its grade mainly rests on."""

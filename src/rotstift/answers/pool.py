@@ -14,17 +14,16 @@ class Pool:
     """The distinct answers to a question, numbered: those that a method may infer, then overlong ones, then the blank.
 
     `judged` counts the first group, and `written` the first two. `firsts` holds each answer's first response.
-    The spellings of the responses in `apart` are answers of their own, so several answers may have one key.
+    The spellings of the responses in `apart` are answers of their own, as all are with `exact_spelling`. So
+    several answers may have one key.
     """
 
-    def __init__(self, responses: Sequence[str], fold_sharp_s: bool, apart: Iterable[int] = ()) -> None:
-        own = {spelling_key(responses[index], fold_sharp_s=fold_sharp_s) for index in apart}
-
-        def identify(text: str) -> tuple[str, str]:
-            spelling = spelling_key(text, fold_sharp_s=fold_sharp_s) if own else ""
-            return answer_key(text, fold_sharp_s=fold_sharp_s), spelling if spelling in own else ""
-
-        identity_of = {text: identify(text) for text in set(responses)}
+    def __init__(
+        self, responses: Sequence[str], fold_sharp_s: bool, exact_spelling: bool, apart: Iterable[int]
+    ) -> None:
+        self._fold_sharp_s, self._exact_spelling = fold_sharp_s, exact_spelling
+        self._apart = {self.spelling(responses[index]) for index in apart}
+        identity_of = {text: self.identify(text) for text in set(responses)}
         identities = [identity_of[text] for text in responses]
         firsts: dict[tuple[str, str], int] = {}
         for index, identity in enumerate(identities):
@@ -32,13 +31,22 @@ class Pool:
         blank = ("", "")
         overlong = {identity_of[text] for text in responses if len(text) > MAX_AUTOMATIC_CHARACTERS} - {blank}
         ordered = sorted(firsts, key=lambda identity: (identity == blank, identity in overlong))
-        numbers = {identity: number for number, identity in enumerate(ordered)}
+        self.numbers = {identity: number for number, identity in enumerate(ordered)}
         self.keys = [key for key, _ in ordered]
-        self.answer_of = np.array([numbers[identity] for identity in identities], dtype=np.intp)
+        self.answer_of = np.array([self.numbers[identity] for identity in identities], dtype=np.intp)
         self.firsts = np.array([firsts[identity] for identity in ordered], dtype=np.intp)
         self.counts = np.bincount(self.answer_of, minlength=len(self.keys))
         self.written = len(firsts.keys() - {blank})
         self.judged = self.written - len(overlong)
+
+    def spelling(self, text: str) -> str:
+        return spelling_key(text, fold_sharp_s=self._fold_sharp_s)
+
+    def identify(self, text: str) -> tuple[str, str]:
+        """Return what the texts of one answer share: the key, and the spelling where that is an answer of its own."""
+        spelling = self.spelling(text) if self._exact_spelling or self._apart else ""
+        own = self._exact_spelling or spelling in self._apart
+        return answer_key(text, fold_sharp_s=self._fold_sharp_s), spelling if own else ""
 
     def answer(self, index: int) -> int:
         """Return the number of the distinct answer that a response belongs to."""

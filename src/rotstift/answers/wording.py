@@ -30,12 +30,12 @@ def allowed_edits(word: str) -> int:
 
 
 class Wording:
-    """The repaired texts, lemmas (`terms`), numbers and negations of a question's answers, and then its references."""
+    """The repaired texts, lemmas (`terms`), numbers and negations of a question's answers, examples and references."""
 
     def __init__(self, task: Task) -> None:
         language = task.language
         negations, number_words = language.negations_in_answers, language.numerals
-        self.keys = keys = [*task.keys, *map(task.key, task.references)]
+        self.keys = keys = [*task.keys, *task.earlier_keys, *map(task.key, task.references)]
         texts = [language.words(key) for key in keys]
         trusted = (task.question, *task.references, *task.keywords)
         spelt_right = {word for text in trusted for word in language.words(task.key(text))} | {
@@ -43,7 +43,7 @@ class Wording:
             *number_words,
         }
         counts: Counter[str] = Counter()
-        for text, learners in zip(texts, task.counts.tolist(), strict=False):
+        for text, learners in zip(texts, task.counts.tolist() + [1] * len(task.earlier_keys), strict=False):
             for word in text:
                 counts[word] += learners
         repairs = _repairs(counts, spelt_right, language)

@@ -42,7 +42,7 @@ class AdaptiveMethod:
     def __init__(self, task: Task, wording: Wording, vectors: Floats | None) -> None:
         self._answers = len(task.keys)
         self._kernel = Kernel(task, wording, vectors)
-        self._posterior = Posterior(self._kernel, self._answers)
+        self._posterior = Posterior(self._kernel, self._answers + len(task.earlier_keys))
         self._strays = Strays(wording, task.language)
         self._factors = question_factors(task, wording)
         # The target holds over distinct answers and over responses, so each answer counts as a mean of the two.
@@ -58,11 +58,12 @@ class AdaptiveMethod:
         """The model's scores, as answers × grades."""
         return self._posterior.fit.mean[: self._answers]
 
-    def learn(self, decisions: Sequence[GivenGrade]) -> Beliefs:
-        forecasts = self._posterior.condition(list(decisions))
+    def learn(self, examples: Sequence[GivenGrade], decisions: Sequence[GivenGrade]) -> Beliefs:
+        decisions = [*examples, *decisions]
+        forecasts = self._posterior.condition(decisions)
         self._open = np.ones(self._answers, dtype=bool)
         self._decided = {decision.answer: decision.grade_index for decision in decisions}
-        self._open[list(self._decided)] = False
+        self._open[[answer for answer in self._decided if answer < self._answers]] = False
         self._ceilings: Floats = np.ones(self._answers)
         oversight = np.zeros(self._answers)
         if not decisions:
@@ -82,7 +83,7 @@ class AdaptiveMethod:
             oversight[answers] = GROUP_OVERSIGHT * np.minimum(1 - chances, _MOST_DOUBT_IN_GROUP)
         probabilities = self.calibration.probabilities(self.means, self._ceilings)
         required = self._unusual()
-        if self.calibration.needs_spot_check:
+        if self.calibration.needs_spot_check and self._open.any():
             first_open = self._shuffled[self._open[self._shuffled].argmax()]
             required[first_open] = True
         return Beliefs(probabilities, grade_indices, required, oversight, self.calibration.rate_error)

@@ -71,10 +71,10 @@ _BATCH = 8
 
 
 class Kernel:
-    """The covariance of grades among the answers and, after them, the references."""
+    """The covariance of grades among the answers, the earlier texts and, after them, the references."""
 
     def __init__(self, task: Task, wording: Wording, vectors: Floats | None) -> None:
-        self._wording, answers = wording, len(task.keys)
+        self._wording, answers = wording, len(task.keys) + len(task.earlier_keys)
         ngrams = character_ngrams([*wording.repaired, task.key(task.question)], _NGRAM_LENGTHS)
         asked, ngrams = ngrams[[-1]].toarray()[0], ngrams[:-1]
         self._ngrams = Cosines(weighted(ngrams, _importance(ngrams, asked, answers)))

@@ -51,7 +51,7 @@ class Posterior:
         texts, grade_count = kernel.mean.shape
         self._references = [GivenGrade(row, grade_count - 1, group=False) for row in range(answers, texts)]
         # Row i is observation i's covariance with every text, whitened by the Cholesky factor of the observations.
-        self._whitened = np.empty((min(texts, MAX_CELLS // texts), texts), dtype=np.float32)
+        self._whitened = np.empty((min(texts + answers, MAX_CELLS // texts), texts), dtype=np.float32)
         self._stages = [stage for stage in _STAGES if stage * texts <= _RESTART_CELLS or stage <= _BLOCK]
         self._finished_stages: list[tuple[list[GivenGrade], Floats]] = []
         self._emphasised: list[GivenGrade] = []

@@ -24,7 +24,10 @@ class ClusterMethod:
         # Per cluster, the most central decided answer, whose grade the others inherit; -1 while there is none.
         self._sources = np.full(clustering.size, -1)
 
-    def learn(self, decisions: Sequence[GivenGrade]) -> Beliefs:
+    def learn(self, examples: Sequence[GivenGrade], decisions: Sequence[GivenGrade]) -> Beliefs:
+        # Only this sitting's answers are in a cluster.
+        standing = {given.answer: given for given in (*examples, *decisions) if given.answer < len(self._labels)}
+        decisions = list(standing.values())
         self._sources.fill(-1)
         grade_indices = np.zeros(len(self._sources), dtype=np.intp)
         for decision in sorted(decisions, key=lambda decision: (self._centrality[decision.answer], -decision.answer)):
