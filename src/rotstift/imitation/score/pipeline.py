@@ -19,12 +19,18 @@ if TYPE_CHECKING:
 _FIRST_BATCH, _BATCH = 300, 1400
 
 
-def judge_for(rubric: Rubric, language: str) -> "Judge | None":
-    """Return the judge for `hybrid`; None where no model knows the language, or the rubric has no use for one."""
-    from rotstift.imitation.score.judge_queries import Judge
+def has_judge(language: str) -> bool:
+    """Tell whether a language, given by its plain code, has a grammar judge. Nothing is downloaded."""
     from rotstift.models import MASKED_MODELS
 
-    useful = language in MASKED_MODELS and len(set((rubric.levels or rubric.costs).values())) > 1
+    return language in MASKED_MODELS
+
+
+def judge_for(rubric: Rubric, language: str) -> "Judge | None":
+    """Return the judge for `hybrid`; None where the language has none, or the rubric has no use for one."""
+    from rotstift.imitation.score.judge_queries import Judge
+
+    useful = has_judge(language) and len(set((rubric.levels or rubric.costs).values())) > 1
     return Judge(language) if useful else None
 
 
