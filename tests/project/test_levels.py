@@ -76,7 +76,7 @@ def test_levels_are_provisional_while_the_placement_queue_or_an_audit_is_open(de
     assert list(open_checks(demo).waiting) == [Queue.PLACEMENT]
     while queue := queues.waiting(demo, Queue.PLACEMENT, OWNER):
         demo.decide(queue[0], true_grade(demo, queue[0]))
-    grade_until_done(demo)
+        grade_until_done(demo)
     final = results(demo)
     moved = {student for student, level in final.levels.items() if early.levels[student] != level}
     assert moved and moved <= early.provisional < set(early.levels)

@@ -1,6 +1,8 @@
-"""An imitation item's automatic scores. They are independent, so a decision changes its own answer only."""
+"""An imitation item's automatic scores. A decision changes no other score, but how sure the others are."""
 
-from collections.abc import Collection, Mapping
+import hashlib
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +10,11 @@ import numpy as np
 from rotstift.imitation import Rubric, score_imitations
 from rotstift.project.kinds.imitation.explanation import ScoreExplanation
 from rotstift.project.kinds.inference import Estimate, Inference, Inputs, Lesson
-from rotstift.project.storage.caches import ScoreCache
-from rotstift.project.storage.store import Store
+from rotstift.project.storage.caches import ScoreCache, read_estimate, write_estimate
+from rotstift.project.storage.store import Store, fingerprint
 from rotstift.records import Progress, Source
+from rotstift.stats.arrays import Floats, Indices
+from rotstift.stats.reviews import Correction, Review, learn, reviews_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +32,7 @@ class ScorerSettings:
             pairs = [(stimulus, inputs.texts[text]) for text in missing]
             fresh = score_imitations(pairs, self.rubric, language, self.scorer, progress=progress)
             scores.add(zip(missing, fresh, strict=True))
-        return AutomaticScores(inputs, scores, self.scorer)
+        return AutomaticScores(inputs, scores, self.scorer, store)
 
 
 class AutomaticScores(Inference):
@@ -36,8 +40,8 @@ class AutomaticScores(Inference):
 
     source = Source.AUTOMATIC
 
-    def __init__(self, inputs: Inputs, scores: ScoreCache, scorer: str) -> None:
-        self.scores = scores
+    def __init__(self, inputs: Inputs, scores: ScoreCache, scorer: str, store: Store) -> None:
+        self.scores, self._store, self._item = scores, store, inputs.number
         names = {version: f"{scorer} {version}" for version in set(scores.versions.values())}
         self._scorers = {text: names[scores.versions[text]] for text in inputs.texts}
         outlines = scores.outlines(inputs.answers)
@@ -45,28 +49,73 @@ class AutomaticScores(Inference):
         self._confidences = np.array([confidence for _, confidence, _ in outlines], dtype=float)
         self._probabilities = np.array([row for _, _, row in outlines], dtype=float).reshape(-1, len(inputs.scale))
         self._counts = np.array(inputs.counts, dtype=float)
-        self._doubtful_first = np.argsort(self._confidences, kind="stable")
+        self._given = self._points[:, None] == np.array(inputs.scale.grades)
+        self._correction = Correction()
         self.teach({}, 1)
+
+    def teach(self, lessons: Mapping[int, Lesson], target: float) -> None:
+        graded = {index: lesson for index, lesson in lessons.items() if lesson.grade is not None}
+        self._open = np.ones(len(self._points), dtype=bool)
+        self._open[list(graded)] = False
+        reviewed = [index for index, lesson in graded.items() if not (lesson.check or lesson.group)]
+        grades = np.array([graded[index].grade for index in reviewed], dtype=float)
+        self._reviews = reviews_of(self._confidences[reviewed], self._points[reviewed], grades)
+        self._target = target
+        self._estimate: Estimate | None = None
+
+    def learn_with(self, peers: Sequence[Inference]) -> None:
+        scored = [peer for peer in peers if isinstance(peer, AutomaticScores)]
+        reviews: Counter[Review] = Counter()
+        for peer in scored:
+            reviews.update(peer._reviews)
+        correction = learn(reviews)
+        for peer in scored:
+            if peer._correction != correction:
+                peer._correction, peer._estimate = correction, None
+
+    @property
+    def learnt_with_peers(self) -> object:
+        return self._correction
 
     @property
     def estimate(self) -> Estimate:
+        if self._estimate is None:
+            kept = read_estimate(self._store, "kept_estimates", self._item, self._signature())
+            self._estimate = kept or self._estimated()
         return self._estimate
 
-    def teach(self, lessons: Mapping[int, Lesson], target: float) -> None:
-        is_open, counts = np.ones(len(self._points), dtype=bool), self._counts
-        is_open[[index for index, lesson in lessons.items() if lesson.grade is not None]] = False
-        self._queue = self._doubtful_first[is_open[self._doubtful_first]]
-        confidences = np.where(is_open, self._confidences, 1)
-        errors_left = ((1 - confidences) * counts)[self._queue][::-1].cumsum()
-        short_of_target = int((errors_left > (1 - target) * counts.sum()).sum())
-        unscored = int((np.isnan(self._points) & is_open).sum())
+    def keep(self, estimate: Estimate) -> None:
+        write_estimate(self._store, "kept_estimates", self._item, self._signature(), estimate)
+        self._estimate = estimate
+
+    def _signature(self) -> str:
+        arrays = np.concatenate([self._points, self._confidences, self._counts, self._open])
+        return fingerprint(hashlib.sha256(arrays.tobytes()).hexdigest(), repr((self._target, self._correction)))
+
+    def _estimated(self) -> Estimate:
+        own, counts = self._correction.apply(self._confidences, self._points), self._counts
+        confidences = np.where(self._open, own, 1)
+        errors_left = ((1 - confidences) * counts)[self._doubtful_first(own)][::-1].cumsum()
+        short_of_target = int((errors_left > (1 - self._target) * counts.sum()).sum())
+        unscored = int((np.isnan(self._points) & self._open).sum())
         accuracy = float(np.average(confidences, weights=counts)) if len(counts) else 1.0
-        self._estimate = Estimate(
-            self._points, confidences, self._probabilities, accuracy, max(short_of_target, unscored)
-        )
+        return Estimate(self._points, confidences, self._chances(own), accuracy, max(short_of_target, unscored))
+
+    def _chances(self, confidences: Floats) -> Floats:
+        """Return answers × grades, with these confidences. The other grades keep their proportions."""
+        # The trace shares out the doubt where the scorer had none.
+        others = np.where(self._given, 0, self._probabilities + 1e-9)
+        shares = others / np.maximum(others.sum(axis=1, keepdims=True), 1e-12)
+        corrected = np.where(self._given, confidences[:, None], shares * (1 - confidences[:, None]))
+        return np.where((confidences == self._confidences)[:, None], self._probabilities, corrected)
+
+    def _doubtful_first(self, confidences: Floats) -> Indices:
+        order = np.argsort(confidences, kind="stable")
+        return order[self._open[order]]
 
     def next(self, skip: Collection[int]) -> int | None:
-        return next((index for index in map(int, self._queue) if index not in skip), None)
+        queue = self._doubtful_first(self.estimate.confidences)
+        return next((index for index in map(int, queue) if index not in skip), None)
 
     def save(self) -> None:
         self.scores.save()
