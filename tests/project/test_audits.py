@@ -22,7 +22,7 @@ def agreeing(project, found):
     return project.sheets[found.item].grades.values[found.index]
 
 
-def test_passed_audit_takes_what_it_announced_and_moves_no_other_grade(demo):
+def test_passed_audit_stops_early_and_moves_no_other_grade(demo):
     grade_until_done(demo)
     before, proposal = grades(demo), audits.propose(demo, demo.included)
 
@@ -31,8 +31,7 @@ def test_passed_audit_takes_what_it_announced_and_moves_no_other_grade(demo):
     assert claim.audit.passed
     assert claim.bound_now == pytest.approx(claim.audit.outcome.bound)
     assert claim.bound_now >= 0.95
-    assert 0 < len(set(claim.audit.design.sample)) <= proposal.answers
-    assert len(claim.audit.design.sample) == proposal.plan.size
+    assert 0 < claim.answers < proposal.answers < len(claim.audit.design.sample)
     assert all(grade == before[place] for place, grade in grades(demo).items() if grade.source is not Source.RATER)
     assert demo.last_batch() == []
 
@@ -77,13 +76,10 @@ def test_audit_that_was_given_up_claims_nothing_and_still_counts(demo):
 def test_last_answer_can_be_taken_back_until_the_result_is_seen(demo):
     grade_until_done(demo)
     audits.start(demo, demo.included)
-    *others, last = audits.pending(demo)
-    for found in others:
-        audits.record(demo, found, agreeing(demo, found))
-    grade = agreeing(demo, last)
-    audits.record(demo, last, float(not grade))
-    assert (audits.running(demo), len(demo.undo()), audits.pending(demo)) == (None, 1, [last])
-    audits.record(demo, last, grade)
+    for last in audits.pending(demo):
+        audits.record(demo, last, agreeing(demo, last))
+    assert (audits.running(demo), len(demo.undo()), audits.pending(demo)[0].id) == (None, 1, last.id)
+    audits.record(demo, last, agreeing(demo, last))
     assert (audits.claims(demo)[0].audit.outcome.errors, demo.undo()) == (0, [])
 
 

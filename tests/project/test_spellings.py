@@ -94,7 +94,7 @@ def test_audit_judges_a_spelling_that_is_pulled_out_on_its_own(create):
     for found in audits.pending(project):
         audits.record(project, found, int(found.text == RIGHT))
     [claim] = audits.claims(project)
-    assert (claim.answers, len(claim.audit.design.sample), claim.audit.outcome.errors) == (2, 4, 1)
+    assert (claim.answers, claim.audit.size, claim.audit.outcome.errors) == (2, 4, 1)
 
 
 def test_spellings_that_were_graded_apart_in_a_package_or_last_term_stay_apart(project, create, tmp_path):

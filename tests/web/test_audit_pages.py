@@ -57,10 +57,10 @@ def test_no_audit_hides_another_and_each_says_what_was_graded(desk, owner):
         audits.start(project, project.included)
         audits.give_up(project)
         first = audits.claims(project)[-1]
-    assert first.answers < len(first.audit.design.sample)
+    assert first.answers <= first.audit.size
     for path in ("/audit", "/finish"):
         page = owner.get(path).text
         assert (page.count("Failed."), len(re.findall(r"Audit \d, begun", page))) == (1, 3)
-        assert f"Answers graded: {first.answers}, for a sample of {len(first.audit.design.sample)} responses" in page
+        assert f"Answers graded: {first.answers}, for a sample of {first.audit.size} responses" in page
         assert "larger sample" not in page
         assert "items:<" not in page

@@ -346,7 +346,7 @@ def test_last_page_of_an_audit_has_undo_and_does_not_tell_the_result(audited, ow
     assert audited.audits[-1].passed == bool(grade)
     assert words(page, "<section.*</section>") == "Audit Nothing more is waiting for you here. See the result G"
     assert shown(audited, undo(owner, page)) == last
-    assert len(audits.pending(audited)) == 1
+    assert audits.pending(audited)[0].text == last
 
 
 def test_spelling_is_graded_apart_in_an_audit_of_anothers_item(audited, client):

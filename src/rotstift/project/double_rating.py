@@ -2,27 +2,85 @@
 
 import math
 import random
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from rotstift.errors import InputError
+from rotstift.messages import Message
 from rotstift.project.grading.answers import Answer
 from rotstift.project.grading.decisions import Act, Decision, in_force
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.project import Project
 from rotstift.project.storage import responses
-from rotstift.stats.agreement import kappa
+from rotstift.report.page import Number
+from rotstift.stats.agreement import kappa, wilson_interval
 
 _RATINGS_WANTED = 2
+_FEWEST_FOR_A_TARGET, _LEAST_FOR_A_TARGET = 10, 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class EqualGrades:
+    """The share of equal grades among so many answers, with its 95% interval. Without answers, all three are NaN."""
+
+    answers: int
+    share: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, matches: Sequence[float]) -> "EqualGrades":
+        """Sum up each answer's share of equal grades."""
+        if not matches:
+            return cls(0, math.nan, math.nan, math.nan)
+        share = sum(matches) / len(matches)
+        return cls(len(matches), share, *wilson_interval(share, len(matches)))
+
+    def figures(self) -> dict[str, Number]:
+        named = {"share": self.share, "low": self.low, "high": self.high}
+        return {name: Number(share, 0, percent=True) for name, share in named.items()}
 
 
 @dataclass(frozen=True, slots=True)
 class RaterAgreement:
-    """How well the two ratings of the sample agree. `exact` and `kappa` are NaN where they are undefined."""
+    """How well the two ratings of the sample agree, and the machine with them. `kappa` is NaN where it is undefined."""
 
     drawn: int
-    rated_twice: int
-    exact: float
+    raters: EqualGrades
+    machine: EqualGrades
     kappa: float
+
+    @property
+    def rated_twice(self) -> int:
+        return self.raters.answers
+
+    @property
+    def exact(self) -> float:
+        return self.raters.share
+
+    @property
+    def target(self) -> float | None:
+        """The raters' agreement as a target, in whole percent; None if it rests on few answers or cannot be one."""
+        if self.rated_twice < _FEWEST_FOR_A_TARGET or not _LEAST_FOR_A_TARGET <= self.exact < 1:
+            return None
+        return min(round(self.exact, 2), 0.99)
+
+    def sentences(self) -> Iterator[Message]:
+        """Yield the comparison in words."""
+        if self.rated_twice:
+            yield Message(
+                "In the sample rated twice, the raters gave the same grade to {share} of {n} distinct answers "
+                "(95% interval: {low} to {high}).",
+                n=self.rated_twice,
+                **self.raters.figures(),
+            )
+        if self.machine.answers:
+            yield Message(
+                "The machine's grade from before these ratings equalled a rater's for {share} of {n} "
+                "(95% interval: {low} to {high}).",
+                n=self.machine.answers,
+                **self.machine.figures(),
+            )
 
 
 def draw(project: Project, size: int, chance: random.Random | None = None) -> None:
@@ -65,13 +123,18 @@ def pending(project: Project, rater: str) -> list[Answer]:
 
 
 def agreement(project: Project) -> RaterAgreement:
-    """Compare the first two ratings of each drawn answer that has two."""
+    """Compare the first two ratings of each drawn answer that has two, with each other and with the machine's grade."""
     drawn = sample(project)
-    rated = (ratings(project.sheets[answer.item], answer) for answer in drawn)
-    twice = [given for given in rated if len(given) >= _RATINGS_WANTED]
-    if not twice:
-        return RaterAgreement(len(drawn), 0, math.nan, math.nan)
-    first = [given[0].grade or 0.0 for given in twice]
-    second = [given[1].grade or 0.0 for given in twice]
-    same = sum(one == other for one, other in zip(first, second, strict=True))
-    return RaterAgreement(len(drawn), len(twice), same / len(twice), float(kappa(first, second)))
+    first, second, by_machine = [], [], []
+    for answer in drawn:
+        sheet = project.sheets[answer.item]
+        given = [rating.grade or 0.0 for rating in ratings(sheet, answer)[:_RATINGS_WANTED]]
+        if len(given) == _RATINGS_WANTED:
+            first.append(given[0])
+            second.append(given[1])
+            if (machine := sheet.machine_grade(answer)) is not None:
+                by_machine.append(given.count(machine) / len(given))
+    raters = EqualGrades.of([one == other for one, other in zip(first, second, strict=True)])
+    return RaterAgreement(
+        len(drawn), raters, EqualGrades.of(by_machine), float(kappa(first, second)) if first else math.nan
+    )

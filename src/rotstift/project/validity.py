@@ -22,6 +22,7 @@ from rotstift.project.storage.items import Row
 from rotstift.records import Source
 from rotstift.report.page import Number
 from rotstift.report.ratings import Ratings
+from rotstift.tables.summary import quoted
 
 
 class RatedImitation(NamedTuple):
@@ -42,7 +43,8 @@ def ratings(project: Project) -> Ratings:
         graded, settings = GradedResponses(project), project.settings
         sheets = graded.sheets
         described, procedure = list(_settings(project)), list(_procedure(project, graded))
-        audited = list(_audit_notes(project))
+        audited, compared = list(_audit_notes(project)), list(double_rating.agreement(project).sentences())
+        by_doubt = any(audit.design.sequential for audit in project.audits)
         machine = {sheet: dict(enumerate(map(sheet.machine_grade, sheet.answers))) for sheet in sheets}
         singly = {
             sheet: {answer.index: sheet.grades.value(answer) for answer in sheet.graded_singly} for sheet in sheets
@@ -55,7 +57,7 @@ def ratings(project: Project) -> Ratings:
         for sheet in sheets:
             machine[sheet] |= {at: pair.unchecked for at, pair in blind[sheet].items()}
         gold = graded.spread({sheet: {at: pair.rated for at, pair in blind[sheet].items()} for sheet in sheets})
-        notes = [_BLIND, _UNCHECKED]
+        notes = [_BLIND, *([_BY_DOUBT] if by_doubt else []), _UNCHECKED]
     else:
         gold, notes = graded.spread(singly), [_CHOSEN, _BEFORE]
     notes.append(_BY_RESPONSE)
@@ -78,13 +80,17 @@ def ratings(project: Project) -> Ratings:
         source=settings.title,
         settings=described,
         procedure=[*procedure, *audited],
-        notes=[*audited, *notes],
+        notes=[*audited, *compared, *notes],
     )
 
 
 _FILE = Message("The machine's grades are compared with the scores that came with the imported file.")
 _BLIND = Message(
     "The machine's grades are compared with the blind ratings of the audits and of the sample rated twice."
+)
+_BY_DOUBT = Message(
+    "An audit draws frequent and doubtful answers more often than others. "
+    "Its bound allows for that; these figures do not."
 )
 _CHOSEN = Message(
     "The machine's grades are compared with the raters' single decisions. Raters see the most doubtful answers first, "
@@ -166,10 +172,17 @@ def _audit_notes(project: Project) -> Iterator[Message]:
                 "checked: {size}; wrong: {errors}). With 95% confidence, at least {share} of all responses to these "
                 "items have the right grade.",
                 items=len(design.items),
-                size=Number(len(design.sample), 0),
+                size=Number(claim.audit.size, 0),
                 errors=outcome.errors,
                 share=Number.at_least(min(outcome.bound, claim.bound_now), 1),
             )
+    if sheets := audits.not_checked(project):
+        yield Message(
+            "These items are scored, not checked: {items}. No blind sample has shown yet that their automatic scores "
+            "reach the target of {target}.",
+            items=quoted([sheet.item.id for sheet in sheets]),
+            target=Number.exact_percent(project.settings.target),
+        )
 
 
 def _usable_gold(sheet: Sheet, row: Row) -> float | None:

@@ -169,3 +169,10 @@ def qwk(gold: ArrayLike, predicted: ArrayLike, scale: Iterable[float] | None = N
     if scale is not None:
         positions(np.append(gold, predicted), scale)
     return float(Tally.of(gold, predicted).qwk())
+
+
+def wilson_interval(share: float, size: int) -> tuple[float, float]:
+    """Return the 95% interval of a share of `size` cases. It has a width even where all cases agree."""
+    added = 1.96**2
+    centre, reach = share * size + added / 2, (added * (share * (1 - share) * size + added / 4)) ** 0.5
+    return max((centre - reach) / (size + added), 0), min((centre + reach) / (size + added), 1)

@@ -1,4 +1,4 @@
-"""An exact lower bound on the share of right grades, from a blind random sample.
+"""An exact lower bound on the share of right grades, from a blind random sample of a fixed size.
 
 Of `total` responses, `unchecked` were graded singly by no one. A sample of those is drawn without replacement, so
 the errors in it follow the hypergeometric distribution. docs/validity.md has the argument.
@@ -38,6 +38,13 @@ def check_target(target: float) -> None:
         raise InputError("The target must be a share above 0 and at most 1, such as 0.95.")
 
 
+def tolerated_errors(total: int, target: float) -> int:
+    """Return how many of `total` responses may have a wrong grade."""
+    check_target(target)
+    # By the same division as the bounds, so that rounding cannot make a passed audit miss its target.
+    return total - bisect_left(range(total), True, key=lambda right: right / total >= target)
+
+
 def error_budget(attempt: int, confidence: float = 0.95) -> float:
     """Return the chance of a false claim that an attempt may spend: half of what the earlier ones left."""
     if attempt < 1 or not 0 < confidence < 1:
@@ -59,10 +66,7 @@ def plan_audit(
 ) -> AuditPlan:
     """Plan a small sample that is likely to prove `target`, if `expected_errors` unchecked responses are wrong."""
     _check_counts(unchecked, total)
-    check_target(target)
-    budget = error_budget(attempt, confidence)
-    # By the same division as the bound, so that rounding cannot make a passed audit miss its target.
-    tolerated = total - bisect_left(range(total), True, key=lambda right: right / total >= target)
+    tolerated, budget = tolerated_errors(total, target), error_budget(attempt, confidence)
     if unchecked <= tolerated:
         return AuditPlan(0, 0)
     assumed = math.ceil(max(round(expected_errors, PRECISION), math.floor(LEAST_ASSUMED * tolerated)))

@@ -55,6 +55,7 @@ def answer(visit: Visit, place: Place, shown: Answer, waiting: list[Answer] | No
         correcting=bool(members),
         leader=next((other for other in earlier_group if other not in members), None),
         waiting=None if waiting is None or place.queue is Queue.PLACEMENT else len(waiting),
+        audit_progress=audits.progress(project) if place.queue is Queue.AUDIT else None,
         saved=undoable(visit, place),
     )
 
@@ -72,6 +73,7 @@ def pause(visit: Visit, place: Place, sheet: Sheet | None, passed: list[Answer])
         place=place,
         sheet=sheet,
         passed=len(passed),
+        not_checked=sheet is not None and sheet in audits.not_checked(visit.project),
         open_checks=open_checks(visit.graded) if place.queue is Queue.PLACEMENT else None,
         saved=undoable(visit, place),
     )

@@ -51,8 +51,8 @@ def search(visit: Visit) -> Response:
 @routes.get("/contradictions", Access.RATER)
 def contradictions(visit: Visit) -> Response:
     sheets = (sheet for sheet in visit.project.open_to(visit.rater) if sheet.ready)
-    concealed = set(audits.pending(visit.project))
-    pairs = [pair for sheet in sheets for pair in sheet.contradictions if concealed.isdisjoint(pair)]
+    found = (pair for sheet in sheets for pair in sheet.contradictions)
+    pairs = [pair for pair in found if not any(audits.awaits(visit.project, answer) for answer in pair)]
     return visit.render("contradictions.html", page=visit.page(pairs, CONTRADICTIONS_PER_PAGE))
 
 

@@ -49,6 +49,7 @@ def finish(visit: Visit) -> Response:
         moves=visit.page(destinations.get(chosen, []), MOVES_PER_PAGE),
         numbers={learner.id: number for number, learner in project.people.items()},
         claims=audits.claims(project),
+        not_checked=audits.not_checked(project),
     )
 
 
