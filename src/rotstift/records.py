@@ -12,6 +12,7 @@ from rotstift.errors import InputError
 from rotstift.messages import Localised, decimal_sign
 
 MAX_GRADES = 101
+MAX_WEIGHT = 1000
 # A longer response is kept whole, but no method judges it: it goes to a person.
 MAX_AUTOMATIC_CHARACTERS = 2000
 # An automatic score with less confidence is worth a look.
@@ -109,7 +110,8 @@ class Item:
     """One question or stimulus. `scale` and `language` are empty where no file or person gave them.
 
     `found_language` is what its texts suggest, and empty where that is unclear. With `exact_spelling`, answers that
-    differ in capitals or punctuation are graded apart.
+    differ in capitals or punctuation are graded apart. `part` names its part of the test, and `passage` the text in
+    which it is a gap. `own` has its cells in the user's own columns, by their headers.
     """
 
     id: str
@@ -124,6 +126,18 @@ class Item:
     included: bool = True
     found_language: str = ""
     exact_spelling: bool = False
+    part: str = ""
+    passage: str = ""
+    own: Mapping[str, str] = field(default_factory=dict, hash=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """A part of the test. `weight` multiplies its items' points, and `minimums` are the subtotals that levels need."""
+
+    name: str
+    weight: float = 1.0
+    minimums: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -231,14 +245,19 @@ class Results:
     provisional: Set[str] = frozenset()
     missing: Mapping[str, Sequence[str]] | None = None
 
-    def totals(self) -> dict[str, Total]:
-        """Return the total of each learner who has a response, by their id."""
-        weights = {item.id: item.weight for item in self.items}
+    @property
+    def parts(self) -> list[str]:
+        return list(dict.fromkeys(item.part for item in self.items if item.part))
+
+    def totals(self, part: str = "") -> dict[str, Total]:
+        """Return the total of each learner who has a response, by their id; with a part, their subtotal in it."""
+        weights = {item.id: item.weight for item in self.items if part in ("", item.part)}
         points: dict[str, float] = defaultdict(float)
         ungraded: dict[str, int] = defaultdict(int)
         for response, grade in zip(self.responses, self.grades, strict=True):
-            points[response.student] += weights[response.item] * (grade.counted or 0)
-            ungraded[response.student] += grade.counted is None
+            if response.item in weights:
+                points[response.student] += weights[response.item] * (grade.counted or 0)
+                ungraded[response.student] += grade.counted is None
         for student, items in (self.missing or {}).items():
-            ungraded[student] += len(items)
+            ungraded[student] += sum(item in weights for item in items)
         return {student: Total(round(points[student], 6), ungraded[student]) for student in points}

@@ -26,7 +26,7 @@ def words(response):
 
 
 def counts_per_level(owner):
-    form = owner.get("/placement").text.split('class="editor bare"')[1].split("</table>")[0]
+    form = owner.get("/placement").text.split('class="editor bare cuts"')[1].split("</table>")[0]
     return re.findall(r'<td class="figure">(\d+)</td>', form)
 
 

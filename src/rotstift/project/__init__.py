@@ -8,5 +8,6 @@ from rotstift.project.project import Project
 from rotstift.project.sending.exports import export, results
 from rotstift.project.settings import Settings
 from rotstift.project.storage.store import SUFFIX, fingerprint
+from rotstift.records import Part
 
-__all__ = ["SUFFIX", "Act", "Project", "Settings", "export", "fingerprint", "results"]
+__all__ = ["SUFFIX", "Act", "Part", "Project", "Settings", "export", "fingerprint", "results"]

@@ -1,7 +1,8 @@
 """Placing learners in bands, which users call levels, by the project's cut scores."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +12,13 @@ from rotstift.project.derived import derived_from
 from rotstift.project.grading.answers import Answer
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.project import Project
+from rotstift.project.sending.cuts import by_part
 from rotstift.project.sending.missing import lacking
+from rotstift.project.settings import Settings
 from rotstift.records import Missing
 from rotstift.stats.arrays import Floats, Indices
 from rotstift.stats.convolution import DECIMALS
-from rotstift.stats.placement import Check, Placement, PlacementItem, place
+from rotstift.stats.placement import Check, Hurdle, Placement, PlacementItem, bands_reached, place
 
 
 class Standing(NamedTuple):
@@ -32,20 +35,39 @@ class Standing(NamedTuple):
     missing: int
 
 
+class Subtotal(NamedTuple):
+    """A learner's points in one part, and None while they are incomplete. `holds_back`: a minimum lowers the band."""
+
+    part: str
+    points: float | None
+    holds_back: bool
+
+
 @dataclass(frozen=True, slots=True)
 class Levels:
     """All learners' totals and bands, and the answers whose checking could change a band.
 
     `people[i]` is the project's number of the learner whom `placement` and the arrays count as i. The placement
-    reckons with suggestions, to know which answers are worth checking. `points` leaves them out.
+    reckons with suggestions, to know which answers are worth checking. `sums` leaves them out. It has a row for each
+    of the `hurdles`: the total, and then the `parts`. So has `open_rows`, which counts what keeps a sum incomplete.
     """
 
     people: list[int]
     sheets: list[Sheet]
     placement: Placement
-    points: Floats
-    ungraded: Indices
+    parts: list[str]
+    hurdles: list[Hurdle]
+    sums: Floats
+    open_rows: Indices
     missing: Indices
+
+    @property
+    def points(self) -> Floats:
+        return np.asarray(self.sums[0])
+
+    @property
+    def ungraded(self) -> Indices:
+        return np.asarray(self.open_rows[0])
 
     @property
     def placed(self) -> NDArray[np.bool_]:
@@ -64,6 +86,21 @@ class Levels:
         columns = (self.points, self.ungraded, self.placement.bands, self.placement.risks, self.missing)
         rows = zip(*(column[list(found.values())].tolist() for column in columns), strict=True)
         return dict(zip(found, map(Standing._make, rows), strict=True))
+
+    def subtotals(self, learner: int) -> list[Subtotal]:
+        """Return the subtotals of a learner who has a response that counts."""
+        at = self.people.index(learner)
+        asked = {sheet.item.part for sheet in self.sheets if learner in sheet.merged.row_people}
+        reached = [bands_reached(row[at], hurdle.cuts) for row, hurdle in zip(self.sums, self.hurdles, strict=True)]
+        return [
+            Subtotal(
+                part,
+                None if self.open_rows[row, at] else float(self.sums[row, at]),
+                bool(self.placed[at] and reached[row] < reached[0]),
+            )
+            for row, part in enumerate(self.parts, 1)
+            if part in asked or self.open_rows[row, at]
+        ]
 
     def among(self, sheets: Collection[Sheet], but: Collection[Answer] = ()) -> "Levels":
         """Return a copy that offers only these items' answers for checking, and none that is put off or in `but`."""
@@ -102,22 +139,36 @@ def _place(project: Project) -> Levels:
         present[sheet.merged.row_people] = True
     numbering, count = present.cumsum() - 1, int(present.sum())
     absent: dict[Sheet, list[int]] = {sheet: [] for sheet in sheets}
-    missing = np.zeros(count, dtype=np.intp)
+    parts = list(by_part(sheets))
+    rows_of = {sheet: [0, parts.index(sheet.item.part) + 1] if sheet.item.part else [0] for sheet in sheets}
+    sums, open_rows = np.zeros((len(parts) + 1, count)), np.zeros((len(parts) + 1, count), dtype=np.intp)
     for learner, own in lacking(project).items():
-        if meaning == Missing.OPEN:
-            missing[numbering[learner]] = len(own)
-        elif meaning == Missing.BLANK:
-            for sheet in own:
+        for sheet in own:
+            if meaning == Missing.OPEN:
+                open_rows[rows_of[sheet], numbering[learner]] += 1
+            elif meaning == Missing.BLANK:
                 absent[sheet].append(learner)
-    items, points, ungraded = [], np.zeros(count), missing.copy()
+    items, missing = [], open_rows[0].copy()
     for sheet in sheets:
         learners = numbering[np.append(sheet.merged.row_people, np.array(absent[sheet], dtype=np.intp))]
         grades = np.append(sheet.grades.row_points(), np.full(len(absent[sheet]), sheet.scale.worst, dtype=float))
-        points += np.bincount(learners, sheet.item.weight * np.nan_to_num(grades), count)
-        ungraded += np.bincount(learners[np.isnan(grades)], minlength=count)
+        sums[rows_of[sheet]] += np.bincount(learners, sheet.weight * np.nan_to_num(grades), count)
+        open_rows[rows_of[sheet]] += np.bincount(learners[np.isnan(grades)], minlength=count)
         items.append(_placement_item(sheet, learners, grades, missing[learners] > 0))
-    placement = place(items, project.settings.cuts)
-    return Levels(np.flatnonzero(present).tolist(), sheets, placement, points.round(DECIMALS), ungraded, missing)
+    hurdles = _hurdles(sheets, parts, project.settings)
+    placement = place(items, project.settings.cuts, parts=hurdles[1:])
+    people = np.flatnonzero(present).tolist()
+    return Levels(people, sheets, placement, parts, hurdles, sums.round(DECIMALS), open_rows, missing)
+
+
+def _hurdles(sheets: Sequence[Sheet], parts: Sequence[str], settings: Settings) -> list[Hurdle]:
+    """Return the total's hurdle, and each part's. A minimum holds for the higher levels too."""
+    hurdles = [Hurdle([sheet.weight for sheet in sheets], settings.cuts)]
+    for part in parts:
+        minimums = [settings.part(part).minimums.get(level, -np.inf) for level in settings.levels[1:]]
+        weights = [sheet.weight if sheet.item.part == part else 0 for sheet in sheets]
+        hurdles.append(Hurdle(weights, list(accumulate(minimums, max))))
+    return hurdles
 
 
 def _placement_item(sheet: Sheet, learners: Indices, grades: Floats, unplaced: NDArray[np.bool_]) -> PlacementItem:
@@ -135,4 +186,4 @@ def _placement_item(sheet: Sheet, learners: Indices, grades: Floats, unplaced: N
     answers[unplaced & np.isnan(grades)] = first
     probabilities = np.vstack([sheet.grades.probabilities, np.eye(width), np.full(width, 1 / width)])
     points = np.concatenate([sheet.grades.points, sheet.scale.grades, [np.nan]])
-    return PlacementItem(sheet.item.weight, sheet.scale, probabilities, points, learners, answers)
+    return PlacementItem(sheet.weight, sheet.scale, probabilities, points, learners, answers)

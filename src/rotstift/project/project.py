@@ -235,8 +235,8 @@ class Project:
             settings = self.settings.changed(**changes)
             if owner is None and settings == self.settings:
                 return
-            if settings.cuts != self.settings.cuts:
-                check_cuts(self.included, settings.cuts)
+            if (settings.cuts, settings.parts) != (self.settings.cuts, self.settings.parts):
+                check_cuts(self.included, settings)
             with self.store.transaction():
                 if owner is not None:
                     self.raters.rename(OWNER, owner)

@@ -15,7 +15,7 @@ from rotstift.project.levels import Levels, place_learners
 from rotstift.project.project import Project
 from rotstift.project.queues import Queue
 from rotstift.stats.arrays import Floats, Indices
-from rotstift.stats.placement import bands_reached
+from rotstift.stats.placement import lowest_bands
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,8 +74,8 @@ def open_checks(project: Project) -> OpenChecks:
 def _find(project: Project) -> OpenChecks:
     levels = place_learners(project)
     concerned, loss, gain = _leeway(project, levels)
-    lowest_band = bands_reached(levels.points - loss, project.settings.cuts)
-    highest_band = bands_reached(levels.points + gain, project.settings.cuts)
+    lowest_band = lowest_bands(levels.sums - loss, levels.hurdles)
+    highest_band = lowest_bands(levels.sums + gain, levels.hurdles)
     provisional = levels.placed & (lowest_band != highest_band)
     waiting = {queue: learners & (provisional | ~levels.placed) for queue, learners in concerned.items()}
     if not levels.placement.done:
@@ -91,22 +91,23 @@ def _find(project: Project) -> OpenChecks:
 
 
 def _leeway(project: Project, levels: Levels) -> tuple[dict[Queue, NDArray[np.bool_]], Floats, Floats]:
-    """Return who has an answer in each queue, and how far these answers could lower and raise each total."""
+    """Return who has an answer in each queue, and how far these answers could lower and raise each of `sums`."""
     count, numbers = len(levels.people), np.array(levels.people, dtype=np.intp)
     concerned: dict[Queue, NDArray[np.bool_]] = {}
-    loss, gain = np.zeros(count), np.zeros(count)
+    loss, gain = np.zeros_like(levels.sums), np.zeros_like(levels.sums)
     audited = audits.pending(project)
-    for sheet in levels.sheets:
+    for at, sheet in enumerate(levels.sheets):
         found = list(_open_rows(sheet, [answer.index for answer in audited if answer.item == sheet.number]))
-        if not found or not sheet.item.weight:
+        if not found or not sheet.weight:
             continue
         learners, grades = np.searchsorted(numbers, sheet.merged.row_people), sheet.grades.row_points()
         least, most = grades.copy(), grades.copy()
         for queue, rows, lowest, highest in found:
             least[rows], most[rows] = np.minimum(least[rows], lowest), np.maximum(most[rows], highest)
             concerned.setdefault(queue, np.zeros(count, dtype=bool))[learners[rows]] = True
-        loss += np.bincount(learners, sheet.item.weight * np.nan_to_num(grades - least), count)
-        gain += np.bincount(learners, sheet.item.weight * np.nan_to_num(most - grades), count)
+        weights = [hurdle.weights[at] for hurdle in levels.hurdles]
+        loss += np.outer(weights, np.bincount(learners, np.nan_to_num(grades - least), count))
+        gain += np.outer(weights, np.bincount(learners, np.nan_to_num(most - grades), count))
     return concerned, loss, gain
 
 

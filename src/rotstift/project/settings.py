@@ -12,7 +12,7 @@ from rotstift.imitation import Rubric, load_rubric, parse_rubric
 from rotstift.imitation.api import OWN_SCORERS
 from rotstift.language.codes import language_code
 from rotstift.language.items import stored_languages
-from rotstift.records import Item, Missing, Scale
+from rotstift.records import MAX_WEIGHT, Item, Missing, Part, Scale
 
 DEFAULT_SCALE = Scale((0.0, 0.5, 1.0))
 _LOWEST_TARGET = 0.5
@@ -40,6 +40,7 @@ class Settings:
     rubric_text: str = ""  # filled from `rubric`, so that neither an update nor a lost file changes it
     levels: tuple[str, ...] = ()
     cuts: tuple[float, ...] = ()  # the lowest total of each level but the first
+    parts: tuple[Part, ...] = ()  # a part that is not listed has the weight 1 and no minimum
     missing: str = Missing.OPEN
     origin: str = ""  # random; a package keeps that of the project which it came from
     package_for: str = ""  # in a package, the id of its rater
@@ -57,6 +58,8 @@ class Settings:
         if self.missing not in set(Missing):
             raise InputError("Missing answers are open, blank or unasked.")
         self._check_levels()
+        for part in self.parts:
+            self._check_part(part)
         if not self.rubric_text:
             object.__setattr__(self, "rubric_text", load_rubric(self.rubric).text)
         self.load_rubric()
@@ -67,7 +70,16 @@ class Settings:
             changes["language"] = language_code(changes["language"] or "")
         if "rubric" in changes:
             changes = {"rubric_text": ""} | changes | {"rubric": str(changes["rubric"])}
+        if "parts" in changes:
+            changes["parts"] = tuple(changes["parts"])
         return replace(self, **changes)
+
+    def part(self, name: str) -> Part:
+        return next((part for part in self.parts if part.name == name), Part(name))
+
+    def weight_of(self, item: Item) -> float:
+        """Return the item's weight in the total."""
+        return item.weight * self.part(item.part).weight
 
     def language_of(self, item: Item) -> str:
         """Return the code of the language that an item is graded in; empty where that is unclear."""
@@ -78,6 +90,17 @@ class Settings:
             raise InputError("Give at least two levels, each with a name of its own and, but for the lowest, a cut.")
         if not all(map(math.isfinite, self.cuts)) or any(low >= high for low, high in pairwise(self.cuts)):
             raise InputError("The cut scores must rise from each level to the next.")
+
+    def _check_part(self, part: Part) -> None:
+        if not part.name or not 0 <= part.weight <= MAX_WEIGHT:
+            raise InputError("A part needs a name, and a weight between 0 and {most}.", most=MAX_WEIGHT)
+        for level, least in part.minimums.items():
+            if level not in self.levels[1:] or not math.isfinite(least):
+                raise InputError(
+                    "The part “{part}” has a minimum for “{level}”. Give a number, and a level that has a cut score.",
+                    part=part.name,
+                    level=level,
+                )
 
     def load_rubric(self) -> Rubric:
         return parsed_rubric(self.rubric_text, self.rubric)

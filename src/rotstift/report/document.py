@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rotstift.messages import Message
-from rotstift.report.page import Block, Bullets, ReportTable, Section, Text, render_page, translate
+from rotstift.report.page import Block, Bullets, Headlines, ReportTable, Section, Text, render_page, translate
 
 _WIDTH = 100
 
@@ -31,6 +31,8 @@ class Document:
 def _plain(block: Block, language: str) -> str:
     if isinstance(block, ReportTable):
         return block.text(language)
+    if isinstance(block, Headlines):
+        return "\n".join(f"{translate(label, language)}: {cell.text(language)}" for label, cell in block.entries)
     if isinstance(block, Bullets):
         entries = (translate(entry, language) for entry in block.entries)
         return "\n".join(textwrap.fill(entry, _WIDTH, initial_indent="- ", subsequent_indent="  ") for entry in entries)

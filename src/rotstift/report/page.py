@@ -66,6 +66,11 @@ class Cell:
     flag: bool = False
     note: Message | None = None
 
+    def text(self, language: str = "en") -> str:
+        """Write the cell for a terminal, without its note."""
+        detail = f" ({translate(self.detail, language)})" if self.detail else ""
+        return printable(("! " if self.flag else "") + translate(self.value, language) + detail)
+
 
 @dataclass(frozen=True, slots=True)
 class ReportTable:
@@ -91,10 +96,7 @@ class ReportTable:
         notes = self.notes()
 
         def plain(cell: Cell) -> str:
-            flag = "! " if cell.flag else ""
-            detail = f" ({translate(cell.detail, language)})" if cell.detail else ""
-            note = f" [{notes.index(cell.note) + 1}]" if cell.note else ""
-            return printable(flag + translate(cell.value, language) + detail + note)
+            return cell.text(language) + (f" [{notes.index(cell.note) + 1}]" if cell.note else "")
 
         rows = [[plain(cell) for cell in row] for row in [list(map(Cell, self.headers)), *self.cells()]]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -152,18 +154,16 @@ def shortened(text: str, most: int = 120) -> str:
 
 def render_page(title: Text, sections: Sequence[Section], language: str = "en", subtitle: Text = "") -> str:
     """Return one HTML page that has no script and makes no request. All text is escaped."""
-    return _template().render(
-        title=title,
-        subtitle=subtitle,
-        sections=sections,
-        language=language,
-        say=lambda text: translate(text, language),
-        contents=Message("Contents"),
-        flagged=Message("Outside the customary limit"),
-    )
+    context = {"title": title, "subtitle": subtitle, "contents": Message("Contents")}
+    return _template("page.html", language).render(context, sections=sections)
 
 
-def _template() -> Template:
+def render_sections(sections: Sequence[Section], language: str = "en") -> str:
+    """Return the sections as HTML for another page. All text is escaped."""
+    return _template("sections.html", language).render(sections=sections)
+
+
+def _template(name: str, language: str) -> Template:
     environment = Environment(
         loader=PackageLoader("rotstift.report"),
         autoescape=True,
@@ -173,4 +173,7 @@ def _template() -> Template:
     )
     block_types = (ReportTable, Plot, SideBySide, Bullets, Headlines)
     environment.tests.update({block.__name__: block.__instancecheck__ for block in block_types})
-    return environment.get_template("page.html")
+    environment.globals.update(
+        language=language, say=lambda text: translate(text, language), flagged=Message("Outside the customary limit")
+    )
+    return environment.get_template(name)

@@ -84,9 +84,16 @@ class Plot:
             figure.savefig(drawn, format="svg", metadata=metadata, transparent=True)
         svg = drawn.getvalue()
         svg = re.sub(r'(?<=<g) id="[^"]*"|<style.*?</style>', "", svg[svg.index("<svg") :], flags=re.DOTALL)
+        svg = re.sub(r'style="([^"<>]*)"(?=[^<]*>)', _as_attributes, svg)
         return re.sub(
             r"<svg[^>]*?( width=[^>]*? viewBox=\"[^\"]*\")[^>]*>", r'<svg aria-hidden="true"\1>', svg, count=1
         )
+
+
+def _as_attributes(style: re.Match[str]) -> str:
+    """Write an inline style as presentation attributes, which the browser pages' security policy allows."""
+    declarations = (declaration.partition(":") for declaration in style[1].split(";"))
+    return " ".join(f'{name.strip()}="{value.strip()}"' for name, _, value in declarations if value)
 
 
 def _localise_ticks(axes: "Axes", language: str) -> None:

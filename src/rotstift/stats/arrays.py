@@ -1,5 +1,8 @@
 """The array types of this package, and small helpers on arrays."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -26,3 +29,28 @@ def codes(labels: ArrayLike) -> Indices:
 def means(groups: Indices, values: ArrayLike, count: int = 0) -> Floats:
     """Return the mean of the values of each group; NaN for a group without any."""
     return ratio(np.bincount(groups, np.asarray(values, dtype=float), count), np.bincount(groups, minlength=count))
+
+
+@dataclass(frozen=True, slots=True)
+class Labels:
+    """The different labels in the order of their first occurrence, and which one each response has."""
+
+    names: tuple[str, ...]
+    codes: Indices
+
+    @classmethod
+    def of(cls, labels: Sequence[str]) -> "Labels":
+        numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
+        return cls(tuple(numbers), np.fromiter(map(numbers.__getitem__, labels), dtype=np.intp))
+
+    def split(self, rows: Indices) -> list[Indices]:
+        """Split the indices of responses by their label."""
+        ordered = rows[np.argsort(self.codes[rows], kind="stable")]
+        ends = np.cumsum(np.bincount(self.codes[rows], minlength=len(self.names)))
+        return np.split(ordered, ends)[:-1]
+
+    def within(self, groups: Indices) -> list[str] | None:
+        """Return the label of each group, or None if it varies within one."""
+        labels = np.zeros(groups.max() + 1, dtype=np.intp)
+        labels[groups] = self.codes
+        return [self.names[label] for label in labels] if (labels[groups] == self.codes).all() else None

@@ -100,7 +100,10 @@ def _step(heights: Floats, widest: float) -> float:
 
 
 def convolve(layers: Sequence[Layer], totals: Floats, cuts: Floats, reached: Indices) -> tuple[Floats, list[Floats]]:
-    """Return each learner's risk, and per layer the chance that each response decides its learner's band."""
+    """Return each learner's risk, and per layer the chance that each response decides its learner's band.
+
+    `cuts` has a row per learner.
+    """
     grid = _Grid.of(layers, totals, cuts)
     tails, waves = grid.tails(), [grid.waves(steps) for steps in grid.steps]
     bounds = np.pad(grid.thresholds, ((0, 0), (1, 1)), constant_values=((0, 0), (0, grid.size)))

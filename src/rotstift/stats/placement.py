@@ -1,6 +1,6 @@
 """Placing learners in bands by cut scores: who may be in the wrong one, and which answers would settle it.
 
-A band is a course level, numbered by how many cuts a total reaches.
+A band is a course level, numbered by how many cuts a total reaches. A part's minimums can hold a learner below that.
 """
 
 from collections.abc import Iterator, Sequence
@@ -38,6 +38,16 @@ class PlacementItem:
     grades: ArrayLike | Sequence[float | None]
     people: ArrayLike
     answers: ArrayLike
+
+
+class Hurdle(NamedTuple):
+    """A sum that bands depend on: each item's weight in it, and the least that each band but the lowest needs.
+
+    The cuts never fall, and are minus infinity where a band needs nothing.
+    """
+
+    weights: Sequence[float]
+    cuts: Sequence[float]
 
 
 class Check(NamedTuple):
@@ -95,19 +105,38 @@ def bands_reached(totals: ArrayLike, cuts: ArrayLike) -> Indices:
     return np.searchsorted(np.sort(bounds), points, side="right")
 
 
-def place(items: Sequence[PlacementItem], cuts: Sequence[float], tolerance: float = TOLERANCE) -> Placement:
-    """Compute the bands, the risks and the queue. An unknown grade adds nothing to a total, but counts in its risk."""
+def lowest_bands(sums: Floats, hurdles: Sequence[Hurdle]) -> Indices:
+    """Return the band that each learner reaches on every hurdle. `sums` has a row per hurdle."""
+    return np.asarray(np.min([bands_reached(row, hurdle.cuts) for row, hurdle in zip(sums, hurdles, strict=True)], 0))
+
+
+def place(
+    items: Sequence[PlacementItem], cuts: Sequence[float], tolerance: float = TOLERANCE, parts: Sequence[Hurdle] = ()
+) -> Placement:
+    """Compute the bands, the risks and the queue. An unknown grade adds nothing to a total, but counts in its risk.
+
+    With the minimums of `parts`, a risk is the sum of the hurdles' risks, and so errs on the high side.
+    """
     count = max((int(np.max(item.people, initial=-1)) + 1 for item in items if np.size(item.people)), default=0)
-    totals = np.zeros(count)
-    for item in items:
-        points = item.weight * np.nan_to_num(np.asarray(item.grades, dtype=float))
-        totals += np.bincount(_indices(item.people), points[_indices(item.answers)], count)
-    reached = bands_reached(totals, cuts)
+    hurdles = [Hurdle([item.weight for item in items], sorted(cuts))]
+    hurdles += (part for part in parts if np.isfinite(part.cuts).any())
+    sums = np.zeros((len(hurdles), count))
+    for number, item in enumerate(items):
+        points = np.nan_to_num(np.asarray(item.grades, dtype=float))[_indices(item.answers)]
+        weights = [hurdle.weights[number] for hurdle in hurdles]
+        sums += np.outer(weights, np.bincount(_indices(item.people), points, count))
+    totals, reached = sums[0], lowest_bands(sums, hurdles)
     gains = tuple(np.zeros(len(np.asarray(item.grades))) for item in items)
-    layers = [layer for number, item in enumerate(items) for layer in _layers(number, item)] if len(cuts) else []
+    risks, layers, decisive = np.zeros(count), [], []
+    for hurdle, own_sums, own_cuts in zip(hurdles, sums, _cuts_at_stake(hurdles, sums, reached), strict=False):
+        weighted = (replace(item, weight=weight) for item, weight in zip(items, hurdle.weights, strict=True))
+        if own_layers := [layer for number, item in enumerate(weighted) for layer in _layers(number, item)]:
+            own_risks, own_decisive = convolve(own_layers, own_sums, own_cuts, reached)
+            risks = (risks + own_risks).clip(max=1)
+            layers += own_layers
+            decisive += own_decisive
     if not layers:
-        return Placement(totals, reached, np.zeros(count), gains, 1.0)
-    risks, decisive = convolve(layers, totals, np.sort(cuts), reached)
+        return Placement(totals, reached, risks, gains, 1.0)
     group_sizes = []
     for layer, chances in zip(layers, decisive, strict=True):
         shared = np.bincount(layer.answers, chances, len(gains[layer.item]))
@@ -118,6 +147,20 @@ def place(items: Sequence[PlacementItem], cuts: Sequence[float], tolerance: floa
     by_group_size = np.bincount(sizes, np.concatenate(decisive)).astype(float)
     tolerated = int(round(tolerance * count, DECIMALS))
     return Placement(totals, reached, risks, gains, _chance_of_at_most(tolerated, float(risks.sum()), by_group_size))
+
+
+def _cuts_at_stake(hurdles: Sequence[Hurdle], sums: Floats, reached: Indices) -> Iterator[Floats]:
+    """Yield each hurdle's cuts, with a row per learner; nothing without cuts.
+
+    Any hurdle can take a learner down. To rise they must clear all, so only the one that is furthest off counts.
+    """
+    cuts = np.array([hurdle.cuts for hurdle in hurdles], dtype=float)
+    if not cuts.size:
+        return
+    furthest = (cuts[:, reached.clip(max=cuts.shape[1] - 1)] - sums).argmax(axis=0)
+    above = np.arange(cuts.shape[1]) >= reached[:, None]
+    for number, own in enumerate(cuts):
+        yield np.where(above & (furthest != number)[:, None], np.inf, own)
 
 
 def _chance_of_at_most(tolerated: int, expected: float, by_group_size: Floats) -> float:

@@ -4,8 +4,10 @@
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rotstift.stats.arrays import Floats, Indices, codes, means, ratio
 
@@ -63,14 +65,20 @@ def _mean_ratings(ratings: Floats) -> Floats:
 
 @dataclass(frozen=True, slots=True)
 class Consistency:
-    """Cronbach's alpha, and each item's correlation with the rest of the test."""
+    """Cronbach's alpha and the standard error of measurement of a total over `length` items.
+
+    Per item: its correlation with the rest of the test, and alpha without it.
+    """
 
     alpha: float
+    sem: float
+    length: float
     discrimination: Floats
+    alpha_without: Floats
 
     @classmethod
     def of(cls, learners: Indices, items: Indices, scores: Floats, item_count: int) -> "Consistency":
-        """Compute both from an entry per scored response. Learners may lack items; repeated responses are averaged.
+        """Compute them from an entry per scored response. Learners may lack items; repeated responses are averaged.
 
         Scores are centred on their item's mean, so that a learner who happened to get easy items does not look able.
         """
@@ -81,15 +89,48 @@ class Consistency:
         others = (np.bincount(learners) - 1)[learners]
         rest = np.bincount(learners, centred)[learners] - centred
 
-        length = ratio(len(learners), len(np.unique(learners)))
-        variance = ratio(centred @ centred, len(centred))
-        covariance = ratio(centred @ rest, others.sum())
-        alpha = ratio(length * covariance, variance + (length - 1) * covariance)
+        def per_item(values: ArrayLike) -> Floats:
+            return np.bincount(items, np.asarray(values, dtype=float), item_count).astype(float)
 
+        count = np.count_nonzero(np.bincount(learners))
+        whole = _Sums(count, len(items), centred @ centred, others.sum(), centred @ rest)
+        # A pair of responses is counted from both sides.
+        shares = [per_item(part) for part in (others == 0, others >= 0, centred**2, 2 * others, 2 * centred * rest)]
+        without = _Sums(*(np.subtract(total, share) for total, share in zip(whole, shares, strict=True)))
         paired = others > 0
-        return cls(
-            float(alpha), _correlations(items[paired], centred[paired], rest[paired] / others[paired], item_count)
-        )
+        discrimination = _correlations(items[paired], centred[paired], rest[paired] / others[paired], item_count)
+        return cls(float(whole.alpha), float(whole.sem), float(whole.length), discrimination, without.alpha)
+
+    @classmethod
+    def of_matrix(cls, scores: Floats) -> "Consistency":
+        """Compute them from learners × items, with NaN for no score."""
+        learners, items = np.nonzero(~np.isnan(scores))
+        return cls.of(learners, items, scores[learners, items], scores.shape[1])
+
+
+class _Sums(NamedTuple):
+    """Counts and sums of centred scores: over the responses, and over the pairs of one learner's responses."""
+
+    learners: ArrayLike
+    responses: ArrayLike
+    squares: ArrayLike
+    pairs: ArrayLike
+    products: ArrayLike
+
+    @property
+    def length(self) -> Floats:
+        return ratio(self.responses, self.learners)
+
+    @property
+    def alpha(self) -> Floats:
+        variance, covariance = ratio(self.squares, self.responses), ratio(self.products, self.pairs)
+        return ratio(self.length * covariance, variance + (self.length - 1) * covariance)
+
+    @property
+    def sem(self) -> Floats:
+        """With complete data, this is the totals' standard deviation times the root of 1 − alpha."""
+        unique = (ratio(self.squares, self.responses) - ratio(self.products, self.pairs)).clip(min=0)
+        return np.asarray(np.sqrt(unique * ratio(self.responses, np.subtract(self.learners, 1))))
 
 
 def _correlations(groups: Indices, first: Floats, second: Floats, count: int) -> Floats:

@@ -2,6 +2,7 @@
 
 from rotstift.cli.commands import (
     adapt,
+    analyse,
     demo,
     evaluate,
     experiment,
@@ -18,6 +19,7 @@ from rotstift.cli.commands import (
 
 COMMANDS = {
     "adapt": adapt.command,
+    "analyse": analyse.command,
     "demo": demo.command,
     "evaluate": evaluate.command,
     "experiment": experiment.command,

@@ -47,6 +47,7 @@ class Sheet:
         self._state, settings = state, state.settings
         self.kind = KINDS[self.item.kind]
         self.language = settings.language_of(self.item)
+        self.weight = settings.weight_of(self.item)
         self.method = self.kind.method(settings, state.rubrics)
         self.in_force = self.kind.terms(self.item, settings, state.rubrics)
         self.scale, self.terms = self.in_force.scale, self.in_force.name
@@ -94,7 +95,7 @@ class Sheet:
     def inputs(self) -> Inputs:
         """The item as its method sees it, without the fields that make no difference to that."""
         item = replace(self.item, language=self.language, exact_spelling=self.exact_spelling)
-        item, merged = replace(item, found_language="", weight=1, included=True), self.merged
+        item, merged = replace(item, found_language="", weight=1, included=True, part="", own={}), self.merged
         return Inputs(self.number, item, self.scale, merged.ids, merged.counts, merged.used_texts, merged.apart)
 
     def can_share_method(self, other: "Sheet") -> bool:

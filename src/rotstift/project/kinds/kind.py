@@ -11,9 +11,7 @@ from rotstift.project.grading.spellings import Merging
 from rotstift.project.grading.terms import Terms
 from rotstift.project.kinds.inference import Inference, InferenceMethod
 from rotstift.project.settings import Settings
-from rotstift.records import Item, Kind
-
-MAX_WEIGHT = 1000
+from rotstift.records import MAX_WEIGHT, Item, Kind
 
 
 class ItemKind(ABC):

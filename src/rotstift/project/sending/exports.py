@@ -146,7 +146,7 @@ def _notes(project: Project, layout: str, sent: Mapping[int, LearnerOutcome]) ->
         yield about_totals(project)
     elif uneven := _about_uneven_totals(project):
         yield uneven
-    if layout_named(layout).levels and (problem := cuts.unreachable(project.included, project.settings.cuts)):
+    if layout_named(layout).levels and (problem := cuts.unreachable(project.included, project.settings)):
         yield problem
     if disputed := project.disputed:
         yield Message("Answers on which raters disagree, sent with the first decision: {n}.", n=disputed)
@@ -157,7 +157,7 @@ def _notes(project: Project, layout: str, sent: Mapping[int, LearnerOutcome]) ->
 def about_totals(project: Project) -> Message:
     """Say what the totals cover. A platform's own may count more items, and must not be replaced unawares."""
     most = _about_uneven_totals(project) or Message(
-        "The items graded here give at most {n} points.", n=cuts.total_range(project.included).most
+        "The items graded here give at most {n} points.", n=cuts.total_range(project.included, project.settings).most
     )
     if left_out := [sheet.item.id for sheet in project.sheets.values() if not sheet.item.included]:
         return Message(
@@ -169,7 +169,8 @@ def about_totals(project: Project) -> Message:
 def _about_uneven_totals(project: Project) -> Message | None:
     """Say so if learners can reach different totals, as lists and random questions need not be worth the same."""
     sheets = project.included
-    possible = cuts.possible_totals(sheets, [sheet.scale.highest for sheet in sheets], but=missing.lacking(project))
+    most = [sheet.weight * sheet.scale.highest for sheet in sheets]
+    possible = cuts.possible_totals(sheets, most, but=missing.lacking(project))
     if len(set(possible.tolist())) < 2:
         return None
     return Message(

@@ -65,7 +65,10 @@ class GradedResponses:
             responses.append(
                 [Response(learners[row.person].id, item, texts[row.text], *prompts, row.gold) for row in sheet.rows]
             )
-        items = [replace(sheet.item, scale=sheet.scale, language=sheet.language) for sheet in self.sheets]
+        items = [
+            replace(sheet.item, scale=sheet.scale, language=sheet.language, weight=sheet.weight)
+            for sheet in self.sheets
+        ]
         return Results(list(learners.values()), items, self.by_learner(responses), self.by_learner(self.grades))
 
     @cached_property

@@ -35,7 +35,7 @@ def _find(project: Project) -> dict[int, list[Sheet]]:
     found = find_missing(
         {learner: item_sets[pattern] for learner, pattern in zip(learners.tolist(), patterns, strict=True)}
     )
-    counts = [sheet.item.included and sheet.item.weight > 0 for sheet in sheets]
+    counts = [sheet.item.included and sheet.weight > 0 for sheet in sheets]
     counting = {learner: [sheets[at] for at in own if counts[at]] for learner, own in found.items()}
     return {learner: own for learner, own in counting.items() if own}
 

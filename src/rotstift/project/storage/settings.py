@@ -6,11 +6,13 @@ from dataclasses import asdict
 from rotstift.imitation import Rubric
 from rotstift.project.settings import Settings, parsed_rubric
 from rotstift.project.storage.store import Store
+from rotstift.records import Part
 
 
 def read_settings(store: Store) -> Settings:
     stored = {name: json.loads(value) for name, value in store.rows("SELECT name, value FROM settings")}
     stored.update(levels=tuple(stored["levels"]), cuts=tuple(stored["cuts"]))
+    stored["parts"] = tuple(Part(**part) for part in stored.get("parts", ()))
     return Settings(**stored)
 
 

@@ -11,7 +11,7 @@ from rotstift.project.settings import DEFAULT_SCALE
 from rotstift.records import Item, Scale
 from rotstift.web.forms.fields import Field
 from rotstift.web.rendering.html import editable
-from rotstift.web.routing.visit import decimal_number
+from rotstift.web.routing.visit import SHORT_FIELD_CHARACTERS, decimal_number
 
 _BEST: dict[str, Localised] = {"lowest": Message("the lowest"), "highest": Message("the highest")}
 
@@ -28,6 +28,7 @@ def fields(item: Item, language: str) -> dict[str, Field]:
         "keywords": Field(Message("Keywords"), "\n".join(item.keywords)),
         "scale": Field(Message("Scale"), "; ".join(editable(grade, language) for grade in scale)),
         "weight": Field(Message("Weight"), editable(item.weight, language)),
+        "part": Field(Message("Part"), item.part),
         "language": Field(Message("Language"), language_name(item.language).text(language)),
         "exact_spelling": Field.checkbox(Message("Capitals and punctuation count"), item.exact_spelling),
     }
@@ -51,6 +52,8 @@ def edited(item: Item, changed: Mapping[str, str]) -> Item:
                     item = replace(item, references=_lines(text))
                 case "keywords":
                     item = replace(item, keywords=_lines(text))
+                case "part":
+                    item = replace(item, part=" ".join(text.split())[:SHORT_FIELD_CHARACTERS])
                 case "weight":
                     item = replace(item, weight=decimal_number(text))
         item = replace(item, language=language_code(changed.get("language", item.language)))

@@ -2,6 +2,7 @@
 
 from rotstift.web.pages import (
     adapt,
+    analysis,
     answers,
     audit,
     finish,
@@ -15,7 +16,16 @@ from rotstift.web.pages import (
 )
 
 ROUTES = [
-    route
-    for module in (start, overview, grading, answers, settings, adapt, raters, placement, learners, audit, finish)
-    for route in module.routes
+    *start.routes,
+    *overview.routes,
+    *grading.routes,
+    *answers.routes,
+    *settings.routes,
+    *adapt.routes,
+    *raters.routes,
+    *placement.routes,
+    *learners.routes,
+    *analysis.routes,
+    *audit.routes,
+    *finish.routes,
 ]

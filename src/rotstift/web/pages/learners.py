@@ -5,7 +5,7 @@ from starlette.responses import Response
 from rotstift.errors import InputError
 from rotstift.language.folding import folded, matches, search_words, searchable
 from rotstift.messages import Message
-from rotstift.project import appeals, audits, privacy
+from rotstift.project import analysis, appeals, audits, privacy
 from rotstift.project.levels import place_learners
 from rotstift.project.provisional import open_checks
 from rotstift.project.sending import exports, missing
@@ -24,6 +24,8 @@ def learners(visit: Visit) -> Response:
     project, wanted = visit.graded, search_words(visit.text("name"))
     people, lacking, checks = project.people, missing.lacking(project), open_checks(project)
     groups = {"provisional": checks.provisional, "missing": lacking.keys()}
+    if visit.text("only") == "near" and (precision := analysis.precision(project)):
+        groups["near"] = precision.near_a_cut
     found = [
         number
         for number in groups.get(visit.text("only"), people)
@@ -68,12 +70,14 @@ def learner(visit: Visit) -> Response:
             visit.wake(sheet)
     if any(sheet.awake for sheet in asleep):
         entries = appeals.record(project, number, wake=False, language=visit.language)
-    audited = set(audits.pending(project))
+    audited, levels = set(audits.pending(project)), place_learners(project)
     return visit.render(
         "learner.html",
         number=number,
         person=details,
-        standing=place_learners(project).standings([number]).get(number),
+        standing=levels.standings([number]).get(number),
+        subtotals=levels.subtotals(number) if number in levels.people else [],
+        precision=analysis.precision(project),
         entries=visit.page(entries),
         layouts=EXPORTS,
         deliveries=appeals.deliveries(project, number),

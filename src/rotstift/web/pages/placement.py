@@ -1,20 +1,21 @@
 """Cut scores, the distribution of totals, and who may be on the wrong side of a cut."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from starlette.responses import Response
 
 from rotstift.errors import InputError
 from rotstift.messages import Message
-from rotstift.project import appeals
+from rotstift.project import analysis, appeals
 from rotstift.project.levels import place_learners
 from rotstift.project.provisional import open_checks
 from rotstift.project.sending import cuts, exports, missing
-from rotstift.records import format_number
+from rotstift.project.settings import Settings
+from rotstift.records import Part, format_number
 from rotstift.stats.arrays import Floats
 from rotstift.web.forms import clashes
 from rotstift.web.forms.fields import Field
@@ -53,15 +54,20 @@ def _bars(totals: Floats, cut_scores: Sequence[float], lowest: float, highest: f
     return list(map(HistogramBar, edges[:-1].tolist(), edges[1:].tolist(), counts.tolist()))
 
 
-def _written(bands: Sequence[str], scores: Sequence[float]) -> str:
-    """Write bands and their cuts as one text, such as `A1 < 3 ≤ A2`."""
-    steps = (f" < {format_number(cut)} ≤ {band}" for cut, band in zip(scores, bands[1:], strict=False))
-    return "".join([*bands[:1], *steps])
+def _written(settings: Settings) -> str:
+    """Write bands, cuts and parts as one text, such as `A1 < 3 ≤ A2; C-Test × 2, A2 ≥ 1`."""
+    bands = settings.levels
+    steps = (f" < {format_number(cut)} ≤ {band}" for cut, band in zip(settings.cuts, bands[1:], strict=True))
+    texts = ["".join([*bands[:1], *steps])]
+    for part in settings.parts:
+        minimums = (f", {band} ≥ {format_number(least)}" for band, least in part.minimums.items())
+        texts.append("".join([f"{part.name} × {format_number(part.weight)}", *minimums]))
+    return "; ".join(filter(None, texts))
 
 
 def _fields(visit: Visit) -> dict[str, Field]:
     settings = visit.project.settings
-    return {"cuts": Field(Message("Cut scores"), _written(settings.levels, settings.cuts))}
+    return {"cuts": Field(Message("Cut scores"), _written(settings))}
 
 
 @routes.get("/placement", Access.OWNER)
@@ -69,7 +75,7 @@ def placement(visit: Visit) -> Response:
     project = visit.graded
     levels, settings = place_learners(project), project.settings
     placed, totals = levels.placed, levels.points[levels.placed]
-    possible = cuts.total_range(project.included)
+    possible = cuts.total_range(project.included, settings)
     risks = np.where(placed, levels.placement.risks, 0)
     at_risk = [levels.people[at] for at in np.argsort(-risks, kind="stable").tolist() if risks[at] >= LEAST_RISK]
     return visit.render(
@@ -81,11 +87,16 @@ def placement(visit: Visit) -> Response:
             totals, settings.cuts, totals.min(initial=min(0, possible.least)), totals.max(initial=possible.most)
         ),
         counts=np.bincount(levels.placement.bands[placed], minlength=len(settings.levels)).tolist(),
+        test_parts=[
+            (settings.part(name), cuts.total_range(sheets, settings).most)
+            for name, sheets in cuts.by_part(project.included).items()
+        ],
+        precision=analysis.precision(project),
         held_back=exports.held_back(project),
         lacking=missing.lacking(project),
         under_audit=appeals.under_audit(project),
         open_checks=open_checks(project),
-        unreachable=cuts.unreachable(project.included, settings.cuts),
+        unreachable=cuts.unreachable(project.included, settings),
         at_risk=visit.page(at_risk, AT_RISK_PER_PAGE),
         rows=max(BAND_ROWS, len(settings.levels) + 1),
         proposed=() if settings.levels else PROPOSED_BANDS,
@@ -96,19 +107,29 @@ def placement(visit: Visit) -> Response:
 @routes.post("/placement", Access.OWNER)
 @clashes.asks_about_clashes
 def save_cuts(visit: Visit) -> Response:
-    bands, scores = ((), ()) if visit.text("remove") else _entered(visit)
-    replace(visit.project.settings, levels=bands, cuts=scores)  # refuses what `_written` would pass over
-    if clashes.changes({**visit.form, "cuts": _written(bands, scores)}, _fields(visit)):
-        visit.project.configure(levels=bands, cuts=scores)
+    bands, scores = ({}, ()) if visit.text("remove") else _entered(visit)
+    entered: dict[str, Any] = {"levels": tuple(bands.values()), "cuts": scores, "parts": _entered_parts(visit, bands)}
+    if clashes.changes({**visit.form, "cuts": _written(replace(visit.project.settings, **entered))}, _fields(visit)):
+        visit.project.configure(**entered)
     return go("/placement")
 
 
-def _entered(visit: Visit) -> tuple[tuple[str, ...], tuple[float, ...]]:
-    """Return the form's bands and cuts. A row with a cut and no name takes the name that was proposed for it."""
+def _entered_parts(visit: Visit, bands: Mapping[int, str]) -> tuple[Part, ...]:
+    """Return the form's parts that have a weight or a minimum. `bands` go by their row."""
+    parts = []
+    for column, (name, weight) in enumerate(zip(visit.texts("part"), visit.texts("weight"), strict=False)):
+        typed = {band: visit.text(f"minimum-{column}-{row}").strip() for row, band in bands.items()}
+        minimums = {band: decimal_number(least) for band, least in typed.items() if least}
+        parts.append(Part(name, decimal_number(weight), minimums))
+    return tuple(part for part in parts if part != Part(part.name))
+
+
+def _entered(visit: Visit) -> tuple[dict[int, str], tuple[float, ...]]:
+    """Return the form's bands by their row, and the cuts. A row with a cut and no name takes the proposed name."""
     names = [name.strip()[:SHORT_FIELD_CHARACTERS] for name in visit.texts("level")]
     typed = ["", *map(str.strip, visit.texts("cut"))]  # the lowest band has no cut
     proposed = () if visit.project.settings.levels else PROPOSED_BANDS
-    bands, scores = [], []
+    bands, scores = {}, []
     for row, (name, cut, proposal) in enumerate(zip_longest(names, typed, proposed, fillvalue="")):
         if row and name and not cut:
             raise InputError(
@@ -118,5 +139,5 @@ def _entered(visit: Visit) -> tuple[tuple[str, ...], tuple[float, ...]]:
         if cut:
             scores.append(decimal_number(cut))
         if cut or (not row and (name or any(typed))):
-            bands.append(name or proposal)
-    return tuple(bands), tuple(scores)
+            bands[row] = name or proposal
+    return bands, tuple(scores)

@@ -11,6 +11,7 @@ from rotstift.project import transfer
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.kinds import KINDS
 from rotstift.project.raters import UNNAMED_OWNER
+from rotstift.project.sending.cuts import by_part
 from rotstift.tables import SUFFIXES
 from rotstift.web.forms import clashes, item_fields, settings_fields
 from rotstift.web.forms.effects import telling_effects
@@ -53,6 +54,7 @@ def items(visit: Visit) -> Response:
         page_of={sheet.number: at // PAGE_ROWS + 1 for at, sheet in enumerate(sheets)},
         fields=fields,
         kinds=KINDS,
+        part_names=by_part(sheets),
         shown=clashes.shown(_in_one_form(visit, fields)),
         without_best_grade=list(filter(_asks_best_grade, sheets)),
         without_language=[sheet for sheet in visit.project.included if not sheet.language],
