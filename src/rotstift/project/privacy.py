@@ -79,9 +79,7 @@ def _not_deleted(file: Path) -> OutputError:
 def _delete_learner(project: Project, learner: int) -> None:
     """Delete the learner's rows, and keep each item's inferred grades as they were with the learner's answers."""
     store, before = project.store, project.sheets
-    estimates = {
-        sheet.number: sheet.inference.estimate for sheet in project.included if sheet.ready and sheet.kind.learns
-    }
+    estimates = {sheet.number: sheet.inference.estimate for sheet in project.included if sheet.ready}
     unused_texts = erasure.delete_learner(store, learner)
     for sheet in before.values():
         if gone := unused_texts & sheet.texts.keys():
@@ -91,8 +89,11 @@ def _delete_learner(project: Project, learner: int) -> None:
     audit_log.end(store, audit_log.Outcome())
     project.reload()
     _lower_quotas(project, before)
+    for sheet in map(project.sheets.__getitem__, estimates):
+        sheet.attach(sheet.prepared or sheet.method.set_up(sheet.inputs, store, None))
+    project.learn_across_items()
     for number, estimate in estimates.items():
-        _keep_estimate(store, project.sheets[number], before[number], estimate)
+        _keep_estimate(project.sheets[number], before[number], estimate)
 
 
 def _delete_texts(store: Store, sheet: Sheet, gone: set[int]) -> None:
@@ -120,12 +121,11 @@ def _lower_quotas(project: Project, before: Mapping[int, Sheet]) -> None:
             audit_log.amend(project.store, audit.id, replace(audit.outcome, at_fault=quotas))
 
 
-def _keep_estimate(store: Store, sheet: Sheet, before: Sheet, estimate: Estimate) -> None:
+def _keep_estimate(sheet: Sheet, before: Sheet, estimate: Estimate) -> None:
     """Store the part of the earlier estimate that concerns the remaining answers."""
     old = np.array([before.by_text[answer.id].index for answer in sheet.answers], dtype=np.intp)
     new = {index: at for at, index in enumerate(old.tolist())}
     pairs = [(new[one], new[other]) for one, other in estimate.contradictions if one in new and other in new]
-    sheet.attach(sheet.prepared or sheet.method.set_up(sheet.inputs, store, None))
     sheet.inference.keep(
         estimate._replace(
             points=estimate.points[old],

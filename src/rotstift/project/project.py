@@ -115,6 +115,13 @@ class Project:
                 sheet.attach(old.prepared)
                 sheet.needed_until = old.needed_until
         self.settings, self.sheets, self.audits = settings, sheets, audits
+        self.learn_across_items()
+
+    def learn_across_items(self) -> None:
+        """Let the methods of the included items learn from each other's lessons."""
+        methods = [(sheet.kind, sheet.prepared) for sheet in self.included if sheet.prepared]
+        for one_of_its_kind in dict(methods).values():
+            one_of_its_kind.learn_with([method for _, method in methods])
 
     @property
     def revision(self) -> object:
@@ -170,6 +177,7 @@ class Project:
             current = self.sheets.get(sheet.number)
             if current and (current.method, current.inputs) == (method, inputs):
                 current.attach(inference)
+                self.learn_across_items()
                 self.save_caches([current])
                 memory.make_room(self.sheets.values(), current)
 
@@ -374,6 +382,7 @@ class Project:
             self.unread_audit = None
             for item, made in by_item.items():
                 self._apply(self.sheets[item], made)
+            self.learn_across_items()
 
     def _apply(self, sheet: Sheet, log: Sequence[Decision]) -> None:
         prepared, awake = sheet.prepared, sheet.awake

@@ -19,13 +19,14 @@ if TYPE_CHECKING:
 @click.argument("path", metavar="PROJECT", type=click.Path(dir_okay=False, path_type=Path))
 def command(path: Path) -> None:
     """Show each item's progress, the audits' bounds, and the placement."""
-    from rotstift.project import Project, audits, provisional
+    from rotstift.project import Project, audits, double_rating, provisional
     from rotstift.project.levels import place_learners
     from rotstift.report.page import Number, ReportTable, Text, printable, shortened
 
     with Project(path, shared=True, upgrade=False) as project:
         with progress_bar("Preparing") as progress:
             project.prepare(progress)
+        not_checked = audits.not_checked(project)
         rows: list[list[Text]] = [
             [
                 shortened(sheet.item.id, 40),
@@ -33,8 +34,8 @@ def command(path: Path) -> None:
                 Number(len(sheet.graded_singly), 0),
                 Number(len(sheet.disputed), 0),
                 Number(len(sheet.put_off), 0),
-                Number(sheet.status.expected_accuracy, 1, percent=True),
-                _progress(sheet),
+                Number(None if sheet in not_checked else sheet.status.expected_accuracy, 1, percent=True),
+                _progress(sheet, checked=sheet not in not_checked),
             ]
             for sheet in project.included
         ]
@@ -51,6 +52,13 @@ def command(path: Path) -> None:
             else:
                 ended = "was given up" if audit.outcome and audit.outcome.bound is None else "failed"
                 click.echo(f"{name}, {ended}.")
+        if under_way := audits.progress(project):
+            rest = "the end is not in sight" if under_way.rest is None else f"about {under_way.rest} to go"
+            click.echo(f"An audit is under way: {under_way.graded} answers graded, {rest}.")
+        elif not_checked:
+            click.echo("A blind sample on the page Audit checks the automatic scores.")
+        for sentence in double_rating.agreement(project).sentences():
+            click.echo(str(sentence))
         if project.settings.cuts:
             levels = place_learners(project)
             click.echo(f"Learners expected to be on the wrong level: {levels.misplaced:.1f} of {levels.placed.sum()}.")
@@ -58,7 +66,9 @@ def command(path: Path) -> None:
                 click.echo(str(open_check))
 
 
-def _progress(sheet: "Sheet") -> str:
+def _progress(sheet: "Sheet", *, checked: bool) -> str:
+    if not checked:
+        return "scored, not checked" + ("" if sheet.status.done else f", about {sheet.status.left} to review")
     if sheet.status.done:
         return "done"
     accepted = ", accepted as it stands" if sheet.acceptance else ""

@@ -196,7 +196,8 @@ class Sheet:
     @property
     def revision(self) -> object:
         """A value that changes whenever the item's grades may have."""
-        return self.ledger, len(self.log), self.prepared, self.last_acceptance
+        learnt = self.prepared and self.prepared.learnt_with_peers
+        return self.ledger, len(self.log), self.prepared, learnt, self.last_acceptance
 
     @property
     @derived_from(lambda sheet: sheet.revision)

@@ -65,6 +65,15 @@ class Inference(Protocol):
     def save(self) -> None:
         """Write what it has computed to the project's caches."""
 
+    def learn_with(self, peers: Sequence["Inference"]) -> None:
+        """Let the methods of a sitting's items, of which this is one, learn from each other's lessons."""
+        return
+
+    @property
+    def learnt_with_peers(self) -> object:
+        """A value that changes whenever `learn_with` has changed the estimate."""
+        return None
+
     @property
     def awake(self) -> bool:
         return True

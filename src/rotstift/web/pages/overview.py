@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from rotstift.language.items import stored_languages
 from rotstift.messages import Message
-from rotstift.project import SUFFIX, acceptance, queues
+from rotstift.project import SUFFIX, acceptance, audits, queues
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.queues import Queue
 from rotstift.tables.summary import quoted
@@ -25,14 +25,17 @@ def overview(visit: Visit) -> Response:
     project = visit.project
     project.save_caches()
     sheets = project.open_to(visit.rater)
+    has_work = _most_useful(visit) is not None
+    not_checked = audits.not_checked(project)
     return visit.render(
         "overview.html",
         sheets=visit.page(sheets),
-        done=sum(bool(sheet.ready and sheet.status.done) for sheet in sheets),
+        done=sum(bool(sheet.ready and sheet.status.done and sheet not in not_checked) for sheet in sheets),
+        not_checked=not_checked,
         responses=sum(len(sheet.rows) for sheet in sheets),
         backlog=queues.backlog(project, visit.rater),
         contradictions=sum(len(sheet.contradictions) for sheet in sheets if sheet.ready),
-        has_work=_most_useful(visit) is not None,
+        has_work=has_work,
         languages=stored_languages((sheet.item for sheet in sheets), project.settings.language),
         unclear_marks=[sheet for sheet in sheets if sheet.scale.direction_unclear],
         mixed=[sheet for sheet in sheets if sheet.ready and len(sheet.scorer_versions) > 1],
