@@ -35,6 +35,6 @@ def history(project: Project, sheet: Sheet) -> list[Acceptance]:
 
 
 def _log(project: Project, sheet: Sheet, *, accepted: bool) -> None:
-    last_text = max(sheet.texts, default=0)
+    last_text = max((row.text for row in sheet.rows), default=0)
     entry = acceptances.write(project.store, sheet.number, OWNER, accepted, sheet.inferred_under, last_text)
     sheet.last_acceptance = entry

@@ -17,7 +17,8 @@ def key_press(sheet: Sheet, draft: Decision, answer: Answer, group: Sequence[Ans
     members = [other for other in group if other != answer and not sheet.verdict(other).given_singly_by(draft.rater)]
     settles = draft.act is Act.SETTLE and draft.rater == OWNER
     for decided in [answer, *members]:
-        made = draft.on(decided.id, (spelling.id for spelling in decided.spellings))
+        # Every text looks like one of the spellings shown, and after a merge of items two may be the very same.
+        made = draft.on(decided.id, (row.text for row in decided.rows))
         made = made._replace(act=draft.act if decided is answer else Act.GROUP, suggested=sheet.machine_grade(decided))
         if repeats(made, sheet.histories.get(decided.index, ())):
             continue

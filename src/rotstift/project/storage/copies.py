@@ -55,7 +55,7 @@ def replace_learners(copy: Store, codes: Mapping[int, str]) -> None:
     last = max(codes, default=0)
     copy.write("UPDATE people SET key = char(0) || id")  # a real id may look like a code
     for new, (old, code) in enumerate(codes.items(), last + 1):
-        copy.write("INSERT INTO people VALUES (?, ?, '', '{}')", new, code)
+        copy.write("INSERT INTO people (id, key, name, details) VALUES (?, ?, '', '{}')", new, code)
         for table in ("responses", "sent_totals"):
             copy.write(f"UPDATE {table} SET person = ? WHERE person = ?", new, old)
     copy.write("DELETE FROM people WHERE id <= ?", last)
