@@ -110,8 +110,7 @@ class Item:
     """One question or stimulus. `scale` and `language` are empty where no file or person gave them.
 
     `found_language` is what its texts suggest, and empty where that is unclear. With `exact_spelling`, answers that
-    differ in capitals or punctuation are graded apart. `part` names its part of the test, and `passage` the text in
-    which it is a gap. `own` has its cells in the user's own columns, by their headers.
+    differ in capitals or punctuation are graded apart.
     """
 
     id: str
@@ -126,9 +125,10 @@ class Item:
     included: bool = True
     found_language: str = ""
     exact_spelling: bool = False
-    part: str = ""
-    passage: str = ""
-    own: Mapping[str, str] = field(default_factory=dict, hash=False)
+    platform_id: str = ""  # the platform's own id of the question, which outlasts a change of its wording
+    part: str = ""  # of the test
+    passage: str = ""  # the text in which it is a gap
+    own: Mapping[str, str] = field(default_factory=dict, hash=False)  # its cells in the user's own columns
 
 
 @dataclass(frozen=True, slots=True)
