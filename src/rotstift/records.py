@@ -106,6 +106,19 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Target:
+    """The structure that an imitation item tests: its `span` in the stimulus, and the forms `accepted` in its place.
+
+    Forms are divided by `|`. `grammatical` tells whether the span is right as it stands. docs/structures.md has more.
+    """
+
+    span: str
+    accepted: str = ""
+    structure: str = ""
+    grammatical: bool | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Item:
     """One question or stimulus. `scale` and `language` are empty where no file or person gave them.
 
@@ -129,6 +142,14 @@ class Item:
     part: str = ""  # of the test
     passage: str = ""  # the text in which it is a gap
     own: Mapping[str, str] = field(default_factory=dict, hash=False)  # its cells in the user's own columns
+    span: str = ""  # this and the next three make up `target`
+    accepted: str = ""
+    structure: str = ""
+    grammatical: bool | None = None
+
+    @property
+    def target(self) -> Target | None:
+        return Target(self.span, self.accepted, self.structure, self.grammatical) if self.span else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -210,8 +231,8 @@ class Explanation(Protocol):
     def headers(self) -> Sequence[str]:
         """The names of its columns in the table for R."""
 
-    def cells(self) -> Sequence[str | float | None]:
-        """Return a cell for each of those columns."""
+    def cells(self, grade: float | None) -> Sequence[str | float | None]:
+        """Return a cell for each of those columns, for a response that has this grade in the end."""
 
     def reasons(self, language: str) -> str:
         """Return the reasons as one line."""
