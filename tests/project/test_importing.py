@@ -5,7 +5,6 @@ from sittings import PLACE, WITHOUT_MODELS, answer, grades, places, sitting
 
 from rotstift.errors import InputError
 from rotstift.project import Project, appeals, privacy, results
-from rotstift.project.imports import importing
 from rotstift.records import Grade, Item, Person, Scale, Source
 from rotstift.tables import read_sitting
 
@@ -15,7 +14,7 @@ def test_later_export_adds_latecomers_and_reports_changed_answers(create):
     project.decide(answer(project, "in Köln"), 1)
     project.decide(answer(project, "Bonn"), 0)
     later = places("in Köln", "In Köln!", "in köln")
-    assert importing.preview(project.store, later).people == 1
+    assert project.preview(later).people == 1
     assert len(project.people) == 2
 
     changes = project.add(later)

@@ -1,194 +1,218 @@
-"""Bringing a sitting into a project, or a later export of the same sitting."""
+"""Bringing a sitting into a project, or a later export of the same sitting, as an entry in the log."""
 
 import json
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import chain
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from rotstift.errors import InputError
-from rotstift.language.items import find_item_languages
 from rotstift.messages import Message
-from rotstift.project.imports.reconcile import ProjectContents, Reconciliation, reconcile
+from rotstift.project.imports.changes import ChangedResponse, Changes
+from rotstift.project.imports.contents import ProjectContents, free_id
+from rotstift.project.imports.definitions import Definition, definitions, with_languages
+from rotstift.project.imports.reconcile import Reconciliation, reconcile
+from rotstift.project.imports.replay import replay
 from rotstift.project.kinds import KINDS
 from rotstift.project.settings import Settings
-from rotstift.project.storage import imports, responses
-from rotstift.project.storage.items import read_items
-from rotstift.project.storage.learners import add_learners, learner_numbers, read_learners
+from rotstift.project.storage import import_edits, import_log, imports, responses
+from rotstift.project.storage.import_edits import FieldEdit, StoredField
+from rotstift.project.storage.import_log import EntryKind, Holdings
+from rotstift.project.storage.learners import add_learners, learner_numbers
+from rotstift.project.storage.responses import ResponseKey, Standing
 from rotstift.project.storage.store import Store, fingerprint
-from rotstift.records import Item, Response
 from rotstift.tables import Sitting
 
-_DESCRIBING_FIELDS = ("question", "references", "keywords", "stimulus", "language")
-# A file always has a value for these, if only a guess, so they change only on request.
-_GUESSED_FIELDS = ("scale", "kind", "weight")
+
+class Added(NamedTuple):
+    """What an import changed, the number of its entry, and the ids of the responses that it has a score for."""
+
+    changes: Changes
+    entry: int
+    scored: set[int]
 
 
-class ChangedResponse(NamedTuple):
-    """A response whose text a later export replaces. `after` is empty for one that is withdrawn."""
+class Import:
+    """A sitting that has been compared with a project. `changes` says what `write` would do.
 
-    student: str
-    item: str
-    before: str
-    after: str
-
-
-@dataclass(frozen=True, slots=True)
-class Changes:
-    """What an import adds to a project."""
-
-    people: int
-    items: int
-    responses: int
-    changed: Sequence[ChangedResponse]
-    absent: int  # learners of the project whom the file lacks
-    other_items: bool  # the project has items, and the file none of them
-    repeated: bool
-
-    def summary(self) -> Message:
-        if self.repeated:
-            return Message("These answers were imported before, so none is added or changed.")
-        counts = Message(
-            "New people: {people}. New items: {items}. New answers: {answers}. Answers that changed: {changed}.",
-            people=self.people,
-            items=self.items,
-            answers=self.responses,
-            changed=len(self.changed),
-        )
-        if not self.other_items:
-            return counts
-        return Message(
-            "{counts} This file has none of the project's items, so its items count on top of them. "
-            "If it is the same test, download it with the same options as before.",
-            counts=counts,
-        )
-
-
-def preview(store: Store, sitting: Sitting) -> Changes:
-    """Return what `add` would change."""
-    contents = _read_contents(store)
-    return _changes(store, contents, reconcile(contents, sitting), _fingerprint(sitting))
-
-
-def add(store: Store, sitting: Sitting, settings: Settings, redefine: bool) -> tuple[Changes, set[int]]:
-    """Import a sitting, and return what changed and the ids of the responses that it has a score for.
-
-    Run this in a transaction. A changed response replaces the old one, which stays on record with its decisions.
+    With `redefine`, what it newly says about items replaces the owner's edits too. A file that was imported before
+    does not take back what later imports changed, unless it comes `again` or those replaced most of its answers.
     """
-    contents, hashed = _read_contents(store), _fingerprint(sitting)
-    found = reconcile(contents, sitting)
-    changes = _changes(store, contents, found, hashed)
-    imports.remember_inputs(store, sitting.digests)
-    if redefine or not changes.repeated:
-        _save_items(store, found.sitting, contents, settings, redefine)
-    ids = {key: response.id for key, response in contents.responses.items()}
-    if changes.repeated:
-        ids = {key: ids[key] for key in ids.keys() - found.changed}
-    else:
-        imports.record_import(store, hashed, sitting.reading)
-        ids |= zip((*found.new, *found.changed), _save_responses(store, contents, found), strict=True)
-    return changes, {ids[key] for key, response in found.given.items() if response.score is not None and key in ids}
+
+    def __init__(self, store: Store, sitting: Sitting, *, redefine: bool = False, again: bool = False) -> None:
+        self._store, self._contents = store, ProjectContents.read(store)
+        self._found = found = reconcile(store, self._contents, sitting)
+        rows = [(response.student, response.item, response.text, response.score) for response in sitting.responses]
+        self._fingerprint = fingerprint(json.dumps(rows))
+        self._earlier = import_log.with_fingerprint(store, self._fingerprint) if rows else None
+        attempts, before = _attempts(sitting.reading), _attempts(import_log.last_reading(store))
+        changes = _changes(self._contents, found)
+        differences = changes.responses + len(changes.changed)
+        wanted = differences and (again or attempts != before or _replaces_most(self._contents, found))
+        if self._earlier and not wanted:
+            changes = Changes(erased=found.erased, repeated=True, superseded=differences)
+        elif before == "all" and attempts != "all":
+            _check_no_attempt_left(self._contents, found)
+        self._items = definitions(self._contents, found.sitting, redefine) if redefine or not changes.repeated else []
+        self.changes = replace(changes, redefined=[change for item in self._items for change in item.changes()])
+
+    def write(self, settings: Settings, name: str = "") -> Added:
+        """Store the import under a name, in a transaction.
+
+        A changed response replaces the old one, which stays on record with its decisions.
+        """
+        store, contents, found, changes = self._store, self._contents, self._found, self.changes
+        imports.remember_inputs(store, found.sitting.digests)
+        ids = {key: contents.responses[key].id for key in found.given if key in contents.responses}
+        for key in found.changed:
+            del ids[key]
+        entry = self._earlier if changes.repeated and not changes.redefined else None
+        if entry is None:
+            entry = self._entry(name)
+            edits = self._write_items(settings)
+            if not changes.repeated:
+                edits += self._write_learners()
+                edits += self._write_responses(entry, ids)
+            self._write_edits(entry, edits)
+            if _needs_replay(store):
+                replay(store)
+        scored = {ids[key] for key, response in found.given.items() if response.score is not None and key in ids}
+        return Added(changes, entry, scored)
+
+    def _entry(self, name: str) -> int:
+        changes, sitting = self.changes, self._found.sitting
+        return import_log.append_import(
+            self._store,
+            name if len(sitting.people) > 1 else "",  # one learner's file may be named after them
+            self._fingerprint,
+            sitting.reading,
+            people=changes.people,
+            items=changes.items,
+            responses=changes.responses,
+            changed=len(changes.changed),
+            redefined=len({change.item for change in changes.redefined}),
+        )
+
+    def _write_items(self, settings: Settings) -> list[FieldEdit]:
+        """Add the new items, and return the edits of the others."""
+        stored = self._contents.stored_items
+        items: Sequence[Definition] = with_languages(self._items, self._contents, self._found.sitting, settings)
+        for item in items:
+            KINDS[item.defined.kind].check(item.defined, settings)
+            if item.stored is None:
+                if undone := stored.get(item.given.id):  # another question, whose decisions must not count here
+                    taken = {*stored, *(other.given.id for other in items)}
+                    imports.rename_item(self._store, undone.number, free_id(item.given.id, taken))
+                imports.add_item(self._store, item.defined, logged=True)
+        return [edit for item in items for edit in item.edits()]
+
+    def _write_learners(self) -> list[FieldEdit]:
+        """Add the new learners, and return the edits of the others. A file only fills the gaps in what is known."""
+        stored, edits = self._contents.stored_learners, []
+        add_learners(
+            self._store, (given for given in self._found.sitting.people if given.id not in stored), logged=True
+        )
+        for given in self._found.sitting.people:
+            if given.id in stored:
+                number, known, held = stored[given.id]
+                name = known.name if held and known.name else given.name
+                details = {**given.details, **known.details} if held else dict(given.details)
+                if given.name == name:
+                    edits.append(FieldEdit(StoredField("people", number, "name"), known.name, name))
+                if given.details or not held:
+                    before, after = (json.dumps(dict(sorted(own.items()))) for own in (known.details, details))
+                    edits.append(FieldEdit(StoredField("people", number, "details"), before, after))
+        return edits
+
+    def _write_responses(self, entry: int, ids: dict[ResponseKey, int]) -> list[FieldEdit]:
+        """Add the new and changed responses to the file and to `ids`, and return the edits of the file's scores."""
+        store, found, stored = self._store, self._found, self._contents.responses
+        edits = list(_score_edits(found, {key: (number, stored[key].gold) for key, number in ids.items()}))
+        learners = learner_numbers(store)
+        items = {key: item.number for key, item in imports.imported_items(store).items()}
+        fresh = [*found.new, *found.changed]
+        texts = _text_ids(store, [(items[key[1]], found.given[key].text) for key in fresh])
+        rows = {key: (learners[key[0]], text, key[2]) for key, text in zip(fresh, texts, strict=True)}
+        # A response that returns takes its old row, to which a grade of its own may refer.
+        dormant = responses.dormant(store)
+        returning = {key: dormant[row] for key, row in rows.items() if row in dormant} if dormant else {}
+        for key, (number, gold) in returning.items():
+            del rows[key]
+            ids[key] = number
+            edits.append(FieldEdit(StoredField("responses", number, "gold"), gold, found.given[key].score))
+        added = responses.add(store, ((*row, found.given[key].score) for key, row in rows.items()), logged=True)
+        ids.update(zip(rows, added, strict=True))
+        withdrawn = [stored[key].id for key in found.withdrawn]
+        gone = (*withdrawn, *(stored[key].id for key in found.changed))
+        responses.write_standings(store, ((number, Standing.REPLACED) for number in gone))
+        responses.write_standings(store, ((number, Standing.COUNTS) for number, _ in returning.values()))
+        people = [learners[learner.id] for learner in found.sitting.people]
+        held = Holdings(people, [items[item.id] for item in found.sitting.items], sorted(ids.values()), withdrawn)
+        import_log.hold(store, entry, held)
+        return edits
+
+    def _write_edits(self, entry: int, edits: Sequence[FieldEdit]) -> None:
+        # A value that the file only confirms matters once the import that first gave it is undone.
+        edited = import_edits.read(self._store) if edits else {}
+        edits = [edit for edit in edits if edit.before != edit.after or edit.field in edited]
+        import_edits.append(self._store, entry, edits)
+        import_edits.write_values(self._store, {edit.field: edit.after for edit in edits})
 
 
-def _read_contents(store: Store) -> ProjectContents:
-    learners = {learner.id: learner for learner in read_learners(store).values()}
-    return ProjectContents(learners, imports.imported_items(store), responses.current(store))
+def _attempts(reading: Mapping[str, object]) -> object:
+    return reading.get("attempts") or "last"
 
 
-def _fingerprint(sitting: Sitting) -> str:
-    rows = [(response.student, response.item, response.text, response.score) for response in sitting.responses]
-    return fingerprint(json.dumps(rows))
+def _needs_replay(store: Store) -> bool:
+    """Whether merges or undone entries bear on the rows that an import has written."""
+    return any(
+        entry.undone or entry.kind in (EntryKind.LEARNERS, EntryKind.ITEMS) for entry in import_log.entries(store)
+    )
 
 
-def _changes(store: Store, contents: ProjectContents, found: Reconciliation, hashed: str) -> Changes:
-    """Count what the import changes. `hashed` is the fingerprint of the sitting as it was read."""
-    reading, earlier_reading = found.sitting.reading, imports.last_reading(store)
-    # Starting again with the first file must not undo a later import or an erasure.
-    if imports.was_imported(store, hashed) and reading == earlier_reading:
-        return Changes(0, 0, 0, [], 0, other_items=False, repeated=True)
+def _score_edits(found: Reconciliation, stored: Mapping[ResponseKey, tuple[int, float | None]]) -> Iterator[FieldEdit]:
+    for key, (number, gold) in stored.items():
+        if (score := found.given[key].score) is not None:
+            yield FieldEdit(StoredField("responses", number, "gold"), gold, score)
+
+
+def _changes(contents: ProjectContents, found: Reconciliation) -> Changes:
     learners, items = {learner.id for learner in found.sitting.people}, {item.id for item in found.sitting.items}
-    absent = contents.learners.keys() - learners
-    if earlier_reading.get("attempts") == "all" and reading.get("attempts") != "all":
-        _check_no_attempt_left(absent, learners)
     after = {key: found.given[key].text for key in found.changed} | dict.fromkeys(found.withdrawn, "")
+    another_test = None
+    if learners and contents.learners and learners.isdisjoint(contents.learners):
+        another_test = Message("None of the project's people is in this file.")
+    elif _replaces_most(contents, found):
+        another_test = Message("This file would replace most of the answers that its people have in the project.")
     return Changes(
         people=len(learners - contents.learners.keys()),
         items=len(items - contents.items.keys()),
         responses=len(found.new),
         changed=[ChangedResponse(*key[:2], contents.responses[key].text, text) for key, text in after.items()],
-        absent=len(absent),
+        absent=len(contents.learners.keys() - learners),
+        erased=found.erased,
         other_items=bool(contents.items) and items.isdisjoint(contents.items),
-        repeated=False,
+        another_test=another_test,
     )
 
 
-def _check_no_attempt_left(absent: set[str], learners: set[str]) -> None:
+def _replaces_most(contents: ProjectContents, found: Reconciliation) -> bool:
+    """Whether the file replaces several of the stored answers which it has too, and more than half. No blank counts."""
+    replaced = sum(bool(contents.responses[key].text) for key in found.changed)
+    shared = (stored for key, stored in contents.responses.items() if stored.text and key in found.given)
+    return replaced > 1 and replaced > sum(1 for _ in shared) / 2
+
+
+def _check_no_attempt_left(contents: ProjectContents, found: Reconciliation) -> None:
     """Refuse a file that has a learner but lacks their further attempts, whose ids end in brackets."""
+    learners = {learner.id for learner in found.sitting.people}
+    absent = contents.learners.keys() - learners
     if left := sorted(attempt for attempt in absent if attempt.rpartition(" (")[0] in learners):
         raise InputError(
             "This project has every attempt as a person of its own, so “{student}” would stay in it. "
             "Add the file with every attempt, or start a new project.",
             student=left[0],
         )
-
-
-def _with_languages(sitting: Sitting, contents: ProjectContents, settings: Settings) -> list[Item]:
-    """Return the sitting's items with the language of their texts. Stored texts count too: a latecomer has few."""
-    items = {**contents.items} | {item.id: item for item in sitting.items}
-    stored = (Response(learner, item, response.text) for (learner, item, _), response in contents.responses.items())
-    found = find_item_languages(items.values(), chain(stored, sitting.responses), settings.load_rubric().languages)
-    return [replace(item, found_language=found[item.id]) for item in sitting.items]
-
-
-def _save_items(store: Store, sitting: Sitting, contents: ProjectContents, settings: Settings, redefine: bool) -> None:
-    definitions = {stored.item.id: stored.item for stored in read_items(store)}
-    # A language that was found stays, so a later export of the same items needs no new look.
-    all_found = all(item.id in definitions and definitions[item.id].found_language for item in sitting.items)
-    items = sitting.items if all_found else _with_languages(sitting, contents, settings)
-    for item in items:
-        defined = imported = item
-        if item.id in contents.items:
-            defined, imported = _updated(definitions[item.id], contents.items[item.id], item, redefine)
-        KINDS[defined.kind].check(defined, settings)
-        imports.write_item(store, defined, imported)
-
-
-def _updated(defined: Item, imported: Item, given: Item, redefine: bool) -> tuple[Item, Item]:
-    """Return an item's definition and its imported state, with what the file now says differently from before.
-
-    The user's edits give way only with `redefine`.
-    """
-    fields = (*_DESCRIBING_FIELDS, *_GUESSED_FIELDS) if redefine else _DESCRIBING_FIELDS
-    news, unedited = {}, {}
-    for field in fields:
-        value, before = getattr(given, field), getattr(imported, field)
-        if value not in (before, "", (), None):
-            news[field] = value
-            if redefine or getattr(defined, field) == before:
-                unedited[field] = value
-    # Once found, the language stays, since grades follow from it.
-    language = defined.found_language or given.found_language
-    return replace(defined, **unedited, found_language=language), replace(imported, **news)
-
-
-def _save_responses(store: Store, contents: ProjectContents, found: Reconciliation) -> list[int]:
-    """Write the learners and responses, and return the ids of the new responses and then of the changed ones."""
-    add_learners(store, found.sitting.people)
-    responses.mark_replaced(store, (contents.responses[key].id for key in (*found.changed, *found.withdrawn)))
-    scores = ((stored, found.given[key].score) for key, stored in contents.responses.items() if key in found.given)
-    responses.write_scores(
-        store, ((stored.id, score) for stored, score in scores if score is not None and score != stored.gold)
-    )
-    learners, items = learner_numbers(store), {stored.item.id: stored.number for stored in read_items(store)}
-    fresh = [*found.new, *found.changed]
-    given = [found.given[key] for key in fresh]
-    texts = _text_ids(store, [(items[response.item], response.text) for response in given])
-    rows = (
-        (learners[learner], text, repeat, response.score)
-        for (learner, _, repeat), response, text in zip(fresh, given, texts, strict=True)
-    )
-    return responses.add(store, rows)
 
 
 def _text_ids(store: Store, texts: Sequence[tuple[int, str]]) -> list[int]:
@@ -199,3 +223,12 @@ def _text_ids(store: Store, texts: Sequence[tuple[int, str]]) -> list[int]:
     responses.add_texts(store, sorted(counts, key=lambda text: (-counts[text], text)))
     ids = responses.text_ids(store)
     return [ids[text] for text in texts]
+
+
+def preview(store: Store, sitting: Sitting) -> Changes:
+    return Import(store, sitting).changes
+
+
+def add(store: Store, sitting: Sitting, settings: Settings, redefine: bool) -> tuple[Changes, set[int]]:
+    changes, _, scored = Import(store, sitting, redefine=redefine).write(settings)
+    return changes, scored

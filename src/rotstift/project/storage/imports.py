@@ -1,26 +1,21 @@
-"""The record of imports: which files were read, with which options, and what they said about the items."""
+"""What imports write beside the log: the hashes of their files, the items, and which rows are present."""
 
-import json
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping
+from typing import Literal, NamedTuple
 
+from rotstift.project.storage.import_log import last_reading as last_reading  # noqa: PLC0414
 from rotstift.project.storage.items import item_from_json, item_to_json
 from rotstift.project.storage.store import Store
 from rotstift.records import Item
 
 
-def record_import(store: Store, fingerprint: str, reading: Mapping[str, Any]) -> None:
-    """Record an import by the hash of its responses and the options that it was read by."""
-    store.write("INSERT INTO imports (fingerprint, reading) VALUES (?, ?)", fingerprint, json.dumps(reading))
+class ImportedItem(NamedTuple):
+    """An item as it is defined, and as the files gave it. It is `held` unless only undone imports have it."""
 
-
-def was_imported(store: Store, fingerprint: str) -> bool:
-    return bool(store.value("SELECT 1 FROM imports WHERE fingerprint = ?", fingerprint))
-
-
-def last_reading(store: Store) -> dict[str, Any]:
-    """Return the options by which the latest import was read. A later export needs the same."""
-    return dict(json.loads(store.value("SELECT reading FROM imports ORDER BY id DESC") or "{}"))
+    number: int
+    defined: Item
+    imported: Item
+    held: bool
 
 
 def remember_inputs(store: Store, digests: Iterable[str]) -> None:
@@ -32,13 +27,35 @@ def is_input(store: Store, digest: str) -> bool:
     return bool(store.value("SELECT 1 FROM inputs WHERE digest = ?", digest))
 
 
-def imported_items(store: Store) -> dict[str, Item]:
-    """Return the items by their ids, as the files gave them and without the user's edits."""
-    return {key: item_from_json(imported) for key, imported in store.rows("SELECT key, imported FROM items")}
+def imported_items(store: Store) -> dict[str, ImportedItem]:
+    """Return every item in the file by its id, also those that are merged or undone."""
+    query = "SELECT key, id, definition, imported, present OR merged_into IS NOT NULL FROM items ORDER BY id"
+    return {
+        key: ImportedItem(number, item_from_json(defined), item_from_json(imported), bool(held))
+        for key, number, defined, imported, held in store.rows(query)
+    }
 
 
-def write_item(store: Store, defined: Item, imported: Item) -> None:
-    """Add or replace an item: its definition in the project, and the one that the files gave."""
-    statement = """INSERT INTO items (key, definition, imported) VALUES (?, ?, ?)
-                   ON CONFLICT (key) DO UPDATE SET definition = excluded.definition, imported = excluded.imported"""
-    store.write(statement, defined.id, item_to_json(defined), item_to_json(imported))
+def add_item(store: Store, item: Item, *, logged: bool = False) -> None:
+    stored = item_to_json(item)
+    store.write(
+        "INSERT INTO items (key, definition, imported, logged) VALUES (?, ?, ?, ?)", item.id, stored, stored, logged
+    )
+
+
+def rename_item(store: Store, number: int, item_id: str) -> None:
+    statement = """UPDATE items SET key = ?2, definition = json_set(definition, '$.id', ?2),
+                   imported = json_set(imported, '$.id', ?2) WHERE id = ?1"""
+    store.write(statement, number, item_id)
+
+
+def write_presence(
+    store: Store, table: Literal["people", "items"], held: Collection[int], merged_into: Mapping[int, int]
+) -> None:
+    """Make those learners or items present that are held by an import and not merged into another."""
+    changed = []
+    for number, *before in store.rows(f"SELECT id, present, merged_into FROM {table}"):
+        after = [number in held and number not in merged_into, merged_into.get(number)]
+        if after != before:
+            changed.append((*after, number))
+    store.write_many(f"UPDATE {table} SET present = ?, merged_into = ? WHERE id = ?", changed)

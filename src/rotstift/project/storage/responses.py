@@ -1,7 +1,8 @@
 """The tables of responses and of their texts, read across items and written by imports."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from enum import IntEnum
 from typing import NamedTuple
 
 from rotstift.project.storage.items import Row
@@ -9,6 +10,28 @@ from rotstift.project.storage.store import Store
 
 # The ids of a learner and of an item, as the files give them, and how often the learner had answered it before.
 ResponseKey = tuple[str, str, int]
+
+
+class Standing(IntEnum):
+    """Why a response does not count, as the column `replaced` has it."""
+
+    COUNTS = 0
+    CLOSED = 1  # replaced for good, outside the log of imports
+    REPLACED = 2  # by a later import
+    UNDONE = 3  # only undone imports hold it
+    SET_ASIDE = 4  # after a merge, the learner has two responses to the item
+
+
+class PlacedResponse(NamedTuple):
+    """A response as the log of imports sees it. `own_person` and `own_item` are whose it is without any merge."""
+
+    id: int
+    own_person: int
+    own_item: int
+    repeat: int
+    blank: bool
+    person: int
+    standing: int
 
 
 class StoredResponse(NamedTuple):
@@ -37,18 +60,33 @@ class DescribedResponse(NamedTuple):
 
 
 def current(store: Store) -> dict[ResponseKey, StoredResponse]:
-    """Return all responses that no later import has replaced."""
+    """Return the responses that the imports have left standing, as they would be without any merge."""
     query = """SELECT people.key, items.key, repeat, responses.id, texts.text, gold FROM responses
-               JOIN people ON people.id = person JOIN texts ON texts.id = responses.text JOIN items ON items.id = item
-               WHERE NOT replaced"""
-    return {row[:3]: StoredResponse(*row[3:]) for row in store.rows(query)}
+               JOIN people ON people.id = coalesce(own_person, person) JOIN texts ON texts.id = responses.text
+               JOIN items ON items.id = coalesce(own_item, item) WHERE replaced IN (?, ?)"""
+    return {row[:3]: StoredResponse(*row[3:]) for row in store.rows(query, Standing.COUNTS, Standing.SET_ASIDE)}
+
+
+def dormant(store: Store) -> dict[tuple[int, int, int], tuple[int, float | None]]:
+    """Return the id and score of each replaced or undone response, by its learner's number, text's id and repeat."""
+    query = "SELECT coalesce(own_person, person), text, repeat, id, gold FROM responses WHERE replaced IN (?, ?)"
+    return {row[:3]: row[3:] for row in store.rows(query, Standing.REPLACED, Standing.UNDONE)}
+
+
+def placed(store: Store) -> dict[int, PlacedResponse]:
+    """Return every response by its id."""
+    query = """SELECT responses.id, coalesce(own_person, person), coalesce(own_item, item), repeat, texts.text = '',
+                      person, replaced FROM responses JOIN texts ON texts.id = responses.text"""
+    return {row[0]: PlacedResponse._make(row) for row in store.rows(query)}
 
 
 def of_learner(store: Store, learner: int) -> list[OwnResponse]:
     """Return a learner's responses, the replaced too, in the order of the items."""
     query = """SELECT item, replaced, responses.id, person, responses.text, repeat, gold FROM responses
-               JOIN texts ON texts.id = responses.text WHERE person = ? ORDER BY item, repeat, responses.id"""
-    return [OwnResponse(item, Row(*row), bool(replaced)) for item, replaced, *row in store.rows(query, learner)]
+               JOIN texts ON texts.id = responses.text WHERE person = ? AND replaced != ?
+               ORDER BY item, repeat, responses.id"""
+    rows = store.rows(query, learner, Standing.UNDONE)
+    return [OwnResponse(item, Row(*row), bool(replaced)) for item, replaced, *row in rows]
 
 
 def describe(store: Store, responses: Sequence[int]) -> list[DescribedResponse]:
@@ -63,25 +101,49 @@ def last_id(store: Store) -> int:
     return int(store.value("SELECT coalesce(max(id), 0) FROM responses"))
 
 
-def add(store: Store, rows: Iterable[tuple[int, int, int, float | None]]) -> list[int]:
+def add(store: Store, rows: Iterable[tuple[int, int, int, float | None]], *, logged: bool = False) -> list[int]:
     """Add responses, each as a learner's number, a text's id, its repeat and its score. Return their ids."""
     last = last_id(store)
-    store.write_many("INSERT INTO responses (person, text, repeat, gold) VALUES (?, ?, ?, ?)", rows)
+    store.write_many(f"INSERT INTO responses (person, text, repeat, gold, logged) VALUES (?, ?, ?, ?, {logged})", rows)
     return [number for (number,) in store.rows("SELECT id FROM responses WHERE id > ? ORDER BY id", last)]
 
 
 def mark_replaced(store: Store, responses: Iterable[int]) -> None:
-    store.write_many("UPDATE responses SET replaced = 1 WHERE id = ?", ((response,) for response in responses))
+    """Take responses out of the count for good."""
+    write_standings(store, ((response, Standing.CLOSED) for response in responses))
 
 
-def write_scores(store: Store, scores: Iterable[tuple[int, float]]) -> None:
-    """Set the file's score of responses, given by their ids. A replaced response keeps the score that it had."""
-    store.write_many("UPDATE responses SET gold = ?2 WHERE id = ?1 AND NOT replaced", scores)
+def write_standings(store: Store, standings: Iterable[tuple[int, Standing]]) -> None:
+    store.write_many("UPDATE responses SET replaced = ?2 WHERE id = ?1", standings)
+
+
+def move_to_learners(store: Store, learners: Iterable[tuple[int, int]]) -> None:
+    """Give responses, by their ids, to the learners with these numbers. Each remembers whose own it is."""
+    statement = """UPDATE responses SET person = ?2, own_person = nullif(coalesce(own_person, person), ?2)
+                   WHERE id = ?1"""
+    store.write_many(statement, learners)
+
+
+def move_texts(store: Store, merged_into: Mapping[int, int]) -> set[int]:
+    """Give each text to the item that its own is merged into, or back. Return the items that lost or gained one."""
+    places = store.rows("SELECT DISTINCT coalesce(own_item, item), item FROM texts")
+    moves = [(own, item, merged_into.get(own, own)) for own, item in places if item != merged_into.get(own, own)]
+    statement = """UPDATE texts SET item = ?3, own_item = nullif(?1, ?3)
+                   WHERE item = ?2 AND coalesce(own_item, item) = ?1"""
+    store.write_many(statement, moves)
+    return {item for move in moves for item in move[1:]}
+
+
+def items_of_texts(store: Store, texts: Iterable[int]) -> dict[int, int]:
+    """Return the number of the item of each of these texts."""
+    query = "SELECT id, item FROM texts WHERE id IN (SELECT value FROM json_each(?))"
+    return dict(store.rows(query, json.dumps(list(texts))))
 
 
 def text_ids(store: Store) -> dict[tuple[int, str], int]:
-    """Return the id of every text, by the number of its item and its wording."""
-    return {(item, text): number for number, item, text in store.rows("SELECT id, item, text FROM texts")}
+    """Return the id of every text, by the number of its own item and its wording."""
+    rows = store.rows("SELECT id, coalesce(own_item, item), text FROM texts")
+    return {(item, text): number for number, item, text in rows}
 
 
 def add_texts(store: Store, texts: Iterable[tuple[int, str]]) -> None:

@@ -1,0 +1,106 @@
+"""Which of a file's items the project has already.
+
+A platform's question id decides over the wording. Without one, so do the same people's same answers.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from math import inf
+
+from rapidfuzz import fuzz
+
+from rotstift.errors import InputError
+from rotstift.language.text import normalise
+from rotstift.project.imports.contents import Overlap, ProjectContents, best_pairs
+from rotstift.records import Item, Response
+from rotstift.tables import Sitting
+
+# Below this likeness, in percent, a question is another question rather than one with a typo mended.
+SAME_PROMPT = 90
+# More different texts than a question with options has: so many do not agree by chance.
+_TELLING_TEXTS = 6
+_LEARNERS_COMPARED = 200
+_QUOTED_CHARACTERS = 80
+
+
+class AnotherTest(InputError):
+    """A file cannot be added to a project, but would make a project of its own."""
+
+
+def with_project_items(contents: ProjectContents, sitting: Sitting) -> Sitting:
+    """Give reworded and renumbered items their ids in the project, and refuse another question under a known id."""
+    known = contents.items
+    doubtful = [
+        item
+        for item in sitting.items
+        if item.id not in known or not (_share_id(known[item.id], item) or alike(known[item.id], item))
+    ]
+    if not doubtful:
+        return sitting
+    free = known.keys() - ({item.id for item in sitting.items} - {item.id for item in doubtful})
+    answers = _first_answers(contents, sitting.responses)
+    scores = {}
+    for item in doubtful:
+        for old in free:
+            overlap = contents.overlap((learner, old, text) for learner, text in answers[item.id])
+            if _share_id(known[old], item):
+                scores[item.id, old] = inf
+            elif _is_same(known[old], item, overlap, others_match=len(doubtful) < len(sitting.items)):
+                scores[item.id, old] = overlap.same + fuzz.ratio(_prompt(known[old]), _prompt(item)) / 101
+    ids = best_pairs(scores)
+    if clash := next((item for item in doubtful if item.id in known and item.id not in ids), None):
+        raise AnotherTest(
+            "Item {item} is “{given}” in this file, but was “{known}”. Start a new project for another test.",
+            item=clash.id,
+            given=_prompt(clash)[:_QUOTED_CHARACTERS],
+            known=_prompt(known[clash.id])[:_QUOTED_CHARACTERS],
+        )
+    return _renamed(sitting, {new: old for new, old in ids.items() if new != old})
+
+
+def alike(known: Item, given: Item) -> bool:
+    """Whether two items ask the same, as far as their wording tells."""
+    return not (_prompt(known) and _prompt(given)) or fuzz.ratio(_prompt(known), _prompt(given)) >= SAME_PROMPT
+
+
+def _prompt(item: Item) -> str:
+    return normalise(item.stimulus or item.question)
+
+
+def _share_id(known: Item, given: Item) -> bool:
+    """Whether a platform knows both by one id. Earlier formats have that only as the item's own id."""
+    return bool(given.platform_id) and given.platform_id == (known.platform_id or known.id)
+
+
+def _is_same(known: Item, given: Item, overlap: Overlap, *, others_match: bool) -> bool:
+    if known.platform_id and given.platform_id:
+        return False
+    if not overlap.compared:
+        # A latecomer's file can only name an item by the wording that an earlier file brought.
+        return normalise(given.id) == _prompt(given) == _prompt(known)
+    if not overlap.agrees:
+        return False
+    unchanged = overlap.same == overlap.compared and overlap.distinct > 1
+    in_its_place = others_match or known.id == given.id
+    return alike(known, given) or overlap.distinct >= _TELLING_TEXTS or (unchanged and in_its_place)
+
+
+def _first_answers(contents: ProjectContents, responses: Sequence[Response]) -> dict[str, list[tuple[str, str]]]:
+    """Return, by item, some of the project's learners with what they wrote in this file."""
+    answers: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for response in responses:
+        if len(answers[response.item]) < _LEARNERS_COMPARED and response.student in contents.learners:
+            answers[response.item].append((response.student, response.text))
+    return answers
+
+
+def _renamed(sitting: Sitting, ids: Mapping[str, str]) -> Sitting:
+    if not ids:
+        return sitting
+    return replace(
+        sitting,
+        items=[replace(item, id=ids.get(item.id, item.id)) for item in sitting.items],
+        responses=[replace(given, item=ids[given.item]) if given.item in ids else given for given in sitting.responses],
+        confirmed_in_groups={(ids.get(item, item), text) for item, text in sitting.confirmed_in_groups},
+    )
