@@ -1,7 +1,7 @@
 """Erasing a learner, and copies of a project that name no one."""
 
 import random
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,15 +10,16 @@ import numpy as np
 
 from rotstift.errors import InputError, ModelError, OutputError
 from rotstift.files import clear_leftovers
-from rotstift.project.grading.sheet import Sheet
+from rotstift.project.grading.sheet import ProjectState, Sheet
 from rotstift.project.grading.spellings import on_texts_left
+from rotstift.project.imports import erased
 from rotstift.project.kinds.inference import Estimate
 from rotstift.project.project import Project
 from rotstift.project.raters import Role
 from rotstift.project.storage import audit_log, copies, erasure
 from rotstift.project.storage.caches import withdraw_vectors
-from rotstift.project.storage.items import write_definition
-from rotstift.project.storage.learners import read_learners
+from rotstift.project.storage.items import read_items, write_definition
+from rotstift.project.storage.learners import imported_learners, read_learners
 from rotstift.project.storage.settings import write_settings
 from rotstift.project.storage.store import Store
 
@@ -44,21 +45,40 @@ def erase(project: Project, learner: int) -> None:
     """Delete a learner from the project and its snapshots, and delete the project's backups.
 
     Everyone else keeps their grades. A decision on an answer that others gave too is theirs as well, and stays.
+    Those who were merged with the learner go too, and later imports pass over all of them.
     """
     with project.lock:
         if learner not in project.people:
             raise InputError("This project has no such learner.")
-        # Without the models nothing has been inferred, and a learner must be erasable all the same.
-        with suppress(ModelError):
-            project.prepare()
-        _delete_backups(project)
-        try:
-            with project.store.transaction():
-                _delete_learner(project, learner)
-        except BaseException:
-            project.reload()
-            raise
-        project.reload(responses=False)
+        _erase(project, erased.rows_of(project.store, learner), remember=True)
+
+
+def undone_learners(project: Project) -> list[int]:
+    """Return the numbers of the learners whom only undone imports hold. They are in the file, but on no page."""
+    return [row.number for row in imported_learners(project.store).values() if not row.held]
+
+
+def erase_undone(project: Project) -> None:
+    """Delete the learners whom only undone imports hold. Restoring an import does not bring them back; a file does."""
+    with project.lock:
+        if learners := undone_learners(project):
+            _erase(project, learners, remember=False)
+
+
+def _erase(project: Project, learners: Collection[int], *, remember: bool) -> None:
+    # Without the models nothing has been inferred, and a learner must be erasable all the same.
+    with suppress(ModelError):
+        project.prepare()
+    _delete_backups(project)
+    try:
+        with project.store.transaction():
+            if remember:
+                erased.remember(project.store, learners)
+            _delete_learners(project, learners)
+    except BaseException:
+        project.reload()
+        raise
+    project.reload(responses=False)
 
 
 def _delete_backups(project: Project) -> None:
@@ -76,12 +96,14 @@ def _not_deleted(file: Path) -> OutputError:
     return OutputError("{file} may hold the learner, and could not be deleted. Delete it, then erase.", file=file)
 
 
-def _delete_learner(project: Project, learner: int) -> None:
-    """Delete the learner's rows, and keep each item's inferred grades as they were with the learner's answers."""
+def _delete_learners(project: Project, learners: Collection[int]) -> None:
+    """Delete the learners' rows, and keep each item's inferred grades as they were with their answers."""
     store, before = project.store, project.sheets
     estimates = {sheet.number: sheet.inference.estimate for sheet in project.included if sheet.ready}
-    unused_texts = erasure.delete_learner(store, learner)
-    for sheet in before.values():
+    state = ProjectState(project.settings, (), ())
+    undone = [Sheet(store, stored, state, None) for stored in read_items(store, present=False)]
+    unused_texts = {text for learner in learners for text in erasure.delete_learner(store, learner)}
+    for sheet in (*before.values(), *undone):
         if gone := unused_texts & sheet.texts.keys():
             _delete_texts(store, sheet, gone)
     erasure.delete_estimates(store)

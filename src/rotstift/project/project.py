@@ -15,18 +15,18 @@ from rotstift.project.grading.answers import Answer
 from rotstift.project.grading.decisions import MAX_COMMENT_CHARACTERS, UNGRADED_ACTS, Act, Decision
 from rotstift.project.grading.groups import key_press
 from rotstift.project.grading.sheet import ProjectState, Sheet
-from rotstift.project.imports import importing
+from rotstift.project.imports.changes import Changes
+from rotstift.project.imports.importing import Import
 from rotstift.project.imports.languages import with_found_languages
 from rotstift.project.imports.score_column import scores_as_decisions
 from rotstift.project.kinds import KINDS
 from rotstift.project.raters import OWNER, UNNAMED_OWNER, Raters, Role
 from rotstift.project.sending.cuts import check_cuts
 from rotstift.project.settings import Settings
-from rotstift.project.storage import audit_log, decision_log
+from rotstift.project.storage import audit_log, decision_log, import_log
 from rotstift.project.storage import items as item_table
 from rotstift.project.storage.caches import forget_scores
 from rotstift.project.storage.file_lock import holding_lock
-from rotstift.project.storage.imports import last_reading
 from rotstift.project.storage.learners import read_learners
 from rotstift.project.storage.settings import read_rubrics, read_settings, write_settings
 from rotstift.project.storage.store import Store, now
@@ -67,9 +67,16 @@ class Project:
 
     @classmethod
     def create(
-        cls, path: str | Path, sitting: Sitting, *, scores_from: str = "", owner: str = "", **settings: Any
+        cls,
+        path: str | Path,
+        sitting: Sitting,
+        *,
+        name: str = "",
+        scores_from: str = "",
+        owner: str = "",
+        **settings: Any,
     ) -> Self:
-        """Make the file, whole or not at all. `settings` are fields of `Settings`; for `scores_from`, see `add`."""
+        """Make the file, whole or not at all. `settings` are fields of `Settings`; for the others, see `add`."""
         path = Path(path)
         if path.exists():
             raise ProjectError("{file} exists already. Open it, or choose another name.", file=path)
@@ -79,7 +86,7 @@ class Project:
                 write_settings(store, chosen)
                 Raters(store).add(owner or UNNAMED_OWNER.text(), Role.OWNER)
                 with store.transaction():
-                    importing.add(store, sitting, chosen, redefine=False)
+                    Import(store, sitting).write(chosen, name)
             if scores_from:
                 with cls(scratch, shared=True) as project:
                     project.add(sitting, scores_from=scores_from)
@@ -209,33 +216,39 @@ class Project:
     def find(self, text: int) -> Answer | None:
         return next((sheet.by_text[text] for sheet in self.sheets.values() if text in sheet.by_text), None)
 
-    def add(self, sitting: Sitting, *, scores_from: str = "", redefine: bool = False) -> importing.Changes:
-        """Import a sitting, or a later export of it. No decision is touched.
+    def add(
+        self, sitting: Sitting, *, name: str = "", scores_from: str = "", redefine: bool = False, again: bool = False
+    ) -> Changes:
+        """Import a sitting, or a later export of it, as an entry of this `name` in the log. No decision is touched.
 
         With `scores_from`, the file's scores count as decisions under that name. With `redefine`, what the sitting
         newly says about its items replaces the user's edits too, and may change their kind, scale and weight.
+        With `again`, a file that was imported before takes back what later imports have changed.
         """
         with self.lock:
             try:
                 with self.store.transaction():
-                    changes, scored = importing.add(self.store, sitting, self.settings, redefine)
+                    checked = Import(self.store, sitting, redefine=redefine, again=again)
+                    changes, entry, scored = checked.write(self.settings, name)
                     if scores_from:
                         self.reload()
                         rater = self.raters.get(self.raters.for_file(scores_from))
                         files = {found.id for found in self.raters.all().values() if found.role is Role.FILE}
                         for sheet in self.included:
-                            self.append(scores_as_decisions(sheet, scored, rater, files, sitting.confirmed_in_groups))
+                            log = list(scores_as_decisions(sheet, scored, rater, files, sitting.confirmed_in_groups))
+                            self.append(log)
+                            import_log.add_score_batches(self.store, entry, (made.batch for made in log))
             finally:
                 self._redefined(responses=True)
         return changes
 
-    def preview(self, sitting: Sitting) -> importing.Changes:
+    def preview(self, sitting: Sitting, *, redefine: bool = False, again: bool = False) -> Changes:
         """Return what `add` would change."""
-        return importing.preview(self.store, sitting)
+        return Import(self.store, sitting, redefine=redefine, again=again).changes
 
     def last_reading(self) -> dict[str, Any]:
         """Return the options by which the latest import was read. A later export needs the same."""
-        return last_reading(self.store)
+        return import_log.last_reading(self.store)
 
     def configure(self, *, owner: str | None = None, **changes: Any) -> None:
         """Change fields of `Settings` and the owner's name, all or none. Decisions stay, but may need another look."""

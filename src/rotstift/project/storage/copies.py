@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rotstift.files import replacing
-from rotstift.project.storage import responses
+from rotstift.project.storage import import_log, responses
 from rotstift.project.storage.store import SUFFIX, Store
 from rotstift.tables import check_suffix
 
@@ -20,7 +20,7 @@ def edited_copy(store: Store, path: Path) -> Iterator[Store]:
     with replacing(path) as scratch, store.copy_in_memory() as copy:
         with copy.transaction():
             copy.write("UPDATE raters SET link_hash = NULL, link_address = ''")
-            copy.write("DELETE FROM imports")
+            import_log.drop(copy)
             copy.write("DELETE FROM inputs")
             yield copy
         copy.write("VACUUM")

@@ -30,12 +30,19 @@ def with_items(store: Store) -> list[tuple[int, Decision]]:
     return [(items[decision.text], decision) for decision in _read(store, "1")]
 
 
+def ids_after(store: Store, position: int) -> set[str]:
+    """Return the ids of the decisions that came after this position of the log."""
+    return {made for (made,) in store.rows("SELECT id FROM decisions WHERE position > ?", position)}
+
+
 def last_batch(store: Store, rater: str) -> list[Decision]:
     """Return the decisions of the rater's latest key press that has not been undone."""
     query = """SELECT batch FROM decisions AS made WHERE rater = ?1 AND act != ?2
                AND NOT EXISTS (SELECT 1 FROM decisions WHERE batch = made.batch AND act = ?2)
+               AND (SELECT present FROM items JOIN texts ON item = items.id WHERE texts.id = made.text)
                ORDER BY position DESC LIMIT 1"""
-    return _read(store, "batch = ?", store.value(query, rater, Act.UNDO))
+    present = "item IN (SELECT id FROM items WHERE present)"
+    return _read(store, f"batch = ? AND {present}", store.value(query, rater, Act.UNDO))
 
 
 def append(store: Store, log: Sequence[Decision]) -> dict[int, list[Decision]]:

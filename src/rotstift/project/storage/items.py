@@ -33,8 +33,9 @@ class Written(NamedTuple):
     rows: list[Row]
 
 
-def read_items(store: Store) -> list[StoredItem]:
-    rows = store.rows("SELECT id, definition, assignee FROM items ORDER BY id")
+def read_items(store: Store, *, present: bool = True) -> list[StoredItem]:
+    """Return the project's items, or else those that are merged into others or that only undone imports hold."""
+    rows = store.rows("SELECT id, definition, assignee FROM items WHERE present = ? ORDER BY id", present)
     return [StoredItem(number, item_from_json(definition), assignee) for number, definition, assignee in rows]
 
 

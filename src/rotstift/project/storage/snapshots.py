@@ -123,7 +123,8 @@ def _latest(store: Store, condition: str, per: str, *parameters: object) -> list
     # Beside max(), SQLite takes the other columns from the same row.
     query = f"""SELECT person, max(snapshot), time, layout, points, level, provisional
                 FROM sent_totals JOIN snapshots ON snapshots.id = snapshot
-                WHERE {condition} AND {_IN_THE_FILE} GROUP BY {per}"""
+                WHERE {condition} AND {_IN_THE_FILE} AND person IN (SELECT id FROM people WHERE present)
+                GROUP BY {per}"""
     return [
         (learner, SentOutcome(snapshot, time, layout, LearnerOutcome(points, band, bool(provisional))))
         for learner, snapshot, time, layout, points, band, provisional in store.rows(query, *parameters)
