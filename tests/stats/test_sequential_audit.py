@@ -53,8 +53,9 @@ def test_good_grades_pass_soon_and_poor_ones_fail_soon():
     assert (audit.end(found[: end - 1]), end < 100 < audit.expected_length() < 300) == (None, True)
 
     audit, found = shuffled(counts, doubts, np.arange(5000) % 5 == 0, 0)
-    assert audit.end(found) < 60
-    assert found[: audit.end(found, patient=True)].sum() == audit.tolerated + 1
+    assert audit.end(found) in range(10, 70, 10)
+    end = audit.end(found, patient=True)
+    assert found[: end - 10].sum() <= audit.tolerated < found[:end].sum()
 
 
 def test_checking_all_gives_the_true_share_and_few_unchecked_need_no_draw():

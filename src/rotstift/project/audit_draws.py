@@ -8,12 +8,13 @@ from rotstift.project.grading.answers import Answer
 from rotstift.project.grading.decisions import in_force
 from rotstift.project.project import Project
 from rotstift.project.storage import decision_log
+from rotstift.stats.sequential_audit import ROUND
 
 # So many answers wait at a time, whatever was found: enough for several raters, and no hint of how it is going.
 AHEAD = 20
-# The forecast takes in findings this many at a time, and only once some more have followed. So it gives away no
-# single answer's grade, not even to a rater who takes decisions back to try others.
-_ROUND, _DELAY = 10, 5
+# The forecast takes in findings a round at a time, and only once this many more have followed. So it gives away
+# no single answer's grade, not even to a rater who takes decisions back to try others.
+_DELAY = 5
 _REST_STEP = 5
 
 
@@ -78,7 +79,7 @@ def progress_of(project: Project) -> AuditProgress:
     design, drawn, given = project.audits[-1].design, draws(project), _grades(project)
     if not design.sequential:
         return AuditProgress(len(given), len(drawn.waiting))
-    told = max((len(drawn.findings) - _DELAY) // _ROUND * _ROUND, len(design.findings))
+    told = max((len(drawn.findings) - _DELAY) // ROUND * ROUND, len(design.findings))
     needed = _needed(project, tuple(drawn.findings[:told]))
     if needed is None:
         return AuditProgress(len(given), None)

@@ -28,6 +28,8 @@ _LEAST_DOUBT, _MOST_DOUBT = 0.001, 0.5
 # low that the errors found had only this chance.
 _LONGEST, _LUCK = 15, 0.02
 _FEWEST_ERRORS_TO_END = 3
+# An audit fails only after a whole round of draws. Failing at once would tell a blind rater which grade to take back.
+ROUND = 10
 # In a forecast, the machine's doubts weigh as much as this many errors found.
 _TRUST = 2
 
@@ -90,13 +92,18 @@ class SequentialAudit:
     def end(self, wrong: ArrayLike, *, patient: bool = False, earliest: int = 0) -> int | None:
         """Return the number of draws, from `earliest` on, after which the audit ends; None if it needs more.
 
-        It ends once the target is proved, disproved or out of reach. A `patient` one ignores the last.
+        It ends as soon as the target is proved, and with the round in which it is disproved or gets out of reach.
+        A `patient` audit ignores the last.
         """
         errors = np.asarray(wrong, dtype=float)
-        settled = self._proves(errors) | (self._found(errors) > self.tolerated)
-        end = next((int(at) + earliest for at in np.flatnonzero(settled[earliest:])), None)
-        setbacks = [] if patient else (np.flatnonzero(errors[:end]) + 1)[_FEWEST_ERRORS_TO_END - 1 :].tolist()
-        return next((at for at in setbacks if at >= earliest and self._out_of_reach(errors[:at])), end)
+        found, proving = self._found(errors), np.flatnonzero(self._proves(errors)[earliest:])
+        passed = int(proving[0]) + earliest if len(proving) else None
+        rounds_with_errors = np.unique(np.flatnonzero(errors[:passed]) // ROUND)
+        ends = np.maximum(np.minimum(ROUND * (rounds_with_errors + 1), len(self._counts)), earliest)
+        for end in ends[ends <= (len(errors) if passed is None else passed - 1)].tolist():
+            if found[end] > self.tolerated or (not patient and end > earliest and self._out_of_reach(errors[:end])):
+                return int(end)
+        return passed
 
     def bound(self, wrong: ArrayLike) -> float:
         """Return a lower bound on the share of all responses that had the right grade. It holds after any draw."""
@@ -120,6 +127,8 @@ class SequentialAudit:
     def _out_of_reach(self, errors: Floats) -> bool:
         from scipy.special import gammaincinv
 
+        if errors.sum() < _FEWEST_ERRORS_TO_END:
+            return False
         if (key := errors.tobytes()) not in self._hopeless:
             lowest = gammaincinv(errors.sum(), _LUCK) / self._doubts[: len(errors)].sum()
             self._hopeless[key] = self._length(errors, lowest, self.longest) is None
