@@ -106,7 +106,7 @@ def test_a_project_whose_cuts_no_longer_fit_opens_and_says_so(project, tmp_path)
 
 def test_the_range_of_totals_is_that_of_one_list(create, tmp_path):
     project = grade_all(create(class_of({"a": ("in Köln", None), "b": (None, "um acht")})))
-    assert (cuts.total_range(project.included), missing.lacking(project)) == ((0, 2), {})
+    assert (cuts.total_range(project.included, project.settings), missing.lacking(project)) == ((0, 2), {})
     receipt = export(project, tmp_path / "out.csv", "moodle")
     assert [row["Points"] for row in read_csv(tmp_path / "out.csv")] == ["1", "2"]
     assert "at most 1 points for some, and 2 for others" in str(receipt.notes[-1])

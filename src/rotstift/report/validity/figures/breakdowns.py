@@ -8,8 +8,8 @@ from scipy.stats import rankdata
 from rotstift.messages import Message
 from rotstift.report.validity.figures.agreement import Comparison
 from rotstift.report.validity.figures.metrics import NO_PAIRS, NO_SCORES, Figure, Figures
-from rotstift.report.validity.figures.sample import Labels, Sample
-from rotstift.stats.arrays import PRECISION, Floats, codes, means, ratio
+from rotstift.report.validity.figures.sample import Sample
+from rotstift.stats.arrays import PRECISION, Floats, Labels, codes, means, ratio
 from rotstift.stats.fairness import Norms, explained_by_group
 from rotstift.stats.reliability import Consistency
 

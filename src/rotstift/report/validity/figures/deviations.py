@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rotstift.report.validity.figures.sample import Labels, Sample
+from rotstift.report.validity.figures.sample import Sample
+from rotstift.stats.arrays import Labels
 
 if TYPE_CHECKING:
     from rotstift.imitation import Category, Deviation

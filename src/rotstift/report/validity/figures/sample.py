@@ -1,7 +1,7 @@
 """Ratings as checked arrays, with each response's scale."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,28 +9,9 @@ from rotstift.errors import InputError
 from rotstift.records import MAX_GRADES, Scale
 from rotstift.report.ratings import Ratings, Scores
 from rotstift.stats.agreement import Tally, positions
-from rotstift.stats.arrays import PRECISION, Floats, Indices, ratio
+from rotstift.stats.arrays import PRECISION, Floats, Indices, Labels, ratio
 
 _GRADE_DECIMALS = 6
-
-
-@dataclass(frozen=True, slots=True)
-class Labels:
-    """The different labels in the order of their first occurrence, and which one each response has."""
-
-    names: tuple[str, ...]
-    codes: Indices
-
-    @classmethod
-    def of(cls, labels: Sequence[str]) -> "Labels":
-        numbers = {label: number for number, label in enumerate(dict.fromkeys(labels))}
-        return cls(tuple(numbers), np.fromiter(map(numbers.__getitem__, labels), dtype=np.intp))
-
-    def split(self, rows: Indices) -> list[Indices]:
-        """Split the indices of responses by their label."""
-        ordered = rows[np.argsort(self.codes[rows], kind="stable")]
-        ends = np.cumsum(np.bincount(self.codes[rows], minlength=len(self.names)))
-        return np.split(ordered, ends)[:-1]
 
 
 class Sample:
