@@ -1,5 +1,6 @@
 """Which earlier comment the grading page puts into its field, and when that goes to the learners again."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rotstift.messages import Message
@@ -17,6 +18,7 @@ class Prefilled(NamedTuple):
 
     text: str = ""
     source: Decision | None = None
+    earlier: Sequence[str] = ()
 
 
 def notes(sheet: Sheet, answer: Answer) -> list[Decision]:
