@@ -21,6 +21,7 @@ DOUBTFUL_BELOW = 0.8
 _HIGHEST_MARKS = (5, 6)
 
 Progress = Callable[[int, int], None]  # called with (done, total) during long work
+Guide = tuple[tuple[float, str], ...]  # grades, lowest first, each with what earns it
 
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d+)?|[.,]\d+)")
 _WHOLE_RANGE = re.compile(r"(-?\d{1,9})\s*(?:-|–|\.\.)\s*(\d{1,9})")
@@ -146,10 +147,19 @@ class Item:
     accepted: str = ""
     structure: str = ""
     grammatical: bool | None = None
+    guide: Guide = ()  # the marking guide; it may be given as a mapping
+
+    def __post_init__(self) -> None:
+        entries = sorted((float(grade), earns) for grade, earns in dict(self.guide).items())
+        object.__setattr__(self, "guide", tuple(entries))
 
     @property
     def target(self) -> Target | None:
         return Target(self.span, self.accepted, self.structure, self.grammatical) if self.span else None
+
+    def earns(self, grade: float | None) -> str:
+        """Return what the marking guide says of a grade, if anything."""
+        return next((earns for described, earns in self.guide if described == grade), "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,6 +197,7 @@ class Source(StrEnum):
 
     RATER = "rater"
     GROUP = "confirmed as a group"
+    CARRIED = "carried over"
     INFERRED = "inferred"
     AUTOMATIC = "scored automatically"
     BLANK = "blank"
@@ -198,7 +209,7 @@ class Grade:
     """A grade and its origin. `value` is None exactly when the source is UNGRADED.
 
     `suggested`: inferred on an item that is neither done nor accepted. `disputed`: raters gave different grades.
-    `scorer` names the scorer and its version, for an automatic score.
+    `scorer` names the scorer and its version, for an automatic score. A carried grade's `rater` names its sitting.
     """
 
     value: float | None

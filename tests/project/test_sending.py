@@ -140,9 +140,7 @@ def test_earlier_project_seeds_the_same_question(create):
     assert [(g.value, g.rater) for g in grades(project).values()] == [(1, "Owner (Spring)"), (0.5, "Owner")]
 
 
-@pytest.mark.parametrize(
-    "change", [{"question": "Wo arbeitet Mara?"}, {"references": ("Bonn",)}, {"scale": Scale.of([0, 2])}]
-)
+@pytest.mark.parametrize("change", [{"question": "Wo arbeitet Mara?"}, {"references": ("Bonn",)}])
 def test_another_question_is_not_seeded(create, change):
     with pytest.raises(InputError, match="no item with the same question"):
         transfer.seed(create(sitting(("a", "place", "x"), items=[replace(PLACE, **change)])), create(places("x")).path)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rotstift.project import acceptance, audits
+from rotstift.project import acceptance, audits, guides
 from rotstift.project.grading import memory
 from rotstift.project.grading.answers import Answer
 from rotstift.project.grading.decisions import Decision
@@ -12,6 +12,7 @@ from rotstift.project.grading.sheet import Sheet
 from rotstift.project.project import Project
 from rotstift.project.storage import responses, snapshots
 from rotstift.project.storage.acceptances import Acceptance
+from rotstift.project.storage.bank import Precedent
 from rotstift.project.storage.responses import OwnResponse
 from rotstift.project.storage.snapshots import SentGrade
 from rotstift.records import Grade, Source
@@ -50,6 +51,9 @@ class ResponseRecord:
     history: Sequence[Decision]
     sent: Sequence[SentGrade]
     acceptances: Sequence[Acceptance]
+    precedent: Precedent | None  # the earlier sitting's decision that it takes its grade from
+    earlier_basis: Sequence[Precedent]
+    guide: guides.GuideQuote | None
 
     @property
     def has_own_grade(self) -> bool:
@@ -105,16 +109,21 @@ def _record_of(project: Project, response: OwnResponse, wake: bool, names: Mappi
     inferred = grade is not None and grade.source is Source.INFERRED
     once_inferred = inferred or any(earlier.grade.source is Source.INFERRED for earlier in sent)
     accepted = acceptance.history(project, sheet) if once_inferred else []
+    basis = _basis(project, sheet, answer, wake, names) if answer and inferred else []
+    shared = answer if grade and row.id not in sheet.splits else None
     return ResponseRecord(
         sheet=sheet,
         response=row.id,
         text=row.text,
         answer=answer,
         grade=grade,
-        basis=_basis(project, sheet, answer, wake, names) if answer and inferred else [],
+        basis=basis,
         history=sorted(history, key=lambda decision: decision.time),
         sent=sent,
         acceptances=[entry for entry in accepted if row.text <= entry.last_text],
+        precedent=sheet.grades.carried_over.get(shared.index) if shared else None,
+        earlier_basis=sheet.earlier_basis(answer) if answer and inferred and basis is not None else [],
+        guide=guides.quote(sheet, row, grade) if grade else None,
     )
 
 

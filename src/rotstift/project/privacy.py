@@ -10,13 +10,14 @@ import numpy as np
 
 from rotstift.errors import InputError, ModelError, OutputError
 from rotstift.files import clear_leftovers
+from rotstift.project.grading.carried import forget_answers
 from rotstift.project.grading.sheet import ProjectState, Sheet
 from rotstift.project.grading.spellings import on_texts_left
 from rotstift.project.imports import erased
 from rotstift.project.kinds.inference import Estimate
 from rotstift.project.project import Project
 from rotstift.project.raters import Role
-from rotstift.project.storage import audit_log, copies, erasure
+from rotstift.project.storage import audit_log, bank, copies, erasure
 from rotstift.project.storage.caches import withdraw_vectors
 from rotstift.project.storage.items import read_items, write_definition
 from rotstift.project.storage.learners import imported_learners, read_learners
@@ -38,6 +39,8 @@ def pseudonymise(project: Project, path: str | Path) -> None:
         # A comment on one learner's grade, a file's name or a title may well name someone.
         copies.clear_personal_comments(copy)
         copies.number_raters(copy, Role.FILE)
+        bank.keep_only_matched(copy)
+        bank.number_sittings(copy)
         write_settings(copy, replace(project.settings, title=Path(path).stem, origin="", copied_from=""))
 
 
@@ -129,6 +132,7 @@ def _delete_texts(store: Store, sheet: Sheet, gone: set[int]) -> None:
     for text in gone:
         rows = sheet.by_text[text].rows if text in sheet.by_text else []
         erasure.delete_text(store, text, heir=next((row.text for row in rows if row.text in left), None))
+    forget_answers(store, sheet.number, sheet.merged.merging, (sheet.texts[text] for text in gone), left.values())
     if sheet.exact_spelling:  # the grades that showed it may be among those that go
         write_definition(store, replace(sheet.item, exact_spelling=True))
     withdraw_vectors(store, sheet.number)

@@ -177,7 +177,7 @@ class Project:
         with self.lock:
             if sheet.inputs != inputs:  # a spelling was pulled out meanwhile
                 return
-            inference.teach(sheet.ledger.lessons, self.settings.target)
+            inference.teach(sheet.lessons, self.settings.target)
         if not inference.knows_estimate or wake:
             inference.wake(progress)
         with self.lock:
@@ -368,7 +368,8 @@ class Project:
             grade = float(grade)
         if len(comment) > MAX_COMMENT_CHARACTERS:
             raise InputError("A comment may have {most} characters. Shorten it.", most=MAX_COMMENT_CHARACTERS)
-        return decisions.new(act, self.raters.get(rater).id, text, grade, sheet.terms, comment.strip())
+        made = decisions.new(act, self.raters.get(rater).id, text, grade, sheet.terms, comment.strip())
+        return made._replace(guide=sheet.item.earns(grade))
 
     def last_batch(self, rater: str = OWNER) -> list[Decision]:
         """Return what the rater's next undo would take back. An audit is final once its result is seen."""

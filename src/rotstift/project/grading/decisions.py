@@ -49,6 +49,7 @@ class Decision(NamedTuple):
     suggested: float | None = None
     audit: int | None = None
     spellings: str | None = None
+    guide: str = ""
 
     @property
     def seen(self) -> frozenset[int]:

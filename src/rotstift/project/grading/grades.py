@@ -9,9 +9,11 @@ import numpy as np
 
 from rotstift.answers.method import Floats, Mask
 from rotstift.project.grading.answers import Answer
+from rotstift.project.grading.carried import Carried
 from rotstift.project.grading.decisions import Verdict
 from rotstift.project.grading.ledger import Ledger
 from rotstift.project.kinds.inference import Inference
+from rotstift.project.storage.bank import Precedent
 from rotstift.project.storage.items import Row
 from rotstift.records import Grade, Source
 
@@ -43,16 +45,32 @@ class ItemGrades:
     """The grades that follow from a ledger and an inference. A sheet makes a new one whenever either has changed."""
 
     ledger: Ledger
+    carried: Carried
     inference: Inference
     target: float
     quota: int  # the single decisions that a failed audit asks for
     accepted_until: float  # the id of the last text whose machine grade counts even before the item is done
 
+    @property
+    def examples_hold(self) -> bool:
+        """Whether earlier sittings' decisions count. Spot checks can end that."""
+        return self.inference.estimate.examples_hold
+
     @cached_property
-    def _ruled(self) -> dict[int, float | None]:
-        """By index, the answers whose grade people have given or withheld."""
+    def carried_over(self) -> dict[int, Precedent]:
+        """By index, the answers that take their grade from an earlier sitting."""
+        found = self.carried.by_answer if self.carried.by_answer and self.examples_hold else {}
+        return {index: precedent for index, precedent in found.items() if index not in self._ruled_here}
+
+    @cached_property
+    def _ruled_here(self) -> dict[int, float | None]:
         verdicts = self.ledger.verdicts.items()
         return {index: verdict.grade for index, verdict in verdicts if verdict.standing or verdict.withheld}
+
+    @cached_property
+    def _ruled(self) -> dict[int, float | None]:
+        """By index, the answers whose grade people have given or withheld, here or in an earlier sitting."""
+        return {index: precedent.grade for index, precedent in self.carried_over.items()} | self._ruled_here
 
     @cached_property
     def points(self) -> Floats:
@@ -117,8 +135,9 @@ class ItemGrades:
     def _suggested_rows(self) -> Mask:
         ledger = self.ledger
         inferred = ~np.isnan(self.points)
-        inferred[list(self._ruled)] = False
+        inferred[list(self._ruled_here if self.carried.guessed else self._ruled)] = False
         rows = np.append(inferred, False)[ledger.answers.row_answers] | ledger.unseen_rows()
+        rows |= np.isin(ledger.answers.row_texts, [*filter(self._unseen_earlier, self.carried.unseen)])
         suggested: Mask = rows & ledger.shared_rows() & (ledger.answers.row_texts > self._counted_until)
         return suggested
 
@@ -141,6 +160,10 @@ class ItemGrades:
         verdict = self.ledger.verdicts.get(answer.index)
         if verdict and verdict.standing:
             return _raters_grade(verdict, names)
+        if old := self.carried_over.get(answer.index):
+            suggested = self.carried.guessed and answer.id > self._counted_until
+            comment = "" if suggested else old.comment
+            return Grade(old.grade, Source.CARRIED, rater=old.origin, comment=comment, suggested=suggested)
         confidence = round(float(self.confidences[answer.index]), _CONFIDENCE_DIGITS)
         suggested, scorer = answer.id > self._counted_until, self.inference.scorers.get(answer.id, "")
         return _machine_grade(self.value(answer), self.inference.source, confidence, suggested, scorer)
@@ -161,10 +184,15 @@ class ItemGrades:
         if answer is None:
             return _NO_GRADE if worst is None else Grade(worst, Source.BLANK)
         grade = self.of_answer(answer, names)
-        if text in self.ledger.unseen.get(answer.index, ()):
+        if text in self.ledger.unseen.get(answer.index, ()) or self._unseen_earlier(text):
             grade = replace(grade, source=Source.INFERRED, rater="", comment="")
-        suggested = grade.source is Source.INFERRED and text > self._counted_until
+        unproven = grade.source is Source.INFERRED or (grade.source is Source.CARRIED and self.carried.guessed)
+        suggested = unproven and text > self._counted_until
         return grade if grade.suggested == suggested else replace(grade, suggested=suggested)
+
+    def _unseen_earlier(self, text: int) -> bool:
+        """Whether the text takes a carried grade that was given to another spelling."""
+        return text in self.carried.unseen and self.ledger.answers.by_text[text].index in self.carried_over
 
 
 def grade_or_none(points: float) -> float | None:

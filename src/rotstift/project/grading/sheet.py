@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,16 +10,18 @@ from rotstift.errors import ProjectError
 from rotstift.imitation import Rubric
 from rotstift.project.derived import derived_from
 from rotstift.project.grading.answers import Answer, ItemAnswers, Spelling
+from rotstift.project.grading.carried import Carried, read_inheritance
 from rotstift.project.grading.decisions import Decision, Verdict
 from rotstift.project.grading.grades import ItemGrades, Status, grade_or_none
 from rotstift.project.grading.ledger import Ledger
 from rotstift.project.grading.spellings import SpellingLog
 from rotstift.project.kinds import KINDS
-from rotstift.project.kinds.inference import Inference, Inputs
+from rotstift.project.kinds.inference import Inference, Inputs, Lesson
 from rotstift.project.settings import Settings
 from rotstift.project.storage import acceptances, decision_log, items
 from rotstift.project.storage.acceptances import Acceptance
 from rotstift.project.storage.audit_log import Audit
+from rotstift.project.storage.bank import Precedent
 from rotstift.project.storage.items import Row, StoredItem
 from rotstift.project.storage.store import Store, fingerprint
 
@@ -54,6 +56,7 @@ class Sheet:
         self.quota = max((audit.quota(self.number) for audit in state.failed_audits), default=0)
         self.last_acceptance = next(reversed(acceptances.read(store, self.number)), None)
         self.intended = items.read_intended(store, self.number)
+        self._inheritance = read_inheritance(store, self.number, self.item, settings, self.in_force)
         self.prepared: Inference | None = None
         self.needed_until = 0.0  # on the monotonic clock; see memory.py
 
@@ -69,6 +72,7 @@ class Sheet:
     def _replay(self, merged: ItemAnswers) -> None:
         """Take these as the item's answers, and enter the log on them."""
         self.merged, self.answers, self.by_text = merged, merged.answers, merged.by_text
+        self.carried = Carried(self._inheritance, merged)
         self.ledger = ledger = Ledger(merged, self.in_force, {audit.id for audit in self._state.failed_audits})
         self.histories, self.verdicts, self.splits = ledger.histories, ledger.verdicts, ledger.splits
         for decision in self.log:
@@ -95,8 +99,15 @@ class Sheet:
     def inputs(self) -> Inputs:
         """The item as its method sees it, without the fields that make no difference to that."""
         item = replace(self.item, language=self.language, exact_spelling=self.exact_spelling)
-        item, merged = replace(item, found_language="", weight=1, included=True, part="", own={}), self.merged
-        return Inputs(self.number, item, self.scale, merged.ids, merged.counts, merged.used_texts, merged.apart)
+        item, merged = replace(item, found_language="", weight=1, included=True, guide=(), part="", own={}), self.merged
+        answers = merged.ids, merged.counts, merged.used_texts, merged.apart
+        return Inputs(self.number, item, self.scale, *answers, self.carried.examples if self.kind.learns else ())
+
+    @property
+    def lessons(self) -> Mapping[int, Lesson]:
+        """What its method is taught. One that does not learn from examples is told which answers they have settled."""
+        own = self.ledger.lessons
+        return own if self.kind.learns or not self.carried.lessons else self.carried.lessons | own
 
     def can_share_method(self, other: "Sheet") -> bool:
         return (self.method, self.inputs) == (other.method, other.inputs)
@@ -104,7 +115,7 @@ class Sheet:
     def attach(self, inference: Inference) -> None:
         """Take a method that was set up for these inputs, and teach it the decisions that stand."""
         self.prepared = inference
-        inference.teach(self.ledger.lessons, self._state.settings.target)
+        inference.teach(self.lessons, self._state.settings.target)
 
     @property
     def ready(self) -> bool:
@@ -183,7 +194,7 @@ class Sheet:
         """A hash of what an acceptance takes for granted."""
         faults = [audit.id for audit in self._state.failed_audits if audit.quota(self.number)]
         rules = self.terms, self.scale.lower_is_better, self.item.references, self.exact_spelling
-        return fingerprint(json.dumps([rules, faults]))
+        return fingerprint(json.dumps([rules, faults, *self.carried.examples]))
 
     @property
     def acceptance(self) -> Acceptance | None:
@@ -205,7 +216,12 @@ class Sheet:
         accepted_until = self.acceptance.last_text if self.acceptance else 0
         target = self._state.settings.target
         return ItemGrades(
-            self.ledger, self.inference, target, self.quota, accepted_until if self.kind.learns else math.inf
+            self.ledger,
+            self.carried,
+            self.inference,
+            target,
+            self.quota,
+            accepted_until if self.kind.learns else math.inf,
         )
 
     @property
@@ -245,6 +261,7 @@ class Sheet:
     def followers(self, answer: Answer, limit: int | None = None) -> list[Answer]:
         """Return the open answers that will most likely get the same grade as this one."""
         found = (self.answers[index] for index in self.inference.followers(answer.index, limit))
+        found = (other for other in found if other.index not in self.grades.carried_over)
         return [other for other in found if not self.verdict(other).standing and not self.verdict(other).withheld]
 
     def basis(self, answer: Answer) -> list[Answer]:
@@ -252,3 +269,9 @@ class Sheet:
         if self.verdict(answer).standing:
             return []
         return [self.answers[index] for index in self.inference.basis(answer.index)]
+
+    def earlier_basis(self, answer: Answer) -> list[Precedent]:
+        """Return the decisions of earlier sittings that an inferred grade mainly rests on."""
+        if self.verdict(answer).standing or answer.index in self.grades.carried_over:
+            return []
+        return [self.carried.standing[at] for at in self.inference.example_basis(answer.index)]

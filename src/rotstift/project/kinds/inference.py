@@ -31,6 +31,7 @@ class Inputs:
     counts: Sequence[int]
     texts: Mapping[int, str]  # by id: those, and every other spelling that a response has
     apart: Sequence[int]  # the indices of the answers that are a spelling of another
+    examples: Sequence[tuple[str, float]] = ()  # texts with their grades from earlier sittings, the oldest first
 
 
 class Estimate(NamedTuple):
@@ -43,6 +44,7 @@ class Estimate(NamedTuple):
     decisions_left: int
     better_by_hand: bool = False
     contradictions: Sequence[Sequence[int]] = ()
+    examples_hold: bool = True  # until spot checks have refuted them
 
 
 class Inference(Protocol):
@@ -98,6 +100,10 @@ class Inference(Protocol):
 
     def basis(self, index: int) -> list[int]:
         """Return the decided answers that this one's grade mainly rests on."""
+        return []
+
+    def example_basis(self, index: int) -> list[int]:
+        """Return the positions of the examples that this answer's grade mainly rests on."""
         return []
 
     @property

@@ -65,7 +65,7 @@ class ItemKind(ABC):
 
     @abstractmethod
     def identity(self, item: Item, settings: Settings) -> Hashable:
-        """Return what is equal for the items of two projects whose decisions hold for each other, or None."""
+        """Return what two matched items must share, beside a scale, for the decisions on one to hold for the other."""
 
     def page(self, item: Item, settings: Settings, inference: Inference, text: int, written: str) -> Mapping[str, Any]:
         """Return what its templates need to show one answer, given its text and that text's id."""

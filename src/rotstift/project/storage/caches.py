@@ -120,7 +120,8 @@ def read_estimate(store: Store, table: EstimateTable, item: int, signature: str)
     if stored is None:
         return None
     arrays = safetensors.numpy.load(stored)
-    return Estimate._make(array if array.ndim else array.item() for array in map(arrays.__getitem__, Estimate._fields))
+    fields: dict[str, Any] = {name: array if array.ndim else array.item() for name, array in arrays.items()}
+    return Estimate(**fields)
 
 
 def write_estimate(store: Store, table: EstimateTable, item: int, signature: str, estimate: Estimate) -> None:

@@ -7,7 +7,6 @@ from starlette.responses import Response
 
 from rotstift.imitation import load_rubric
 from rotstift.messages import Message
-from rotstift.project import transfer
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.kinds import KINDS
 from rotstift.project.raters import UNNAMED_OWNER
@@ -127,11 +126,3 @@ def _uploaded_rubric(visit: Visit) -> dict[str, str]:
 def rubric_file(visit: Visit) -> Response:
     rubric = visit.project.settings.load_rubric()
     return visit.download("rubric.toml", lambda path: path.write_text(rubric.text, encoding="utf-8"))
-
-
-@routes.post("/seed", Access.OWNER)
-def seed(visit: Visit) -> Response:
-    """Reuse the decisions of an earlier project."""
-    with Upload(visit.files("file")) as upload:
-        visit.tell(transfer.seed(visit.project, upload.paths[0]).summary())
-    return go("/")

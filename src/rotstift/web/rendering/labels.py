@@ -8,6 +8,7 @@ from rotstift.records import Source
 SOURCES = {
     Source.RATER: Message("rater"),
     Source.GROUP: Message("confirmed as a group"),
+    Source.CARRIED: Message("carried over"),
     Source.INFERRED: Message("inferred"),
     Source.AUTOMATIC: Message("scored automatically"),
     Source.BLANK: Message("blank"),
