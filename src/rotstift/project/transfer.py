@@ -5,17 +5,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rotstift.errors import InputError
-from rotstift.language.text import normalise
 from rotstift.messages import Message
-from rotstift.project import audits
+from rotstift.project import audits, bank
 from rotstift.project.grading import decisions
-from rotstift.project.grading.answers import Answer
 from rotstift.project.grading.decisions import Act, Decision
-from rotstift.project.grading.sheet import Sheet
 from rotstift.project.grading.spellings import on_texts_left
 from rotstift.project.project import Project
 from rotstift.project.raters import Role
 from rotstift.project.storage import copies, decision_log
+from rotstift.project.storage.bank import keep_only_matched
 from rotstift.project.storage.settings import write_settings
 
 
@@ -48,6 +46,7 @@ def pack(project: Project, rater: str, path: str | Path) -> None:
         copies.delete_items(copy, others)
         copies.delete_exports_and_samples(copy)
         copies.merge_learners(copy)
+        keep_only_matched(copy)
         write_settings(copy, settings)
 
 
@@ -96,43 +95,17 @@ def _newer_here(project: Project, placed: Sequence[Decision]) -> Iterator[Decisi
 
 
 def seed(project: Project, path: str | Path) -> MergeCounts:
-    """Reuse an earlier project's decisions where the question, the scale and the answer are the same."""
-    with Project(path, shared=True, upgrade=False) as earlier, project.lock:
-        pairs = _same_items(earlier, project)
-        if not pairs:
+    """Reuse an earlier project as `bank.reuse` does, but refuse one of which no item is matched.
+
+    The `unmatched` decisions grade no answer now. They are kept for latecomers.
+    """
+    with project.lock:
+        (sitting,) = bank.reuse(project, path)
+        rows = [row for found in bank.matches(project) if found.sitting == sitting for row in found.matches]
+        if not any(row.earlier for row in rows):
+            bank.take_back(project, sitting)
             raise InputError(
-                "{file} has no item with the same question and scale as one here. Choose another project.",
-                file=Path(path).name,
+                "{file} has no item with the same question as one here. Choose another project.", file=Path(path).name
             )
-        if exact := [project.sheets[number].item for old, number in pairs if old.exact_spelling]:
-            project.define(replace(item, exact_spelling=True) for item in exact)
-        names, known, unmatched = earlier.raters.names(), 0, 0
-        seeded: list[Decision] = []
-        for old, number in pairs:
-            sheet = project.sheets[number]
-            for decided in old.decided:
-                verdict, answer = old.verdict(decided), sheet.merged.find(decided.text)
-                if answer is None or verdict.standing is None or verdict.disputed or verdict.outdated:
-                    unmatched += 1
-                elif sheet.verdict(answer).opinions:
-                    known += 1
-                else:
-                    rater = project.raters.for_file(f"{names[verdict.standing.rater]} ({earlier.settings.title})")
-                    seeded.append(_made_again(verdict.standing, old, sheet, answer, rater))
-        project.append(seeded)
-    return MergeCounts(len(seeded), known, unmatched)
-
-
-def _same_items(earlier: Project, project: Project) -> list[tuple[Sheet, int]]:
-    """Return the earlier project's sheets that ask the same as an item here, each with that item's number."""
-    numbers = {sheet.kind.identity(sheet.item, project.settings): sheet.number for sheet in project.included}
-    identities = {old: old.kind.identity(old.item, earlier.settings) for old in earlier.included}
-    return [(old, numbers[identity]) for old, identity in identities.items() if identity and identity in numbers]
-
-
-def _made_again(decision: Decision, old: Sheet, sheet: Sheet, answer: Answer, rater: str) -> Decision:
-    """Return a decision from the sheet `old` as a new one on this answer, in sight of the same spellings."""
-    act = Act.GROUP if decision.act is Act.GROUP else Act.GRADE
-    shown = {normalise(old.texts[text]) for text in decision.seen if text in old.texts}
-    seen = (spelling.id for spelling in answer.spellings if normalise(spelling.text) in shown)
-    return decisions.new(act, rater, answer.id, decision.grade, sheet.terms, decision.comment).on(answer.id, seen)
+    carried, known = sum(row.carried for row in rows), sum(row.decided_here for row in rows)
+    return MergeCounts(carried, known, sum(row.in_store for row in rows))

@@ -1,4 +1,4 @@
-"""Which earlier comment the grading page puts into its field, and when that goes to the learners again."""
+"""Which earlier comments the grading page offers or puts into its field, and when that goes to the learners again."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,9 +12,14 @@ from rotstift.project.grading.sheet import Sheet
 from rotstift.web.grading.place import Place
 from rotstift.web.routing.visit import Visit
 
+COMMENTS_OFFERED = 20
+
 
 class Prefilled(NamedTuple):
-    """The text in the comment field. `source` is the decision that it belongs to, unless that was taken back."""
+    """The text in the comment field. `source` is the decision that it belongs to, unless that was taken back.
+
+    A key puts the `earlier` comments on the item's other answers there.
+    """
 
     text: str = ""
     source: Decision | None = None
@@ -34,6 +39,26 @@ def notes(sheet: Sheet, answer: Answer) -> list[Decision]:
 
 
 def prefilled(project: Project, place: Place, answer: Answer, rater: str) -> Prefilled:
+    earlier = _on_other_answers(project.sheets[answer.item], answer)
+    return _own_comment(project, place, answer, rater)._replace(earlier=earlier)
+
+
+def _on_other_answers(sheet: Sheet, answer: Answer) -> list[str]:
+    """Return the comments that went with grades on the item, here or in earlier sittings, the latest first.
+
+    Those that were made on this answer, also along with others, would give its grade away on a blind page.
+    """
+    batches = {made.batch for made in sheet.histories.get(answer.index, ())}
+    opinions = (made for verdict in sheet.verdicts.values() for made in verdict.opinions)
+    dated = [(made.time, made.comment) for made in opinions if made.comment and made.batch not in batches]
+    own = sheet.carried.by_answer.get(answer.index)
+    dated += (
+        (old.time, old.comment) for old in sheet.carried.standing if old.comment and not (own and own.time == old.time)
+    )
+    return list(dict.fromkeys(comment for _, comment in sorted(dated, reverse=True)))[:COMMENTS_OFFERED]
+
+
+def _own_comment(project: Project, place: Place, answer: Answer, rater: str) -> Prefilled:
     """Return the rater's own last comment. A blind page gets only that of a blind decision just taken back."""
     sheet = project.sheets[answer.item]
     undone = groups.taken_back(sheet, answer, rater)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from types import MappingProxyType
 
 from rotstift.imitation import Rubric
-from rotstift.language.text import answer_key
 from rotstift.messages import Message
 from rotstift.models import sentence_encoder
 from rotstift.project.grading.spellings import Merging
@@ -47,10 +46,7 @@ class ShortAnswerKind(ItemKind):
         )
 
     def identity(self, item: Item, settings: Settings) -> Hashable:
-        # Without its text, an item is known by its references and id; by the id alone it could be any question.
-        references = tuple(sorted(map(answer_key, item.references)))
-        question = answer_key(item.question) or (item.id if references else "")
-        return (self.name, question, references, (item.scale or DEFAULT_SCALE).grades) if question else None
+        return self.name, bool(item.scale and item.scale.lower_is_better)
 
     def report_settings(self, settings: Settings, scorers: Collection[str]) -> Iterator[tuple[Message, str]]:
         yield Message("Method for short answers"), settings.method

@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 import numpy as np
 
-from rotstift.answers import Grader
+from rotstift.answers import Grader, Trust
 from rotstift.project.kinds.inference import Estimate, Inference, Inputs, Lesson
 from rotstift.project.storage.caches import VectorCache, read_estimate, write_estimate
 from rotstift.project.storage.store import Store, fingerprint
@@ -95,6 +95,9 @@ class InferredGrades(Inference):
     def basis(self, index: int) -> list[int]:
         return self._taught_grader().basis(index)
 
+    def example_basis(self, index: int) -> list[int]:
+        return self._taught_grader().example_basis(index)
+
     def _recall(self) -> Estimate | None:
         """Return the estimate if it is in memory or in the project."""
         if self._estimate is None:
@@ -116,7 +119,9 @@ class InferredGrades(Inference):
         task = item.question, item.references, item.keywords, item.language, item.exact_spelling
         method = settings.method, settings.embeddings, settings.threshold, settings.budget, settings.seed
         scale = inputs.scale.grades, inputs.scale.lower_is_better
-        return fingerprint(json.dumps([task, method, scale, self._texts, inputs.counts, inputs.apart]))
+        return fingerprint(
+            json.dumps([task, method, scale, self._texts, inputs.counts, inputs.apart, *inputs.examples])
+        )
 
     def _ask_grader(self) -> Estimate:
         grader, count = self._taught_grader(), len(self._texts)
@@ -128,6 +133,7 @@ class InferredGrades(Inference):
             grader.decisions_left(self._target),
             grader.better_by_hand(self._target),
             grader.contradictions(),
+            examples_hold=grader.trust() is not Trust.REFUTED,
         )
 
     def _taught_grader(self, progress: Progress | None = None) -> Grader:
@@ -161,6 +167,7 @@ class InferredGrades(Inference):
             item.references,
             item.language,
             keywords=item.keywords,
+            examples=self._inputs.examples,
             method=settings.method,
             seed=settings.seed,
             embeddings=settings.embeddings,
