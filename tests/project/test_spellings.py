@@ -107,7 +107,8 @@ def test_spellings_that_were_graded_apart_in_a_package_or_last_term_stay_apart(p
     assert outcome(project) == rated(1, 1, 1, 0, 0, 1)
     later = create(places(LOWER, RIGHT, RIGHT.upper()))
     transfer.seed(later, project.path)
-    assert outcome(later) == rated(0, 1, None)
+    assert outcome(later)[:2] == [(0, Source.CARRIED), (1, Source.CARRIED)]
+    assert outcome(later)[2][1] is not Source.CARRIED
 
 
 def test_files_scores_go_by_spelling(create):

@@ -150,6 +150,11 @@ def _procedure(project: Project, graded: GradedResponses) -> Iterator[Message]:
         blank=Number(sources[Source.BLANK], 0),
         ungraded=Number(sources[Source.UNGRADED], 0),
     )
+    if carried := sources[Source.CARRIED]:
+        yield Message(
+            "Another {n} took the grade that a rater had given the same answer in an earlier sitting.",
+            n=Number(carried, 0),
+        )
     sample = double_rating.sample(project)
     drawn = (graded.ratings[project.sheets[answer.item]].get(answer.index, ()) for answer in sample)
     if twice := [given for given in drawn if len(given) > 1]:

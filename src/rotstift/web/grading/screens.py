@@ -26,7 +26,9 @@ def answer(visit: Visit, place: Place, shown: Answer, waiting: list[Answer] | No
         visit.wake(sheet)
     visit.desk.show(visit.rater, shown)
     verdict = sheet.verdict(shown)
-    confident = not blind and (not sheet.kind.learns or sheet.grades.confidences[shown.index] >= SUGGESTED_FROM)
+    # A spot check must not show the grade that it checks.
+    hidden = blind or shown.index in sheet.carried.by_answer
+    confident = not hidden and (not sheet.kind.learns or sheet.grades.confidences[shown.index] >= SUGGESTED_FROM)
     alone = blind or place.queue is Queue.PLACEMENT
     coming = set(map(project.find, place.then))
 
