@@ -4,9 +4,9 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from rotstift.files import digest, projects_folder, replacing
+from rotstift.files import digest, replacing
 from rotstift.messages import Message
-from rotstift.project import SUFFIX, Project
+from rotstift.project import Project
 from rotstift.project.imports.dropped_files import mark_as_copy, was_made_from
 from rotstift.web.state import recent
 
@@ -19,7 +19,7 @@ def open_dropped(file: Path) -> tuple[Project, Message]:
     """
     dropped, size = digest(file), file.stat().st_size
     Project(file, shared=True, upgrade=False).close()  # refuses what is no project
-    known = _known_projects(file.name)
+    known = sorted(recent.known_projects(), key=lambda path: path.name != file.name)
     copy = next((path for path in known if was_made_from(path, dropped)), None)
     twin = None if copy else next((path for path in known if _has_content(path, size, dropped)), None)
     if twin and twin.name == file.name:
@@ -34,20 +34,6 @@ def open_dropped(file: Path) -> tuple[Project, Message]:
     return project, Message(
         "You are working on a copy, {file}. Next time, choose it from the recent projects.", file=project.path
     )
-
-
-def _known_projects(name: str) -> list[Path]:
-    """Return the recent projects and those in Rotstift's folder. Those with this name come first."""
-    own: list[Path] = []
-    with suppress(OSError):
-        folder = projects_folder().resolve()
-        visible = (path for path in folder.rglob(f"*{SUFFIX}") if not _is_hidden(path.relative_to(folder)))
-        own = sorted(filter(Path.is_file, visible))
-    return sorted(dict.fromkeys([*recent.projects(), *own]), key=lambda path: path.name != name)
-
-
-def _is_hidden(path: Path) -> bool:
-    return any(part.startswith(".") for part in path.parts)
 
 
 def _has_content(project: Path, size: int, dropped: str) -> bool:
