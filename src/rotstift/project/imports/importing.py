@@ -223,12 +223,3 @@ def _text_ids(store: Store, texts: Sequence[tuple[int, str]]) -> list[int]:
     responses.add_texts(store, sorted(counts, key=lambda text: (-counts[text], text)))
     ids = responses.text_ids(store)
     return [ids[text] for text in texts]
-
-
-def preview(store: Store, sitting: Sitting) -> Changes:
-    return Import(store, sitting).changes
-
-
-def add(store: Store, sitting: Sitting, settings: Settings, redefine: bool) -> tuple[Changes, set[int]]:
-    changes, _, scored = Import(store, sitting, redefine=redefine).write(settings)
-    return changes, scored

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Literal, NamedTuple
 
-from rotstift.project.storage.import_log import last_reading as last_reading  # noqa: PLC0414
 from rotstift.project.storage.items import item_from_json, item_to_json
 from rotstift.project.storage.store import Store
 from rotstift.records import Item

@@ -97,13 +97,3 @@ def _own_name(file: UploadFile) -> str:
 
 def _not_received(name: str) -> OutputError:
     return OutputError("{file} could not be received. Free some space on the disk.", file=name)
-
-
-class WaitingUploads:
-    """The uploads that wait to be imported. Each has its own token, so that two tabs never get each other's."""
-
-    def __init__(self) -> None:
-        self._uploads: dict[str, Upload] = {}
-
-    def clear(self) -> None:
-        self._uploads.clear()
