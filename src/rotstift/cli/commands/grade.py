@@ -8,6 +8,7 @@ from click.core import ParameterSource
 
 from rotstift.cli.languages import check_stimulus_languages
 from rotstift.cli.reading import read_files, reading_options, say_if_unscored
+from rotstift.cli.reusing import reuse_earlier, reuse_options
 from rotstift.cli.serving import pop_project_settings, serve_page, serving_options
 from rotstift.files import is_database
 from rotstift.language.items import choose_languages
@@ -25,21 +26,19 @@ _MOST_ABSENT = 0.2
 @click.command()
 @click.argument("files", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--use-scores", is_flag=True, help="Count people's scores in the file as decisions, not only as gold.")
-@click.option(
-    "--reuse",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="An earlier project, whose decisions on the same questions count here too.",
-)
+@reuse_options
 @reading_options
 @serving_options
-def command(files: tuple[Path, ...], use_scores: bool, reuse: Path | None, **options: Any) -> None:
+def command(
+    files: tuple[Path, ...], use_scores: bool, reuse: tuple[Path, ...], pairs: tuple[str, ...], **options: Any
+) -> None:
     """Grade in the browser.
 
     FILES are exports, a folder of them, or a project. The project is named after the file or its folder, and lies in
     the current folder. The same command continues it later, and a later export adds the latecomers. Without FILES, a
     start page takes one.
     """
-    from rotstift.project import Project, transfer
+    from rotstift.project import Project
     from rotstift.project.storage.store import SUFFIX
 
     source = click.get_current_context().get_parameter_source
@@ -51,6 +50,8 @@ def command(files: tuple[Path, ...], use_scores: bool, reuse: Path | None, **opt
     if not files and (reading or use_scores):
         raise click.UsageError("The options for reading need a file. Edit a project's items on its page Items.")
     if not files and (named is None or (options["path"] and not named.exists())):
+        if reuse or pairs:
+            raise click.UsageError("--reuse and --match need a file or a project. The start page offers them itself.")
         serve_page(None, options, settings)
         return
     origin = _origin(files)
@@ -67,8 +68,7 @@ def command(files: tuple[Path, ...], use_scores: bool, reuse: Path | None, **opt
         project.configure(**settings)
         if files:
             _add(project, files, reading, scores_from, named=named is not None)
-        if reuse:
-            click.echo(str(transfer.seed(project, reuse).summary()), err=True)
+        reuse_earlier(project, reuse, pairs)
         serve_page(project, options, settings)
 
 

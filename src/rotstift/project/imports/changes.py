@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rotstift.messages import Message
-from rotstift.records import Scale
+from rotstift.records import Scale, format_number
 
 # The fields of an item that a later file can change.
 FIELD_NAMES = {
     "question": Message("question"),
     "references": Message("reference answers"),
     "keywords": Message("keywords"),
+    "guide": Message("marking guide"),
     "stimulus": Message("stimulus"),
     "language": Message("language"),
     "part": Message("part"),
@@ -56,8 +57,12 @@ def _in_words(value: object) -> Message:
         return Message("yes") if value else Message("no")
     if isinstance(value, Mapping):
         value = tuple(f"{name}: {cell}" for name, cell in value.items())
-    written = " | ".join(value) if isinstance(value, tuple) else value
+    written = " | ".join(map(_entry, value)) if isinstance(value, tuple) else value
     return Message("{text}", text="–" if written in ("", None) else written)
+
+
+def _entry(entry: str | tuple[float, str]) -> str:
+    return entry if isinstance(entry, str) else f"{format_number(entry[0])}: {entry[1]}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,6 +18,7 @@ from rotstift.project.settings import Settings
 from rotstift.tables import SUFFIXES
 from rotstift.web.forms.import_languages import language_groups, with_chosen
 from rotstift.web.forms.settings_fields import shipped_rubric
+from rotstift.web.pages.bank import begin_from_earlier
 from rotstift.web.rendering import labels
 from rotstift.web.routing.routes import Access, Routes
 from rotstift.web.routing.visit import Visit, go
@@ -97,6 +98,7 @@ def check(visit: Visit) -> Response:
         changed=visit.page(changes.changed if changes else ()),
         languages=languages,
         language_choices=language_choices(visit.language),
+        earlier_projects=recent.projects(),
         has_scores=any(response.score is not None for response in sitting.responses) if sitting else False,
         rubrics=RUBRIC_NAMES if sitting and any(KINDS[item.kind].has_rubric for item in sitting.items) else (),
     )
@@ -156,4 +158,4 @@ def confirm(visit: Visit) -> Response:
     desk.new_project = None
     desk.open(project)
     visit.tell(Message("The project is saved as {file}.", file=project.path))
-    return go("/items")
+    return begin_from_earlier(visit) or go("/items")
