@@ -47,7 +47,7 @@ def change_matching(project: "Project", paths: Sequence[Path], pairs: Sequence[s
     sittings = bank.matches(project)
     chosen: list[dict[str, str | None]] = [{} for _ in sittings]
     for pair in pairs:
-        item, wanted = _split(pair, [sheet.item.id for sheet in project.included])
+        item, wanted = _split(pair, [sheet.item.id for sheet in project.sheets.values()])
         for at, earlier in _meant(wanted, sittings):
             chosen[at][item] = earlier
     for found, items in zip(sittings, chosen, strict=True):

@@ -14,14 +14,15 @@ _PROJECT = click.Path(dir_okay=False, path_type=Path)
 @click.argument("earlier", nargs=-1, type=_PROJECT)
 @match_option
 @click.option("--confirm", is_flag=True, help="Confirm every guess that is left.")
+@click.option("--by-id", is_flag=True, help="The test is unchanged: match the remaining items by their ids.")
 @click.option("--take-back", "titles", multiple=True, metavar="TITLE", help="Stop reusing the sitting with this title.")
 def command(
-    path: Path, earlier: tuple[Path, ...], pairs: tuple[str, ...], confirm: bool, titles: tuple[str, ...]
+    path: Path, earlier: tuple[Path, ...], pairs: tuple[str, ...], confirm: bool, by_id: bool, titles: tuple[str, ...]
 ) -> None:
     """Reuse earlier projects, and show which item is which."""
     from rotstift.project import Project, bank
 
-    changing = bool(earlier or pairs or confirm or titles)
+    changing = bool(earlier or pairs or confirm or by_id or titles)
     with Project(path, shared=not changing, upgrade=changing) as project:
         sittings = {found.sitting.title: found.sitting for found in bank.matches(project)}
         if unknown := [title for title in titles if title not in sittings]:
@@ -30,9 +31,8 @@ def command(
             bank.take_back(project, sittings[title])
         if earlier or pairs:
             change_matching(project, earlier, pairs)
-        for found in bank.matches(project) if confirm else ():
-            guesses = {
-                row.sheet.item.id: row.earlier.id for row in found.matches if row.earlier and row.evidence == "guess"
-            }
-            bank.match(project, found.sitting, guesses)
+        for found in bank.matches(project) if confirm or by_id else ():
+            matched = {row.sheet.item.id: row.earlier.id for row in found.matches if row.earlier}
+            guesses = {item: matched[item] for item in found.guessed if confirm}
+            bank.match(project, found.sitting, guesses | {item: item for item in found.namesakes if by_id})
         click.echo(describe_matching(project))

@@ -80,14 +80,14 @@ def _changing(project: Project) -> Iterator[None]:
     with project.lock:
         try:
             with project.store.transaction():
-                before = ties()
+                before, fitted = ties(), definitions.fitting(project)
                 yield
                 after = ties()
                 definitions.fill_in(project, {here for here, _, _ in before ^ after if here is not None})
                 # The cache holds the texts of the earlier answers too.
                 for here in {here for here, _, _ in before - after if here is not None}:
                     withdraw_vectors(project.store, here)
-                definitions.bring_cuts(project)
+                definitions.bring_cuts(project, fitted)
         except BaseException:
             project.reload(responses=False)
             raise
@@ -125,7 +125,7 @@ def _own_title(sitting: EarlierSitting, taken: Sequence[str]) -> str:
 def _proposed(project: Project, offer: Offer, *, only_unmatched: bool) -> dict[str, tuple[int | None, MatchEvidence]]:
     """Return, by an offered item's id, the number of the item here that it is or resembles, and the evidence."""
     matched = {old.here for old in bank.read_items(project.store) if only_unmatched and old.evidence.matched}
-    sheets = [sheet for sheet in project.included if sheet.number not in matched]
+    sheets = [sheet for sheet in project.sheets.values() if sheet.number not in matched]
     # What another sitting has filled in may rest on a guess, and so is no evidence.
     own = definitions.own_items(project)
     found = propose(

@@ -57,10 +57,10 @@ def read_offer(path: str | Path) -> Offer:
             OfferedItem(
                 _as_graded(sheet, own[sheet.number] if _unproven(sheet) else sheet.item),
                 imported[sheet.number],
-                _precedents(earlier, sheet),
+                _precedents(earlier, sheet) if sheet.item.included else [],  # it may ask for a name
                 answer_counts(sheet),
             )
-            for sheet in earlier.included
+            for sheet in earlier.sheets.values()
         ]
         return Offer(file, _sitting(earlier), items, list(_unused(earlier, file)))
 
@@ -130,7 +130,9 @@ def _names(text: str, learner: Person) -> set[str]:
     def spaced(wording: str) -> str:
         return f" {' '.join(words(answer_key(wording)))} "
 
-    names = [learner.name, *(name for name in learner.name.split() if len(name) >= _SHORTEST_NAME)]
+    # Not the small words within a name, such as "von".
+    parts = (part for part in learner.name.split() if not part.islower() or learner.name.islower())
+    names = [learner.name, *(part for part in parts if len(part) >= _SHORTEST_NAME)]
     ids = [known for known in (learner.id, *learner.details.values()) if len(known) >= _SHORTEST_ID]
     written = spaced(text)
     return {known for known in (*names, *ids) if known and spaced(known) in written}

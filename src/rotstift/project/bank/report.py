@@ -53,7 +53,11 @@ class ItemMatch:
     def notes(self) -> Iterator[Message]:
         if self.resembles:
             yield Message("It resembles item {item}.", item=self.resembles.id)
-        if self.earlier:
+        if not self.sheet.item.included:
+            yield Message("It is not graded here.")
+        elif self.earlier and refuted(self.sheet):
+            yield Message("Spot checks got other grades, so none is carried over.")
+        elif self.carried or self.in_store:
             yield Message(
                 "Answers with an earlier grade: {carried}. Kept for latecomers and as examples: {kept}.",
                 carried=self.carried,
@@ -82,24 +86,47 @@ class SittingMatches:
     def guessed(self) -> list[str]:
         return self.with_evidence(MatchEvidence.GUESS)
 
+    @property
+    def namesakes(self) -> list[str]:
+        """The ids that an item here and an earlier one share, neither of which is matched."""
+        free = {item.id for item in self.items} - {found.earlier.id for found in self.matches if found.earlier}
+        return [found.sheet.item.id for found in self.matches if not found.earlier and found.sheet.item.id in free]
+
     def notes(self) -> Iterator[Message]:
         """Yield what the owner should know of the matching as a whole."""
         matched = {found.earlier.id for found in self.matches if found.earlier}
         yield Message("Items matched: {n} of {total}.", n=len(matched), total=len(self.matches))
         if self.guessed:
-            yield Message(
-                "Matched by a guess: {items}. Their earlier grades are suggestions until you confirm the match, "
-                "or the item is done.",
-                items=quoted(self.guessed),
-            )
+            yield _guesses(self.guessed)
         if unclear := self.with_evidence(MatchEvidence.UNCLEAR):
             yield Message("Unclear, and so not matched: {items}.", items=quoted(unclear))
-        if unused := [item.id for item in self.items if item.id not in matched]:
+        if unused := [item.id for item in self.items if item.id not in matched and self.texts[item.id]]:
             yield Message(
                 "Earlier items without a match, which are kept for later sittings: {items}.", items=quoted(unused)
             )
         if self.cuts:
             yield self.cuts
+
+
+def refuted(sheet: Sheet) -> bool:
+    """Whether spot checks have shown that the earlier decisions on an item no longer hold."""
+    return bool(sheet.carried.examples) and sheet.ready and not sheet.grades.examples_hold
+
+
+def warnings(project: Project) -> Iterator[Message]:
+    """Yield what is in doubt about the reuse of earlier sittings, in a prepared project."""
+    if guessed := [sheet.item.id for sheet in project.included if sheet.carried.guessed]:
+        yield _guesses(guessed)
+    if items := [sheet.item.id for sheet in project.included if refuted(sheet)]:
+        yield Message("Spot checks have refuted the earlier decisions on: {items}.", items=quoted(items))
+
+
+def _guesses(items: Sequence[str]) -> Message:
+    return Message(
+        "Matched by a guess: {items}. Their earlier grades are suggestions until you confirm the match, "
+        "or the item is done.",
+        items=quoted(items),
+    )
 
 
 def matches(project: Project) -> list[SittingMatches]:
@@ -109,7 +136,9 @@ def matches(project: Project) -> list[SittingMatches]:
         for sitting in bank.read_sittings(project.store):
             theirs = [old for old in items if old.sitting.number == sitting.number]
             tied = {old.here: old for old in theirs}
-            rows = [_match(project, sheet, own[sheet.number], tied.get(sheet.number)) for sheet in project.included]
+            rows = [
+                _match(project, sheet, own[sheet.number], tied.get(sheet.number)) for sheet in project.sheets.values()
+            ]
             texts = {old.item.id: _some_texts(project, old) for old in theirs}
             found.append(SittingMatches(sitting, rows, [old.item for old in theirs], texts, _cuts(project, sitting)))
         return found
@@ -141,11 +170,12 @@ def _cuts(project: Project, sitting: EarlierSitting) -> Message | None:
         return None
     if definitions.gave_present_cuts(project, sitting):
         return Message("Its levels and cut scores came along.")
-    if project.settings.cuts or definitions.fits(project, sitting):
+    if project.settings.cuts or sitting.gave_cuts:
         return None
     least, most = sitting.cuts["range"]
     return Message(
-        "Its cut scores did not come along: they are for totals from {least} to {most}, and this test has others.",
+        "Its cut scores have not come along. They do if you confirm the matching while totals run from {least} to "
+        "{most}, as they did then.",
         least=least,
         most=most,
     )

@@ -83,6 +83,14 @@ def match(visit: Visit) -> Response:
     return go("/bank")
 
 
+@routes.post("/bank/by-id", Access.OWNER)
+def match_by_id(visit: Visit) -> Response:
+    found = _sitting(visit)
+    with telling_effects(visit):
+        bank.match(visit.project, found.sitting, {item: item for item in found.namesakes})
+    return go("/bank")
+
+
 @routes.post("/bank/take-back", Access.OWNER)
 def take_back(visit: Visit) -> Response:
     sitting = _sitting(visit).sitting
