@@ -84,12 +84,14 @@ class Measures(NamedTuple):
     edit_distance: int
     percent_words: float
     percent_lemmas: float
+    character_error_rate: float | None = None  # a score that an earlier version stored has none
 
 
 class ImitationScore(NamedTuple):
     """The score of one response, with its confidence and its reasons.
 
     `probabilities` follows the rubric's scale. `score` and `measures` are None for a response too long to judge.
+    `caveat` says where accuracy is unmeasured. Only the rubric `structure` gives an `outcome`.
     """
 
     score: float | None
@@ -99,6 +101,8 @@ class ImitationScore(NamedTuple):
     rule: Message
     measures: Measures | None
     columns: tuple[Column, ...] = ()
+    caveat: Message | None = None
+    outcome: str = ""
 
     def reasons(self, language: str = "en") -> str:
         """Return the deviations and the rule that decided, as one line."""
@@ -111,14 +115,14 @@ class ImitationScore(NamedTuple):
 
     @classmethod
     def from_json(cls, text: str) -> "ImitationScore":
-        score, confidence, probabilities, deviations, rule, measures, columns = _read_json(text)
+        score, confidence, probabilities, deviations, rule, measures, columns, *later = _read_json(text)
         found = [
             Deviation(Category(category), level, tuple(stimulus_span), tuple(response_span), *words)
             for category, level, stimulus_span, response_span, *words in deviations
         ]
         spans = [(_read_span(stimulus_span), _read_span(response_span)) for stimulus_span, response_span in columns]
         figures = Measures(*measures) if measures else None
-        return cls(score, confidence, tuple(probabilities), tuple(found), rule, figures, tuple(spans))
+        return cls(score, confidence, tuple(probabilities), tuple(found), rule, figures, tuple(spans), *later)
 
 
 def _read_span(span: list[int] | None) -> Span | None:
