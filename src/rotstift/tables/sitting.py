@@ -11,18 +11,23 @@ from typing import Any
 
 from rotstift.errors import InputError
 from rotstift.files import FilePath, digest
+from rotstift.language.codes import language_code
 from rotstift.messages import Message
 from rotstift.records import Item, Person, Response, Scale
-from rotstift.tables.formats.opening import SUFFIXES, unreadable
+from rotstift.tables.formats.opening import ENCODINGS, SUFFIXES, unreadable
 from rotstift.tables.formats.worksheets import NoAnswers
-from rotstift.tables.platforms.recognise import read_file
+from rotstift.tables.planning import TableGroup, check_readable, no_typed_answers, plan_tables, whole_plan
 from rotstift.tables.reading.attempts import ATTEMPT_RULES, settle_attempts
 from rotstift.tables.reading.draft import Draft, repeaters
-from rotstift.tables.reading.items import guess_choices, item_order, note_ungraded, settle_language_column
+from rotstift.tables.reading.engine import apply_plan
+from rotstift.tables.reading.items import guess_choices, item_order, note_ungraded, settle_boxes, settle_language_column
 from rotstift.tables.reading.items_table import apply_items_table
+from rotstift.tables.reading.plan import Plan, Preview
+from rotstift.tables.reading.refusals import ReadingError
 from rotstift.tables.reading.roles import Columns
 from rotstift.tables.reading.scales import settle_scales
 from rotstift.tables.reading.table import read_table
+from rotstift.tables.sources import OpenFile, open_file
 from rotstift.tables.summary import Summary, listed, quoted
 
 _ROUNDED_BY_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d\d")
@@ -43,6 +48,8 @@ class Sitting:
     digests: tuple[str, ...] = ()  # of the files that it was read from
     reading: Mapping[str, Any] = field(default_factory=dict)  # the attempts and columns that it was read by
     confirmed_in_groups: Set[tuple[str, str]] = frozenset()  # the items and texts that no rater scored singly
+    plan: Plan = field(default_factory=Plan)  # by which it was read
+    previews: Sequence[Preview] = ()  # one for each of the plan's tables
 
 
 def read_responses(*paths: FilePath, **options: Any) -> Sequence[Response]:
@@ -52,32 +59,106 @@ def read_responses(*paths: FilePath, **options: Any) -> Sequence[Response]:
 
 def read_sitting(
     *paths: FilePath,
+    plan: Plan | None = None,
     items: FilePath | None = None,
     columns: Columns | None = None,
-    attempts: str = "last",
     scale: Scale | str | Iterable[float] | None = None,
+    **parts: Any,
 ) -> Sitting:
-    """Read exports as they came.
+    """Read exports as they came, or by a plan. Raise a ReadingError, which has the choices if several are likely.
 
     `items` is a table that describes the items. `columns` names the header of a role, as in {"response": "Eingabe"}.
-    `attempts` is one of ATTEMPT_RULES. `scale` holds for every item that has none of its own.
+    `scale` holds for every item that has none of its own. `parts` set any other field of the plan, such as `attempts`.
     A response's `score` is a person's: a column `human_score` is preferred, and Rotstift's own scores are passed over.
     """
-    if attempts not in ATTEMPT_RULES:
-        rules = ", ".join(ATTEMPT_RULES)
-        raise InputError("“{rule}” is not a rule for attempts. Choose from: {rules}.", rule=attempts, rules=rules)
-    default = None if scale is None else _as_scale(scale)
+    plan, groups = plan or Plan(), list[TableGroup]()
     draft = Draft()
-    files = _files(paths, items, draft)
+    try:
+        given = {name: value for name, value in (parts | {"columns": columns}).items() if value}
+        plan = plan.changed(**given) if given else plan
+        named = {role: list(names) for role, names in plan.columns.items()}
+        if plan.attempts not in ("", *ATTEMPT_RULES):
+            rules = ", ".join(ATTEMPT_RULES)
+            raise InputError(
+                "“{rule}” is not a rule for attempts. Choose from: {rules}.", rule=plan.attempts, rules=rules
+            )
+        files = _files(paths, items, draft)
+        opened = _opened(files, plan, draft)
+        groups = plan_tables(opened, plan)
+        plan = whole_plan(groups, plan)
+        check_readable(opened, groups, plan)
+        _apply(opened, groups, draft)
+        sitting = _settled(draft, plan, listed([Path(path).name for path in paths]), items, scale)
+    except InputError as error:
+        refusal = (
+            error if isinstance(error, ReadingError) else ReadingError(error.message.template, **error.message.values)
+        )
+        refusal.plan, refusal.previews = plan, [group.preview() for group in groups]
+        raise refusal from error.__cause__
+    return replace(
+        sitting,
+        digests=tuple(map(digest, [*files, Path(items)] if items else files)),
+        reading={"attempts": plan.attempts, "columns": named},
+        plan=plan,
+        previews=[group.preview() for group in groups],
+    )
+
+
+def _opened(files: Sequence[Path], plan: Plan, draft: Draft) -> list[OpenFile]:
+    """Open the files. Among several, one without responses is reported and the others are read."""
+    opened = []
     for file in files:
         try:
-            read_file(file, columns or {}, draft)
+            opened.append(open_file(file, plan))
         except NoAnswers as error:
             if len(files) == 1:
                 raise
             draft.omissions.add_file(file.name, error.message)
-    settle_attempts(draft, attempts)
-    where = listed([Path(path).name for path in paths])
+    return opened
+
+
+def _apply(files: Sequence[OpenFile], groups: Sequence[TableGroup], draft: Draft) -> None:
+    """Read every table by its plan, in the order of the files."""
+    planned = {
+        id(one): (group, table) for group in groups for one, table in zip(group.members, group.tables, strict=True)
+    }
+    encodings = defaultdict(list)
+    for file in files:
+        for one in file.tables:
+            group, table = planned[id(one)]
+            if not table.rows and one.proposal.table.rows:
+                if len(planned) == 1:
+                    raise no_typed_answers(table.file)
+                draft.omissions.add_file(table.file, no_typed_answers(table.file).message)
+                continue
+            worksheet = file.worksheets[one.worksheet - 1] if file.worksheets else file.path.stem
+            apply_plan(table, group.plan, {"file": file.path.stem, "worksheet": worksheet}, draft)
+            draft.platforms.append(group.name)
+            draft.notes += [*one.proposal.notes, *group.notes]
+            for entry in one.proposal.left_out:
+                draft.omissions.add(*entry)
+        read = {one.worksheet for one in file.tables}
+        draft.omissions.add_worksheets(
+            file.path.name, [name for at, name in enumerate(file.worksheets, 1) if at not in read]
+        )
+        if file.encoding and not file.encoding.lower().startswith(("utf", "ascii")):
+            encodings[ENCODINGS.get(file.encoding, file.encoding)].append(file.path.name)
+    for encoding, names in encodings.items():
+        draft.notes.append(
+            Message(
+                "Read in the encoding {encoding}: {files}. If letters look wrong, choose another.",
+                encoding=encoding,
+                files=listed(names),
+            )
+        )
+
+
+def _settled(
+    draft: Draft, plan: Plan, where: Message, items: FilePath | None, scale: Scale | str | Iterable[float] | None
+) -> Sitting:
+    """Settle what no single table can say."""
+    settle_boxes(draft)
+    settle_attempts(draft, plan.attempts)
     draft.texts = ["" if text.isspace() else text for text in draft.texts]
     if not draft.texts:
         raise NoAnswers("No answers were found in {files}. Choose an export that holds the answers.", files=where)
@@ -90,16 +171,12 @@ def read_sitting(
             )
         )
     draft.notes += draft.score_reader.notes()
-    settle_language_column(draft)
-    settle_scales(draft, default)
+    settle_language_column(draft, language_code(plan.language) if plan.language else "")
+    settle_scales(draft, None if scale is None else _as_scale(scale))
     guess_choices(draft)
     note_ungraded(draft)
     _check_learners(draft, where)
-    if items is not None:
-        files.append(Path(items))
-    named = {role: names if isinstance(names, str) else list(names) for role, names in (columns or {}).items()}
-    reading = {"attempts": attempts, "columns": named}
-    return replace(_finished(draft), digests=tuple(map(digest, files)), reading=reading)
+    return _finished(draft)
 
 
 def lookalike_ids(ids: Iterable[str]) -> list[tuple[str, ...]]:

@@ -50,12 +50,29 @@ def test_tables_that_are_no_prose_keep_their_letters(tmp_path, encoding, text):
     )
 
 
-@pytest.mark.parametrize("count", [1, 2, 3, 50])
-@pytest.mark.parametrize("letters", ["ä", "ßß", "€", "é1"])
-def test_a_windows_file_of_almost_nothing_but_digits(tmp_path, letters, count):
-    rows = [(letters, "0,5", "0,5"), (letters, "1", "0"), *[(letters, "0", "0")] * count][:count]
-    path = save(tmp_path / "a.csv", [["item", "score", "auto"], *rows], encoding="cp1252", delimiter=";")
-    assert read_table(path).rows == rows
+@pytest.mark.parametrize(
+    ("encoding", "name", "texts"),
+    [
+        ("cp1252", "Windows-1252", ["Straße", "„in Köln“"]),
+        ("mac-roman", "Mac Roman", ["grüne Äpfel", "schöne Grüße"]),
+        ("cp1250", "Windows-1250", ["mieszka w Łodzi", "żółty samochód"]),
+        ("cp1251", "Windows-1251", ["она живёт в Кёльне", "автобус опоздал"]),
+    ],
+)
+def test_an_encoding_that_is_not_unicode_is_found_and_named(tmp_path, encoding, name, texts):
+    sitting = read_sitting(
+        save(tmp_path / "a.csv", [["item", "response"], *(["1", t] for t in texts)], encoding=encoding)
+    )
+    assert [response.text for response in sitting.responses] == texts
+    assert f"Read in the encoding {name}: a.csv" in said(sitting)
+
+
+def test_the_plan_sets_the_encoding_where_the_letters_are_too_few_to_tell(tmp_path):
+    path = save(tmp_path / "a.csv", [["item", "response"], ["1", "é1"]], encoding="cp1252")
+    assert read_responses(path, encoding="cp1252")[0].text == "é1"
+    for wrong in ("utf-8", "klingon"):
+        with pytest.raises(InputError, match=f"not in the encoding “{wrong}”"):
+            read_sitting(path, encoding=wrong)
 
 
 @pytest.mark.parametrize(

@@ -154,7 +154,7 @@ def test_ilias_attempts_namesakes_order_and_html(tmp_path, layout):
         ("li2", "Grund", "Stau"),
         ("ott", "Ort", "Ulm"),
     ]
-    assert "an earlier attempt" in said(sitting)
+    assert "another attempt than the one that the platform marks" in said(sitting)
 
 
 def test_ilias_names_a_listed_person_without_answers(tmp_path):

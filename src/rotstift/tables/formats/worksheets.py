@@ -25,6 +25,7 @@ class Worksheet(NamedTuple):
     numbers: Sequence[int]
     name: str = ""
     verbatim: bool = False  # known to have no formula masks
+    encoding: str = ""  # of a text file
 
     @classmethod
     def of(cls, file: str, rows: Iterable[Sequence[str]], name: str = "", *, verbatim: bool = False) -> "Worksheet":

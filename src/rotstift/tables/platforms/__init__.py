@@ -1,5 +1,4 @@
-"""A reader for each platform's export. `recognise` picks one by the header.
+"""The platforms. Each knows its export, flattens it to a plain table, and proposes a plan for that. None reads it.
 
-`moodle`, `canvas`, `forms` and `own` describe a table to the general wide reader, and `ilias` adds attempts itself.
-`psychopy`, `gorilla`, `pcibex` and `jspsych` pick the typed responses from `logs` for the general long reader.
+To add one, write its `propose` function, or describe it as a `forms.Form`, and list it in `recognise`.
 """

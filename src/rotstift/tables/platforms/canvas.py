@@ -7,10 +7,10 @@ from itertools import pairwise
 
 from rotstift.records import Item, parse_number
 from rotstift.tables.platforms.markup import without_html
-from rotstift.tables.reading.draft import Draft
-from rotstift.tables.reading.roles import Columns, find_column, find_roles, has_columns, header_key
-from rotstift.tables.reading.table import Table
-from rotstift.tables.reading.wide import ResponseSlot, WideLayout, item_id, read_wide
+from rotstift.tables.platforms.proposal import Proposal, by_position, proposal
+from rotstift.tables.reading.items import item_id
+from rotstift.tables.reading.roles import LEARNER_ROLES, find_column, find_roles, has_columns, header_key
+from rotstift.tables.reading.table import UNSHOWN, Table
 
 _QUESTION_ID = re.compile(r"\d+:(?!\d\d\b)")  # but no time of day
 _SAMPLED_ROWS = 5
@@ -41,22 +41,26 @@ def _new_columns(headers: Sequence[str]) -> list[int]:
     return [at for at in range(2, len(keys)) if keys[at - 2 : at] == ["itemid", "itemtype"]]
 
 
-def read_canvas(table: Table, columns: Columns, draft: Draft) -> None:
+def propose(table: Table) -> Proposal:
     classic = _classic_columns(table.headers)
-    slots = [_classic_slot(table, at) for at in classic] or [_new_slot(table, at) for at in _new_columns(table.headers)]
-    headers = _in_english(table, slots[0].column) if classic else table.headers[: slots[0].column]
-    chosen = table.named(columns, "response")
-    slots = [replace(slot, aliases=[str(position)]) for position, slot in enumerate(slots, 1)]
-    layout = WideLayout(
-        [slot for slot in slots if not chosen or slot.column in chosen],
-        table.with_named(find_roles(headers), columns),
-        accounts=["student"],
-        time=find_column(headers, "submitted"),
-        attempt=find_column(headers, "attempt"),
-        newest_first=bool(classic),
-        untyped=bool(classic),
+    slots = classic or _new_columns(table.headers)
+    headers = _in_english(table, slots[0]) if classic else table.headers[: slots[0]]
+    roles = by_position({role: at for role, at in find_roles(headers).items() if role in (*LEARNER_ROLES, "attempt")})
+    roles |= by_position({"time": find_column(headers, "submitted")}) | dict.fromkeys(slots, "response")
+    if classic:
+        asked = {at: _classic_item(table.headers[at], at) for at in slots}
+        texts = {
+            at: [
+                row[at].replace("\\,", ",") if row[at].strip() or row[at + 1].strip() else UNSHOWN for row in table.rows
+            ]
+            for at in slots
+        }
+        parts = {"newest_first": True, "choices": True}
+        return proposal(table.with_cells(texts), roles, asked=asked, items="header", account=("student",), **parts)
+    roles |= {at - 2: "item" for at in slots}
+    return proposal(
+        _new_quiz(table, slots), roles, of={at - 2: at for at in slots}, items="header", account=("student",)
     )
-    read_wide(table, layout, draft)
 
 
 def _in_english(table: Table, end: int) -> Sequence[str]:
@@ -74,18 +78,21 @@ def _in_english(table: Table, end: int) -> Sequence[str]:
     return [*english, "submitted", "attempt"][:end]
 
 
-def _classic_slot(table: Table, at: int) -> ResponseSlot:
-    name, _, question = table.headers[at].partition(":")
-    item = Item(item_id(name) or str(at + 1), question=question.strip())
-    drawn = [item if row[at].strip() or row[at + 1].strip() else None for row in table.rows]
-    return ResponseSlot(at, drawn, lambda cell: cell.replace("\\,", ","))
+def _classic_item(header: str, at: int) -> Item:
+    name, _, question = header.partition(":")
+    return Item(item_id(name) or str(at + 1), question=question.strip(), platform_id=name if name.isdigit() else "")
 
 
-def _new_slot(table: Table, at: int) -> ResponseSlot:
-    question = without_html(table.headers[at])
-    keys = [(row[at - 2].strip() or (row[at].strip() and question), row[at - 1].strip().lower()) for row in table.rows]
-    items = {
-        (name, question_type): Item(name, question=question, included=not _CLOSED_TYPES.search(question_type))
-        for name, question_type in set(keys)
-    }
-    return ResponseSlot(at, [items[key] if key[0] else None for key in keys], without_html)
+def _new_quiz(table: Table, slots: Sequence[int]) -> Table:
+    """Return the table with plain texts and its items. Each column of ids is named after its question."""
+    headers, texts, items = list(table.headers), {}, {}
+    for at in slots:
+        question = without_html(table.headers[at])
+        headers[at - 2] = f"{headers[at - 2]}: {headers[at]}"
+        texts[at] = [without_html(row[at]) if row[at - 2].strip() or row[at].strip() else UNSHOWN for row in table.rows]
+        for name, kind in dict.fromkeys((row[at - 2].strip(), row[at - 1].strip().lower()) for row in table.rows):
+            closed = _CLOSED_TYPES.search(kind)
+            items[name or headers[at]] = Item(
+                name or question, question=question, included=not closed, platform_id=name
+            )
+    return replace(table.with_cells(texts), headers=tuple(headers), items=items)

@@ -1,18 +1,18 @@
 """Survey tools and plain tables with a row per learner, each described as data."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from rotstift.messages import Message
 from rotstift.records import Item
 from rotstift.tables.formats.worksheets import Row
-from rotstift.tables.platforms.added_columns import added_columns
-from rotstift.tables.reading.draft import Draft, numbered
-from rotstift.tables.reading.roles import LEARNER_ROLES, Columns, find_column, find_roles, header_key
-from rotstift.tables.reading.table import Table, one_line
+from rotstift.tables.platforms.proposal import Proposal, by_position, proposal, rows_with
+from rotstift.tables.reading.added_columns import added_columns
+from rotstift.tables.reading.content import word_count
+from rotstift.tables.reading.items import item_id
+from rotstift.tables.reading.roles import LEARNER_ROLES, find_column, find_roles, header_key
+from rotstift.tables.reading.table import UNSHOWN, Table, numbered, one_line
 from rotstift.tables.reading.times import parse_time
-from rotstift.tables.reading.wide import ResponseSlot, WideLayout, item_id, read_wide
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,16 +28,17 @@ class Form:
     account: str = ""  # the learner role that the platform vouches for
     serial: str = ""
     time: str = ""
-    unfinished: tuple[str, str] = ("", "")  # a header, and its cells in unfinished rows
-    trial_run: tuple[str, str] = ("", "")  # a header, and its cells in the author's own runs
+    attempt: str = ""
+    unfinished: tuple[str, Sequence[str]] = ("", ())  # a header, and its cells in unfinished rows
+    trial_run: tuple[str, Sequence[str]] = ("", ())  # a header, and its cells in the author's own runs
     labelled: str = ""  # a column with a digit in every row but the further header rows
     missing: str = ""  # the code for no answer to a closed question
     quiz: bool = False  # points and feedback follow a question, under headers that repeat it
     masks: bool = False  # its writer may put an apostrophe before formulas
+    lists: bool = False  # it can show each learner another block of questions
 
-    def read(self, table: Table, columns: Columns, draft: Draft) -> None:
-        table, labels, import_ids = _below_labels(self, table.unmasked() if self.masks else table)
-        read_wide(table, _layout(self, table, labels, import_ids, columns), draft)
+    def propose(self, table: Table) -> Proposal:
+        return _proposal(self, *_below_labels(self, table.unmasked() if self.masks else table))
 
 
 QUALTRICS = Form(
@@ -50,9 +51,10 @@ QUALTRICS = Form(
     account="email",
     serial="responseid",
     time="enddate",
-    unfinished=("finished", "0|false|falsch"),
-    trial_run=("distributionchannel", "preview"),
+    unfinished=("finished", ("0", "false", "falsch")),
+    trial_run=("distributionchannel", ("preview",)),
     labelled="startdate",
+    lists=True,
 )
 SOSCI = Form(
     metadata="questnnr|started|time(\\d+|sum|rsi)|mailsent|qviewer|lastpage|maxpage|missing|missrel|degtime|status|language",
@@ -60,10 +62,11 @@ SOSCI = Form(
     account="student",
     serial="case",
     time="lastdata",
-    unfinished=("finished", "0|f|false"),
-    trial_run=("mode", "debug"),
+    unfinished=("finished", ("0", "f", "false")),
+    trial_run=("mode", ("debug",)),
     labelled="case",
     missing="-9",
+    lists=True,
 )
 LIMESURVEY = Form(
     metadata=(
@@ -76,8 +79,9 @@ LIMESURVEY = Form(
     account="student",
     serial="id|responseid|antwortid",
     time="submitdate|datesubmitted|datumabgeschickt",
-    unfinished=("submitdate|datesubmitted|datumabgeschickt", ""),
+    unfinished=("submitdate|datesubmitted|datumabgeschickt", ("",)),
     masks=True,
+    lists=True,
 )
 MICROSOFT = Form(
     metadata=(
@@ -100,46 +104,52 @@ GOOGLE = Form(
 )
 PLAIN = Form(
     metadata="date|datum|group|gruppe|class|klasse|course|kurs|total|summe|gesamt|score|punkte|grade|note|language|sprache|nr|no",
+    attempt="(attempt|versuch)(nr|no|number|nummer)?",
     masks=True,
 )
 
 _MOST_OPTIONS = 12
+_SEEN_BUT_UNANSWERED = "-99"  # an option of Qualtrics' export
+_IMPORT_ID = re.compile(r'"ImportId":\s*"([^"]*QID[^"]*)"\s*}')
 _MOST_LABEL_ROWS = 2
 _METADATA_COLUMNS = 6  # a learner's row has a time among so many
 _NUMBERED_RESPONSE = re.compile(r"(response|answer|antwort)[\W_]*\d+", re.IGNORECASE)
 
 
-def _layout(form: Form, table: Table, labels: Row, import_ids: Row, columns: Columns) -> WideLayout:
+def _proposal(form: Form, table: Table, labels: Row, import_ids: Row) -> Proposal:
     """Work out which columns name the learner, which are metadata, and which hold responses."""
-    found = {role: find_column(table.headers, pattern) for role, pattern in form.learner.items()}
-    own = {role: at for role, at in found.items() if at is not None}
-    patterns = (form.serial, form.time, form.unfinished[0], form.trial_run[0])
-    serial, time, state, mode = (find_column(table.headers, pattern) for pattern in patterns)
-    metadata = {serial, time, state, mode, *own.values(), *_metadata(form, table.headers)}
-    named = table.named(columns, "response")
-    candidates = [*own.items(), *_learner_columns(table.headers, labels, {*metadata, *named})]
+    headers = table.headers
+    own = {role: at for role, pattern in form.learner.items() if (at := find_column(headers, pattern)) is not None}
+    about = {"run": form.serial, "time": form.time, "attempt": form.attempt}
+    roles = by_position({role: find_column(headers, pattern) for role, pattern in about.items()})
+    states = (find_column(headers, pattern) for pattern, _ in (form.unfinished, form.trial_run))
+    metadata = {*roles, *states, *own.values(), *_metadata(form, headers)}
+    candidates = [*own.items(), *_learner_columns(headers, labels, metadata)]
     # A form may have both the platform's column for a role and a question for it. The first that is filled in counts.
     candidates.sort(key=lambda candidate: not set(table.cells(candidate[1])) - {"", "anonymous"})
-    learner = table.with_named(dict(reversed(candidates)), columns)
-    others = {*metadata, *learner.values(), *(at for _, at in candidates)}
-    chosen, added = (named, ()) if named else _response_columns(form, table.headers, labels, others)
-    names = numbered(item_id(table.headers[at]) for at in chosen)
-    slots = []
-    for position, (at, name) in enumerate(zip(chosen, names, strict=True), 1):
-        question = labels[at] if " " in labels[at] or labels[at] != table.headers[at] else ""
+    roles |= by_position(dict(reversed(candidates)))
+    embedded = [
+        at for at, name in enumerate(import_ids) if name and "QID" not in name and word_count(table.cells(at)) <= 1
+    ]
+    chosen, added = _response_columns(form, headers, labels, {*metadata, *embedded, *(at for _, at in candidates)})
+    roles |= {at: "ungraded" if at in added else "response" for at in chosen}
+    asked = {}
+    for at, name in enumerate(numbered(map(item_id, headers))):
+        question = labels[at] if " " in labels[at] or labels[at] != headers[at] else ""
         typed = "QID" not in import_ids[at] or "TEXT" in import_ids[at] or len(set(table.cells(at))) > _MOST_OPTIONS
-        items = [Item(name, question=question, included=typed and at not in added)] * len(table)
-        text = _without_code(form.missing, table.cells(at))
-        slots.append(ResponseSlot(at, items, text, aliases=[str(position)], added=at in added))
-    return WideLayout(
-        slots,
-        learner,
-        accounts=[form.account] if form.account else [],
-        serial=serial,
-        time=time,
-        finished=lambda row: not _has(row, state, form.unfinished[1]),
-        rejected=lambda row: Message("a trial run.") if _has(row, mode, form.trial_run[1]) else None,
-        untyped=form is not PLAIN and not any(import_ids),
+        qid = _IMPORT_ID.search(import_ids[at])
+        asked[at] = Item(name or str(at + 1), question=question, included=typed, platform_id=qid[1] if qid else "")
+    return proposal(
+        _without_codes(form, table, chosen),
+        roles,
+        asked=asked,
+        guessed=[at for at in range(len(headers)) if at not in metadata],
+        items="header",
+        skip=rows_with(table, form.trial_run[0], *form.trial_run[1]),
+        unfinished=rows_with(table, form.unfinished[0], *form.unfinished[1]),
+        account=(form.account,) if form.account else (),
+        lists=form.lists,
+        choices=form is not PLAIN and not any(import_ids),
     )
 
 
@@ -160,10 +170,6 @@ def _response_columns(
 def _repeated(header: str) -> set[str]:
     """Return the question that a header such as `Wo? [Score]` or `Points - Wo?` may repeat, in any language."""
     return {header.rpartition(" [")[0], header.replace(" – ", " - ", 1).partition(" - ")[2]} - {""}
-
-
-def _has(row: Row, column: int | None, pattern: str) -> bool:
-    return column is not None and bool(re.fullmatch(pattern, row[column].strip().lower()))
 
 
 def _below_labels(form: Form, table: Table) -> tuple[Table, Row, Row]:
@@ -204,7 +210,12 @@ def _learner_columns(headers: Row, labels: Row, taken: Collection[int | None]) -
             yield from ((role, at) for role in roles if role in LEARNER_ROLES)
 
 
-def _without_code(code: str, cells: Sequence[str]) -> Callable[[str], str]:
-    """Return a function that blanks the code for a missing response, if the column holds only codes."""
-    closed = code and all(re.fullmatch(r"-?[1-9]?\d?", cell) for cell in set(cells))
-    return (lambda cell: "" if cell == code else cell) if closed else str
+def _without_codes(form: Form, table: Table, slots: Sequence[int]) -> Table:
+    """Blank the codes for a missing response. Where a code marks every skipped question, an empty one was not shown."""
+    if form is QUALTRICS and any(_SEEN_BUT_UNANSWERED in row for row in table.rows):
+        meanings = {_SEEN_BUT_UNANSWERED: "", "": UNSHOWN}
+        return table.with_cells({at: [meanings.get(cell, cell) for cell in table.cells(at)] for at in slots})
+    closed = (
+        at for at in slots if form.missing and all(re.fullmatch(r"-?[1-9]?\d?", cell) for cell in set(table.cells(at)))
+    )
+    return table.cleaned(closed, lambda cell: "" if cell == form.missing else cell)

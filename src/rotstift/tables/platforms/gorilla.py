@@ -1,43 +1,97 @@
-"""Gorilla's task files, current and legacy."""
+"""Gorilla's files of tasks and questionnaires, current and legacy."""
 
 from dataclasses import replace
 
-from rotstift.tables.platforms.logs import Log
+from rotstift.records import Item
+from rotstift.tables.platforms.forms import Form
+from rotstift.tables.platforms.logs import own_columns, propose_log, without_na
+from rotstift.tables.platforms.markup import without_html
+from rotstift.tables.platforms.proposal import Proposal, by_position, rows_with
+from rotstift.tables.reading.engine import matches
+from rotstift.tables.reading.plan import RowFilter
+from rotstift.tables.reading.roles import find_column, has_columns
 from rotstift.tables.reading.table import Table
 
+_OWN = (
+    r"eventindex|(utc|local|experiment|participant|task|tree|screen|zone|response|reaction|component|object).*"
+    r"|trialnumber|(current)?spreadsheet(row|name)?|display|timedout|scheduleid|repeatkey|attempt|(in)?correct"
+    r"|(randomiser|order|branch|counterbalance|quota|checkpoint|allocator|manipulation|store).*|randomise.*elements"
+)
+_COLUMNS = {"student": "participantpublicid", "run": "participantprivateid", "response": "response"}
+_NUMBER_OF_OPTION = "-quantised"
 
-def _response_rows(table: Table, response: int) -> Table:
-    """Keep the text entries, and a blank for each trial that ran out of time without one."""
-    row_types = [row_type.lower() for row_type in table.matching("responsetype|zonetype")]
-    typed = [row_type == "response" or row_type.startswith("response_text") for row_type in row_types]
-    entries = [
-        is_typed and "text" in name.lower()
-        for is_typed, name in zip(typed, table.matching("componentname"), strict=True)
-    ]
-    typed = entries if any(entries) else typed
+# A questionnaire that was downloaded with a row per participant.
+WIDE = Form(
+    metadata=f"{_OWN.replace('|response|', '|')}|(begin|end)(questionnaire)?|.*quantised",
+    learner={"student": "participantpublicid"},
+    serial="participantprivateid",
+    unfinished=("participantprivateid", ("",)),
+)
+
+
+def propose(table: Table) -> Proposal:
+    own = own_columns(table, _OWN)
+    table = without_na(table, own - own_columns(table, "response"))
+    if has_columns(table.headers, "questionkey") or has_columns(table.headers, "question", "key"):
+        return _questionnaire(table, own)
+    rows = rows_with(table, "responsetype|zonetype", "response", "response_text*")
+    entries = rows_with(table, "componentname", "*text*")
+    if entries and any(_passing(table, (*rows, *entries))):
+        rows += entries
+    roles = _roles(table, box="objectname|zonename", trial="spreadsheetrow")
+    table = _with_timeouts(table, rows)
+    sheets, row = table.matching("spreadsheetname|currentspreadsheet"), find_column(table.headers, "spreadsheetrow")
+    if row is not None and len(set(sheets) - {""}) > 1:
+        table = table.with_cells({row: map(" ".join, zip(sheets, table.cells(row), strict=True))})
+    return propose_log(table, own, roles, rows=rows)
+
+
+def _roles(table: Table, **patterns: str) -> dict[int, str]:
+    return by_position({role: find_column(table.headers, pattern) for role, pattern in (_COLUMNS | patterns).items()})
+
+
+def _passing(table: Table, rules: tuple[RowFilter, ...]) -> list[bool]:
+    return list(map(all, zip(*(matches(table, rule) for rule in rules), strict=True)))
+
+
+def _questionnaire(table: Table, own: set[int]) -> Proposal:
+    """A closed question has a second row, with the number of the option that was chosen."""
+    if has_columns(table.headers, "questionkey"):
+        name, rows = "questionkey", tuple[RowFilter, ...]()
+        skip = rows_with(table, name, "", "BEGIN QUESTIONNAIRE", "END QUESTIONNAIRE", f"*{_NUMBER_OF_OPTION}")
+        closed = {
+            key.removesuffix(_NUMBER_OF_OPTION) for key in table.matching(name) if key.endswith(_NUMBER_OF_OPTION)
+        }
+        roles = _roles(table, item=name)
+    else:
+        name = next(key for key in ("objectid", "objectname", "question") if has_columns(table.headers, key))
+        rows, skip = rows_with(table, "responsetype", "response"), rows_with(table, "key", "quantised")
+        keys = zip(table.matching(name), table.matching("key"), strict=True)
+        closed = {item for item, key in keys if key not in ("", "value")}
+        roles = _roles(table, question="question") | _roles(table, item=name)
+        table = table.cleaned(own_columns(table, "question"), without_html)
+    table = replace(table, items={item: Item(item, included=False) for item in closed})
+    return propose_log(table, own | own_columns(table, "key|page.*|tag|optionorder"), roles, rows=rows, skip=skip)
+
+
+def _with_timeouts(table: Table, rules: tuple[RowFilter, ...]) -> Table:
+    """Turn the last row of each trial that asked for a text and got none into a blank text entry."""
     parts = ("participantprivateid", "participantpublicid", "treenodekey", "trialnumber", "display")
     trials = list(zip(*map(table.matching, parts), strict=True))
-    answered = {trial for trial, is_typed in zip(trials, typed, strict=True) if is_typed}
-    displays = {display for *_, display in answered} - {""}
-    silent = {}  # the last row of each trial that asked for a text and got none
-    for at, trial in enumerate(trials):
-        *_, number, display = trial
-        if display in displays and number.isdigit() and trial not in answered:
-            silent[trial] = at
-    rows = list(table.rows)
-    for at in silent.values():
-        rows[at], typed[at] = (*rows[at][:response], "", *rows[at][response + 1 :]), True
-    return replace(table, rows=rows).where(typed)
-
-
-GORILLA = Log(
-    own=(
-        r"eventindex|(utc|local|experiment|participant|task|tree|screen|zone|response|reaction|component|object).*"
-        r"|trialnumber|spreadsheet(row|name)?|display|timedout|scheduleid|repeatkey|attempt|(in)?correct"
-    ),
-    response_rows=_response_rows,
-    field="objectname|zonename",
-    learner="participantpublicid",
-    run=["participantprivateid"],
-    item="spreadsheetrow",
-)
+    answered = {
+        trial: row for trial, row, typed in zip(trials, table.rows, _passing(table, rules), strict=True) if typed
+    }
+    entries = {trial[-1]: row for trial, row in answered.items() if trial[-1]}  # by display
+    silent = {
+        trial: at
+        for at, trial in enumerate(trials)
+        if trial[-1] in entries and trial[-2].isdigit() and trial not in answered
+    }
+    copied = own_columns(table, "responsetype|zonetype|componentname|objectname|zonename")
+    response, rows = find_column(table.headers, "response"), list(table.rows)
+    for trial, at in silent.items():
+        cells = enumerate(zip(rows[at], entries[trial[-1]], strict=True))
+        rows[at] = tuple(
+            entry if column in copied else "" if column == response else own for column, (own, entry) in cells
+        )
+    return replace(table, rows=rows)

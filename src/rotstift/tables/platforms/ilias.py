@@ -9,10 +9,11 @@ from rotstift.messages import Message
 from rotstift.records import Item, Person
 from rotstift.tables.formats.worksheets import NoAnswers, Row, Worksheet
 from rotstift.tables.platforms.markup import without_html
-from rotstift.tables.reading.draft import Attempt, Draft, ResponseColumns, learner_from, numbered
-from rotstift.tables.reading.roles import DETAILS, Columns, find_roles, has_columns
-from rotstift.tables.reading.table import Table, header_position, one_line
-from rotstift.tables.summary import quoted
+from rotstift.tables.platforms.proposal import Proposal, proposal
+from rotstift.tables.reading.draft import learner_from
+from rotstift.tables.reading.roles import DETAILS, find_roles, has_columns
+from rotstift.tables.reading.table import Table, header_position, numbered, one_line
+from rotstift.tables.summary import LeftOut, quoted
 
 # As in “Ergebnisse von Testdurchlauf 1 für Müller, Anna”, in any language.
 _TITLE = re.compile(r"(?P<start>[^\d:]{10,60}) (?P<attempt>\d{1,4}) \S+ (?P<name>.+)")
@@ -22,6 +23,18 @@ _LEARNER_COLUMNS = 6
 _BLOCK_WIDTH = 3  # where attempts stand side by side
 _NO_CELLS = ("", "", "", "")  # a question's title, type, response and reference
 _CLOSED_TYPES = re.compile(r"choice|kprim|zuordnung|anordnung|matching|ordering|image|datei|upload", re.IGNORECASE)
+# The headers of the flattened table, and their roles.
+_COLUMNS = {
+    "(id)": "student",
+    "(place in the file)": "run",
+    "name": "name",
+    **{detail: detail for detail in DETAILS},
+    "attempt": "attempt",
+    "scored": "marked",
+    "title": "item",
+    "answer": "response",
+    "right answer": "reference",
+}
 
 
 @dataclass(slots=True)
@@ -63,40 +76,54 @@ def _first_title(worksheet: Worksheet) -> re.Match[str] | None:
     return next(filter(None, map(_TITLE.fullmatch, map(one_line, cells))), None)
 
 
-def read_ilias(worksheets: Sequence[Worksheet], draft: Draft) -> None:
+def propose(worksheets: Sequence[Worksheet]) -> Proposal:
+    """Flatten the blocks of all worksheets to a row per response."""
     file, listed = worksheets[0].file, _overview(worksheets[_overview_position(worksheets)])
     titles = filter(None, map(_first_title, worksheets[1:]))
     [(start, _)] = Counter(title["start"] for title in titles).most_common(1)
     found = [(worksheet, _attempts_by_learner(worksheet, start)) for worksheet in worksheets]
-    learners = [(worksheet, _name(blocks[0].name, listed), blocks) for worksheet, own in found for blocks in own]
-    namesakes = Counter(name for _, name, _ in learners)
+    learners = [(_name(blocks[0].name, listed), blocks) for _, own in found for blocks in own]
+    namesakes = Counter(name for name, _ in learners)
     seen: Counter[str] = Counter()
-    for position, (worksheet, name, blocks) in enumerate(learners):
+    items: dict[str, Item] = {}
+    rows, numbers, unasked = list[Row](), list[int](), []
+    for position, (name, blocks) in enumerate(learners):
         # Both parts of the file list learners in the same order, which is all that tells namesakes apart.
         learner = listed[name][seen[name]] if len(listed.get(name, ())) == namesakes[name] else Person(name, name)
         seen[name] += 1
-        account = (learner.id,) if learner.details else (file, str(position))
+        place = learner.id if learner.details else f"{file} {position}"
+        who = (learner.id, place, learner.name, *(learner.details.get(detail, "") for detail in DETAILS))
         for block in blocks:
-            if (responses := _responses(block, draft)).items:
-                draft.attempts[-1].append(
-                    Attempt(
-                        f"{file}, {worksheet.name}", block.number, learner, responses, account, ordinal=block.attempt
-                    )
-                )
-            else:
-                draft.omissions.add_rows(
-                    f"{file}, {worksheet.name}", [block.number], Message("an attempt with no questions.")
-                )
+            start_of_row = (*who, str(block.attempt), "x" if block.name != name else "")
+            responses = _responses(block, items)
+            rows += [(*start_of_row, *response) for response in responses]
+            numbers += [block.number] * len(responses)
+            unasked += [] if responses else [name]
+    notes = [
+        Message(
+            "Several questions have the title “{title}”. They are told apart by their order, "
+            "which is right only if the test did not shuffle them.",
+            title=item.question,
+        )
+        for item in items.values()
+        if item.id != item.question
+    ]
     if shared := [name for name, count in namesakes.items() if count > 1 and len(listed.get(name, ())) == count]:
-        draft.notes.append(
+        notes.append(
             Message("These namesakes got their logins by their order in the file: {names}.", names=quoted(shared))
         )
-    if absent := [name for name, own in listed.items() if len(own) > namesakes[name]]:
-        draft.omissions.add(quoted(absent), Message("listed on the first sheet, but without answers."))
-    draft.omissions.add_worksheets(file, [worksheet.name for worksheet, own in found if not own])
+    absent = [name for name, own in listed.items() if len(own) > namesakes[name]]
+    omitted = (
+        (absent, Message("listed on the first sheet, but without answers.")),
+        (unasked, Message("an attempt with no questions.")),
+        ([worksheet.name for worksheet, own in found if not own], Message("not read as answers.")),
+    )
+    table = Table(file, tuple(_COLUMNS), rows, numbers, items=items)
+    left_out = [LeftOut(quoted(names), reason) for names, reason in omitted if names]
+    return proposal(table, dict(enumerate(_COLUMNS.values())))._replace(notes=notes, left_out=left_out)
 
 
-def refuse_points(table: Table, columns: Columns, draft: Draft) -> None:
+def refuse_points(table: Table) -> Proposal:
     raise NoAnswers("{file} holds ILIAS' points but no answers. Export the results for Excel instead.", file=table.file)
 
 
@@ -173,24 +200,13 @@ def _questions(block: _Block) -> Iterator[Row]:
         yield title, question_type, "\n".join(filter(None, (part[1] or part[2] for part in parts))), ""
 
 
-def _responses(block: _Block, draft: Draft) -> ResponseColumns:
-    """Add a block's items to the draft, and return its responses."""
+def _responses(block: _Block, items: dict[str, Item]) -> list[Row]:
+    """Add a block's items, and return each one's id, response and right answer."""
     questions = list(_questions(block))
     titles = [one_line(title or question_type) for title, question_type, _, _ in questions]
-    names = numbered(titles)
-    for name, title, (_, question_type, _, right) in zip(names, titles, questions, strict=True):
-        if name not in draft.items:
-            references = (without_html(right),) if right.strip() else ()
-            draft.items[name] = Item(
-                name, question=title, references=references, included=not _CLOSED_TYPES.search(question_type)
-            )
-            draft.aliases[str(len(draft.items))].add(name)
-        if name != title:
-            draft.notes.append(
-                Message(
-                    "Several questions have the title “{title}”. They are told apart by their order, "
-                    "which is right only if the test did not shuffle them.",
-                    title=title,
-                )
-            )
-    return ResponseColumns(names, [without_html(text) for _, _, text, _ in questions], [None] * len(names))
+    responses: list[Row] = []
+    for name, title, (_, question_type, text, right) in zip(numbered(titles), titles, questions, strict=True):
+        if name not in items:
+            items[name] = Item(name, question=title, included=not _CLOSED_TYPES.search(question_type))
+        responses.append((name, without_html(text), without_html(right)))
+    return responses

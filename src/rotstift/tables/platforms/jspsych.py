@@ -2,110 +2,158 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from pathlib import PurePath
+from typing import Any, NamedTuple
 
+from rotstift.messages import Message
 from rotstift.records import parse_number
 from rotstift.tables.formats.json_files import json_text
-from rotstift.tables.platforms.logs import ECHO_SAMPLE, LEAST_ECHO, TypedResponses, echo, no_typed_answers, read_trials
+from rotstift.tables.platforms.logs import own_columns, propose_log, without_na
 from rotstift.tables.platforms.markup import without_html
-from rotstift.tables.reading.draft import Draft
-from rotstift.tables.reading.roles import ROLES, Columns, find_column, find_roles, header_key
+from rotstift.tables.platforms.proposal import Proposal, rows_with
+from rotstift.tables.reading.content import ECHOING, MEDIA_FILE, is_worded, mostly, resemblance
+from rotstift.tables.reading.engine import matches
+from rotstift.tables.reading.roles import find_column, role_of
 from rotstift.tables.reading.table import Table
 
 _SCREENS_BACK = 4
-_LETTER = re.compile(r"[^\W\d_]")
-_UNNAMED_FIELD = re.compile(r"Q\d+")
-_OWN = re.compile(r"rt|stimulus|responses?|trial(type|index)|pluginversion|timeelapsed|internalnodeid|success|score")
+# The plugins that take typed text, and what researchers call their own.
+_TYPING = ("survey", "survey-html-form", "*cloze*", "*-text", "*-text-*", "text-*", "*typing*", "*text*input*")
+_UNNAMED_BOX = re.compile(r"(P\d+_)?Q\d+|question\d+")
+_OWN = (
+    "rt|stimulus|responses?|answers|trial(type|index)|pluginversion|timeelapsed|internalnodeid|success|score"
+    "|viewhistory|questionorder|timeout|failed(images|audio|video)"
+)
 
 
-@dataclass(frozen=True, slots=True)
-class _TypedField:
+class _Box(NamedTuple):
     """One text box in the row at position `at`, with its name and what was typed."""
 
     at: int
-    key: str
+    name: str
     text: str
     screens: Sequence[int]  # its own row and those since the last response, latest first
 
 
-def read_jspsych(table: Table, columns: Columns, draft: Draft) -> None:
-    response = next(iter(table.named(columns, "response")), find_column(table.headers, "responses?"))
+def propose(table: Table) -> Proposal:
+    """Give each text box a row, with the researcher's data and the text of the screens before it."""
+    own = own_columns(table, _OWN)
+    table = without_na(table, own)
+    holders = sorted(own_columns(table, "responses?|answers"))
+    rows = rows_with(table, "trialtype", *_TYPING)
     indices = [parse_number(cell) or 0 for cell in table.matching("trialindex")]
     # A new run begins wherever the index falls.
-    runs = list(accumulate((later < earlier for earlier, later in pairwise(indices)), initial=1))
-    fields = list(_typed_fields(table, response, runs))
-    if response is None or not fields:
-        raise no_typed_answers(table.file)
-    theirs = ["" if _OWN.fullmatch(header_key(header)) else header for header in table.headers]
-    found = _varying_by_run(table, theirs, runs) | find_roles(theirs)
-    roles = table.with_named(found, columns, ROLES)
-    given = {role: _nearest(table.cells(at), fields) for role, at in roles.items()}
-    given["response"] = [field.text for field in fields]
-    shown = find_column(table.headers, "stimulus")
-    if "stimulus" not in given:
-        given = _screen_texts(table.cells(shown), fields) | given
-    names = next((given[role] for role in ("item", "stimulus", "question") if any(given.get(role, ()))), None)
-    given["item"] = names or [
-        f"trial {indices[field.at]:g}" if _UNNAMED_FIELD.fullmatch(field.key) else field.key for field in fields
-    ]
-    stem = PurePath(table.file).stem
-    sessions = [stem if runs[field.at] == 1 else f"{stem} ({runs[field.at]})" for field in fields]
-    numbers = [table.numbers[field.at] for field in fields]
-    read_trials(table, TypedResponses(numbers, given, sessions, [field.key for field in fields]), draft)
-    draft.omissions.add_unused(table, {response, shown, *roles.values()})
+    numbers = list(accumulate((later < earlier for earlier, later in pairwise(indices)), initial=1))[: len(table)]
+    runs = [PurePath(table.file).stem + (f" ({number})" if number > 1 else "") for number in numbers]
+    theirs = [at for at in range(len(table.headers)) if at not in own]
+    roles = _varying_by_run(table, theirs, runs)
+    typing = matches(table, rows[0])
+    if not (holders and any(typing)):
+        roles[len(table.headers)] = "run"
+        return propose_log(
+            table.with_columns({"(run)": runs}), own, roles | dict.fromkeys(holders[:1], "response"), rows=rows
+        )
+    boxes = list(_boxes(table, holders, typing, runs))
+    screens, role = _screens(table.cells(find_column(table.headers, "stimulus")), boxes, runs)
+    if any(role_of(table.headers[at]) == role for at in theirs):
+        role = "ignore"
+    flat = []
+    for box, screen in zip(boxes, screens, strict=True):
+        row = list(table.rows[box.at])
+        for at in theirs:  # researchers may attach data to the stimulus' screen only
+            if row[at] in ("", "null"):
+                row[at] = next((cell for back in box.screens if (cell := table.rows[back][at]) not in ("", "null")), "")
+        row[holders[0]] = box.text
+        trial = f"trial {indices[box.at]:g}" if _UNNAMED_BOX.fullmatch(box.name) else box.name
+        flat.append((box.at, (*row, box.name, screen, trial, runs[box.at])))
+    flat += [(at, (*row, "", "", "", runs[at])) for at, row in enumerate(table.rows) if not typing[at]]
+    flat.sort(key=lambda entry: entry[0])
+    closed = sorted({table.numbers[at] for at in range(len(table))} - {table.numbers[at] for at, _ in flat})
+    roles |= {holders[0]: "response", **dict(enumerate(("box", role, "trial", "run"), len(table.headers)))}
+    table = replace(
+        table,
+        headers=(*table.headers, "(box)", "(earlier screen)", "(trial)", "(run)"),
+        rows=[row for _, row in flat],
+        numbers=[table.numbers[at] for at, _ in flat],
+        strays=[*table.strays, (Message("not a typed answer."), closed)],
+    )
+    return propose_log(table, own, roles, rows=rows, choices="survey" in table.matching("trialtype"))
 
 
-def _typed_fields(table: Table, response: int | None, runs: Sequence[int]) -> Iterator[_TypedField]:
-    trial_types, cells = table.matching("trialtype"), table.cells(response)
-    screens: list[int] = []
-    for at, (trial_type, cell) in enumerate(zip(trial_types, cells, strict=True)):
+def _boxes(table: Table, holders: Sequence[int], typing: Sequence[bool], runs: Sequence[str]) -> Iterator[_Box]:
+    boxes, screens, closed = [], list[int](), set()
+    for at, (row, plugin) in enumerate(zip(table.rows, table.matching("trialtype"), strict=True)):
         if at and runs[at] != runs[at - 1]:
             screens = []
-        if trial_type not in ("survey-text", "survey-html-form"):
+        if not typing[at]:
             screens.append(at)
             continue
-        try:
-            texts = dict(json.loads(cell, parse_int=str, parse_float=str, strict=False))
-        except (ValueError, TypeError, RecursionError):
-            texts = {"Q0": "" if cell == "null" else cell}  # the researcher's script has unpacked it
-        for key, text in texts.items():
-            yield _TypedField(at, json_text(key), json_text(text), [at, *reversed(screens)])
+        for name, value in _values(next((row[holder] for holder in holders if row[holder] not in ("", "null")), "")):
+            # The plugin `survey` keeps ratings and ticks as numbers and lists, and has null for any skipped question.
+            if plugin == "survey" and not isinstance(value, str | None):
+                closed.add(name)
+            boxes.append(_Box(at, json_text(name), json_text(value), [at, *reversed(screens)]))
         screens = []
+    plugins = table.matching("trialtype")
+    return (box for box in boxes if box.name not in closed or plugins[box.at] != "survey")
 
 
-def _varying_by_run(table: Table, theirs: Sequence[str], runs: Sequence[int]) -> dict[str, int]:
+def _values(cell: str) -> list[tuple[str, Any]]:
+    """Return the name and value of each box: from an object, a cloze's list, or a text that a script has unpacked."""
+    try:
+        values = json.loads(cell, strict=False) if cell.startswith(("{", "[")) else cell
+    except (ValueError, RecursionError):
+        values = cell
+    if not isinstance(values, dict):
+        return [(f"Q{at}", value) for at, value in enumerate(values if isinstance(values, list) else [values])]
+    return [
+        (f"{name}.{part}" if part else name, text)
+        for name, value in values.items()
+        for part, text in (value.items() if isinstance(value, dict) else [("", value)])
+    ]
+
+
+def _varying_by_run(table: Table, theirs: Sequence[int], runs: Sequence[str]) -> dict[int, str]:
     """Find the learner's column in a file of several runs: one of the researcher's with a value per run."""
-    for at, header in enumerate(theirs):
-        cells = table.cells(at)
-        one_per_run = runs[-1] == len(set(cells)) == len(set(zip(runs, cells, strict=True)))
-        if header and all(cells) and runs[-1] > 1 and one_per_run:
-            return {"student": at}
+    if len(set(runs)) > 1 and not any(role_of(table.headers[at]) == "student" for at in theirs):
+        for at in theirs:
+            cells = table.cells(at)
+            if (
+                table.headers[at]
+                and all(cells)
+                and len(set(runs)) == len(set(cells)) == len(set(zip(runs, cells, strict=True)))
+            ):
+                return {at: "student"}
     return {}
 
 
-def _nearest(cells: Sequence[str], fields: Sequence[_TypedField]) -> list[str]:
-    """Return the latest filled cell for each field. Researchers may attach data to the stimulus' screen only."""
-    return [next((cells[at] for at in field.screens if cells[at] not in ("", "null")), "") for field in fields]
+def _screens(cells: Sequence[str], boxes: Sequence[_Box], runs: Sequence[str]) -> tuple[list[str], str]:
+    """Return the text that was shown before each box, and its role.
 
-
-def _screen_texts(cells: Sequence[str], fields: Sequence[_TypedField]) -> dict[str, list[str]]:
-    """Return each field's stimulus or question, under its role.
-
-    Among fixation crosses and prompts, the stimulus is as many screens back as the responses repeat best.
+    Among fixation crosses and prompts, the stimulus is as many screens back as the responses resemble most.
     """
-    texts = {cell: without_html(cell).strip() for cell in set(cells) if cell != "null"}
-    worded = {cell for cell, text in texts.items() if _LETTER.search(text)}
-    screens = [[texts[cells[at]] for at in field.screens if cells[at] in worded] for field in fields]
+    texts = {cell: text for cell in set(cells) - {"null"} if is_worded(text := without_html(cell).strip())}
+    uses, beside = Counter((runs[box.at], box.name) for box in boxes), Counter(box.at for box in boxes)
+    single = [uses[runs[box.at], box.name] == 1 and not _UNNAMED_BOX.fullmatch(box.name) for box in boxes]
+    has_trials = not all(single)
+    # What precedes a questionnaire is its instruction.
+    screens = [
+        []
+        if once and (has_trials or beside[box.at] > 1)
+        else [texts[cells[at]] for at in box.screens if cells[at] in texts]
+        for box, once in zip(boxes, single, strict=True)
+    ]
     options = [[shown[back] if back < len(shown) else "" for shown in screens] for back in range(_SCREENS_BACK)]
-    # A prompt or an instruction is the same throughout, so it is neither a stimulus nor a question.
+    # A prompt is the same throughout, so it is neither a stimulus nor a question.
     varied = [option for option in options if len(set(option) - {""}) > 1]
-    typed = [field.text for field in fields[:ECHO_SAMPLE]]
-    best = max(varied or options, key=lambda option: echo(option[:ECHO_SAMPLE], typed))
-    if echo(best[:ECHO_SAMPLE], typed) >= LEAST_ECHO:
-        return {"stimulus": best}
-    if not varied:
-        return {}
-    return {"question": best} if all(text.endswith("?") for text in best if text) else {"stimulus": best}
+    typed = [box.text for box in boxes]
+    best = max(varied or options, key=lambda option: resemblance(option, typed)[0])
+    if resemblance(best, typed)[0] >= (ECHOING / 2 if varied else ECHOING) or (
+        varied and mostly(MEDIA_FILE.fullmatch, best)
+    ):
+        return best, "stimulus"
+    return best, "question" if varied and has_trials else "ignore"

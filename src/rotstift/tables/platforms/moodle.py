@@ -12,10 +12,11 @@ from rotstift.records import Item
 from rotstift.tables.formats.formula_guard import unmask
 from rotstift.tables.formats.worksheets import NoAnswers
 from rotstift.tables.platforms.markup import without_entities
-from rotstift.tables.reading.draft import Draft, numbered
-from rotstift.tables.reading.roles import DETAILS, Columns, find_column, find_roles, has_columns
-from rotstift.tables.reading.table import Table, one_line
-from rotstift.tables.reading.wide import ResponseSlot, WideLayout, item_id, read_wide
+from rotstift.tables.platforms.proposal import Proposal, by_position, proposal
+from rotstift.tables.reading.items import item_id
+from rotstift.tables.reading.plan import RowFilter
+from rotstift.tables.reading.roles import DETAILS, LEARNER_ROLES, find_column, find_roles, has_columns
+from rotstift.tables.reading.table import Table, numbered, one_line
 
 _NUMBERED = r"(?P<stem>\D{1,40}?) ?(?P<number>\d{1,4})"
 _STATE, _COMPLETED = "state|status", "completed|beendet"
@@ -23,14 +24,32 @@ _GRADE = r"\D+/\d+([.,]\d+)?"
 _COLUMNS_BEFORE_GRADE = 6  # at least: two names, the state and three times
 _NAME_COLUMNS = 2
 _QUESTION_PARTS = ("question", "response", "reference")
-_UNFINISHED = re.compile(
-    r"-|in progress|overdue|never submitted|not started|in bearbeitung|nie abge(geben|schlossen)|überfällig"
+_UNFINISHED = (
+    "-",
+    "in progress",
+    "overdue",
+    "never submitted",
+    "not started",
+    "in bearbeitung",
+    "nie abge*",
+    "überfällig",
 )
+# These follow the learner's interface language or the attempt's shuffled order.
+_GAP_LABEL = re.compile(r"(^|(?<=; ))[^\W\d]+ (?=\d+: )")
+_DROP_DOWN = re.compile(r"(?<=\{)[^{}]+(?=\})")
+_TRUTH = {
+    **dict.fromkeys(
+        ("true", "wahr", "vrai", "verdadero", "vero", "waar", "verdadeiro", "prawda", "верно", "doğru"), "True"
+    ),
+    **dict.fromkeys(("false", "falsch", "faux", "falso", "onwaar", "niet waar", "fałsz", "неверно", "yanlış"), "False"),
+}
 
 
 class _MoodleQuestion(NamedTuple):
+    """A question as it is in every attempt. `key` is its right answer, in no particular language or order."""
+
     text: str
-    reference: str
+    key: str
     is_choice: bool
 
 
@@ -64,7 +83,7 @@ def _completed_by_position(headers: Sequence[str]) -> int | None:
     return grade - 2 if any(header.endswith("1") and re.fullmatch(_NUMBERED, header) for header in following) else None
 
 
-def read_moodle(table: Table, columns: Columns, draft: Draft) -> None:
+def propose(table: Table) -> Proposal:
     if _has_marks(table.headers):
         raise NoAnswers(
             "{file} is Moodle's Grades report, which holds no answers. Download the Responses report instead.",
@@ -74,47 +93,51 @@ def read_moodle(table: Table, columns: Columns, draft: Draft) -> None:
     completed = _completed_by_position(table.headers) if completed is None else completed
     questions = _question_columns(table)
     if state is not None and completed is not None and not all(table.cells(state)):
-        table = _last_tries(table, state, completed, draft)
-    items = _items(table, questions)
-    chosen = table.named(columns, "response")
-    slots = [
-        ResponseSlot(roles["response"], items[number], _text, aliases=[number])
-        for number, roles in questions.items()
-        if not chosen or roles["response"] in chosen
-    ]
-    layout = WideLayout(
-        slots,
-        table.with_named(_learner_columns(table), columns),
-        accounts=("student", *DETAILS),
-        time=completed,
-        finished=lambda row: (
-            (completed is None or row[completed].strip() not in ("", "-"))
-            and (state is None or not _UNFINISHED.fullmatch(row[state].strip().lower()))
-        ),
-        also_used=[at for roles in questions.values() for at in roles.values()],
-        untyped=True,
+        table = _last_tries(table, state, completed)
+    roles = by_position({role: at for role, at in _learner_columns(table).items() if role in LEARNER_ROLES})
+    roles |= by_position({"time": completed})
+    of = {}
+    for parts in questions.values():
+        roles |= by_position(parts)
+        of |= {at: parts["response"] for role, at in parts.items() if role != "response"}
+    table = table.cleaned([parts["response"] for parts in questions.values()], _text)
+    table, names = _with_items(table, questions)
+    # Only a column with random questions needs a column of items beside it.
+    asked, added = {}, dict[str, list[str]]()
+    for number, parts in questions.items():
+        if len(set(names[number])) == 1:
+            asked[parts["response"]] = table.items[names[number][0]]
+        else:
+            at = len(table.headers) + len(added)
+            roles[at], of[at], added[f"(item {number})"] = "item", parts["response"], names[number]
+    signs = ((completed, ("", "-")), (state, _UNFINISHED))
+    return proposal(
+        table.with_columns(added),
+        roles,
+        of=of,
+        asked=asked,
+        items="header",
+        unfinished=tuple(RowFilter(table.headers[at], values) for at, values in signs if at is not None),
+        # The site keeps the names, so two names under one address are two accounts, such as siblings'.
+        account=LEARNER_ROLES,
+        choices=True,
     )
-    read_wide(table, layout, draft)
 
 
-def _last_tries(table: Table, state: int, completed: int, draft: Draft) -> Table:
+def _last_tries(table: Table, state: int, completed: int) -> Table:
     """Merge an attempt's rows in the report of “all tries”, so that each question's last try counts.
 
     The address is only in the first row, and the state only in the last. A question with fewer tries has a dash in the
     further rows.
     """
-    rows, kept = list(table.rows), []
+    rows, earlier = list(table.rows), []
     names, times = slice(_NAME_COLUMNS), slice(state + 1, completed + 1)
     for at, row in enumerate(rows):
         later = rows[at + 1] if at + 1 < len(rows) else ()
         if not row[state] and later[names] == row[names] and later[times] == row[times]:
             rows[at + 1] = tuple(old if new in ("", "-") and old else new for old, new in zip(row, later, strict=True))
-            draft.omissions.add_rows(
-                table.file, [table.numbers[at]], Message("an earlier try; each question's last counts.")
-            )
-        else:
-            kept.append(at)
-    return replace(table, rows=rows).only(kept)
+            earlier.append(at)
+    return replace(table, rows=rows).without(earlier, Message("an earlier try; each question's last counts."))
 
 
 def _text(cell: str) -> str:
@@ -165,37 +188,64 @@ def _question_columns(table: Table) -> dict[str, dict[str, int]]:
     }
 
 
-def _items(table: Table, questions: Mapping[str, Mapping[str, int]]) -> dict[str, list[Item | None]]:
-    """Return each row's item in each column. A random question is known only by its text, which is its id."""
-    describe = cache(_described)
-    asked = {
-        number: list(map(describe, table.cells(roles.get("question")), table.cells(roles.get("reference"))))
-        for number, roles in questions.items()
-    }
-    distinct = {question for column in asked.values() for question in column}
-    versions = Counter(question.text for question in distinct)
+def _with_items(table: Table, questions: Mapping[str, Mapping[str, int]]) -> tuple[Table, dict[str, list[str]]]:
+    """Return the table with its items, each with one text and one right answer, and each column's item in each row.
+
+    A random question is known only by its text, which is its id.
+    """
+    references: dict[_MoodleQuestion, str] = {}
 
     @cache
-    def items(row: tuple[_MoodleQuestion, ...]) -> list[Item | None]:
-        # Listening questions often share one text. Their right answers, or else their order, tell them apart.
-        names = numbered(
-            item_id(f"{question} [{reference}]" if versions[question] > 1 else question) if question else number
-            for number, (question, reference, _) in zip(asked, row, strict=True)
-        )
-        return [
-            Item(name, question=question, references=(reference,) if reference else (), included=not choice)
-            for name, (question, reference, choice) in zip(names, row, strict=True)
-        ]
+    def describe(question: str, reference: str) -> _MoodleQuestion:
+        reference = one_line(_text(reference))
+        described = _described(one_line(_text(question)), reference)
+        references.setdefault(described, reference)
+        return described
 
-    rows = list(map(items, zip(*asked.values(), strict=True)))
-    return {number: [row[at] for row in rows] for at, number in enumerate(asked)}
+    asked = {
+        number: list(map(describe, table.cells(parts.get("question")), table.cells(parts.get("reference"))))
+        for number, parts in questions.items()
+    }
+    versions = Counter(question.text for question in references)
+    items: dict[str, Item] = {}
+
+    @cache
+    def names(row: tuple[_MoodleQuestion, ...]) -> list[str]:
+        # Listening questions often share one text. Their right answers, or else their order, tell them apart.
+        own = numbered(
+            item_id(f"{text} [{key}]" if versions[text] > 1 else text) if text else number
+            for number, (text, key, _) in zip(asked, row, strict=True)
+        )
+        items.update(
+            {name: Item(name, included=not q.is_choice) for name, q in zip(own, row, strict=True) if name not in items}
+        )
+        return own
+
+    rows = list(map(names, zip(*asked.values(), strict=True)))
+    cells = {}
+    for number, parts in questions.items():
+        if "question" in parts:
+            cells[parts["question"]] = [question.text for question in asked[number]]
+        if "reference" in parts:
+            cells[parts["reference"]] = [references[question] for question in asked[number]]
+    return replace(table.with_cells(cells), items=items), {
+        number: [row[at] for row in rows] for at, number in enumerate(asked)
+    }
 
 
 def _described(question: str, reference: str) -> _MoodleQuestion:
     """Read a question's cells. The options of multiple choice follow its text in any order, and are sorted."""
-    question, reference = one_line(_text(question)), one_line(_text(reference))
     text, _, options = question.rpartition(": ")
-    choices = [option.strip() for option in options.split(";")]
-    if text and len(choices) > 1 and {part.strip() for part in reference.split(";")} <= set(choices):
-        return _MoodleQuestion(f"{text}: {'; '.join(sorted(choices))}", reference, is_choice=True)
-    return _MoodleQuestion(question, reference, is_choice=False)
+    choices = set(map(str.strip, options.split(";")))
+    if text and len(choices) > 1 and set(map(str.strip, reference.split(";"))) <= choices:
+        return _MoodleQuestion(f"{text}: {_in_order(options)}", _in_order(reference), is_choice=True)
+    question = _DROP_DOWN.sub(lambda options: _in_order(options[0]), question)
+    if " -> " in question and " -> " in reference:  # pairs to match
+        return _MoodleQuestion(question, _in_order(reference), is_choice=True)
+    if reference.istitle() and reference.lower() in _TRUTH:
+        return _MoodleQuestion(question, _TRUTH[reference.lower()], is_choice=True)
+    return _MoodleQuestion(question, _GAP_LABEL.sub("", reference), is_choice=False)
+
+
+def _in_order(options: str) -> str:
+    return "; ".join(sorted(map(str.strip, options.split(";"))))

@@ -4,37 +4,37 @@ import re
 
 from rotstift.tables.formats import limits
 from rotstift.tables.formats.worksheets import Worksheet
-from rotstift.tables.platforms.logs import Log
-from rotstift.tables.reading.draft import Draft
-from rotstift.tables.reading.roles import Columns
+from rotstift.tables.platforms.logs import own_columns, propose_log, without_na
+from rotstift.tables.platforms.proposal import Proposal, by_position, rows_with
+from rotstift.tables.reading.roles import find_column
 from rotstift.tables.reading.table import Table
 
 _SEARCH_ROWS, _SEARCH_COLUMNS = 50, 3
 _COLUMN = re.compile(r"#\s*(?:Col\. )?(\d{1,3})[.:] (.*?)\.?")
 # Only commas and control characters are escaped, so a typed `100%25` or `%C3` must stay.
 _ESCAPE = re.compile(r"%(2C|[01][0-9A-F])")
-
-
-def _response_rows(table: Table, response: int) -> Table:
-    """Keep each text box's final text. Where a script logs only presses of Enter, the last one counts."""
-    boxes = zip(*map(table.matching, (*PCIBEX.run, PCIBEX.item, PCIBEX.field)), strict=True)
-    events = list(zip(boxes, table.matching("pennelementtype"), table.matching("parameter"), strict=True))
-    finals = {at: box for at, (box, *event) in enumerate(events) if event == ["TextInput", "Final"]}
-    entered = {box: at for at, (box, *event) in enumerate(events) if event == ["TextInput", "EnterReturn"]}
-    return table.only(sorted([*finals, *(entered[box] for box in entered.keys() - finals.values())]))
-
-
-PCIBEX = Log(
-    own=(
-        r"resultsreceptiontime|timeresultswerereceived|md5.*|controllername|ordernumberofitem|itemnumber|label|type"
-        r"|(inner)?elementnumber|(latinsquare)?group|pennelement.*|parameter|value|eventtime|comments"
-    ),
-    response_rows=_response_rows,
-    response="value",
-    field="pennelementname",
-    run=["resultsreceptiontime|timeresultswerereceived", "md5.*"],
-    item="ordernumberofitem|itemnumber",
+_OWN = (
+    r"resultsreceptiontime|timeresultswerereceived|md5.*|controllername|ordernumberofitem|itemnumber|label|type"
+    r"|(inner)?elementnumber|(latinsquare)?group|pennelement.*|parameter|value|eventtime|comments"
 )
+_RUN = ("resultsreceptiontime|timeresultswerereceived", "md5.*")
+_COLUMNS = {"response": "value", "box": "pennelementname", "trial": "ordernumberofitem|itemnumber"}
+
+
+def propose(table: Table) -> Proposal:
+    """Propose each text box's final text. Where a script logs only presses of Enter, the last one is final."""
+    own = own_columns(table, _OWN)
+    table = without_na(table, own - own_columns(table, "value")).cleaned(range(len(table.headers)), _decoded)
+    boxes = zip(*map(table.matching, (*_RUN, _COLUMNS["trial"], _COLUMNS["box"], "pennelementtype")), strict=True)
+    events = table.matching("parameter")
+    last = {(box, event): at for at, (box, event) in enumerate(zip(boxes, events, strict=True))}
+    for (box, event), at in last.items():
+        if event == "EnterReturn" and (box, "Final") not in last:
+            events[at] = "Final"
+    roles = by_position({role: find_column(table.headers, pattern) for role, pattern in _COLUMNS.items()})
+    roles |= dict.fromkeys(sorted(own_columns(table, "|".join(_RUN))), "run")
+    rows = (*rows_with(table, "pennelementtype", "TextInput"), *rows_with(table, "parameter", "Final"))
+    return propose_log(table.with_cells(dict.fromkeys(own_columns(table, "parameter"), events)), own, roles, rows=rows)
 
 
 def has_column_comments(worksheet: Worksheet) -> bool:
@@ -43,18 +43,14 @@ def has_column_comments(worksheet: Worksheet) -> bool:
     return any("# Columns below this comment" in cell for cell in corner)
 
 
-def read_pcibex(worksheet: Worksheet, columns: Columns, draft: Draft) -> None:
-    PCIBEX.read(_table(worksheet), columns, draft)
-
-
-def _table(worksheet: Worksheet) -> Table:
+def flattened(worksheet: Worksheet) -> Table:
     """Return one table with every column that any row has."""
     names: list[str] = []
     records, numbers = [], []
     for number, row in zip(worksheet.numbers, worksheet.rows, strict=True):
         start = next(at for at, cell in enumerate(row) if cell.strip())
         if not row[start].lstrip().startswith("#"):
-            records.append(dict(zip(names, map(_decoded, row[start:]), strict=False)))
+            records.append(dict(zip(names, row[start:], strict=False)))
             numbers.append(number)
         elif column := _COLUMN.fullmatch(row[start].strip()):
             # Only the changed columns may be restated, so the others stand.
@@ -71,4 +67,4 @@ def _table(worksheet: Worksheet) -> Table:
 
 
 def _decoded(cell: str) -> str:
-    return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), cell).replace("\r\n", "\n")
+    return cell if "%" not in cell else _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), cell).replace("\r\n", "\n")

@@ -1,26 +1,55 @@
 """PsychoPy and Pavlovia: a file per learner, with a column for each text box."""
 
 import re
+from pathlib import PurePath
 
-from rotstift.tables.platforms.logs import Log
-from rotstift.tables.reading.roles import header_key
-from rotstift.tables.reading.table import Table
+from rotstift.tables.platforms.logs import is_personal, own_columns, propose_log, without_na
+from rotstift.tables.platforms.proposal import Proposal
+from rotstift.tables.reading.roles import role_of
+from rotstift.tables.reading.table import UNSHOWN, Table
 
-
-def _response_rows(table: Table, response: int) -> Table:
-    """Keep the rows with a text, and as blanks the other rows of the loops that ask for one."""
-    counters = [at for at, header in enumerate(table.headers) if re.search(r".this(rep|trial)?n$", header_key(header))]
-    loops = [frozenset(at for at in counters if row[at].strip()) for row in table.rows]
-    # Someone who typed nothing at all still gets their blanks.
-    asking = {loop for loop, row in zip(loops, table.rows, strict=True) if row[response].strip()} or set(loops)
-    return table.where(
-        row[response].strip() or (loop and loop in asking) for loop, row in zip(loops, table.rows, strict=True)
-    )
-
-
-PSYCHOPY = Log(
-    own=r"date|session|expname|expstart|psychopyversion|os|framerate|.*(this(repn|trialn|n|index|rowt)|ran|started|stopped|keys|rt)",
-    response_rows=_response_rows,
-    response=r".+\.text",
-    item=".+thisindex",
+_OWN = (
+    "date|session|expname|expstart|expversion|psychopyversion|os|framerate|notes|piloting"
+    "|.*(this(repn|trialn|n|index|rowt))"
 )
+_OF_COMPONENT = re.compile(r".+[._](ran|order|started|stopped|keys|rt|corr|duration|x|y|time|\w+Button|clicked_name)")
+
+
+def propose(table: Table) -> Proposal:
+    own = own_columns(table, _OWN) | {at for at, header in enumerate(table.headers) if _OF_COMPONENT.fullmatch(header)}
+    table = without_na(table, own)
+    boxes = {at: header[:-5] for at, header in enumerate(table.headers) if header.lower().endswith(".text")}
+    asks_id = next((at for at, name in boxes.items() if role_of(name) == "student"), None)
+    own |= boxes.keys()
+    # A researcher's script may have saved the text under a name of its own.
+    slots = [at for at, name in boxes.items() if not is_personal(name)]
+    slots = slots or [at for role, at in table.roles().items() if role == "response"]
+    counters = own_columns(table, ".+this(rep|trial)?n")
+    loops = [frozenset(at for at in counters if row[at].strip()) for row in table.rows]
+    table = table.with_cells({at: _shown(table.cells(at), loops) for at in slots})
+    # Files that were merged keep each run's date.
+    dates = table.matching("date")
+    several = len(set(dates) - {""}) > 1
+    runs = [f"{PurePath(table.file).stem} {date if several else ''}".strip() for date in dates]
+    roles = dict.fromkeys(slots, "response") | {len(table.headers): "run", len(table.headers) + 1: "trial"}
+    return propose_log(table.with_columns({"(run)": runs, "(trial)": _trials(table)}), own, roles, table.cells(asks_id))
+
+
+def _shown(cells: list[str], loops: list[frozenset[int]]) -> list[str]:
+    """Keep the texts of a box, and as blanks the other rows of the loops that ask for one."""
+    # Someone who typed nothing at all still gets their blanks.
+    asking = {loop for loop, cell in zip(loops, cells, strict=True) if cell.strip()} or set(loops)
+    return [
+        cell if cell.strip() or (loop and loop in asking) else UNSHOWN for loop, cell in zip(loops, cells, strict=True)
+    ]
+
+
+def _trials(table: Table) -> list[str]:
+    """Name each row by its line in the conditions of each loop that it is in. The first loop goes without its name."""
+    parts = []
+    for at in sorted(own_columns(table, ".+thisindex")):
+        loop, cells = table.headers[at][: -len(".thisIndex")], table.cells(at)
+        if len(set(cells) - {""}) == 1 and f"{loop}.thisN" in table.headers:  # a loop without conditions
+            cells = table.column(f"{loop}.thisN")
+        parts.append([f"{loop} {cell}" if parts and cell else cell for cell in cells])
+    return [" ".join(filter(None, row)) for row in zip(*parts, strict=True)] if parts else table.cells(None)

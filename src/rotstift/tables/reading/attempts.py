@@ -1,14 +1,21 @@
-"""Who is who among the rows of a wide table, and which of a learner's attempts counts."""
+"""Who is who among attempts, and which of a learner's attempts counts."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
 from rotstift.messages import Message
 from rotstift.records import Person
-from rotstift.tables.reading.draft import Attempt, Draft, numbered
+from rotstift.tables.reading.draft import Attempt, Draft
+from rotstift.tables.reading.table import numbered
 from rotstift.tables.summary import quoted
 
-ATTEMPT_RULES = ("last", "first", "all")
+ATTEMPT_NAMES = {
+    "last": Message("The last finished attempt"),
+    "first": Message("The first finished attempt"),
+    "all": Message("Every attempt, as a person of its own"),
+    "marked": Message("The attempt that the platform marks"),
+}
+ATTEMPT_RULES = tuple(ATTEMPT_NAMES)
 
 
 def settle_attempts(draft: Draft, rule: str) -> None:
@@ -37,11 +44,12 @@ def _settle_part(attempts: Sequence[Attempt], rule: str, draft: Draft) -> None:
     for attempt in _in_order(attempts):
         accounts[attempt.account or id(attempt)].append(attempt)
     chosen = [attempt for group in accounts.values() for attempt in _counting(group, rule, draft)]
-    names = [attempt.learner.id or draft.next_row_id() for attempt in chosen]
+    spelt = {account: group[0].learner.id for account, group in accounts.items()}  # a retake keeps the first's id
+    names = [spelt[attempt.account or id(attempt)] or draft.next_row_id() for attempt in chosen]
     ids = dict(zip(map(id, chosen), numbered(names), strict=True))
     for attempt in attempts:
         if learner_id := ids.get(id(attempt)):
-            draft.learners.setdefault(learner_id, Person(learner_id, attempt.learner.name, attempt.learner.details))
+            learner_id = draft.meet(Person(learner_id, attempt.learner.name, attempt.learner.details))
             draft.add([learner_id] * len(attempt.responses.items), attempt.responses)
     if repeated := [name for name, learner_id in zip(names, ids.values(), strict=True) if name != learner_id]:
         draft.notes.append(
@@ -50,6 +58,11 @@ def _settle_part(attempts: Sequence[Attempt], rule: str, draft: Draft) -> None:
                 names=quoted(repeated),
             )
         )
+    for group in accounts.values():
+        if len(own := {name.lower(): name for attempt in group if (name := attempt.learner.name)}) > 1:
+            draft.notes.append(
+                Message("These names share an account, and count as one person: {names}.", names=quoted(own.values()))
+            )
     if unfinished := [ids[id(attempt)] for attempt in chosen if not attempt.finished]:
         draft.notes.append(
             Message("These people did not finish. Their answers so far are kept: {names}.", names=quoted(unfinished))
@@ -76,15 +89,18 @@ def _counting(attempts: Sequence[Attempt], rule: str, draft: Draft) -> Sequence[
     if rule == "all":
         return attempts
     finished = [attempt for attempt in attempts if attempt.finished] or attempts
-    counts = finished[0 if rule == "first" else -1]
+    marked = [attempt for attempt in attempts if attempt.marked and rule == "marked"]
+    counts = (marked or finished)[0 if rule == "first" else -1]
     for attempt in attempts:
         if attempt is counts:
             continue
-        if not attempt.finished:
+        if marked:
+            reason = Message("another attempt than the one that the platform marks.")
+        elif not attempt.finished:
             reason = Message("an unfinished attempt by someone whose other attempt counts.")
         elif rule == "first":
             reason = Message("a later attempt; the first finished one counts.")
         else:
             reason = Message("an earlier attempt; the last finished one counts.")
-        draft.omissions.add_rows(attempt.file, [attempt.row], reason)
+        draft.omissions.add_rows(attempt.file, attempt.rows, reason)
     return [counts]

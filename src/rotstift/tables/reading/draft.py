@@ -1,6 +1,6 @@
-"""The draft: a sitting while its files are being read. Every reader writes into one."""
+"""The draft: a sitting while its files are being read. The engine writes into it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -22,16 +22,17 @@ class ResponseColumns(NamedTuple):
 
 
 class Attempt(NamedTuple):
-    """One row of a wide table. Rows that share an `account` are one learner's; any other is a learner of its own."""
+    """One go at a test. Attempts that share an `account` are one learner's; any other is a learner of its own."""
 
     file: str
-    row: int
+    rows: Sequence[int]
     learner: Person
     responses: ResponseColumns
     account: tuple[str, ...] = ()
     finished: bool = True
     time: tuple[int, ...] | None = None
     ordinal: float | None = None  # which attempt it is, where the platform counts
+    marked: bool = False  # the platform says that this one counts
 
 
 @dataclass(slots=True)
@@ -45,7 +46,7 @@ class Draft:
     item_ids: list[str] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     scores: list[float | None] = field(default_factory=list)
-    attempts: list[list[Attempt]] = field(default_factory=list)  # a list for each file
+    attempts: list[list[Attempt]] = field(default_factory=list)  # a list for each table
     platforms: list[Message] = field(default_factory=list)
     notes: list[Message] = field(default_factory=list)
     omissions: Omissions = field(default_factory=Omissions)
@@ -59,6 +60,10 @@ class Draft:
     added: set[str] = field(default_factory=set)
     # For each name of an item, the texts that stand under it, numbered.
     versions: dict[str, dict[str, int]] = field(default_factory=dict)
+    # The text box of each response that has one, by the response's position.
+    boxes: dict[int, str] = field(default_factory=dict)
+    # The first spelling of each id, by its `account_key`.
+    accounts: dict[str, str] = field(default_factory=dict)
     last_row_id: int = 0
     score_reader: ScoreReader = field(default_factory=ScoreReader)
     confirmed_in_groups: set[tuple[str, str]] = field(default_factory=set)  # items and texts
@@ -68,6 +73,13 @@ class Draft:
         self.item_ids += responses.items
         self.texts += responses.texts
         self.scores += responses.scores
+
+    def meet(self, learner: Person) -> str:
+        """Add a learner, or what was not yet known of them, and return their id. An account's case does not count."""
+        name = self.accounts.setdefault(account_key(learner), learner.id)
+        known = self.learners.get(name, learner)
+        self.learners[name] = Person(name, known.name or learner.name, {**learner.details, **known.details})
+        return name
 
     def next_row_id(self) -> str:
         """Return an unused id such as `#3`, for a learner whom nothing names."""
@@ -102,23 +114,14 @@ def learner_from(cells: Mapping[str, str]) -> Person:
     return Person(cells.get("student") or next(iter(details.values()), name), name, details)
 
 
+def account_key(learner: Person) -> str:
+    """Return a learner's id, in lower case if it is an address or a username."""
+    return learner.id.lower() if "@" in learner.id or learner.id == learner.details.get("username") else learner.id
+
+
 def repeaters(learner_ids: Iterable[str], items: Iterable[str]) -> list[str]:
     """Return who answered an item more than once, given the learner and the item of each response."""
     answered = defaultdict(list)
     for learner, item in zip(learner_ids, items, strict=True):
         answered[learner].append(item)
     return [learner for learner, own in answered.items() if len(set(own)) < len(own)]
-
-
-def numbered(names: Iterable[str]) -> list[str]:
-    """Make names distinct: the second `Anna` becomes `Anna (2)`."""
-    names = list(names)
-    taken = set(names)
-    seen: Counter[str] = Counter()
-    distinct = []
-    for name in names:
-        seen[name] += 1
-        while seen[name] > 1 and f"{name} ({seen[name]})" in taken:
-            seen[name] += 1
-        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return distinct

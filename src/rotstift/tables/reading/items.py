@@ -1,6 +1,7 @@
 """What is known about items: from the cells beside the responses, and by guessing."""
 
 import re
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
@@ -13,11 +14,11 @@ from rotstift.language.codes import code_if_known
 from rotstift.language.text import answer_key
 from rotstift.messages import Message
 from rotstift.records import Item, Kind, Scale, parse_number
+from rotstift.tables.reading.content import GAP, MEDIA_FILE
 from rotstift.tables.reading.draft import Draft
-from rotstift.tables.reading.table import in_row
+from rotstift.tables.reading.table import in_row, one_line
+from rotstift.tables.reading.targets import target_fields
 from rotstift.tables.summary import MAX_QUOTED, quoted
-
-ITEM_ROLES = ("question", "stimulus", "reference", "keywords", "scale", "weight", "language")
 
 # The standard code for "several languages". An item has it until `settle_language_column`.
 _SEVERAL_LANGUAGES = "mul"
@@ -26,14 +27,33 @@ _PADDED_DIGITS = 20
 _OPTION_COUNTS = range(3, 7)
 _TRUE_OR_FALSE = ({"true", "false"}, {"wahr", "falsch"}, {"richtig", "falsch"})
 _FEWEST_RESPONSES_TO_GUESS = 30
+_LONGEST_ID, _CUT_ID = 100, 60  # characters
+_SYLLABLE_COUNT = re.compile(r"(?<=\S)\s?\s?[(\[]\d{1,2}( ?(s[yií]l|σ)\w*\.?)?[)\]](?=\.?$)", re.IGNORECASE)
+
+
+def item_id(text: str) -> str:
+    """Return a question's text as an id. A long one is cut, and a checksum keeps it distinct."""
+    text = one_line(text)
+    return text if len(text) <= _LONGEST_ID else f"{text[:_CUT_ID]}… {zlib.crc32(text.encode('utf-8')):08x}"
+
+
+def prompt_of(cells: Mapping[str, str]) -> dict[str, str]:
+    """Return the question and stimulus among the cells. Nobody repeats a gap, a file's name or a syllable count."""
+    question, stimulus = (cells.get(role, "").strip() for role in ("question", "stimulus"))
+    if GAP.search(stimulus):
+        question, stimulus = f"{question} {stimulus}".strip(), ""
+    stimulus = "" if MEDIA_FILE.fullmatch(stimulus) else _SYLLABLE_COUNT.sub("", stimulus)
+    return {role: text for role, text in (("question", question), ("stimulus", stimulus)) if text}
 
 
 def describe_item(item: Item, cells: Mapping[str, str], file: str, row: int) -> Item:
     """Return the item with whatever the cells of the item roles say about it."""
     given = {role: cell.strip() for role, cell in cells.items() if cell.strip()}
-    changes: dict[str, Any] = {role: given[role] for role in ("question", "stimulus") if role in given}
-    if "stimulus" in given:
+    changes: dict[str, Any] = prompt_of(given)
+    if "stimulus" in changes:
         changes["kind"] = Kind.IMITATION
+    if "part" in given:
+        changes["part"] = one_line(given["part"])
     if "reference" in given:
         changes["references"] = _parts(given["reference"], r"\s\|\s")
     if "keywords" in given:
@@ -42,6 +62,7 @@ def describe_item(item: Item, cells: Mapping[str, str], file: str, row: int) -> 
         language = code_if_known(given["language"]) or given["language"]
         changes["language"] = language if item.language in ("", language) else _SEVERAL_LANGUAGES
     try:
+        changes |= target_fields(given)
         if "scale" in given:
             changes["scale"] = Scale.parse(given["scale"])
         if "weight" in given:
@@ -62,12 +83,37 @@ def _weight(text: str) -> float:
     return weight
 
 
-def settle_language_column(draft: Draft) -> None:
-    """Keep only the languages that can be an item's. One that differs between learners is their own."""
+def settle_boxes(draft: Draft) -> None:
+    """Make an item of each text box where a trial has several, in any file. A box that nobody filled is left out."""
+    filled = {box for at, box in draft.boxes.items() if draft.texts[at].strip()} or set(draft.boxes.values())
+    boxes = {at: box for at, box in draft.boxes.items() if box in filled}
+    own = Counter(key[:2] for key in {(draft.learner_ids[at], draft.item_ids[at], box) for at, box in boxes.items()})
+    several = {item for (_, item), count in own.items() if count > 1}
+    for at, box in boxes.items():
+        if (item := draft.item_ids[at]) in several:
+            name = draft.item_ids[at] = f"{item}: {box}"
+            if name not in draft.items:
+                draft.items[name] = replace(draft.items[item], id=name)
+    # An unfilled box still gives its blanks in the trials that have no other.
+    asked = {draft.item_ids[at] for at in boxes} | several
+    unused = {at for at in draft.boxes.keys() - boxes.keys() if draft.item_ids[at] in asked}
+    if unused:
+        draft.omissions.add(quoted(draft.boxes[at] for at in sorted(unused)), Message("nobody typed anything there."))
+        columns: tuple[list[Any], ...] = (draft.learner_ids, draft.item_ids, draft.texts, draft.scores)
+        for column in columns:
+            column[:] = [value for at, value in enumerate(column) if at not in unused]
+    for name in several - set(draft.item_ids):
+        del draft.items[name]
+    draft.score_rows = {key: place for key, place in draft.score_rows.items() if key[0] in draft.items}
+
+
+def settle_language_column(draft: Draft, default: str = "") -> None:
+    """Keep only the languages that can be an item's, and give `default` to the items without one."""
     unusable = {name: item.language for name, item in draft.items.items() if not code_if_known(item.language)}
     for name in unusable:
-        draft.items[name] = replace(draft.items[name], language="")
-    if varying := [name for name, language in unusable.items() if language == _SEVERAL_LANGUAGES]:
+        draft.items[name] = replace(draft.items[name], language=default)
+    varying = [name for name, language in unusable.items() if language == _SEVERAL_LANGUAGES]
+    if varying:
         draft.notes.append(
             Message("The language column differs within these items, and is not used: {items}.", items=quoted(varying))
         )

@@ -5,8 +5,9 @@ from dataclasses import replace
 from rotstift.errors import InputError
 from rotstift.messages import Message
 from rotstift.tables.reading.draft import Draft
-from rotstift.tables.reading.items import ITEM_ROLES, describe_item
-from rotstift.tables.reading.roles import ColumnsNeeded
+from rotstift.tables.reading.items import describe_item
+from rotstift.tables.reading.refusals import ColumnsNeeded
+from rotstift.tables.reading.roles import ITEM_ROLES, find_column
 from rotstift.tables.reading.table import Table, one_line
 from rotstift.tables.summary import quoted
 
@@ -16,6 +17,9 @@ _POINT_ZERO = ".0"  # what a spreadsheet may have added to an item's number
 def apply_items_table(draft: Draft, table: Table) -> None:
     """Describe the draft's items by the table's rows, and report a row that fits no item."""
     roles = table.roles()
+    # Beside a stimulus, `target` means its target words.
+    if (target := find_column(table.headers, "target")) is not None and target != roles.get("stimulus"):
+        roles = {"span": target} | roles
     key = next((roles[role] for role in ("item", "student", "question", "stimulus") if role in roles), None)
     describing = {role: roles[role] for role in ITEM_ROLES if role in roles}
     if key is None or not describing:

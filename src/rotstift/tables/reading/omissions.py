@@ -35,7 +35,7 @@ class Omissions:
             self._rows[reason].setdefault(file, []).extend(numbers)
 
     def add_strays(self, table: Table) -> None:
-        """Add the rows that `Table.without_strays` took out."""
+        """Add the rows that were taken out of a table."""
         for reason, numbers in table.strays:
             self.add_rows(table.file, numbers, reason)
 
@@ -43,7 +43,8 @@ class Omissions:
         """Add the table's titles, and every column that holds something and was not used."""
         self.add_rows(table.file, table.titles, Message("above the header."))
         for at, header in enumerate(table.headers):
-            if at not in used and (header or any(map(str.strip, table.cells(at)))):
+            header = "" if header == f"[{at + 1}]" else header
+            if at not in used and not header.startswith("(") and (header or any(map(str.strip, table.cells(at)))):
                 reason = Message("not read as answers.") if header else Message("no header.")
                 self._columns[reason].append(header or str(at + 1))
 

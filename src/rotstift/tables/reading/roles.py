@@ -5,8 +5,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from rotstift.errors import InputError
-from rotstift.tables.summary import MAX_QUOTED
+from rotstift.messages import Message
 
 # Each role's headers as patterns over `header_key`, the surest first.
 _HEADERS = {
@@ -16,11 +15,14 @@ _HEADERS = {
         r"|studierender?|lernender?|versuchsperson|vpn?(id|code|nr)?|tn(id|nr)?|pseudonym|prolificp?id|workerid|userid",
         r"id|pid|kennung",
     ),
-    "name": (r"(full|your|student|participant|vollständiger|ihr|dein)?name|vorundnachname|nameundvorname|namevorname",),
+    "name": (
+        r"(full|your|student|participant|vollständiger|ihr|dein)?name|vorundnachname|vorname(und)?(nach)?name"
+        r"|(nach)?name(und)?vorname|(last|sur)name(and)?firstname|first(name)?(and)?(last|sur)name",
+    ),
     "first_name": (r"(recipient)?firstname|givenname|vorname",),
     "last_name": (r"(recipient)?lastname|surname|familyname|nachname|familienname",),
     "email": (r"(recipient|your)?e?mail(address|adresse)?",),
-    "idnumber": (r"idnumber|idnummer|matrikel(nummer|nr)?|matriculationnumber|student(number|no)|sisid",),
+    "idnumber": (r"idnumber|idnummer|matr(ikel)?(nummer|nr)|matrikel|matriculationnumber|student(number|no)|sisid",),
     "username": (r"username|login|benutzername|nutzername|anmeldename",),
     "item": (r"(item|task|aufgaben?)(id|nr|no|number|nummer)?|(question|frage|fragen|prompt)(id|nr|no|number|nummer)",),
     "response": (
@@ -34,36 +36,73 @@ _HEADERS = {
     ),
     "stimulus": (r"stimulus(text|satz|sentence)?|(target)?sentence|(ziel)?satz", r"target|stim|vorlage"),
     "keywords": (r"keywords?|schl(ü|ue)sselw(ö|oe)rter|stichw(ö|oe)rter|stichworte",),
+    "span": (r"(target)?span|targetwords?|zielstelle",),
+    "accepted": (r"acceptedforms?|akzeptierteform(en)?", r"accepted|akzeptiert"),
+    "structure": (r"(target)?structure|(ziel)?struktur",),
+    "grammatical": (r"grammatical(ity)?|grammatisch|grammatikalität",),
+    "part": (r"(test)?(part|teil)|section",),
     "scale": (r"scale|skala",),
     "weight": (r"weight|gewicht(ung)?",),
     "language": (r"language|lang|sprache",),
+    "attempt": (r"(attempt|versuchs?)(nr|no|number|nummer)?",),
     "score": (r"humanscores?", r"score|punkte|punktzahl|bewertung", r"grade|points|marks?|note|gold"),
 }
 _PATTERNS = [
     (rank, role, re.compile(pattern)) for role, ranked in _HEADERS.items() for rank, pattern in enumerate(ranked)
 ]
+_PRIVATE = re.compile(
+    r"(your|dein|ihre?|deine)?(geburts(datum|tag|jahr|ort)|geb(datum)?|(dateof|yearof)birth|birth(date|day|year)|dob"
+    r"|(home|postal)address|anschrift|(tele)?(phone|fon)(number|nummer|nr)|handynummer|ip(address|adresse))"
+)
 _ROLE_HEADER_LIMIT = 60  # characters
-_HEADERS_SHOWN = 30
 # Every platform asks about every header, which takes seconds in a table with thousands of columns.
 _REMEMBERED_HEADERS = 2**15
 
-ROLES = tuple(_HEADERS)
+ROLE_NAMES = {
+    "ignore": Message("Ignore"),
+    "response": Message("Answer"),
+    "ungraded": Message("Answer, not graded"),
+    "student": Message("Person's id"),
+    "name": Message("Name"),
+    "first_name": Message("First name"),
+    "last_name": Message("Last name"),
+    "email": Message("Email address"),
+    "idnumber": Message("ID number"),
+    "username": Message("Username"),
+    "run": Message("Stands in for a missing id"),
+    "item": Message("Item"),
+    "question": Message("Question"),
+    "stimulus": Message("Stimulus"),
+    "trial": Message("Stands in for a missing item"),
+    "box": Message("Name of the text box"),
+    "reference": Message("Reference answer"),
+    "keywords": Message("Keywords"),
+    "part": Message("Part of the test"),
+    "span": Message("Target words"),
+    "accepted": Message("Accepted forms"),
+    "structure": Message("Target structure"),
+    "grammatical": Message("Whether the stimulus is grammatical"),
+    "scale": Message("Scale"),
+    "weight": Message("Weight"),
+    "language": Message("The item's language"),
+    "score": Message("Score"),
+    "checked_score": Message("Score, all checked by raters"),
+    "attempt": Message("Number of the attempt"),
+    "marked": Message("Marks the attempt that counts"),
+    "time": Message("Time of handing in"),
+}
+ROLES = tuple(ROLE_NAMES)
+IGNORE = "ignore"
+RESPONSE_ROLES = ("response", "ungraded")
+REPEATABLE_ROLES = (IGNORE, *RESPONSE_ROLES, "run")  # any other has one column, or one for each column of responses
+NAMING_ROLES = ("item", "stimulus", "question")  # those that can name an item, the surest first
+TARGET_ROLES = ("span", "accepted", "structure", "grammatical")
+ITEM_ROLES = ("question", "stimulus", "reference", "keywords", "scale", "weight", "language", "part", *TARGET_ROLES)
 DETAILS = ("email", "idnumber", "username")  # what a gradebook can match a learner on
 LEARNER_ROLES = ("student", *DETAILS, "name", "first_name", "last_name")
 
 # A role's header as the user names it. Several for `response` make a wide table; an empty one switches the role off.
 Columns = Mapping[str, str | Sequence[str]]
-
-
-class ColumnsNeeded(InputError):
-    """The user has to say which column is which, choosing from `headers`."""
-
-    def __init__(self, template: str, /, *, headers: Sequence[str], **values: object) -> None:
-        self.headers = tuple(filter(None, headers))
-        shown = ", ".join(header[:MAX_QUOTED] for header in self.headers[:_HEADERS_SHOWN])
-        if len(self.headers) > _HEADERS_SHOWN:
-            shown += " …"
-        super().__init__(template, headers=shown, **values)
 
 
 @lru_cache(maxsize=_REMEMBERED_HEADERS)
@@ -92,6 +131,22 @@ def find_roles(headers: Sequence[str]) -> dict[str, int]:
             if role:
                 found.append((rank, column, role))
     return {role: column for _, column, role in sorted(found, reverse=True)}
+
+
+def role_of(header: str) -> str:
+    """Return the role that a header names, or an empty text."""
+    return next(iter(find_roles([header])), "")
+
+
+def is_private(header: str) -> bool:
+    """Return whether a header asks for a personal detail that names no role, such as the date of birth."""
+    return bool(_PRIVATE.fullmatch(header_key(header)))
+
+
+def is_sure(header: str) -> bool:
+    """Return whether a header names a role and can hardly mean anything else, as `Text` and `Target` can."""
+    rank, role = _rank_and_role(header)
+    return bool(role) and not rank
 
 
 @lru_cache(maxsize=_REMEMBERED_HEADERS)

@@ -2,37 +2,41 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from operator import itemgetter
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from operator import add, itemgetter
 from pathlib import Path
 from statistics import median_low
-from typing import Any
+from typing import Any, TypeVar
 
 from rotstift.errors import InputError
 from rotstift.files import FilePath
 from rotstift.messages import Message
-from rotstift.records import Scale, parse_number
+from rotstift.records import Item, Scale, parse_number
 from rotstift.tables.formats import limits
 from rotstift.tables.formats.formula_guard import is_masked, unmask
 from rotstift.tables.formats.opening import read_worksheets
 from rotstift.tables.formats.worksheets import NoAnswers, Row, Worksheet
-from rotstift.tables.reading.roles import (
-    LEARNER_ROLES,
-    ROLES,
-    Columns,
-    ColumnsNeeded,
-    find_column,
-    find_roles,
-    header_key,
-)
+from rotstift.tables.reading.refusals import ColumnsNeeded
+from rotstift.tables.reading.roles import LEARNER_ROLES, find_column, find_roles, header_key
 from rotstift.tables.summary import MAX_QUOTED
+
+_Value = TypeVar("_Value")
 
 HEADER_SEARCH_ROWS = 30
 _FOOTER_ROWS = 3
 _TOTALS = re.compile(r"(totals?|sum|summe|gesamt|(overall )?average|mean|mittelwert|(gesamt)?durchschnitt)[\W\d]*")
 _REMARK = re.compile(r"(exported|exportiert|generated|erstellt)\b|# ")
 _NO_GRADE = frozenset({"", "-", "na", "n/a", "nan", "#n/a", "#nv"})
+
+
+class _Unshown(str):
+    __slots__ = ()
+
+
+# The cell of a question that its row's learner never saw. It equals the empty text, so test for it with `is`.
+UNSHOWN: str = _Unshown()
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +53,8 @@ class Table:
     titles: Sequence[int] = ()
     verbatim: bool = False
     strays: Sequence[tuple[Message, Sequence[int]]] = ()  # why rows were taken out, and their numbers
+    # What the platform says of items outside the rows, by the header or the cell that names them.
+    items: Mapping[str, Item] = field(default_factory=dict)
 
     @classmethod
     def of(cls, worksheet: Worksheet, at: int, *, with_name: bool = False) -> "Table":
@@ -89,9 +95,9 @@ class Table:
         """Return the cells of the column at a position; empty cells for None."""
         return [""] * len(self) if column is None else list(map(itemgetter(column), self.rows))
 
-    def once_for_each(self, columns: Sequence[int], read: Callable[[int, Row], str]) -> list[str]:
+    def once_for_each(self, columns: Sequence[int], read: Callable[[int, Row], _Value]) -> list[_Value]:
         """Return what `read` makes of each row, calling it once for all rows that agree in these columns."""
-        known: dict[object, str] = {}
+        known: dict[object, _Value] = {}
         keys = map(itemgetter(*columns), self.rows) if columns else self.cells(None)
         results = []
         for at, key in enumerate(keys):
@@ -130,26 +136,40 @@ class Table:
                 )
         return [grades[cell] for cell in cells]
 
-    def roles(self, columns: Columns | None = None) -> dict[str, int]:
-        """Return the column of each role: as the user names it, else as its header says."""
-        return self.with_named(find_roles(self.headers), columns or {}, ROLES)
+    def roles(self) -> dict[str, int]:
+        """Return the column of each role that the headers name."""
+        return find_roles(self.headers)
 
-    def with_named(self, found: Mapping[str, int], columns: Columns, roles: Row = LEARNER_ROLES) -> dict[str, int]:
-        """Return the columns found for some roles, overruled by those that the user names."""
-        named = {role: self.named(columns, role) for role in columns}
-        taken = {at for chosen in named.values() for at in chosen}
-        kept = {role: at for role, at in found.items() if role not in named and at not in taken}
-        kept |= {role: chosen[0] for role, chosen in named.items() if chosen}
-        return {role: at for role, at in kept.items() if role in roles}
+    def with_cells(self, changed: Mapping[int, Iterable[str]]) -> "Table":
+        """Return the table with other cells in some columns."""
+        if not changed or not self.rows:
+            return self
+        columns = (changed.get(at, cells) for at, cells in enumerate(zip(*self.rows, strict=True)))
+        return replace(self, rows=list(zip(*columns, strict=True)))
 
-    def named(self, columns: Columns | None, role: str) -> list[int]:
-        """Return the columns that the user names for a role."""
-        if role not in ROLES:
-            raise InputError("“{role}” is not a column role. Choose from: {roles}.", role=role, roles=", ".join(ROLES))
-        names = (columns or {}).get(role, ())
-        if isinstance(names, str):
-            names = [names]
-        return [self.index(name) for name in names if name]
+    def cleaned(self, columns: Iterable[int], clean: Callable[[str], str]) -> "Table":
+        """Return the table with `clean` applied to the cells of some columns."""
+        changed = {}
+        for at in columns:
+            cells = self.cells(at)
+            if dirty := {cell: text for cell in set(cells) if (text := clean(cell)) != cell}:
+                changed[at] = map(dirty.get, cells, cells)
+        return self.with_cells(changed)
+
+    def with_columns(self, added: Mapping[str, Sequence[str]]) -> "Table":
+        """Return the table with further columns, by header."""
+        if not added:
+            return self
+        rows = list(map(add, self.rows, zip(*added.values(), strict=True)))
+        return replace(self, headers=(*self.headers, *added), rows=rows)
+
+    def without(self, positions: Collection[int], reason: Message) -> "Table":
+        """Return the table without the rows at these positions, which join its strays."""
+        if not positions:
+            return self
+        dropped = set(positions)
+        strays = [*self.strays, (reason, sorted({self.numbers[at] for at in dropped}))]
+        return replace(self.where(at not in dropped for at in range(len(self))), strays=strays)
 
     def only(self, positions: Sequence[int]) -> "Table":
         """Return the table with the rows at these positions."""
@@ -165,14 +185,10 @@ class Table:
         repeats = [
             at for at, row in enumerate(self.rows) if row[0] == first and tuple(map(one_line, row)) == self.headers
         ]
-        every = range(len(self))
-        frames = [at for at in {*every[:1], *every[-_FOOTER_ROWS:]} if self._is_frame(at, platform)]
-        found = {Message("the header again."): repeats, Message("a line above or below the answers."): frames}
-        dropped = {*repeats, *frames}
-        if not dropped:
-            return self
-        strays = [(reason, [self.numbers[at] for at in positions]) for reason, positions in found.items() if positions]
-        return replace(self.where(at not in dropped for at in every), strays=strays)
+        table = self.without(repeats, Message("the header again."))
+        every = range(len(table))
+        frames = [at for at in {*every[:1], *every[-_FOOTER_ROWS:]} if table._is_frame(at, platform)]
+        return table.without(frames, Message("a line above or below the answers."))
 
     def _is_frame(self, at: int, platform: bool) -> bool:
         """Return whether a row is a rule, a sum or a remark. Among responses, `Summe` and `---` are responses."""
@@ -189,12 +205,8 @@ class Table:
         """Drop the apostrophes that a writer put before text such as `=1+1`."""
         if self.verbatim:
             return self
-        masked = {at for at in range(len(self.headers)) if is_masked(set(self.cells(at)))}
-        headers = tuple(map(unmask, self.headers))
-        if not masked:
-            return replace(self, headers=headers)
-        columns = [map(unmask, self.cells(at)) if at in masked else self.cells(at) for at in range(len(headers))]
-        return replace(self, headers=headers, rows=list(zip(*columns, strict=True)))
+        masked = [at for at in range(len(self.headers)) if is_masked(set(self.cells(at)))]
+        return replace(self.cleaned(masked, unmask), headers=tuple(map(unmask, self.headers)))
 
 
 def read_table(path: FilePath) -> Table:
@@ -213,6 +225,27 @@ def read_table(path: FilePath) -> Table:
 def one_line(text: str) -> str:
     """Return a name or a header without the differences that nobody sees."""
     return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "").split())
+
+
+def numbered(names: Iterable[str]) -> list[str]:
+    """Make names distinct: the second `Anna` becomes `Anna (2)`."""
+    names = list(names)
+    taken = set(names)
+    if len(taken) == len(names):
+        return names
+    seen: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        seen[name] += 1
+        while seen[name] > 1 and f"{name} ({seen[name]})" in taken:
+            seen[name] += 1
+        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return distinct
+
+
+def distinct_headers(headers: Sequence[str]) -> Row:
+    """Return headers by which a plan can name every column. One without a header is called by its place: `[3]`."""
+    return tuple(numbered(header or f"[{at}]" for at, header in enumerate(headers, 1)))
 
 
 def no_rows(file: str) -> NoAnswers:

@@ -14,7 +14,7 @@ import jinja2
 from rotstift.files import replacing
 from rotstift.messages import Message, decimal_sign
 from rotstift.records import Explanation, Item, Person, Results, Source, Total, format_number
-from rotstift.tables.reading.draft import numbered
+from rotstift.tables.reading.table import numbered
 from rotstift.tables.summary import quoted
 from rotstift.tables.writing.cells import counted_source, positions_by_learner
 

@@ -13,6 +13,7 @@ _OFFICE_WORD = (
 )
 _QUALIFIER = r"\d|q|f|question|frage|aufgabe|teil|part|my|meine?|final|end|max|internal|interne?|s|der|des|in"
 _OFFICE_HEADER = re.compile(f"(?=.*({_OFFICE_WORD}))({_OFFICE_WORD}|{_QUALIFIER})+")
+_OUR_REMARKS = re.compile("reasons?|source|scorer|rule|deviations|missing|explanation|begründung")
 _MOST_CHARACTERS = 30
 
 
@@ -37,3 +38,9 @@ def added_columns(headers: Mapping[int, str], scored: Collection[int]) -> AddedC
     # Among single words, as in a vocabulary test, `Gruppe` may be one more to translate.
     mostly_single_words = sum(map(str.isalpha, others)) > len(others) / 2
     return AddedColumns(likely=named) if mostly_single_words else AddedColumns(surely=named)
+
+
+def is_office_header(header: str) -> bool:
+    """Return whether a header is that of a teacher's or Rotstift's remarks on the answers."""
+    key = header_key(header)
+    return bool(_OUR_REMARKS.fullmatch(key) or (len(key) <= _MOST_CHARACTERS and _OFFICE_HEADER.fullmatch(key)))

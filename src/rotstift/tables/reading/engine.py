@@ -1,0 +1,310 @@
+"""The engine: it applies a plan to a table, whatever the platform, and writes what it reads into the draft."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, compress
+from typing import Any
+
+from rotstift.errors import InputError
+from rotstift.language.text import answer_key
+from rotstift.messages import Message
+from rotstift.records import Item, Person, parse_number
+from rotstift.tables.formats.limits import check_responses
+from rotstift.tables.formats.worksheets import Row
+from rotstift.tables.reading.draft import Attempt, Draft, ResponseColumns, account_key, learner_from
+from rotstift.tables.reading.items import describe_item, item_id, prompt_of
+from rotstift.tables.reading.lists import mark_unshown
+from rotstift.tables.reading.plan import Column, RowFilter, TablePlan
+from rotstift.tables.reading.roles import DETAILS, IGNORE, ITEM_ROLES, LEARNER_ROLES, NAMING_ROLES, RESPONSE_ROLES
+from rotstift.tables.reading.table import UNSHOWN, Table, one_line
+from rotstift.tables.reading.times import parse_time
+from rotstift.tables.summary import ranges
+
+_NOBODY = frozenset({"-", "anonymous", "anonym", "blind", "blinded"})
+# In a log, up to this share of the typed rows may name no item and be taken for practice or a questionnaire.
+_OUTSIDE_TRIALS = 0.25
+
+
+def matches(table: Table, rule: RowFilter) -> list[bool]:
+    """Return whether each row passes a filter."""
+    pattern = re.compile("|".join(".*".join(map(re.escape, value.split("*"))) for value in rule.values), re.I | re.S)
+    cells = table.cells(table.index(rule.header))
+    passing = {cell for cell in set(cells) if pattern.fullmatch(cell.strip())}
+    return [cell in passing for cell in cells]
+
+
+def filtered(table: Table, plan: TablePlan) -> Table:
+    """Return the rows that the plan reads. The others join the table's strays."""
+    for rule in plan.rows:
+        failing = [at for at, passes in enumerate(matches(table, rule)) if not passes]
+        table = table.without(failing, Message("only rows with {rule} are read.", rule=str(rule)))
+    for rule in plan.skip:
+        passing = list(compress(range(len(table)), matches(table, rule)))
+        table = table.without(passing, Message("a trial run or other row with {rule}.", rule=str(rule)))
+    slots = [table.headers.index(header) for header in plan.headers(*RESPONSE_ROLES)]
+    if not slots or all(table.cells(slots[0])):
+        return table
+    first = slots[0]
+    unasked = [
+        at for at, row in enumerate(table.rows) if row[first] is UNSHOWN and all(row[slot] is UNSHOWN for slot in slots)
+    ]
+    return table.without(unasked, Message("no question was asked."))
+
+
+def apply_plan(table: Table, plan: TablePlan, names: Mapping[str, str], draft: Draft) -> None:
+    """Read a filtered table. `names` has what its `file` and its `worksheet` are called."""
+    _Engine(table, plan, names, draft).read()
+
+
+class _Engine:
+    def __init__(self, table: Table, plan: TablePlan, names: Mapping[str, str], draft: Draft) -> None:
+        self.table, self.plan, self.names, self.draft = table, plan, names, draft
+        self.places = {header: at for at, header in enumerate(table.headers)}
+        self.slots = [column for column in plan.columns if column.role in RESPONSE_ROLES]
+        self.positions = {slot.header: at for at, slot in enumerate(self.slots, 1)}
+        self.roles: dict[str, dict[str, int]] = defaultdict(dict)  # by what they describe; the row is ""
+        for column in plan.columns:
+            self.roles[column.of].setdefault(column.role, self.places[column.header])
+        self.row = self.roles[""]
+        self.wide = plan.items == "header" and plan.people != "header"
+
+    def read(self) -> None:
+        check_responses(self.table.file, len(self.table) * len(self.slots))
+        if self.wide:
+            self._read_wide()
+        else:
+            self._read_long()
+        self.draft.omissions.add_strays(self.table)
+        used = {self.places[column.header] for column in self.plan.columns if column.role != IGNORE}
+        self.draft.omissions.add_unused(self.table, used)
+
+    def _read_wide(self) -> None:
+        """Add each row as an attempt."""
+        slots = [self.places[slot.header] for slot in self.slots]
+        empty = [
+            at
+            for at, finished in enumerate(self._finished())
+            if not finished and not any(self.table.rows[at][slot].strip() for slot in slots)
+        ]
+        table = self.table.without(empty, Message("no finished attempt and no answer."))
+        if self.plan.newest_first:
+            table = table.only(range(len(table))[::-1])
+        self.table = mark_unshown(table, slots, self.draft) if self.plan.lists else table
+        columns = [self._responses(slot, self._own_names(slot)) for slot in self.slots]
+        rows = zip(*(zip(*part, strict=True) for part in zip(*columns, strict=True)), strict=True)
+        self.draft.attempts.append(
+            [
+                self._attempt([at], learner, _asked(*responses), finished)
+                for at, (learner, responses, finished) in enumerate(
+                    zip(self._learners(), rows, self._finished(), strict=True)
+                )
+            ]
+        )
+
+    def _read_long(self) -> None:
+        """Add every response of every row, also where a learner answers one item several times."""
+        names = self._row_names()
+        columns = [self._responses(slot, names or self._own_names(slot)) for slot in self.slots]
+        if self.plan.people == "header":
+            for slot, column in zip(self.slots, columns, strict=True):
+                responses = _asked(*column)
+                self.draft.add([self.draft.meet(Person(slot.header))] * len(responses.items), responses)
+            return
+        learners = self._learners()
+        if "attempt" in self.row:
+            self._add_attempts(learners, columns)
+            return
+        ids = _interleaved([self._ids(learners)] * len(columns))
+        items, texts, scores = (_interleaved(part) for part in zip(*columns, strict=True))
+        if "box" in self.row or len(columns) > 1 or "run" in self.row:
+            own = self.table.cells(self.row["box"]) if "box" in self.row else None
+            boxes = _interleaved([own or [slot.header.removesuffix(".text")] * len(self.table) for slot in self.slots])
+            self.draft.boxes.update(enumerate(compress(boxes, items), len(self.draft.texts)))
+        self.draft.add(compress(ids, items), _asked(items, texts, scores))
+
+    def _add_attempts(self, learners: Sequence[Person], columns: Sequence[ResponseColumns]) -> None:
+        """Add the rows of each learner and attempt as one. Without a time or a mark, the fullest are the finished."""
+        groups: dict[tuple[str, str], list[int]] = defaultdict(list)
+        runs = self._runs()
+        for at, (learner, ordinal) in enumerate(zip(learners, self.table.cells(self.row["attempt"]), strict=True)):
+            groups[runs[at] or account_key(learner) or f"#{at}", ordinal.strip()].append(at)
+        fullest: dict[str, int] = defaultdict(int)
+        for (learner_id, _), rows in groups.items():
+            fullest[learner_id] = max(fullest[learner_id], len(rows))
+        attempts = []
+        for (learner_id, _), rows in groups.items():
+            parts = ([part[at] for at in rows for part in parts] for parts in zip(*columns, strict=True))
+            finished = "marked" in self.row or len(rows) == fullest[learner_id]
+            attempt = self._attempt(rows, learners[rows[0]], _asked(*parts), finished)
+            attempts.append(attempt._replace(account=(learner_id,)))
+        self.draft.attempts.append(attempts)
+
+    def _attempt(self, rows: Sequence[int], learner: Person, responses: ResponseColumns, finished: bool) -> Attempt:
+        row = self.table.rows[rows[0]]
+        cells = {
+            role: row[at]
+            for role in (*self.plan.account, "time", "attempt", "marked")
+            if (at := self.row.get(role)) is not None
+        }
+        account = tuple(one_line(cells.get(role, "")).lower() for role in self.plan.account)
+        vouched = any(
+            cell and cell not in _NOBODY
+            for role, cell in zip(self.plan.account, account, strict=True)
+            if role in ("student", *DETAILS)
+        )
+        if not vouched:
+            account = (account_key(learner),) if "attempt" in cells and learner.id and not self.plan.account else ()
+        return Attempt(
+            self.table.file,
+            [self.table.numbers[at] for at in rows],
+            learner,
+            responses,
+            account,
+            finished,
+            parse_time(cells["time"]) if "time" in cells else None,
+            parse_number(cells.get("attempt", "")),
+            bool(cells.get("marked")),
+        )
+
+    def _finished(self) -> list[bool]:
+        signs = [matches(self.table, rule) for rule in self.plan.unfinished]
+        return [not any(row) for row in zip(*signs, strict=True)] if signs else [True] * len(self.table)
+
+    def _runs(self) -> list[str]:
+        parts = [self.table.cells(self.places[header]) for header in self.plan.headers("run")]
+        return [" ".join(run).strip() for run in zip(*parts, strict=True)] if parts else self.table.cells(None)
+
+    def _learners(self) -> list[Person]:
+        """Return each row's learner, whose id is empty where nothing names them."""
+        if self.plan.people != "column":
+            return [Person(one_line(self.names.get(self.plan.people, "")))] * len(self.table)
+        given = {role: self.row[role] for role in LEARNER_ROLES if role in self.row}
+        runs = [self.places[header] for header in self.plan.headers("run")]
+
+        def learner(number: int, row: Row) -> Person:
+            cells = {role: row[at] for role, at in given.items()}
+            found = learner_from({role: cell for role, cell in cells.items() if not self._is_nobody(cell)})
+            return found if found.id else replace(found, id=one_line(" ".join(row[at] for at in runs)))
+
+        return self.table.once_for_each([*given.values(), *runs], learner)
+
+    def _is_nobody(self, cell: str) -> bool:
+        return self.wide and cell.strip().lower() in _NOBODY
+
+    def _ids(self, learners: Sequence[Person]) -> list[str]:
+        """Add the learners to the draft, and return each row's id."""
+        distinct = dict(zip(map(id, learners), learners, strict=True))
+        met = {key: learner.id and self.draft.meet(learner) for key, learner in distinct.items()}
+        ids = list(map(met.__getitem__, map(id, learners)))
+        unnamed = [] if all(met.values()) else [at for at, learner_id in enumerate(ids) if not learner_id]
+        for at in unnamed:
+            ids[at] = self.draft.next_row_id()
+            self.draft.learners[ids[at]] = Person(ids[at])
+        if 0 < len(unnamed) < len(ids):
+            self.draft.notes.append(
+                Message(
+                    "These rows of {file} name nobody, so each is a person of its own: {rows}.",
+                    file=self.table.file,
+                    rows=ranges(self.table.numbers[at] for at in unnamed),
+                )
+            )
+        return ids
+
+    def _row_names(self) -> list[str]:
+        """Return what names each row's item, and drop the rows that have none. Empty where no column names items."""
+        table = self.table
+        if self.plan.items in self.names:
+            return [self.names[self.plan.items]] * len(table)
+        keys = [self.row[role] for role in (*NAMING_ROLES, "trial") if role in self.row]
+        keys = [key for key in keys if any(row[key] for row in table.rows)]
+        if not keys:
+            return []
+        names = table.cells(keys[0])
+        if all(map(str.strip, set(names))):
+            return names
+        slots = [self.places[slot.header] for slot in self.slots]
+        missing = [at for at, name in enumerate(names) if not name.strip()]
+        answered = [at for at in missing if any(table.rows[at][slot].strip() for slot in slots)]
+        is_log = "run" in self.row or "trial" in self.row
+        if answered and not is_log:
+            raise InputError(
+                "{file}, row {row}: the column “{name}” is empty. Fill in which item this answer belongs to.",
+                file=table.file,
+                row=table.numbers[answered[0]],
+                name=table.headers[keys[0]],
+            )
+        if is_log and len(answered) >= _OUTSIDE_TRIALS * len(table):
+            for at in missing:
+                names[at] = next((table.rows[at][key] for key in keys if table.rows[at][key].strip()), "")
+        reason = Message("typed outside the trials.") if is_log else Message("no item and no answer.")
+        self.table = table.without([at for at in missing if not names[at].strip()], reason)
+        return list(filter(str.strip, names))
+
+    def _own_names(self, slot: Column) -> list[str]:
+        """Return what names the item in each row of a column of responses: a column beside it, else its header."""
+        if (own := self.roles[slot.header].get("item")) is not None:
+            return [cell.strip() or slot.header for cell in self.table.cells(own)]
+        return [slot.header] * len(self.table)
+
+    def _responses(self, slot: Column, names: Sequence[str]) -> ResponseColumns:
+        """Add a column's items to the draft, and return its responses. The item is empty where none was shown."""
+        table, roles = self.table, ({} if self.wide else self.row) | self.roles[slot.header]
+        given = {role: roles[role] for role in ITEM_ROLES if role in roles}
+        texts = table.cells(self.places[slot.header])
+        known: dict[tuple[str, ...], str] = {}
+        items = []
+        for at, key in enumerate(zip(names, *map(table.cells, given.values()), strict=True)):
+            if texts[at] is UNSHOWN:
+                items.append("")
+                continue
+            if key not in known:
+                known[key] = self._define(slot, key[0], dict(zip(given, key[1:], strict=True)), table.numbers[at])
+            items.append(known[key])
+        score = roles.get("checked_score", roles.get("score"))
+        return self.draft.with_scores(table, items, texts, score, named="checked_score" in roles)
+
+    def _define(self, slot: Column, name: str, cells: Mapping[str, str], number: int) -> str:
+        """Add the item that a name and the cells of the item roles describe, and return its id."""
+        draft = self.draft
+        item = self.table.items.get(name) or Item(item_id(name) if self.wide else one_line(name))
+        if not (self.wide or item.platform_id):
+            item = replace(item, id=_version(item.id, prompt_of(cells), draft))
+        known = draft.items.get(item.id, item)
+        if slot.role == "ungraded":
+            known = replace(known, included=False)
+            draft.added.add(known.id)
+        item = describe_item(known, cells, self.table.file, number) if cells else known
+        draft.items[item.id] = replace(item, references=tuple(dict.fromkeys((*known.references, *item.references))))
+        if self.wide:
+            for alias in (slot.header, str(self.positions[slot.header])):
+                draft.aliases[alias].add(item.id)
+        elif name in self.table.items:
+            draft.aliases[str(list(self.table.items).index(name) + 1)].add(item.id)
+        if self.plan.choices:
+            draft.untyped.add(item.id)
+        return item.id
+
+
+def _asked(items: Sequence[str], texts: Sequence[str], scores: Sequence[float | None]) -> ResponseColumns:
+    """Return the responses that have an item."""
+    if all(items):
+        return ResponseColumns(items, texts, scores)
+    return ResponseColumns(list(filter(None, items)), list(compress(texts, items)), list(compress(scores, items)))
+
+
+def _interleaved(columns: Sequence[Sequence[Any]]) -> Sequence[Any]:
+    """Return the cells of some columns, row by row."""
+    return columns[0] if len(columns) == 1 else list(chain.from_iterable(zip(*columns, strict=True)))
+
+
+def _version(name: str, prompt: Mapping[str, str], draft: Draft) -> str:
+    """Return the item's id. One name over different texts, as in an experiment's lists, is several items."""
+    known, text = draft.items.get(name, Item(name)), prompt.get("stimulus") or prompt.get("question", "")
+    first = known.stimulus or known.question
+    if not first or text in ("", first):
+        return name
+    versions = draft.versions.setdefault(name, {answer_key(first): 1})
+    count = versions.setdefault(answer_key(text), len(versions) + 1)
+    return name if count == 1 else f"{name} ({count})"
