@@ -276,7 +276,7 @@ class Checker:
         echoing = [
             h for h in rivals if stimuli and content.resemblance(stimuli[0], self._columns[h])[0] >= content.ECHOING
         ]
-        likely = echoing or [header for header in rivals if _RESPONSE_WORD.search(header.lower())]
+        likely = [header for header in echoing or rivals if _RESPONSE_WORD.search(header.lower())]
         if len(likely) == 1:
             self._set(likely[0], "response", Message("is read as the answers."))
             return
@@ -285,7 +285,7 @@ class Checker:
             plan = replace(self.plan.with_roles(dict.fromkeys(rivals, "response")), people="header")
             sentence = Message("Each row is an item, and each other column a person.")
             self._add(Alternative(sentence, plan, "--people header"), rivals, ["people"])
-        self._offer_responses((likely or rivals)[:_MOST_CHOICES])
+        self._offer_responses((likely or echoing or rivals)[:_MOST_CHOICES])
 
     def _offer_responses(self, headers: Sequence[str]) -> None:
         for header in headers:
@@ -422,7 +422,7 @@ class Checker:
             self._offer(Message("Each row is a person."), {}, people="row")
 
     def _item_details(self) -> None:
-        """What differs within an item is not the item's, as learners' first languages show. A target needs its words."""
+        """What differs within an item is not the item's, as first languages do. A target stands in its stimulus."""
         items = self._items()
         for header in self._guessed("language"):
             cells = self._columns[header]

@@ -50,7 +50,7 @@ def is_word(cell: str) -> bool:
 
 def is_code(cell: str) -> bool:
     """Return whether a cell is a number or a label such as `S01`."""
-    return not is_worded(cell) or bool(re.fullmatch(r"[A-Za-z_.-]*\d[\w.-]*", cell))
+    return bool(re.fullmatch(r"[A-Za-z_.-]*\d[A-Za-z\d_.,-]*", cell))
 
 
 def word_count(cells: Sequence[str]) -> float:

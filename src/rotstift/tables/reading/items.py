@@ -16,6 +16,7 @@ from rotstift.messages import Message
 from rotstift.records import Item, Kind, Scale, parse_number
 from rotstift.tables.reading.content import GAP, MEDIA_FILE
 from rotstift.tables.reading.draft import Draft
+from rotstift.tables.reading.guides import parse_guide
 from rotstift.tables.reading.table import in_row, one_line
 from rotstift.tables.reading.targets import target_fields
 from rotstift.tables.summary import MAX_QUOTED, quoted
@@ -65,6 +66,8 @@ def describe_item(item: Item, cells: Mapping[str, str], file: str, row: int) -> 
         changes |= target_fields(given)
         if "scale" in given:
             changes["scale"] = Scale.parse(given["scale"])
+        if "guide" in given:
+            changes["guide"] = parse_guide(given["guide"])
         if "weight" in given:
             changes["weight"] = _weight(given["weight"])
     except InputError as error:

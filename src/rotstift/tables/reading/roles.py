@@ -36,6 +36,7 @@ _HEADERS = {
     ),
     "stimulus": (r"stimulus(text|satz|sentence)?|(target)?sentence|(ziel)?satz", r"target|stim|vorlage"),
     "keywords": (r"keywords?|schl(ü|ue)sselw(ö|oe)rter|stichw(ö|oe)rter|stichworte",),
+    "guide": (r"(marking|scoring|grading)?guide|bewertungs(hinweise?|leitfaden|raster)|erwartungshorizont",),
     "span": (r"(target)?span|targetwords?|zielstelle",),
     "accepted": (r"acceptedforms?|akzeptierteform(en)?", r"accepted|akzeptiert"),
     "structure": (r"(target)?structure|(ziel)?struktur",),
@@ -77,6 +78,7 @@ ROLE_NAMES = {
     "box": Message("Name of the text box"),
     "reference": Message("Reference answer"),
     "keywords": Message("Keywords"),
+    "guide": Message("Marking guide"),
     "part": Message("Part of the test"),
     "span": Message("Target words"),
     "accepted": Message("Accepted forms"),
@@ -97,7 +99,18 @@ RESPONSE_ROLES = ("response", "ungraded")
 REPEATABLE_ROLES = (IGNORE, *RESPONSE_ROLES, "run")  # any other has one column, or one for each column of responses
 NAMING_ROLES = ("item", "stimulus", "question")  # those that can name an item, the surest first
 TARGET_ROLES = ("span", "accepted", "structure", "grammatical")
-ITEM_ROLES = ("question", "stimulus", "reference", "keywords", "scale", "weight", "language", "part", *TARGET_ROLES)
+ITEM_ROLES = (
+    "question",
+    "stimulus",
+    "reference",
+    "keywords",
+    "guide",
+    "scale",
+    "weight",
+    "language",
+    "part",
+    *TARGET_ROLES,
+)
 DETAILS = ("email", "idnumber", "username")  # what a gradebook can match a learner on
 LEARNER_ROLES = ("student", *DETAILS, "name", "first_name", "last_name")
 

@@ -30,6 +30,7 @@ _LABELS = {
 _SOURCES = {
     Source.RATER: Message("graded by a rater"),
     Source.GROUP: Message("confirmed by a rater with similar answers"),
+    Source.CARRIED: Message("graded by a rater in an earlier sitting"),
     Source.INFERRED: Message("inferred from similar answers"),
     Source.AUTOMATIC: Message("scored automatically"),
     Source.BLANK: Message("no answer"),
