@@ -123,9 +123,11 @@ def test_settings_are_stored_and_a_budget_means_the_papers_method(grade, cli):
 def test_earlier_project_is_reused(grade):
     content = "student,item,question,response,score\na,1,Wo?,Bonn,0\nb,1,Wo?,Ulm,1\n"
     grade(content, "--use-scores", "--project", "spring.rotstift")
-    assert "Decisions added: 2." in grade(content, "--reuse", "spring.rotstift").stderr
+    assert (
+        "1 = 1 (the same item) Answers with an earlier grade: 2." in grade(content, "--reuse", "spring.rotstift").stderr
+    )
     with Project("test.rotstift") as project:
-        assert project.sheet("1").verdict(answer(project, "Ulm", "1")).standing.grade == 1
+        assert project.sheet("1").grades.value(answer(project, "Ulm", "1")) == 1
 
 
 @pytest.mark.parametrize(
