@@ -8,7 +8,8 @@ import pytest
 from sittings import SENTENCE, grades, places, sitting
 
 from rotstift.errors import ProjectError
-from rotstift.project import Act, Project, audits, double_rating, privacy, validity
+from rotstift.project import Act, Project, audits, double_rating, privacy, transfer, validity
+from rotstift.records import Source
 from rotstift.stats.audit import audit_bound
 
 
@@ -175,3 +176,14 @@ def test_machine_is_compared_by_its_grade_from_before_the_ratings(create):
     assert matches[-1] == 0  # no one had given that grade before
     assert (agreement.raters.low, agreement.raters.high) == pytest.approx((0.490, 0.943), abs=0.001)
     assert "80% of 10 distinct answers" in str(validity.ratings(project).notes[0])
+
+
+def test_carried_grades_are_audited_like_inferred_ones(create):
+    texts = [f"Ort {number}" for number in range(6)]
+    earlier, later = create(places(*texts)), create(places(*texts))
+    for found in earlier.sheet("place").answers:
+        earlier.decide(found, 1)
+    transfer.seed(later, earlier.path)
+    later.prepare()
+    assert {grade.source for grade in grades(later).values()} == {Source.CARRIED}
+    assert audits.propose(later, later.included).unchecked == 6

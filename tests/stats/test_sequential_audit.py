@@ -58,6 +58,15 @@ def test_good_grades_pass_soon_and_poor_ones_fail_soon():
     assert found[: end - 10].sum() <= audit.tolerated < found[:end].sum()
 
 
+def test_reviews_are_advised_only_where_they_save_work():
+    counts = np.ones(2000, dtype=int)
+    sure, _ = shuffled(counts, np.full(2000, 0.01), counts, 0)
+    assert sure.best_reviews() == (0, sure.expected_length())
+    mixed, _ = shuffled(counts, np.where(np.arange(2000) < 160, 0.5, 0.01), counts, 0)
+    reviews, length = mixed.best_reviews()
+    assert 80 < reviews < 200 and reviews + length < 350 < mixed.expected_length()
+
+
 def test_checking_all_gives_the_true_share_and_few_unchecked_need_no_draw():
     assert SequentialAudit(20, COUNTS, DOUBTS, 0.95, 0.04).bound([0, 1, 0, 0]) == 0.85
     assert SequentialAudit(200, COUNTS, DOUBTS, 0.95, 0.04).end([]) == 0

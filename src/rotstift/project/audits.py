@@ -25,14 +25,13 @@ from rotstift.stats.sequential_audit import drawing_order, risk_of_next
 MORE_DECISIONS = 10
 MORE_DECISIONS_SHARE = 0.25
 _DOUBT_DIGITS = 3
-_COMFORTABLE = 0.5  # of the tolerated errors; with more, an audit gets long quickly
 
 
 @dataclass(frozen=True, slots=True)
 class AuditProposal:
     """What an audit would take. `answers` is a forecast, and None if the grades look too poor to pass.
 
-    `reviews` is how many of the most doubtful answers to grade first, for an audit that is short and likely to pass.
+    The least work is to grade `reviews` of the most doubtful answers first. The audit then takes `answers_after`.
     """
 
     total: int
@@ -42,6 +41,7 @@ class AuditProposal:
     answers: int | None
     expected_accuracy: float
     reviews: int
+    answers_after: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,11 +63,11 @@ def propose(project: Project, sheets: Sequence[Sheet]) -> AuditProposal:
     in_reach = length is not None and length <= design.test.longest
     answers = len(set(map(project.find, design.sample[:length]))) if in_reach else None
     _, counts = design.frozen_for(design.sample)
-    errors = (counts * design.doubts)[np.argsort(design.doubts)]
-    accuracy = 1 - float(errors.sum()) / max(design.total, 1)
-    reviews = int((errors.cumsum() > _COMFORTABLE * design.errors_allowed).sum())
+    accuracy = 1 - float(counts @ design.doubts) / max(design.total, 1)
     ungraded = sum(sheet.grades.ungraded for sheet in sheets)
-    return AuditProposal(design.total, design.unchecked, ungraded, design.attempt, answers, accuracy, reviews)
+    return AuditProposal(
+        design.total, design.unchecked, ungraded, design.attempt, answers, accuracy, *design.test.best_reviews()
+    )
 
 
 def start(project: Project, sheets: Sequence[Sheet], chance: random.Random | None = None) -> None:

@@ -32,6 +32,7 @@ _FEWEST_ERRORS_TO_END = 3
 ROUND = 10
 # In a forecast, the machine's doubts weigh as much as this many errors found.
 _TRUST = 2
+_REVIEW_STEP, _NEAR = 5, 2000
 
 
 def risk_of_next(spent: Sequence[float]) -> float:
@@ -46,7 +47,7 @@ def drawing_order(counts: ArrayLike, doubts: ArrayLike, random: np.random.Genera
 
 
 def _clipped(doubts: ArrayLike) -> Floats:
-    return np.clip(np.asarray(doubts, dtype=float), _LEAST_DOUBT, _MOST_DOUBT)
+    return np.asarray(doubts, dtype=np.float64).clip(_LEAST_DOUBT, _MOST_DOUBT)
 
 
 def _emphasis(counts: Floats, doubts: Floats) -> Floats:
@@ -77,7 +78,7 @@ class SequentialAudit:
             raise InputError("An audit needs a count and a doubt for each answer, and no more responses than exist.")
         if not 0 < risk < 1:
             raise InputError("An audit's risk lies between 0 and 1.")
-        self._total, self._goal = total, -np.log(risk)
+        self._total, self._target, self._risk, self._goal = total, target, risk, -np.log(risk)
         self.tolerated = tolerated_errors(total, target)
         emphasis = _emphasis(self._counts, self._doubts)
         weights, loss = self._counts * emphasis, _BETS / emphasis
@@ -119,6 +120,18 @@ class SequentialAudit:
         factor = (_TRUST + errors.sum()) / (_TRUST + self._doubts[: len(errors)].sum())
         return self._length(errors, factor, len(self._counts))
 
+    def best_reviews(self) -> tuple[int, int]:
+        """Return how many of the most doubtful answers to grade beforehand for the least work, and the draws then."""
+        ranks = np.argsort(np.argsort(-self._doubts, kind="stable"))
+        best, reviews = (len(ranks), 0), 0
+        while reviews < sum(best):
+            rest = ranks >= reviews
+            after = SequentialAudit(self._total, self._counts[rest], self._doubts[rest], self._target, self._risk)
+            if (length := after.expected_length()) is not None and reviews + length < sum(best):
+                best = reviews, length
+            reviews += max(_REVIEW_STEP, reviews // 2)
+        return best
+
     @cached_property
     def longest(self) -> int:
         """The number of draws beyond which an audit counts as out of reach."""
@@ -136,9 +149,12 @@ class SequentialAudit:
 
     def _length(self, errors: Floats, factor: float, most: int) -> int | None:
         """Return when the target is proved, within `most` draws, if errors come at `factor` times the doubts."""
-        coming = np.minimum(factor * self._doubts[len(errors) : most], 1)
-        proving = np.flatnonzero(self._proves(np.append(errors, coming))[len(errors) :])
-        return len(errors) + int(proving[0]) if len(proving) else None
+        # Most audits are short, and a rater is waiting, so the near future is tried first.
+        for horizon in sorted({min(len(errors) + _NEAR, most), most}):
+            coming = np.minimum(factor * self._doubts[len(errors) : horizon], 1)
+            if len(proving := np.flatnonzero(self._proves(np.append(errors, coming))[len(errors) :])):
+                return len(errors) + int(proving[0])
+        return None
 
     def _found(self, errors: Floats) -> Floats:
         """Return the wrong responses found after 0, 1, 2, … draws."""

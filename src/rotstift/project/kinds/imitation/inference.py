@@ -114,7 +114,7 @@ class AutomaticScores(Inference):
         return order[self._open[order]]
 
     def next(self, skip: Collection[int]) -> int | None:
-        queue = self._doubtful_first(self.estimate.confidences)
+        queue = self._doubtful_first(self.estimate.confidences.astype(float))
         return next((index for index in map(int, queue) if index not in skip), None)
 
     def save(self) -> None:
