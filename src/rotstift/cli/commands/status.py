@@ -78,7 +78,9 @@ def _progress(sheet: "Sheet", *, checked: bool) -> str:
 
 def _open_questions(project: "Project") -> Iterator[str]:
     """Yield a line for each thing that the owner should settle or know: languages, scales, scorer versions."""
+    from rotstift.project import bank
 
+    yield from map(str, bank.warnings(project))
     languages = stored_languages((sheet.item for sheet in project.included), project.settings.language)
     yield from map(str, languages.notes())
     if languages.unclear:

@@ -9,6 +9,7 @@ from rotstift.messages import Localised, Message
 from rotstift.project.kinds import KINDS
 from rotstift.project.settings import DEFAULT_SCALE
 from rotstift.records import Item, Scale
+from rotstift.tables.reading.guides import check_guide, guide_text, parse_guide
 from rotstift.web.forms.fields import Field
 from rotstift.web.rendering.html import editable
 from rotstift.web.routing.visit import SHORT_FIELD_CHARACTERS, decimal_number
@@ -25,6 +26,7 @@ def fields(item: Item, language: str) -> dict[str, Field]:
         "kind": Field(Message("Kind"), item.kind, {name.value: kind.label for name, kind in KINDS.items()}),
         "prompt": Field(Message("Question or stimulus"), KINDS[item.kind].prompt(item)),
         "references": Field(Message("Reference answers"), references),
+        "guide": Field(Message("Marking guide, as “1: what earns it”"), guide_text(item.guide, language)),
         "keywords": Field(Message("Keywords"), "\n".join(item.keywords)),
         "scale": Field(Message("Scale"), "; ".join(editable(grade, language) for grade in scale)),
         "weight": Field(Message("Weight"), editable(item.weight, language)),
@@ -50,6 +52,8 @@ def edited(item: Item, changed: Mapping[str, str]) -> Item:
                     item = replace(item, exact_spelling=bool(text))
                 case "references":
                     item = replace(item, references=_lines(text))
+                case "guide":
+                    item = replace(item, guide=parse_guide(text))
                 case "keywords":
                     item = replace(item, keywords=_lines(text))
                 case "part":
@@ -57,7 +61,10 @@ def edited(item: Item, changed: Mapping[str, str]) -> Item:
                 case "weight":
                     item = replace(item, weight=decimal_number(text))
         item = replace(item, language=language_code(changed.get("language", item.language)))
-        return _with_scale(_with_prompt(item, changed), changed)
+        item = _with_scale(_with_prompt(item, changed), changed)
+        if changed.keys() & {"guide", "scale"} and "scale" in KINDS[item.kind].fields:
+            check_guide(item.guide, item.scale or DEFAULT_SCALE)
+        return item
     except InputError as error:
         raise InputError("Item {item}: {problem}", item=item.id, problem=error.message) from error
 
