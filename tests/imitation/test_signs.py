@@ -5,6 +5,8 @@ import pytest
 from rotstift import score_imitations
 from rotstift.imitation import RUBRIC_NAMES, load_rubric, parse_rubric
 
+WHOLE_SENTENCE = [name for name in RUBRIC_NAMES if name != "structure"]
+
 COLD = "Heute sind es {} Grad in Berlin."
 RENT = "Die Miete steigt um {} im Jahr."
 TICKET = "The ticket costs {} at the door."
@@ -17,7 +19,7 @@ def scored(frame, asked, typed, rubric="weit", scorer="rules"):
     return score_imitations([(frame.format(asked), frame.format(typed))], rubric, scorer=scorer)[0]
 
 
-@pytest.mark.parametrize("rubric", RUBRIC_NAMES)
+@pytest.mark.parametrize("rubric", WHOLE_SENTENCE)
 @pytest.mark.parametrize(
     ("frame", "asked", "typed"),
     [
@@ -53,7 +55,7 @@ def test_the_scores_for_a_reversed_and_for_a_replaced_sign(scorer):
     assert "“€” for “%”" in scored(*replaced, scorer=scorer).reasons()
 
 
-@pytest.mark.parametrize("rubric", RUBRIC_NAMES)
+@pytest.mark.parametrize("rubric", WHOLE_SENTENCE)
 @pytest.mark.parametrize(
     ("frame", "asked", "typed"),
     [

@@ -4,18 +4,31 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import product
-from typing import Any
+from typing import Any, Self
+
+import regex
 
 from rotstift.language import lexicon, text
 from rotstift.language.entries import VERBS, CaseChange, ChangedPhrase, Familiarity, LexicalEntry, ListedWord, WordClass
+from rotstift.language.numbers import NumberNames
+from rotstift.language.segmenting import dictionary_words, has_loose_spacing
 from rotstift.language.sentence import Sentence
 from rotstift.language.spelling import without_accents
 
 _NEGATING_SIGNS = ("-", "≠")
 _OPPOSITE_SIGNS = (("+", "-"), ("+", "–"), ("<", ">"), ("≤", "≥"), ("×", "/"))
-_VOWELS = "[aeiouyà-æè-ïò-öø-ý]+"
+# A syllable is a run of Latin or Greek vowels, a Cyrillic vowel, or a character of a syllabic script.
+_NUCLEUS = (
+    "[aeiouyà-æè-ïò-öø-ýāăąēėęěīįıōőœūůűųơưạ-ỹαεηιουωάέήίόύώ]+|[аеёиоуыэюяіїє]"
+    "|(?![ゃゅょっんャュョッン])[ぁ-ゖァ-ヺ一-鿿가-힣]"
+)
+# Other scripts leave vowels unwritten, or write them as marks.
+_LETTERS_PER_SYLLABLE = 2
+_APOSTROPHES = "'’‘´`′ʼ"
+# Where no list has a language's function words, those from one in a thousand words on are taken for them.
+_FUNCTION_WORD_ZIPF = 6.0
 _SYLLABLES_PER_DIGIT = 2
 _SHORTEST_STEM = 3
 _DOUBLED_LETTER = re.compile(r"(.)(?=\1)")
@@ -42,12 +55,16 @@ class Language:
             return dict(data.get(setting, {})).items()
 
         self.code = code
+        self._data = data
         # By interface language.
         self.names = dict(table("names"))
         self.keyboard: str = data.get("keyboard", "qwerty")
         # From each number word to its digits.
         self.numerals = {word: str(number) for number, word in enumerate(listing("numerals")) if word != "_"}
         self.negations = frozenset((*listing("negations"), *listing("negations_in_imitations"), *_NEGATING_SIGNS))
+        self._negating = regex.compile(data.get("negating", "(?!)"))
+        # Whether two negations in a sentence are one, as in `ne … pas`.
+        self.negative_concord: bool = data.get("negative_concord", True)
         # One that begins with a hyphen is an ending.
         self.negations_in_answers = (*listing("negations"), *listing("negations_in_answers"))
         self.remarks: tuple[str, ...] = tuple(data.get("remarks", ()))
@@ -63,12 +80,33 @@ class Language:
         self.signs = {sign: [tuple(name.split()) for name in names.split(",")] for sign, names in table("signs")}
         self.listed = _listed_words(data)
         self._opposites = _opposites(listing("opposites"), self.signs)
-        self._syllable = re.compile(data.get("syllable", _VOWELS))
+        self._syllable = re.compile(data.get("syllable", _NUCLEUS))
+        self.fillers, self.fillers_before_pause = listing("fillers"), listing("fillers_before_pause")
+        self.contrasts: tuple[str, ...] = tuple(data.get("contrasts", ()))
+        self.numbers = NumberNames(code, data)
+        self.accents_heard: bool = data.get("accents_heard", False)
+        self._elided = frozenset(listing("elided"))
+        self._same_letters = str.maketrans(dict(table("same_letters")))
+        # Groups of spellings of one word.
+        self.spellings = [group.lower().split("/") for group in listing("spellings")]
+        self._spelling_rules: Sequence[tuple[str, str]] = data.get("spelling_rules", ())
         self._sound_alike: Sequence[tuple[str, str]] = data.get("sound_alike", ())
         self._verb_endings = [(re.compile(end), frozenset(cells.split())) for end, cells in table("verb_endings")]
         # Learners use the same few words thousands of times.
         self.lemmas = lru_cache(_REMEMBERED_WORDS)(self._lemmas)
         self.look_up = lru_cache(_REMEMBERED_WORDS)(self._look_up)
+        self.standard_spelling = lru_cache(_REMEMBERED_WORDS)(self._standard_spelling)
+
+    def with_lists(self, lists: Mapping[str, Sequence[str]]) -> Self:
+        """Return the language with a user's further words in the lists of these names."""
+        data = dict(self._data)
+        for name, words in lists.items():
+            entries = [text.normalise(word).lower() for word in words]
+            if name in ("remarks", "contrasts"):
+                data[name] = [*data.get(name, ()), *entries]
+            else:
+                data[name] = " ".join([data.get(name, ""), *entries]).replace("'", "")
+        return type(self)(self.code, data)
 
     # Splitting
 
@@ -77,8 +115,27 @@ class Language:
         return text.words(normalised)
 
     def typed_word_spans(self, raw: str) -> list[tuple[int, int]]:
-        """Return where the words and numbers are in a text as it was typed."""
-        return text.typed_word_spans(raw)
+        """Return where the words and numbers are in a text as it was typed. `l'école` is two words."""
+        spans = []
+        for start, end in text.typed_word_spans(raw):
+            for at in range(start, end) if self._elided else ():
+                if raw[at] in _APOSTROPHES and raw[start:at].lower() in self._elided and at + 1 < end:
+                    spans.append((start, at + 1))
+                    start = at + 1
+            spans.append((start, end))
+        return spans
+
+    def fold(self, word: str) -> str:
+        """Write a word without the differences that its writers are free to make, such as `ё` for `е`."""
+        return word.translate(self._same_letters)
+
+    def divide(self, unspaced: str) -> list[str]:
+        """Divide a run of a script without spaces into words."""
+        return dictionary_words(unspaced)
+
+    def may_follow_word(self, rest: str) -> bool:
+        """Tell whether a word is sure to end before these letters, though `divide` finds no boundary there."""
+        return False
 
     def expand(self, keys: Iterable[str]) -> list[str]:
         """Take the contractions among these words apart: `beim` gives `bei` and `dem`."""
@@ -96,6 +153,14 @@ class Language:
         """Return the dictionary form, or the word itself where there is none."""
         return next(iter(self.lemmas(word)), word)
 
+    def base_form(self, key: str) -> str:
+        """Return what the forms of a word in an imitation have in common."""
+        return self.lemma(key).lower()
+
+    def negates(self, key: str) -> bool:
+        """Tell whether a word is a negation, or has one as its prefix or ending."""
+        return key in self.negations or self._negating.search(key) is not None
+
     def is_word(self, word: str) -> bool:
         return bool(self.lemmas(word))
 
@@ -110,6 +175,8 @@ class Language:
 
     def syllables(self, key: str) -> int:
         nuclei = len(list(self._syllable.finditer(key)))
+        if not nuclei and not key.isascii():
+            nuclei = sum(map(str.isalpha, key)) // _LETTERS_PER_SYLLABLE
         return max(1, nuclei + _SYLLABLES_PER_DIGIT * sum(map(str.isdigit, key)))
 
     def sound(self, key: str) -> str:
@@ -118,6 +185,12 @@ class Language:
         for letters, replacement in self._sound_alike:
             heard = heard.replace(letters, replacement)
         return _DOUBLED_LETTER.sub("", heard) or key
+
+    def _standard_spelling(self, key: str) -> str:
+        """Return a spelling that is the same for the variants of a word, such as `colour` and `color`."""
+        for pattern, replacement in self._spelling_rules:
+            key = re.sub(pattern, replacement, key)
+        return key
 
     def with_digraphs(self, key: str) -> str:
         """Spell a word with the letter pairs that stand for special letters on a keyboard without them."""
@@ -185,8 +258,14 @@ class Language:
             return self._closed_class_entry(key)
         lemmas = self._open_class_lemmas(key)
         classes = tuple(dict.fromkeys(self._open_class(key, lemma) for lemma in lemmas)) or (WordClass.MODIFIER,)
+        if not self._lists_function_words and self.zipf(key) >= _FUNCTION_WORD_ZIPF:
+            classes = (WordClass.ADVERB,)
         families = frozenset({key, *map(str.lower, lemmas)})
         return LexicalEntry(key, self.sound(key), self._familiarity(key, lemmas), classes, families, ())
+
+    @cached_property
+    def _lists_function_words(self) -> bool:
+        return "classes" in self._data
 
     def _closed_class_entry(self, key: str) -> LexicalEntry:
         listed, lemmas = self.listed[key], self.lemmas(key)
@@ -222,6 +301,9 @@ class Language:
     def _familiarity(self, key: str, lemmas: Sequence[str]) -> Familiarity:
         if not key[0].isalpha():
             return Familiarity.COMMON
+        if not lexicon.has_lemma_list(self.code):
+            # Where a character is a syllable, another character is another word rather than a slip.
+            return Familiarity.COMMON if self.zipf(key) or has_loose_spacing(key) else Familiarity.UNKNOWN
         if not lemmas:
             return Familiarity.UNKNOWN
         frequency = self.zipf(key)
@@ -242,8 +324,12 @@ def _listed_words(data: Mapping[str, Any]) -> dict[str, tuple[ListedWord, ...]]:
             for ending, cells in forms.items():
                 readings[stem + ending].append(ListedWord(word_class, family, frozenset(cells.split())))
     for name, words in data.get("classes", {}).items():
-        for word in words.split():
-            readings[word].append(ListedWord(WordClass(name), word, frozenset()))
+        # The forms of one word are joined by slashes.
+        for forms in (group.split("/") for group in words.split()):
+            for word in forms:
+                readings[word].append(ListedWord(WordClass(name), forms[0], frozenset()))
+    for word in data.get("function_words", "").split():
+        readings[word].append(ListedWord(WordClass.ADVERB, word, frozenset()))
     for word, parts in data.get("contractions", {}).items():
         readings[word].append(ListedWord(WordClass.PREPOSITION, parts.split()[0], frozenset()))
     return {word: tuple(found) for word, found in readings.items()}

@@ -38,6 +38,10 @@ def has_frequency_list(code: str) -> bool:
     return bool(_common_words().get(f" {frequency_list_code(code)}"))
 
 
+def has_lemma_list(code: str) -> bool:
+    return bool(_lemmas(code))
+
+
 def common_in(word: str) -> Mapping[str, float]:
     """Return the word's frequency in each list in which it is common."""
     fields = _common_words().get(word.casefold()).split()

@@ -18,7 +18,7 @@ _FOLDABLE = regex.compile(r"[^\p{Decomposition_Type=Super}\p{Decomposition_Type=
 
 # Parts of patterns.
 _LETTER = r"[\p{L}\p{M}\p{N}]"
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
 _WITHIN_NUMBER = r"(?<=\d)[.,:](?=\d)"
 _OPERAND_BEFORE = rf"(?<=(?:\d\p{{L}}?|(?<!{_LETTER}|')\p{{L}}|\)) )"
 _OPERAND_AFTER = rf"(?= (?:\d|\(?\p{{L}}(?!{_LETTER}|')))"
@@ -38,10 +38,10 @@ _ORDINAL_WITHOUT_SPACE = regex.compile(r"(?<=\d)\.(?=\p{L})")
 # A dash between spaces is a minus before a number, and where it stands between two terms such as x or 2y.
 _DASH = regex.compile(rf"(?:{_OPERAND_BEFORE}-{_OPERAND_AFTER}|-(?= \d))(*SKIP)(*FAIL)|(?<!\S)-+(?!\S)")
 _SIGN = regex.compile(r"""[\p{S}%‰!'"]|\.(?= )|(?<!\S)-""")
-_NEEDLESS_SPACE = regex.compile(rf"(?<={_UNSPACED}) | (?={_UNSPACED})")
+_NEEDLESS_SPACE = regex.compile(rf"(?<={UNSPACED}) | (?={UNSPACED})")
 _WORD = regex.compile(rf"""(?x)
-    (?={_UNSPACED})\X
-    | (?:(?<!{_LETTER})-(?=\d))? (?: (?!{_UNSPACED}){_LETTER} | {_WITHIN_NUMBER} | (?<={_LETTER})'(?=\p{{L}}) )+
+    (?={UNSPACED})\X
+    | (?:(?<!{_LETTER})-(?=\d))? (?: (?!{UNSPACED}){_LETTER} | {_WITHIN_NUMBER} | (?<={_LETTER})'(?=\p{{L}}) )+
 """)
 _TYPED_WORD = regex.compile(rf"{_TYPED_LETTERS}(?:(?:{_TYPED_JOINT}){_TYPED_LETTERS})*")
 

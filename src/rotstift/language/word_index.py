@@ -31,6 +31,9 @@ class WordIndex:
             self._trie = BytesTrie((word, value.encode()) for word, value in load().items())
             self._save(path)
 
+    def __len__(self) -> int:
+        return len(self._trie)
+
     def get(self, word: str) -> str:
         """Return the word's value, or "" if the list lacks it."""
         try:

@@ -16,7 +16,7 @@ from rotstift.files import check_output, replacing
 def command(name: str, out: Path | None) -> None:
     """Copy an imitation rubric, to edit it.
 
-    NAME is weit (the default), ortega, binary or points. Given the path of your own rubric, this checks it.
+    NAME is weit (the default), ortega, binary, points or structure. Given the path of your own rubric, this checks it.
     """
     from rotstift.imitation import RUBRIC_NAMES, load_rubric
 

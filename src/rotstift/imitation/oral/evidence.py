@@ -1,24 +1,26 @@
 """What a response keeps and loses of the stimulus, as numbers that mean the same in every language."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
-from rapidfuzz.distance import Indel, Levenshtein
+from rapidfuzz.distance import Indel, Levenshtein, Prefix
 
 from rotstift.imitation.align.alignment import Action
 from rotstift.imitation.align.word_match import Relation
 from rotstift.imitation.classify.analysis import Analysis, analyse
 from rotstift.imitation.classify.changes import Places, reorderings
 from rotstift.imitation.classify.edits import Edit, find_edits
-from rotstift.imitation.oral.transcript import final_attempt, unstressed
-from rotstift.imitation.rubric.model import MEANING_LEVELS, MeaningRules, Rubric
-from rotstift.imitation.text.stimulus import read_stimulus
+from rotstift.imitation.oral.transcript import accents_unheard, final_attempt, unstressed
+from rotstift.imitation.rubric.model import MEANING_LEVELS, Rubric, contrast
+from rotstift.imitation.text.stimulus import Stimulus, read_stimulus
 from rotstift.imitation.text.tokens import is_sign
 from rotstift.language import Familiarity, Language, WordClass
 from rotstift.language.entries import CONTENT
+from rotstift.language.segmenting import has_loose_spacing, is_unspaced
 
 if TYPE_CHECKING:
     from rotstift.models import Encoder
@@ -30,6 +32,10 @@ _SHARE_SCALE = 5
 _MOST_WORD_DISTANCE = 0.4
 # Two stems are one if the shorter has this many letters, and the longer adds at most so many to it.
 _SHORTEST_STEM, _MOST_ADDED_LETTERS = 4, 2
+# Where no endings are listed, two words have one stem if they begin alike for this share of the longer.
+_SHARE_OF_STEM = 0.6
+# The weights were fitted on an alphabet. A Chinese character says as much as three letters, and a kana as two.
+_LETTERS_BY_NAME = {"CJK": 3, "HIRAGANA": 2, "KATAKANA": 2}
 
 
 class SpokenChangeType(StrEnum):
@@ -66,7 +72,9 @@ class SpokenAttempt:
     @property
     def texts(self) -> tuple[str, str]:
         """The stimulus and the attempt without capitals and punctuation, which nobody hears."""
-        return self.analysis.stimulus.joined, " ".join(word.key for word in self.analysis.words)
+        stimulus = self.analysis.stimulus
+        space = "" if is_unspaced(stimulus.joined) else " "
+        return space.join(stimulus.keys), space.join(word.key for word in self.analysis.words)
 
     @property
     def ceiling(self) -> int:
@@ -88,13 +96,19 @@ class SpokenAttempt:
         ]
 
 
+def analyse_final_attempt(stimulus_text: str, transcript: str, rubric: Rubric, language: str) -> Analysis:
+    """Align the attempt that counts in a transcript with its stimulus."""
+    spoken = final_attempt(transcript, read_stimulus(stimulus_text, rubric, language))
+    return analyse(stimulus_text, spoken, rubric, language)._replace(response=transcript)
+
+
 def read_attempt(stimulus_text: str, transcript: str, rubric: Rubric, language: str) -> SpokenAttempt:
     """Find a transcript's final attempt, and its changes."""
-    spoken = final_attempt(transcript, read_stimulus(stimulus_text, rubric, language))
-    analysis = analyse(stimulus_text, spoken, rubric, language)._replace(response=transcript)
+    analysis = analyse_final_attempt(stimulus_text, transcript, rubric, language)
     edits = find_edits(analysis.stimulus, analysis.words, analysis.steps)
-    edits = [edit for edit in edits if not _sounds_the_same(edit, rubric.meaning)]
-    negated = _negated(analysis.stimulus.keys, analysis) != _negated([word.key for word in analysis.words], analysis)
+    edits = [edit for edit in edits if not _sounds_the_same(edit, analysis.stimulus)]
+    said = [word.key for word in analysis.words]
+    negated = _negations(analysis.stimulus.keys, analysis) != _negations(said, analysis)
     changes = [
         SpokenChange(_change_type(edit, analysis.stimulus.language), (edit.place,), _reverses(edit, negated, analysis))
         for edit in edits
@@ -112,12 +126,14 @@ def read_attempt(stimulus_text: str, transcript: str, rubric: Rubric, language: 
     return SpokenAttempt(analysis, changes, _features(analysis, changes) if changes else {})
 
 
-def _sounds_the_same(edit: Edit, rules: MeaningRules) -> bool:
+def _sounds_the_same(edit: Edit, stimulus: Stimulus) -> bool:
     """Tell whether an edit is only the transcriber's choice: an accent, or a figure for a number."""
     if edit.expected is None or edit.found is None:
         return False
     old, new = edit.expected.key, edit.found.key
-    return unstressed(old) == unstressed(new) or rules.contrast({old}, {new}) is False
+    if unstressed(old) == unstressed(new):
+        return accents_unheard(new, stimulus)
+    return contrast(stimulus.rubric.meaning.contrasts, {old}, {new}) is False
 
 
 def _change_type(edit: Edit, language: Language) -> SpokenChangeType:
@@ -126,6 +142,8 @@ def _change_type(edit: Edit, language: Language) -> SpokenChangeType:
         return SpokenChangeType.CONTENT_OMITTED if content else SpokenChangeType.SMALL_OMITTED
     if edit.expected is None:
         return SpokenChangeType.CONTENT_ADDED if content else SpokenChangeType.SMALL_ADDED
+    if language.accents_heard and not language.lemmas(edit.expected.key) and edit.found.sound == edit.expected.sound:
+        return SpokenChangeType.CONTENT_REPLACED  # by another tone
     if edit.step.match.relation is Relation.RARE or edit.found.sound == edit.expected.sound:
         return (
             SpokenChangeType.MISPRONOUNCED
@@ -142,25 +160,34 @@ def _share_stem(first: str, second: str, language: Language) -> bool:
     shorter, longer = sorted((language.split_ending(unstressed(key))[0] for key in (first, second)), key=len)
     if shorter == longer:
         return True
+    if has_loose_spacing(shorter):
+        return False
+    if not language.endings and Prefix.similarity(first, second) >= max(_SHORTEST_STEM, _SHARE_OF_STEM * len(longer)):
+        return True
     return longer.startswith(shorter) and len(shorter) >= max(_SHORTEST_STEM, len(longer) - _MOST_ADDED_LETTERS)
 
 
-def _negated(keys: Sequence[str], analysis: Analysis) -> bool:
-    return not analysis.stimulus.language.negations.isdisjoint(keys)
+def _negations(keys: Sequence[str], analysis: Analysis) -> int:
+    language = analysis.stimulus.language
+    count = sum(map(language.negates, keys))
+    return min(count, 1) if language.negative_concord else count
 
 
 def _reverses(edit: Edit, negated: bool, analysis: Analysis) -> bool:
     """Tell whether an edit turns the meaning round. `negated` says that only one of the sentences is negated."""
     language = analysis.stimulus.language
     entries = [entry for entry in (edit.expected, edit.found) if entry]
-    if negated and any(entry.key in language.negations for entry in entries):
+    if negated and any(language.negates(entry.key) for entry in entries):
         return True
     if len(entries) < 2:
         return False
     old, new = entries
     if is_sign(old.key) and (is_sign(new.key) or any((new.key,) in names for names in language.signs.values())):
         return True
-    return language.are_opposites(old, new) or bool(analysis.stimulus.rubric.meaning.contrast(old.names, new.names))
+    if language.numbers.is_number(old.key) and language.numbers.is_number(new.key):
+        return True
+    contrasts = (*analysis.stimulus.rubric.meaning.contrasts, *language.contrasts)
+    return language.are_opposites(old, new) or bool(contrast(contrasts, old.names, new.names))
 
 
 def _nouns_exchanged(analysis: Analysis) -> bool:
@@ -183,7 +210,7 @@ def _nouns_exchanged(analysis: Analysis) -> bool:
 def _features(analysis: Analysis, changes: Sequence[SpokenChange]) -> Features:
     stimulus = analysis.stimulus
     counts = Counter(change.type for change in changes)
-    expected, found = "".join(stimulus.keys), "".join(word.key for word in analysis.words)
+    expected, found = _as_letters("".join(stimulus.keys)), _as_letters("".join(word.key for word in analysis.words))
     last = len(stimulus.keys) - 1
     return {
         **{change_type.value: counts[change_type] ** 0.5 for change_type in SpokenChangeType},
@@ -199,6 +226,14 @@ def _features(analysis: Analysis, changes: Sequence[SpokenChange]) -> Features:
             any(step.action is Action.OMITTED and step.stimulus_index == last for step in analysis.steps)
         ),
     }
+
+
+def _as_letters(text: str) -> str:
+    """Return a text that is about as long as it would be in an alphabet."""
+    if not has_loose_spacing(text):
+        return text
+    letters = unicodedata.normalize("NFD", text)  # This takes Korean syllables apart.
+    return "".join(one * _LETTERS_BY_NAME.get(unicodedata.name(one, "").partition(" ")[0], 1) for one in letters)
 
 
 def with_meaning(attempts: Sequence[SpokenAttempt], encoder: "Encoder") -> list[SpokenAttempt]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from rotstift.imitation.oral.evidence import SpokenAttempt
+from rotstift.imitation.oral.evidence import MEANING_AFFECTED, SpokenAttempt
 from rotstift.imitation.rubric.model import MEANING_LEVELS
 from rotstift.imitation.score.features import logistic
 
@@ -14,6 +14,8 @@ Weights = Mapping[str, Sequence[float]]
 # Raters now and then depart from what the rubric's wording settles, with these probabilities.
 _ABOVE_CEILING = 0.04
 _EXACT_MARKED_DOWN = 0.003
+# Without a sentence model nothing shows that a new content word is a synonym, and most are not.
+_SYNONYM_LOG_ODDS = -0.4
 
 
 @cache
@@ -35,6 +37,8 @@ def level_probabilities(attempt: SpokenAttempt, weights: Weights) -> list[float]
         climbs = logistic(start + leniency - taken_off)
         if step >= attempt.ceiling:
             climbs = min(climbs, _ABOVE_CEILING)
+        elif step == MEANING_AFFECTED and attempt.replacements and "word_distance" not in weights:
+            climbs = min(climbs, logistic(_SYNONYM_LOG_ODDS + leniency))
         probabilities.append(reached * (1 - climbs))
         reached *= climbs
     return [*probabilities, reached]

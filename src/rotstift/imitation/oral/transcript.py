@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 
 import regex
@@ -12,13 +13,20 @@ from rotstift.imitation.align.word_match import SLIPS, Relation
 from rotstift.imitation.text.signs import response_words
 from rotstift.imitation.text.stimulus import Stimulus
 from rotstift.imitation.text.tokens import Word
+from rotstift.language import Familiarity
+from rotstift.language.lexicon import has_lemma_list
+from rotstift.language.segmenting import has_loose_spacing, is_unspaced
 
 PAUSE = "…"
 _BROKEN_OFF = regex.compile(r"(?<![\p{L}\p{M}])[\p{L}\p{M}'’]+[-‐‑–—](?![\p{L}\p{N}])")
 _UNINTELLIGIBLE_END = regex.compile(r"(?<=\p{L})x{3,}(?!\p{L})", regex.IGNORECASE)
 _CHAT_CODE = regex.compile(r"(?<!\S)&[-+=~]?\w+")
 _HELD = re.compile(r"(.)\1+")
-_HESITATION = re.compile(r"[…,;/–—-]|[.?!]")
+_PAUSE_SIGN = "[…,;/–—.?!，、。；？！،-]"
+_HESITATION = re.compile(_PAUSE_SIGN)
+_WIDE_BRACKETS = str.maketrans("（）［］【】＜＞｛｝", "()[][]<>{}")
+# A sound of hesitation that is this frequent in a language is one of its words, as Dutch `er`.
+_WORD_ZIPF = 5.5
 _STRESS_MARKS = dict.fromkeys(map(ord, "\u0300\u0301"))
 _SAME_WORD = SLIPS | {Relation.FORM, Relation.MALFORMED}
 # Nobody starts one sentence more often; the limits keep the search short on other input.
@@ -30,7 +38,7 @@ _MOST_STRETCHES = 1000
 def final_attempt(transcript: str, stimulus: Stimulus) -> str:
     """Return the transcript, as long as before, without notes, hesitations and abandoned starts."""
     rules = stimulus.rubric.meaning
-    text = transcript
+    text = transcript.translate(_WIDE_BRACKETS)
     # In a stimulus that compares numbers, < and > are spoken.
     brackets = tuple(pair for pair in rules.brackets if stimulus.signs.isdisjoint(pair))
     for pattern in (*_bracketed(brackets), _UNINTELLIGIBLE_END, _CHAT_CODE):
@@ -39,12 +47,16 @@ def final_attempt(transcript: str, stimulus: Stimulus) -> str:
         while count:
             text, count = pattern.subn(lambda found: PAUSE.ljust(len(found[0])), text)
     text = _BROKEN_OFF.sub(lambda found: _unless_whole(found, stimulus), text)
+    if fillers := _own_fillers(stimulus):
+        text = fillers.sub(lambda found: PAUSE.ljust(len(found[0])), text)
     # An accent is the transcriber's doing, not the speaker's.
     by_sound = {unstressed(key): key for key in stimulus.keys}
     for word in response_words(text, stimulus):
         if _is_filler(word.key, stimulus):
             text = _overwrite(text, word, PAUSE)
-        elif word.key not in stimulus.known and unstressed(word.key) in by_sound:
+        elif (
+            word.key not in stimulus.known and unstressed(word.key) in by_sound and accents_unheard(word.key, stimulus)
+        ):
             text = _overwrite(text, word, by_sound[unstressed(word.key)])
     words = response_words(text, stimulus)
     kept = set(_without_repairs(words, stimulus) if rules.repairs else words)
@@ -62,7 +74,8 @@ def _bracketed(pairs: tuple[str, ...]) -> list["regex.Pattern[str]"]:
 def _unless_whole(found: "regex.Match[str]", stimulus: Stimulus) -> str:
     """Blank a broken-off word. After a whole word of the stimulus, the dash marks only a pause."""
     word: str = found[0][:-1]
-    return word + PAUSE if word.lower() in stimulus.known else PAUSE.ljust(len(word) + 1)
+    whole = word.lower() in stimulus.known or has_loose_spacing(word)
+    return word + PAUSE if whole else PAUSE.ljust(len(word) + 1)
 
 
 def _overwrite(text: str, word: Word, new: str) -> str:
@@ -74,7 +87,32 @@ def _overwrite(text: str, word: Word, new: str) -> str:
 def _is_filler(key: str, stimulus: Stimulus) -> bool:
     if key in stimulus.known or key in stimulus.language.listed:
         return False
-    return _HELD.sub(r"\1", key) in stimulus.rubric.meaning.fillers
+    if _HELD.sub(r"\1", key) not in stimulus.rubric.meaning.fillers:
+        return False
+    return stimulus.language.zipf(key) < _WORD_ZIPF
+
+
+@lru_cache(maxsize=64)
+def _own_fillers(stimulus: Stimulus) -> "regex.Pattern[str] | None":
+    """Return a pattern for those of the language's own fillers that the stimulus lacks, held for any length."""
+    language, patterns = stimulus.language, []
+    for fillers, after in ((language.fillers, ""), (language.fillers_before_pause, rf"(?=\s*{_PAUSE_SIGN})")):
+        for filler in sorted(fillers, key=len, reverse=True):
+            held = "".join(f"{regex.escape(letter)}+" for letter in filler)
+            if is_unspaced(filler):
+                patterns += [] if filler in "".join(stimulus.keys) else [f"{held}[ー〜]*{after}"]
+            elif filler not in stimulus.known:
+                patterns.append(rf"(?<![\w'’]){held}(?![\w'’]){after}")
+    return regex.compile("|".join(patterns), regex.IGNORECASE) if patterns else None
+
+
+def accents_unheard(key: str, stimulus: Stimulus) -> bool:
+    """Tell whether a word's accents may be the transcriber's doing. In French, `mange` and `mangé` sound different."""
+    language = stimulus.language
+    # An accent may be all that shows a target structure.
+    if stimulus.rubric.method != "structure" and (not language.accents_heard or key in language.listed):
+        return True
+    return has_lemma_list(language.code) and language.look_up(key).familiarity is Familiarity.UNKNOWN
 
 
 def unstressed(key: str) -> str:

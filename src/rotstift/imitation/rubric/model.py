@@ -12,11 +12,13 @@ from typing import Any
 from rotstift.errors import InputError
 from rotstift.imitation.results import Category
 from rotstift.imitation.rubric.parsing import MAX_NUMBER, RubricTable, between
+from rotstift.language import Language, codes_with_grammar, get_language
+from rotstift.language.codes import code_if_known
 from rotstift.language.keyboards import KEYBOARD_NAMES
 from rotstift.messages import Message
 from rotstift.records import MAX_GRADES, Scale
 
-RUBRIC_NAMES = ("weit", "ortega", "binary", "points")
+RUBRIC_NAMES = ("weit", "ortega", "binary", "points", "structure")
 MAX_RUBRIC_CHARACTERS = 100_000
 # The parser's time grows with the square of the dots in a key.
 _MOST_DOTS = 500
@@ -27,6 +29,7 @@ _SECTIONS = {
     "levels": (*_SHARED_SECTIONS, "levels", "loss", "accumulation", "leniency"),
     "points": (*_SHARED_SECTIONS, "costs"),
     "meaning": (*_SHARED_SECTIONS, "meaning"),
+    "structure": (*_SHARED_SECTIONS, "meaning", "structure"),
 }
 # These describe the response as a whole, so a rubric that counts single deviations has no use for them.
 WHOLE_RESPONSE = (Category.SEVERAL_OMITTED, Category.MUCH_LOST, Category.TOO_LITTLE)
@@ -103,25 +106,50 @@ class MeaningRules:
     contrasts: tuple[str, ...] = ()
     leniency: float = between(0.0, -10, 10)
 
-    def contrast(self, old: Set[str], new: Set[str]) -> bool | None:
-        """Tell whether two words are different members of one list of contrasts; None unless a list has both.
 
-        Each word is given by its spellings and lemmas.
-        """
-        for members in _members(self.contrasts):
-            first, second = ({members[name] for name in names if name in members} for names in (old, new))
-            if first and second:
-                return first != second
-        return None
+def contrast(contrasts: tuple[str, ...], old: Set[str], new: Set[str]) -> bool | None:
+    """Tell whether two words are different members of one list of contrasts; None unless a list has both.
+
+    Each word is given by its spellings and lemmas.
+    """
+    for members in _members(contrasts):
+        first, second = ({members[name] for name in names if name in members} for names in (old, new))
+        if first and second:
+            return first != second
+    return None
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def _members(contrasts: tuple[str, ...]) -> list[dict[str, int]]:
     """Return, for each list of contrasts, the number of the member that each spelling stands for."""
     return [
         {spelling: number for number, member in enumerate(words.lower().split()) for spelling in member.split("/")}
         for words in contrasts
     ]
+
+
+@dataclass(frozen=True, slots=True)
+class StructureRules:
+    """The section [structure]: the grade of each outcome, and whether a structure on another word counts."""
+
+    right: float = 1.0
+    wrong: float = 0.0
+    no_context: float = 0.0
+    other_words: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class WordLists:
+    """A section such as [language.fr]: words that are added to a language's own lists."""
+
+    negations: tuple[str, ...] = ()
+    fillers: tuple[str, ...] = ()
+    function_words: tuple[str, ...] = ()
+    elided: tuple[str, ...] = ()
+    endings: tuple[str, ...] = ()
+    spellings: tuple[str, ...] = ()
+    contrasts: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,6 +165,7 @@ class Rubric:
     """The rules by which imitations are scored.
 
     `text` is the TOML that it was read from. Only the settings of its `method` are filled from the file.
+    `languages` are those to expect in a stimulus too short to tell; it is limited to them if `lists_languages`.
     """
 
     name: str
@@ -144,6 +173,7 @@ class Rubric:
     method: str
     scale: Scale
     languages: tuple[str, ...]
+    lists_languages: bool
     preparation: TextRules
     typos: TypoRules
     counting: CountingRules
@@ -153,13 +183,28 @@ class Rubric:
     levels: Mapping[Category, float]
     costs: Mapping[Category, float]
     meaning: MeaningRules
+    structure: StructureRules
+    word_lists: Mapping[str, WordLists]
     adapted: Adapted
+
+    def scores(self, code: str) -> bool:
+        """Tell whether it can score a language. Levels of grammar take a language whose grammar Rotstift knows."""
+        if self.method == "levels" and code not in codes_with_grammar():
+            return False
+        return not self.lists_languages or code in self.languages or code in self.word_lists
+
+    def language(self, code: str) -> Language:
+        """Return a language with the words that this rubric adds to it."""
+        return _extended(code, self.word_lists[code]) if code in self.word_lists else get_language(code)
 
     @cached_property
     def identity(self) -> str:
         """A hash of the settings that affect scores. Comments, order, languages and spelt-out defaults do not."""
         sections = (self.preparation, self.typos, self.counting, self.loss, self.accumulation, self.leniency)
         settings = [self.method, self.scale.grades, self.levels, self.costs, *map(_chosen, (*sections, self.meaning))]
+        lists = {code: _chosen(own) for code, own in self.word_lists.items()}
+        # These count only where they are set, so that a rubric without them keeps the identity that projects stored.
+        settings += filter(None, (_chosen(self.structure), lists))
         # Read back with every number as a float, since 1 and 1.0 are one setting.
         plain = json.dumps(json.loads(json.dumps(settings), parse_int=float), sort_keys=True)
         return hashlib.sha256(plain.encode()).hexdigest()[:_IDENTITY_DIGITS]
@@ -168,6 +213,11 @@ class Rubric:
     def standard(self) -> str:
         """The identity of the rubric that people score by. Adapting keeps it, and an edit by hand does not."""
         return self.adapted.standard if self.adapted.identity == self.identity else self.identity
+
+
+@lru_cache(maxsize=16)
+def _extended(code: str, lists: WordLists) -> Language:
+    return get_language(code).with_lists(asdict(lists))
 
 
 def _chosen(section: Any) -> dict[str, Any]:
@@ -210,8 +260,10 @@ def parse_rubric(text: str, name: str) -> Rubric:
     """Read a rubric from its TOML text. Errors name it by `name`."""
     top = RubricTable(name, "", _parse_toml(text, name))
     method = top.choice("method", _SECTIONS)
-    top.allow(("method", "scale", "languages", "adapted", *_SECTIONS[method]))
+    top.allow(("method", "scale", "languages", "language", "adapted", *_SECTIONS[method]))
     scale = _scale(top)
+    if method == "meaning" and len(scale.grades) != MEANING_LEVELS:
+        raise InputError("{file}: scoring by meaning has five levels. Give a scale of five grades.", file=name)
     accumulation = top.section("accumulation").read(Accumulation)
     for level in accumulation.levels:
         top.section("accumulation").grade("levels", level, scale)
@@ -220,7 +272,8 @@ def parse_rubric(text: str, name: str) -> Rubric:
         text=text,
         method=method,
         scale=scale,
-        languages=top.value("languages", tuple[str, ...]),
+        languages=top.value("languages", tuple[str, ...]) if "languages" in top.table else codes_with_grammar(),
+        lists_languages="languages" in top.table,
         preparation=top.section("text").read(TextRules),
         typos=top.section("typos").read(TypoRules),
         counting=top.section("counting").read(CountingRules),
@@ -229,7 +282,9 @@ def parse_rubric(text: str, name: str) -> Rubric:
         leniency=top.section("leniency").read(Leniency),
         levels=_levels(top.section("levels"), scale) if method == "levels" else {},
         costs=_costs(top.section("costs")) if method == "points" else {},
-        meaning=_meaning(top.section("meaning"), scale) if method == "meaning" else MeaningRules(),
+        meaning=_meaning(top.section("meaning")),
+        structure=_structure(top.section("structure"), scale) if method == "structure" else StructureRules(),
+        word_lists=_word_lists(top.section("language")),
         adapted=top.section("adapted").read(Adapted),
     )
 
@@ -275,9 +330,26 @@ def _costs(section: RubricTable) -> dict[Category, float]:
     return {category: section.value(category, float, (0, MAX_NUMBER)) for category in counted}
 
 
-def _meaning(section: RubricTable, scale: Scale) -> MeaningRules:
-    if len(scale.grades) != MEANING_LEVELS:
-        raise InputError("{file}: scoring by meaning has five levels. Give a scale of five grades.", file=section.file)
+def _structure(section: RubricTable, scale: Scale) -> StructureRules:
+    rules = section.read(StructureRules)
+    for name in ("right", "wrong", "no_context"):
+        section.grade(name, getattr(rules, name), scale)
+    if rules.right in (rules.wrong, rules.no_context):
+        raise section.error("right", Message("a grade that no other outcome has"))
+    return rules
+
+
+def _word_lists(section: RubricTable) -> dict[str, WordLists]:
+    lists = {}
+    for name in section.table:
+        code = code_if_known(name)
+        if not code or code in lists:
+            raise section.error(name, Message("a section for one language, named by its code, such as [language.fr]"))
+        lists[code] = section.section(name).read(WordLists)
+    return lists
+
+
+def _meaning(section: RubricTable) -> MeaningRules:
     rules = section.read(MeaningRules)
     if any(len(pair) != 2 for pair in rules.brackets):
         raise section.error("brackets", Message('a list of pairs of characters, such as "[]"'))

@@ -30,9 +30,10 @@ class RubricTable:
 
     def section(self, key: str) -> "RubricTable":
         table = self.table.get(key, {})
+        title = f"{self.title}.{key}" if self.title else key
         if not isinstance(table, dict):
-            raise self.error(key, Message("a section that begins with [{title}]", title=key))
-        return RubricTable(self.file, key, table)
+            raise self.error(key, Message("a section that begins with [{title}]", title=title))
+        return RubricTable(self.file, title, table)
 
     def read(self, expected: type[Settings]) -> Settings:
         """Fill a dataclass. A setting that the file leaves out keeps its default."""

@@ -7,6 +7,7 @@ from rapidfuzz.distance import Levenshtein
 from rotstift.imitation.results import DECIMALS, Measures
 from rotstift.imitation.text.stimulus import Stimulus
 from rotstift.imitation.text.tokens import Word
+from rotstift.language.segmenting import has_loose_spacing
 
 _PERCENT_DECIMALS = 2
 
@@ -17,14 +18,22 @@ def measure(stimulus: Stimulus, typed: Sequence[Word]) -> Measures:
     missing, spare = _unmatched(expected, found)
     missing_lemmas = missing
     if missing and spare:
-        lemma = stimulus.language.lemma
-        missing_lemmas, _ = _unmatched([lemma(key).lower() for key in missing], [lemma(key).lower() for key in spare])
+        base_form = stimulus.language.base_form
+        missing_lemmas, _ = _unmatched(list(map(base_form, missing)), list(map(base_form, spare)))
     count = len(expected)
+    # A space that the script does not need is no character.
+    own, said = (
+        ("".join(expected), "".join(found))
+        if has_loose_spacing(stimulus.joined)
+        else (stimulus.joined, " ".join(found))
+    )
+    distance = Levenshtein.distance(own, said)
     return Measures(
         word_error_rate=round(Levenshtein.distance(expected, found) / count, DECIMALS),
-        edit_distance=Levenshtein.distance(stimulus.joined, " ".join(found)),
+        edit_distance=distance,
         percent_words=round(100 * (count - len(missing)) / count, _PERCENT_DECIMALS),
         percent_lemmas=round(100 * (count - len(missing_lemmas)) / count, _PERCENT_DECIMALS),
+        character_error_rate=round(distance / len(own), DECIMALS),
     )
 
 

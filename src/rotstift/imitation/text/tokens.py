@@ -2,15 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import accumulate, groupby
 
 import regex
 
 from rotstift.imitation.results import Span
 from rotstift.imitation.rubric.model import TextRules
 from rotstift.language import Language
+from rotstift.language.segmenting import character_spans, ends_of, has_loose_spacing
 from rotstift.language.text import normalise
 
 # Signs that are spoken. Arrows and bars only divide a text, and `+...` is a transcriber's mark.
@@ -26,7 +28,7 @@ _SAME_SIGNS = {"!=": "≠", "<=": "≤", ">=": "≥", "*": "×", "·": "×", "٪
 _BETWEEN_NUMBERS = "–"
 _GAP_WORD = re.compile("x{2,}")
 _GAP_SIGN = re.compile(r"[*_…?]|\.\.|--|xx", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"[.!?…;*)\]\n]")
+_SENTENCE_END = re.compile(r"[.!?…;*)\]\n。！？]")
 _REMEMBERED_CHUNKS = 1 << 16
 
 
@@ -70,6 +72,42 @@ def split_words(raw: str, rules: TextRules, language: Language, *, loose_minus: 
 
     With `loose_minus`, a dash that stands apart from the number after it is a minus too.
     """
+    pieces = split_pieces(raw, rules, language, loose_minus=loose_minus)
+    return joined_at(pieces, word_ends(pieces, language)) if has_loose_spacing(raw) else pieces
+
+
+def word_ends(pieces: Sequence[Word], language: Language) -> set[int]:
+    """Return after how many letters each word ends, by the text's spaces and the language's dictionary."""
+    runs: list[str] = []
+    for loose, group in groupby(pieces, lambda piece: has_loose_spacing(piece.key)):
+        for index, piece in enumerate(group):
+            if loose and index and not piece.before:
+                runs[-1] += piece.key
+            else:
+                runs.append(piece.key)
+    return ends_of([word for run in runs for word in (language.divide(run) if has_loose_spacing(run) else [run])])
+
+
+def piece_ends(pieces: Iterable[Word]) -> list[int]:
+    return list(accumulate(len(piece.key) for piece in pieces))
+
+
+def joined_at(pieces: Sequence[Word], ends: Collection[int]) -> list[Word]:
+    """Join pieces to words that end after these numbers of letters. No space is missing between such words."""
+    words: list[Word] = []
+    begins = True
+    for piece, end in zip(pieces, piece_ends(pieces), strict=True):
+        if begins:
+            words.append(replace(piece, before=piece.before or " "))
+        else:
+            last = words[-1]
+            words[-1] = Word(last.text + piece.text, last.key + piece.key, (last.span[0], piece.span[1]), last.before)
+        begins = end in ends
+    return words
+
+
+def split_pieces(raw: str, rules: TextRules, language: Language, *, loose_minus: bool = False) -> list[Word]:
+    """Split a text as `split_words` does, but into single characters where spaces do not show the words."""
     for ignored in rules.ignore:
         if ignored and ignored.lower() in raw.lower():
             raw = re.sub(re.escape(ignored), lambda found: " " * len(found[0]), raw, flags=re.IGNORECASE)
@@ -77,7 +115,9 @@ def split_words(raw: str, rules: TextRules, language: Language, *, loose_minus: 
     start = end = 0
     for chunk in raw.split(" "):
         for text, key, first, last in _words_between_spaces(chunk, language, rules.gap_marks):
-            words.append(Word(text, key, (start + first, start + last), raw[end : start + first]))
+            # An elided word needs no space after it.
+            before = raw[end : start + first] or (" " if end and words[-1].text[-1] == "'" else "")
+            words.append(Word(text, key, (start + first, start + last), before))
             end = start + last
         start += len(chunk) + 1
     return _with_signs(words, raw, loose_minus) if _MAY_HAVE_SIGN.search(raw) else words
@@ -94,12 +134,13 @@ def _with_signs(words: Sequence[Word], raw: str, loose_minus: bool) -> list[Word
             signs += [Word("°", "°", found.span(), ""), Word(*text_and_key(sign[1]), (found.end(), found.end()), "")]
         elif loose_minus or not found["loose"]:
             signs.append(Word(key, key, found.span(), ""))
-    ordered = []
+    ordered: list[Word] = []
     end = 0
     for word in sorted((*words, *signs), key=lambda word: word.span):
         before = raw[end : word.span[0]]
         # A sign needs no space, so its absence must not look like two words run together.
-        ordered.append(replace(word, before=" " if end and not before else before))
+        apart = word.before or is_sign(word.key) or (ordered and is_sign(ordered[-1].key))
+        ordered.append(replace(word, before=" " if end and apart and not before else before))
         end = word.span[1]
     return ordered
 
@@ -108,8 +149,11 @@ def _with_signs(words: Sequence[Word], raw: str, loose_minus: bool) -> list[Word
 def _words_between_spaces(chunk: str, language: Language, gap_marks: bool) -> list[tuple[str, str, int, int]]:
     """Return the text, key, start and end of each word. Responses share most of their chunks, hence the cache."""
     words = []
-    for start, end in language.typed_word_spans(chunk):
-        text, key = text_and_key(chunk[start:end])
+    spans = language.typed_word_spans(chunk)
+    if has_loose_spacing(chunk):
+        spans = [(at + first, at + last) for at, end in spans for first, last in character_spans(chunk[at:end])]
+    for start, end in spans:
+        text, key = text_and_key(language.fold(normalise(chunk[start:end])))
         if key and not (gap_marks and _GAP_WORD.fullmatch(key)):
             words.append((text, key, start, end))
     return words

@@ -1,10 +1,10 @@
 """One folder per language, named by its code. A language without a folder gets the neutral defaults.
 
-- `words.toml` lists its negations and numerals.
-- `grammar.toml`, if there is one, holds what scoring imitations takes.
+- `words.toml` lists its negations and numerals, and for imitations its fillers, function words and contrasts.
+- `grammar.toml`, if there is one, holds what telling right grammar from wrong takes.
 - `rules.py`, if there is one, holds a subclass of `Language`, which is entered in `_OWN_RULES` below.
 
-docs/rubrics.md explains each setting.
+docs/languages.md and docs/rubrics.md explain each setting.
 """
 
 import re
@@ -15,8 +15,11 @@ from typing import Any
 
 from rotstift.language.base import Language
 from rotstift.language.languages.de.rules import German
+from rotstift.language.languages.ja.rules import Japanese
+from rotstift.language.languages.ko.rules import Korean
+from rotstift.language.languages.zh.rules import Chinese
 
-_OWN_RULES: dict[str, type[Language]] = {"de": German}
+_OWN_RULES: dict[str, type[Language]] = {"de": German, "ja": Japanese, "ko": Korean, "zh": Chinese}
 _FOLDER = Path(__file__).parent
 _PLAIN_CODE = re.compile(r"[a-z]{2,3}(?=$|[-_])")
 

@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import Any
 
 from rotstift.errors import InputError
-from rotstift.imitation import Rubric, score_imitations
+from rotstift.imitation import Rubric, caveat, check_target, score_imitations
 from rotstift.language.text import normalise
 from rotstift.messages import Message
 from rotstift.project.grading.spellings import Merging
@@ -14,6 +14,7 @@ from rotstift.project.grading.terms import Terms
 from rotstift.project.kinds.imitation.columns import aligned_columns
 from rotstift.project.kinds.imitation.inference import AutomaticScores, ScorerSettings
 from rotstift.project.kinds.imitation.rubric_levels import describe_levels
+from rotstift.project.kinds.imitation.targets import marked_target, task_of
 from rotstift.project.kinds.inference import Inference
 from rotstift.project.kinds.kind import ItemKind
 from rotstift.project.settings import Settings
@@ -24,7 +25,7 @@ class ImitationKind(ItemKind):
     name = Kind.IMITATION
     label = Message("imitation")
     folder = "imitation"
-    fields = frozenset()
+    fields = frozenset({"target"})
     learns = False
     has_rubric = True
     without_models = MappingProxyType({"scorer": "rules"})
@@ -47,13 +48,19 @@ class ImitationKind(ItemKind):
                 item=item.id,
             )
         # Refuses a rubric, language and scorer that do not go together.
-        score_imitations([], settings.load_rubric(), settings.language_of(item), settings.scorer)
+        rubric, language = settings.load_rubric(), settings.language_of(item)
+        score_imitations([], rubric, language, settings.scorer)
+        if rubric.method == "structure" and item.target:
+            check_target(item.stimulus, item.target, rubric, language, item.id)
+
+    def caveat(self, item: Item, settings: Settings) -> Message | None:
+        return caveat(settings.load_rubric(), settings.language_of(item))
 
     def merging(self, item: Item, settings: Settings) -> Merging:
         return Merging(exact=True, fold_sharp_s=False)
 
     def terms(self, item: Item, settings: Settings, rubrics: Sequence[Rubric]) -> Terms:
-        return Terms.of_rubric(settings.load_rubric(), item.stimulus, rubrics)
+        return Terms.of_rubric(settings.load_rubric(), _task(item, settings), rubrics)
 
     def method(self, settings: Settings, rubrics: Sequence[Rubric]) -> ScorerSettings:
         rubric = settings.load_rubric()
@@ -61,13 +68,21 @@ class ImitationKind(ItemKind):
         return ScorerSettings(settings.scorer, rubric, earliest.text)
 
     def identity(self, item: Item, settings: Settings) -> Hashable:
-        return self.name, normalise(item.stimulus), settings.load_rubric().standard
+        return self.name, normalise(_task(item, settings)), settings.load_rubric().standard
 
     def page(self, item: Item, settings: Settings, inference: Inference, text: int, written: str) -> Mapping[str, Any]:
         assert isinstance(inference, AutomaticScores)
         score = inference.scores[text]
-        columns = list(aligned_columns(item.stimulus, written, score))
-        return {"score": score, "columns": columns, "levels": describe_levels(settings.load_rubric())}
+        rubric = settings.load_rubric()
+        target = marked_target(item, rubric, settings.language_of(item))
+        columns = list(aligned_columns(item.stimulus, written, score, target.stimulus.span if target else (0, 0)))
+        return {
+            "score": score,
+            "columns": columns,
+            "levels": describe_levels(rubric),
+            "target": target,
+            "caveat": self.caveat(item, settings),
+        }
 
     def report_settings(self, settings: Settings, scorers: Collection[str]) -> Iterator[tuple[Message, str]]:
         yield Message("Imitation scorer"), ", ".join(sorted(scorers))
@@ -81,6 +96,10 @@ class ImitationKind(ItemKind):
                 rubric=settings.rubric,
             )
         ]
+
+
+def _task(item: Item, settings: Settings) -> str:
+    return task_of(item, settings.load_rubric(), settings.language_of(item))
 
 
 IMITATION = ImitationKind()

@@ -13,16 +13,18 @@ class WordColumn(NamedTuple):
     stimulus: str
     response: str
     notes: list[int]
+    in_target: bool
 
 
-def aligned_columns(stimulus: str, response: str, score: ImitationScore) -> Iterator[WordColumn]:
+def aligned_columns(stimulus: str, response: str, score: ImitationScore, target: Span) -> Iterator[WordColumn]:
     for stimulus_span, response_span in score.columns:
         notes = [
             number
             for number, deviation in enumerate(score.deviations, 1)
             if _overlap(stimulus_span, deviation.stimulus_span) or _overlap(response_span, deviation.response_span)
         ]
-        yield WordColumn(_cut(stimulus, stimulus_span), _cut(response, response_span), notes)
+        in_target = _overlap(stimulus_span, target)
+        yield WordColumn(_cut(stimulus, stimulus_span), _cut(response, response_span), notes, in_target)
 
 
 def _overlap(word: Span | None, span: Span) -> bool:

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from rotstift.imitation.results import Category
 from rotstift.imitation.rubric.model import Rubric
+from rotstift.imitation.structure.outcomes import Outcome
+from rotstift.imitation.structure.reasons import OUTCOME_LABELS
 from rotstift.messages import Message
 
 _EXACT = Message("Exact repetition")
@@ -29,6 +31,9 @@ def describe_levels(rubric: Rubric) -> LevelDescriptions:
         return LevelDescriptions(
             {grade: [text] for grade, text in zip(falling, reversed(_BY_MEANING), strict=True)}, {}
         )
+    if rubric.method == "structure":
+        labels = {grade: [OUTCOME_LABELS[one] for one in Outcome if one.grade(rubric) == grade] for grade in falling}
+        return LevelDescriptions({grade: found for grade, found in labels.items() if found}, {})
     if rubric.method == "levels":
         return LevelDescriptions({grade: _leading_to(grade, rubric) for grade in falling}, {})
     costs = {

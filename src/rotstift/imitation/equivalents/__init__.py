@@ -1,0 +1,1 @@
+"""Ways of writing that are no deviation: other word boundaries, digits for number words, and other spellings."""
