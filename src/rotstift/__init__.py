@@ -10,14 +10,25 @@ if TYPE_CHECKING:
     from rotstift.imitation import score_imitations
     from rotstift.project import Project
     from rotstift.project.analysis import analyse
+    from rotstift.records import Target
     from rotstift.tables import read_responses, read_sitting
 
-__all__ = ["Grader", "Project", "RotstiftError", "analyse", "read_responses", "read_sitting", "score_imitations"]
+__all__ = [
+    "Grader",
+    "Project",
+    "RotstiftError",
+    "Target",
+    "analyse",
+    "read_responses",
+    "read_sitting",
+    "score_imitations",
+]
 
 # Every command runs this module, so each name is imported on first use: together they take most of a second.
 _HOMES = {
     "Grader": "answers",
     "Project": "project",
+    "Target": "records",
     "analyse": "project.analysis",
     "read_responses": "tables",
     "read_sitting": "tables",

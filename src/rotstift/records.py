@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from rotstift.errors import InputError
 from rotstift.messages import Localised, decimal_sign
@@ -117,6 +117,12 @@ class Target:
     accepted: str = ""
     structure: str = ""
     grammatical: bool | None = None
+
+    HEADERS: ClassVar = ("structure", "grammatical", "span", "accepted")
+
+    def cells(self) -> list[str]:
+        """Return an export's cells under `HEADERS`. R reads TRUE and FALSE as logical values."""
+        return [self.structure, "FALSE" if self.grammatical is False else "TRUE", self.span, self.accepted]
 
 
 @dataclass(frozen=True, slots=True)

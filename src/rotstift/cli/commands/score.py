@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rotstift.cli.imitation import imitation_languages, rubric_option
+from rotstift.cli.imitation import imitation_languages, outcome_lines, rubric_option
 from rotstift.cli.languages import language_option
 from rotstift.cli.progress import progress_bar
 from rotstift.cli.reading import input_files, read_files, reading_options
 from rotstift.files import check_output
-from rotstift.records import DOUBTFUL_BELOW, Grade, Response, Results, Source
+from rotstift.records import DOUBTFUL_BELOW, Grade, Response, Results, Source, Target
 from rotstift.tables import TABLE_SUFFIXES, Cell, Sitting, check_suffix, csv_text, export, write_table
 
 if TYPE_CHECKING:
@@ -74,6 +74,8 @@ def command(
     rules = load_rubric(rubric)
     sitting = read_files(files, **reading)
     languages = imitation_languages(sitting, rules, language)
+    if rules.method == "structure":
+        sitting = _without_fillers(sitting)
     scores = _score(sitting, rules, scorer, model, languages)
     label = scorer_label(scorer)
     if out is None:
@@ -90,21 +92,30 @@ def command(
         results = _results(sitting, scores, label, languages)
         explanations = {index: ScoreExplanation(scores, index) for index in scores}
         notes = export(results, out, layout, german_excel=german_excel, explanations=explanations, inputs=inputs)
-    for line in (*notes, *_summary(scores.values(), out)):
+    for line in (*notes, *outcome_lines(sitting, scores), *_summary(scores.values(), out)):
         click.echo(str(line), err=True)
+
+
+def _without_fillers(sitting: Sitting) -> Sitting:
+    """Leave out the stimuli that have no target, since ungraded responses would leave everyone without a total."""
+    fillers = {item.id for item in sitting.items if item.stimulus and not item.target}
+    items = [item for item in sitting.items if item.id not in fillers]
+    return replace(sitting, items=items, responses=[one for one in sitting.responses if one.item not in fillers])
 
 
 def _score(sitting: Sitting, rubric: "Rubric", scorer: str, model: Path | None, languages: Mapping[str, str]) -> Scores:
     """Score the responses to the items that `languages` names."""
     from rotstift.imitation import score_imitations
 
+    targets = {item.id: item.target for item in sitting.items}
     by_language = defaultdict(list)
     for index, response in enumerate(sitting.responses):
         if response.item in languages:
             by_language[languages[response.item]].append(index)
     scores: dict[int, ImitationScore] = {}
     for language, indices in by_language.items():
-        pairs = [(sitting.responses[index].stimulus, sitting.responses[index].text) for index in indices]
+        responses = [sitting.responses[index] for index in indices]
+        pairs = [(response.stimulus, response.text, targets[response.item]) for response in responses]
         with progress_bar("Scoring") as progress:
             found = score_imitations(pairs, rubric, language, scorer, model=model, progress=progress)
         scores.update(zip(indices, found, strict=True))
@@ -140,6 +151,7 @@ def _long_table(
     headers = ["student", "item", "response", "score", "source", "confidence", "reasons", *Measures._fields, "stimulus"]
     if rated:
         headers.append("human_score")
+    targets = {item.id: item.target.cells() for item in sitting.items if item.target}
     unmeasured = [None] * len(Measures._fields)
 
     def rows() -> Iterator[list[Cell]]:
@@ -152,9 +164,13 @@ def _long_table(
             if rated:
                 row.append(response.score)
             row += [scorer, languages[response.item]] if result else ["", ""]
+            row.append(str(result.caveat) if result and result.caveat else None)
+            if targets:
+                row.append(result.outcome if result else None)
+                row += targets.get(response.item, [None] * len(Target.HEADERS))
             yield row
 
-    return [*headers, "scorer", "language"], rows()
+    return [*headers, "scorer", "language", "caveat", *(("outcome", *Target.HEADERS) if targets else ())], rows()
 
 
 def _summary(scores: "Collection[ImitationScore]", out: Path | None) -> Iterator[str]:

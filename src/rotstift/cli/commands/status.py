@@ -87,6 +87,8 @@ def _open_questions(project: "Project") -> Iterator[str]:
         yield f"The language of {quoted(languages.unclear)} is unclear. Name it with rotstift grade --language."
     if marks := [sheet.item.id for sheet in project.included if sheet.scale.direction_unclear]:
         yield f"Blanks have no grade until you say on the page Items which mark is the best: {quoted(marks)}."
+    if unmeasured := [sheet.item.id for sheet in project.included if sheet.kind.caveat(sheet.item, project.settings)]:
+        yield f"The scorer's accuracy is unmeasured for the rubric and language of {quoted(unmeasured)}."
     for sheet in project.included:
         if len(sheet.scorer_versions) > 1:
             yield f"Item {sheet.item.id} was scored by {' and '.join(sheet.scorer_versions)}. See the overview."

@@ -51,6 +51,10 @@ class ItemKind(ABC):
         if not 0 <= item.weight <= MAX_WEIGHT:
             raise InputError("The weight of item {item} must lie between 0 and {most}.", item=item.id, most=MAX_WEIGHT)
 
+    def caveat(self, item: Item, settings: Settings) -> Message | None:
+        """Return a sentence if the accuracy of the machine's grades has never been measured for such an item."""
+        return None
+
     @abstractmethod
     def merging(self, item: Item, settings: Settings) -> Merging:
         """Return which texts are one answer, before any rater has set a spelling apart."""

@@ -148,6 +148,12 @@ def _notes(project: Project, layout: str, sent: Mapping[int, LearnerOutcome]) ->
         yield uneven
     if layout_named(layout).levels and (problem := cuts.unreachable(project.included, project.settings)):
         yield problem
+    if unmeasured := [one.item.id for one in project.included if one.kind.caveat(one.item, project.settings)]:
+        yield Message(
+            "The scorer's accuracy is unmeasured for the rubric and language of these items: {items}. "
+            "An audit measures it for this sitting.",
+            items=quoted(unmeasured),
+        )
     if disputed := project.disputed:
         yield Message("Answers on which raters disagree, sent with the first decision: {n}.", n=disputed)
     if outdated := project.outdated:

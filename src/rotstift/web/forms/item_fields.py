@@ -10,6 +10,7 @@ from rotstift.project.kinds import KINDS
 from rotstift.project.settings import DEFAULT_SCALE
 from rotstift.records import Item, Scale
 from rotstift.tables.reading.guides import check_guide, guide_text, parse_guide
+from rotstift.web.forms import target_fields
 from rotstift.web.forms.fields import Field
 from rotstift.web.rendering.html import editable
 from rotstift.web.routing.visit import SHORT_FIELD_CHARACTERS, decimal_number
@@ -33,6 +34,7 @@ def fields(item: Item, language: str) -> dict[str, Field]:
         "part": Field(Message("Part"), item.part),
         "language": Field(Message("Language"), language_name(item.language).text(language)),
         "exact_spelling": Field.checkbox(Message("Capitals and punctuation count"), item.exact_spelling),
+        **target_fields.fields(item),
     }
     if scale.direction_unclear:
         found["best"] = Field(Message("Best grade"), "", {"": Message("please choose")} | _BEST)
@@ -61,7 +63,7 @@ def edited(item: Item, changed: Mapping[str, str]) -> Item:
                 case "weight":
                     item = replace(item, weight=decimal_number(text))
         item = replace(item, language=language_code(changed.get("language", item.language)))
-        item = _with_scale(_with_prompt(item, changed), changed)
+        item = _with_scale(_with_prompt(target_fields.edited(item, changed), changed), changed)
         if changed.keys() & {"guide", "scale"} and "scale" in KINDS[item.kind].fields:
             check_guide(item.guide, item.scale or DEFAULT_SCALE)
         return item
