@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from rotstift.cli import demo
-from rotstift.project.bank.matching import Candidate, propose
+from rotstift.project.bank.matching import KnownItem, propose
 from rotstift.records import Item
 
 QUESTIONS = 20
@@ -29,7 +29,7 @@ def two_terms(questions: list[list[str]], shuffled: bool, chance: random.Random)
         chance.shuffle(second)
     dealt = {question: chance.sample(questions[question], len(questions[question])) for question in drawn}
     earlier, here = (
-        [Candidate([Item(str(at))], Counter(dealt[question][half::2][:LEARNERS])) for at, question in enumerate(term)]
+        [KnownItem([Item(str(at))], Counter(dealt[question][half::2][:LEARNERS])) for at, question in enumerate(term)]
         for half, term in enumerate((first, second))
     )
     found = {at: first[other] for other, (at, evidence) in propose(here, earlier).items() if evidence.matched}

@@ -8,7 +8,7 @@ from pathlib import Path
 from rotstift.errors import InputError
 from rotstift.project.bank import definitions
 from rotstift.project.bank.earlier import Offer, answer_counts, read_offer
-from rotstift.project.bank.matching import Candidate, propose
+from rotstift.project.bank.matching import KnownItem, propose
 from rotstift.project.project import Project
 from rotstift.project.storage import bank
 from rotstift.project.storage.bank import EarlierSitting, MatchEvidence
@@ -129,7 +129,7 @@ def _proposed(project: Project, offer: Offer, *, only_unmatched: bool) -> dict[s
     # What another sitting has filled in may rest on a guess, and so is no evidence.
     own = definitions.own_items(project)
     found = propose(
-        [Candidate([own[sheet.number]], answer_counts(sheet)) for sheet in sheets],
-        [Candidate([offered.item, offered.imported], offered.answers) for offered in offer.items],
+        [KnownItem([own[sheet.number]], answer_counts(sheet)) for sheet in sheets],
+        [KnownItem([offered.item, offered.imported], offered.answers) for offered in offer.items],
     )
     return {offer.items[at].item.id: (sheets[here].number, evidence) for at, (here, evidence) in found.items()}

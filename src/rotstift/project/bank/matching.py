@@ -29,14 +29,14 @@ _ANSWERS_COMPARED = 300
 _CHARACTERS_COMPARED = 300
 
 
-class Candidate(NamedTuple):
+class KnownItem(NamedTuple):
     """An item in each version that is known of it, the present one first, and how often each answer was given."""
 
     versions: Sequence[Item]
     answers: Mapping[str, int]
 
 
-class _Wording(NamedTuple):
+class _Described(NamedTuple):
     """What is compared of an item's definition. Sets are empty where it says nothing."""
 
     item: Item
@@ -44,8 +44,8 @@ class _Wording(NamedTuple):
     references: set[str]
 
     @classmethod
-    def of(cls, candidate: Candidate) -> "_Wording":
-        items, kind = candidate.versions, KINDS[candidate.versions[0].kind]
+    def of(cls, known: KnownItem) -> "_Described":
+        items, kind = known.versions, KINDS[known.versions[0].kind]
         prompts = {normalise(kind.prompt(items[0]))} if kind.has_rubric else map(answer_key, map(kind.prompt, items))
         references = {answer_key(reference) for item in items for reference in item.references}
         return cls(items[0], set(prompts) - {""}, references - {""})
@@ -75,17 +75,17 @@ class _Pair:
         return other.texts >= self.texts and other.likeness > self.likeness - _LEAD
 
 
-def propose(here: Sequence[Candidate], earlier: Sequence[Candidate]) -> dict[int, tuple[int, MatchEvidence]]:
+def propose(here: Sequence[KnownItem], earlier: Sequence[KnownItem]) -> dict[int, tuple[int, MatchEvidence]]:
     """Return, by an earlier item's position, the position of the item that it is or resembles, and the evidence.
 
     No item occurs twice.
     """
     if not here or not earlier:
         return {}
-    likeness, then = _likeness(here, earlier), list(map(_Wording.of, earlier))
+    likeness, then = _likeness(here, earlier), list(map(_Described.of, earlier))
     pairs = [
         _compare((at, other), (wording, then[other]), (here[at], earlier[other]), float(likeness[at, other]))
-        for at, wording in enumerate(map(_Wording.of, here))
+        for at, wording in enumerate(map(_Described.of, here))
         for other in range(len(earlier))
     ]
     pairs = [pair for pair in pairs if any(pair.texts) or pair.likeness >= _UNLIKE]
@@ -127,7 +127,10 @@ def _judge(pair: _Pair, others: Sequence[_Pair], still_open: Sequence[_Pair]) ->
 
 
 def _compare(
-    positions: tuple[int, int], wordings: tuple[_Wording, _Wording], both: tuple[Candidate, Candidate], likeness: float
+    positions: tuple[int, int],
+    wordings: tuple[_Described, _Described],
+    both: tuple[KnownItem, KnownItem],
+    likeness: float,
 ) -> _Pair:
     new, old = wordings
     same_prompt, same_references = bool(new.prompts & old.prompts), bool(new.references & old.references)
@@ -138,7 +141,7 @@ def _compare(
         or (bool(new.prompts and old.prompts) and not (same_prompt or reworded))
         or (bool(new.references and old.references) and not same_references and not stimulus)
     )
-    thin = min(sum(candidate.answers.values()) for candidate in both) < _FEWEST_RESPONSES
+    thin = min(sum(known.answers.values()) for known in both) < _FEWEST_RESPONSES
     counts = both[1].answers.values()
     other_favourite = same_prompt or same_references
     other_favourite &= not thin and likeness < _UNLIKE and max(counts) >= _FAVOURITE_SHARE * sum(counts)
@@ -149,12 +152,12 @@ def _compare(
     )
 
 
-def _likeness(here: Sequence[Candidate], earlier: Sequence[Candidate]) -> Floats:
+def _likeness(here: Sequence[KnownItem], earlier: Sequence[KnownItem]) -> Floats:
     """Return the cosine between the pieces of text in the answers to each item here and each earlier one."""
     columns: dict[str, int] = {}
     rows, places, weights = [], [], []
-    for row, candidate in enumerate([*here, *earlier]):
-        pieces = _pieces(candidate.answers)
+    for row, known in enumerate([*here, *earlier]):
+        pieces = _pieces(known.answers)
         length = float(np.linalg.norm(list(pieces.values())))
         rows += [row] * len(pieces)
         places += [columns.setdefault(piece, len(columns)) for piece in pieces]
