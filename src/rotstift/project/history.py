@@ -12,12 +12,21 @@ from rotstift.project import acceptance, audits
 from rotstift.project.grading import decisions
 from rotstift.project.grading.decisions import Act, Decision
 from rotstift.project.grading.sheet import Sheet
+from rotstift.project.imports.changes import in_a_row
 from rotstift.project.imports.replay import replay, reverse_edits
 from rotstift.project.project import Project
 from rotstift.project.storage import decision_log, import_log, imports, learners, responses
 from rotstift.project.storage.import_log import Entry, EntryKind
 from rotstift.project.storage.store import Store, now
 from rotstift.records import Person
+
+_COUNTS = {
+    "people": Message("New people"),
+    "items": Message("New items"),
+    "responses": Message("New answers"),
+    "changed": Message("Answers that changed"),
+    "redefined": Message("Items that changed"),
+}
 
 
 class Listed(NamedTuple):
@@ -51,11 +60,10 @@ def _in_words(entry: Entry, people: Mapping[int, str], items: Mapping[int, str])
         ), None
     if entry.kind is EntryKind.ITEMS:
         return Message("Item “{other}” merged into “{kept}”", other=items[entry.merged], kept=items[entry.kept]), None
-    details = Message(
-        "New people: {people}. New items: {items}. New answers: {responses}. Answers that changed: {changed}. "
-        "Items that changed: {redefined}.",
-        **entry.counts,
-    )
+    counts = [
+        Message("{what}: {n}.", what=name, n=entry.counts[key]) for key, name in _COUNTS.items() if entry.counts[key]
+    ]
+    details = in_a_row(counts) if counts else None
     return Message("Import of {file}", file=entry.name) if entry.name else Message("Import"), details
 
 

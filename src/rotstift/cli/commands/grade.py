@@ -12,12 +12,17 @@ from rotstift.cli.reusing import reuse_earlier, reuse_options
 from rotstift.cli.serving import pop_project_settings, serve_page, serving_options
 from rotstift.files import is_database
 from rotstift.language.items import choose_languages
-from rotstift.tables import Sitting
+from rotstift.messages import Message
+from rotstift.tables import Plan, Sitting
 
 if TYPE_CHECKING:
     from rotstift.project import Project
+    from rotstift.project.imports.changes import Changes
 
-_READING = ("items", "columns", "attempts", "scale")
+_READING = (
+    *("items", "scale", "plan", "columns", "attempts", "people", "items_from"),
+    *("worksheets", "header_row", "rows", "encoding", "platform"),
+)
 _CHANGES_SHOWN = 50
 # A file that lacks more than this share of a project's learners is probably from another sitting.
 _MOST_ABSENT = 0.2
@@ -26,11 +31,17 @@ _MOST_ABSENT = 0.2
 @click.command()
 @click.argument("files", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--use-scores", is_flag=True, help="Count people's scores in the file as decisions, not only as gold.")
+@click.option("--add", is_flag=True, help="Add FILES to the project even if they look like another test or are older.")
 @reuse_options
 @reading_options
 @serving_options
 def command(
-    files: tuple[Path, ...], use_scores: bool, reuse: tuple[Path, ...], pairs: tuple[str, ...], **options: Any
+    files: tuple[Path, ...],
+    use_scores: bool,
+    add: bool,
+    reuse: tuple[Path, ...],
+    pairs: tuple[str, ...],
+    **options: Any,
 ) -> None:
     """Grade in the browser.
 
@@ -47,7 +58,7 @@ def command(
     named: Path | None = options["path"]
     if named is None and files and (files[0].suffix == SUFFIX or is_database(files[0])):
         named, files = files[0], files[1:]
-    if not files and (reading or use_scores):
+    if not files and (reading or use_scores or add):
         raise click.UsageError("The options for reading need a file. Edit a project's items on its page Items.")
     if not files and (named is None or (options["path"] and not named.exists())):
         if reuse or pairs:
@@ -62,12 +73,12 @@ def command(
         if use_scores:
             say_if_unscored(sitting)
         _check_stimuli(sitting, settings)
-        Project.create(path, sitting, scores_from=scores_from, **settings).close()
+        Project.create(path, sitting, name=origin.name, scores_from=scores_from, **settings).close()
         files = ()
     with Project(path) as project:
         project.configure(**settings)
         if files:
-            _add(project, files, reading, scores_from, named=named is not None)
+            _add(project, files, reading, scores_from, named=named is not None, insisting=add)
         reuse_earlier(project, reuse, pairs)
         serve_page(project, options, settings)
 
@@ -92,23 +103,51 @@ def _check_stimuli(sitting: Sitting, given: dict[str, Any]) -> None:
 
 
 def _add(
-    project: "Project", files: tuple[Path, ...], reading: dict[str, Any], scores_from: str, *, named: bool
+    project: "Project",
+    files: tuple[Path, ...],
+    reading: dict[str, Any],
+    scores_from: str,
+    *,
+    named: bool,
+    insisting: bool,
 ) -> None:
-    """Add a later export to an existing project, and list what changed."""
-    from rotstift.report.page import printable, shortened
+    """Add a later export to an existing project, read by the plan of the last one, and list what it changes."""
+    from rotstift.project import history
 
-    sitting = read_files(files, **project.last_reading() | reading)
+    sitting = read_files(files, **{"plan": Plan.from_json(project.last_reading())} | reading)
     if scores_from:
         say_if_unscored(sitting)
+    redefine = "items" in reading or "scale" in reading
+    changes = project.preview(sitting, redefine=redefine, again=insisting)
+    doubt = changes.another_test
     # Platforms give every export of a test the same file name, also next term's.
-    if not named and project.preview(sitting).absent > _MOST_ABSENT * len(project.people):
+    if not (doubt or named) and changes.absent > _MOST_ABSENT * len(project.people):
+        doubt = Message("Many of the project's people are not in this file.")
+    _list(changes)
+    if doubt and not insisting:
         raise click.ClickException(
-            f"{project.path} exists already, and many of its people are not in this file. "
-            f"Give --project with a new name, or --project {project.path} to add the file to it."
+            f"Nothing was added to {project.path}. {doubt} Choose:\n"
+            "  --project NEW.rotstift   It is another test: make a new project of it.\n"
+            "  --add                    It is this test: make the changes above. They can be undone."
         )
-    changes = project.add(sitting, scores_from=scores_from, redefine="items" in reading or "scale" in reading)
-    click.echo(str(changes.summary()), err=True)
+    before = len(history.entries(project))
+    project.add(sitting, name=_origin(files).name, scores_from=scores_from, redefine=redefine, again=insisting)
+    for entry in history.entries(project)[before:]:
+        click.echo(f'To take this back: rotstift imports "{project.path}" --undo {entry.number}', err=True)
+
+
+def _list(changes: "Changes") -> None:
+    from rotstift.report.page import printable, shortened
+
+    lines = [str(changes.summary())]
+    for change in changes.redefined:
+        field, before, after = map(str, change.shown())
+        lines.append(f"  Item {change.item}, {field}: “{shortened(before)}” is now “{shortened(after)}”")
     for student, item, before, after in changes.changed[:_CHANGES_SHOWN]:
-        click.echo(printable(f"  {student}, item {item}: “{shortened(before)}” is now “{shortened(after)}”"), err=True)
+        lines.append(f"  {student}, item {item}: “{shortened(before)}” is now “{shortened(after)}”")
     if len(changes.changed) > _CHANGES_SHOWN:
-        click.echo("  … Each learner's page shows the answer that was replaced.", err=True)
+        lines.append("  … Each learner's page shows the answer that was replaced.")
+    if changes.superseded:
+        lines.append(f"Answers that a later import has changed: {changes.superseded}. --add brings back this file's.")
+    for line in lines:
+        click.echo(printable(line), err=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 from rotstift.messages import Message
@@ -78,16 +79,11 @@ class Changes:
     erased: int = 0  # learners in the file who were erased from the project, and are passed over
     other_items: bool = False  # the project has items, and the file none of them
     repeated: bool = False  # the file's answers were imported before, and none is added now
+    older: bool = False  # they were imported before, and now take back what a later import changed
     superseded: int = 0  # answers of such a file that a later import has changed, and that stay changed
     another_test: Message | None = None  # why the file seems to belong to another test
 
     def summary(self) -> Message:
-        first, *others = self._sentences()
-        for other in others:
-            first = Message("{sentence} {next}", sentence=first, next=other)
-        return first
-
-    def _sentences(self) -> list[Message]:
         counts = Message(
             "New people: {people}. New items: {items}. New answers: {answers}. Answers that changed: {changed}.",
             people=self.people,
@@ -108,4 +104,8 @@ class Changes:
             said.append(Message("Items that changed: {n}.", n=len({change.item for change in self.redefined})))
         if self.erased:
             said.append(Message("Rows passed over, since their learners were erased: {n}.", n=self.erased))
-        return said
+        return in_a_row(said)
+
+
+def in_a_row(sentences: Sequence[Message]) -> Message:
+    return reduce(lambda first, other: Message("{sentence} {next}", sentence=first, next=other), sentences)

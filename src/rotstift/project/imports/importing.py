@@ -21,7 +21,7 @@ from rotstift.project.storage.import_log import EntryKind, Holdings
 from rotstift.project.storage.learners import add_learners, learner_numbers
 from rotstift.project.storage.responses import ResponseKey, Standing
 from rotstift.project.storage.store import Store, fingerprint
-from rotstift.tables import Sitting
+from rotstift.tables import Plan, Sitting
 
 
 class Added(NamedTuple):
@@ -45,7 +45,7 @@ class Import:
         rows = [(response.student, response.item, response.text, response.score) for response in sitting.responses]
         self._fingerprint = fingerprint(json.dumps(rows))
         self._earlier = import_log.with_fingerprint(store, self._fingerprint) if rows else None
-        attempts, before = _attempts(sitting.reading), _attempts(import_log.last_reading(store))
+        attempts, before = sitting.plan.attempts or "last", import_log.last_reading(store).get("attempts") or "last"
         changes = _changes(self._contents, found)
         differences = changes.responses + len(changes.changed)
         wanted = differences and (again or attempts != before or _replaces_most(self._contents, found))
@@ -53,6 +53,7 @@ class Import:
             changes = Changes(erased=found.erased, repeated=True, superseded=differences)
         elif before == "all" and attempts != "all":
             _check_no_attempt_left(self._contents, found)
+        changes = replace(changes, older=bool(self._earlier) and not changes.repeated)
         self._items = definitions(self._contents, found.sitting, redefine) if redefine or not changes.repeated else []
         self.changes = replace(changes, redefined=[change for item in self._items for change in item.changes()])
 
@@ -85,7 +86,7 @@ class Import:
             self._store,
             name if len(sitting.people) > 1 else "",  # one learner's file may be named after them
             self._fingerprint,
-            sitting.reading,
+            sitting.plan.to_json() if sitting.plan != Plan() else {},
             people=changes.people,
             items=changes.items,
             responses=changes.responses,
@@ -157,10 +158,6 @@ class Import:
         edits = [edit for edit in edits if edit.before != edit.after or edit.field in edited]
         import_edits.append(self._store, entry, edits)
         import_edits.write_values(self._store, {edit.field: edit.after for edit in edits})
-
-
-def _attempts(reading: Mapping[str, object]) -> object:
-    return reading.get("attempts") or "last"
 
 
 def _needs_replay(store: Store) -> bool:

@@ -36,6 +36,18 @@ def start(visit: Visit) -> Response:
     return visit.render("start.html", recent=recent.projects(), folder=projects_folder(), suffixes=SUFFIXES)
 
 
+def open_known(visit: Visit) -> Project:
+    """Open the project that the field `path` names, which must be one that the start page lists."""
+    path = Path(visit.text("path"))
+    if path not in recent.known_projects():
+        raise InputError("This project has been moved or deleted. Drop its file on this page.")
+    if visit.opened and visit.opened.path.resolve() == path:
+        return visit.opened
+    project = Project(path)
+    visit.desk.open(project)
+    return project
+
+
 @routes.post("/open", Access.LOCAL)
 def reopen(visit: Visit) -> Response:
     path = Path(visit.text("path"))

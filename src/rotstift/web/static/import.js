@@ -9,7 +9,7 @@ const typed = new Map();
 const waiting = [];
 
 const formOf = (field) => field.form?.getAttribute("id");
-const keyOf = (field) => `${field.form.elements.upload.value} ${field.id}`;
+const keyOf = (field) => `${field.form.elements.upload.value} ${field.id || `${field.name} ${field.value}`}`;
 
 // A reading option is never carried into the next page: the server says what became of it.
 addEventListener("input", (event) => formOf(event.target) === "reading" && event.stopPropagation(), { capture: true });
@@ -20,7 +20,9 @@ document.addEventListener("input", ({ target }) => {
 
 function restoreTyped() {
   for (const field of document.getElementById("importing")?.elements ?? []) {
-    if (typed.has(keyOf(field))) field[field.type === "checkbox" ? "checked" : "value"] = typed.get(keyOf(field));
+    if (!typed.has(keyOf(field))) continue;
+    field[field.type === "checkbox" ? "checked" : "value"] = typed.get(keyOf(field));
+    field.closest("details")?.setAttribute("open", "");
   }
 }
 document.addEventListener("rotstift:shown", restoreTyped);
@@ -30,10 +32,8 @@ function show(page, changed) {
   const { selectionStart, selectionEnd } = focused;
   const place = (field) => document.getElementById(field.id)?.getBoundingClientRect().top ?? 0;
   const [left, top] = [document.getElementById("columns")?.scrollLeft, place(changed)];
-  const opened = [...document.querySelectorAll("details[id][open]")];
   document.querySelector("main").replaceWith(page.querySelector("main"));
   restoreTyped();
-  opened.forEach(({ id }) => document.getElementById(id)?.setAttribute("open", ""));
   if (changed.name !== "part") document.getElementById("columns")?.scrollTo(left, 0);
   scrollBy(0, place(changed) - top);
   const next = focused.id && document.getElementById(focused.id);
