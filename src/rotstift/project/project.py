@@ -11,10 +11,11 @@ from rotstift.errors import InputError, ProjectError
 from rotstift.files import clear_leftovers, replacing
 from rotstift.language.codes import language_code
 from rotstift.project.grading import decisions, memory
-from rotstift.project.grading.answers import Answer
+from rotstift.project.grading.answers import Answer, ItemAnswers
 from rotstift.project.grading.decisions import MAX_COMMENT_CHARACTERS, UNGRADED_ACTS, Act, Decision
 from rotstift.project.grading.groups import key_press
 from rotstift.project.grading.sheet import ProjectState, Sheet
+from rotstift.project.imports.arrivals import enter_arrivals
 from rotstift.project.imports.changes import Changes
 from rotstift.project.imports.importing import Import
 from rotstift.project.imports.languages import with_found_languages
@@ -25,8 +26,10 @@ from rotstift.project.sending.cuts import check_cuts
 from rotstift.project.settings import Settings
 from rotstift.project.storage import audit_log, decision_log, import_log
 from rotstift.project.storage import items as item_table
+from rotstift.project.storage.arrivals import count_waiting
 from rotstift.project.storage.caches import forget_scores
 from rotstift.project.storage.file_lock import holding_lock
+from rotstift.project.storage.giving import has_test
 from rotstift.project.storage.learners import read_learners
 from rotstift.project.storage.settings import read_rubrics, read_settings, write_settings
 from rotstift.project.storage.store import Store, now
@@ -54,6 +57,9 @@ class Project:
                         store.upgrade()
             if store.outdated:
                 store.upgrade_in_memory()
+            elif count_waiting(store):  # a test's last answers before a crash
+                with suppress(ProjectError), holding_lock(self.path) if shared else nullcontext():
+                    enter_arrivals(store)
             self._shared = shared
             self.lock = self.store.lock
             self.raters = Raters(self.store, lambda: self.reload(responses=False))
@@ -69,7 +75,7 @@ class Project:
     def create(
         cls,
         path: str | Path,
-        sitting: Sitting,
+        sitting: Sitting | None,
         *,
         name: str = "",
         scores_from: str = "",
@@ -85,9 +91,10 @@ class Project:
             with Store(scratch, new=True) as store:
                 write_settings(store, chosen)
                 Raters(store).add(owner or UNNAMED_OWNER.text(), Role.OWNER)
-                with store.transaction():
-                    Import(store, sitting).write(chosen, name)
-            if scores_from:
+                if sitting:
+                    with store.transaction():
+                        Import(store, sitting).write(chosen, name)
+            if sitting and scores_from:
                 with cls(scratch, shared=True) as project:
                     project.add(sitting, scores_from=scores_from)
         return cls(path)
@@ -105,9 +112,28 @@ class Project:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def reload(self, *, responses: bool = True) -> None:
-        """Read everything from the file again, or all but the responses. Methods with unchanged inputs are kept."""
-        known = {} if responses else {number: sheet.merged for number, sheet in self.sheets.items()}
+    def take_arrivals(self, trials: Collection[int] | None = None) -> None:
+        """Take in the learners and answers that a test has brought, or only the answers of these trials."""
+        with self.lock:
+            if self._shared or not self.gives_test:
+                return
+            changed = enter_arrivals(self.store, trials)
+            if (people := read_learners(self.store)) != self.people or changed:
+                self.people, store = people, self.store
+                # Read before the reload, during which no learner's answer can be saved.
+                fresh = {
+                    number: ItemAnswers(item_table.read_written(store, number), number, sheet.merged.merging)
+                    for number, sheet in self.sheets.items()
+                    if number in changed
+                }
+                self.reload(responses=False, fresh=fresh)
+
+    def reload(self, *, responses: bool = True, fresh: Mapping[int, ItemAnswers] | None = None) -> None:
+        """Read everything from the file again, or all but the responses. Methods with unchanged inputs are kept.
+
+        `fresh` has the responses of some items, just read.
+        """
+        known = {} if responses else {number: sheet.merged for number, sheet in self.sheets.items()} | dict(fresh or {})
         with self.store.reading():
             if responses:
                 self._data_version, self.people = self.store.data_version, read_learners(self.store)
@@ -136,6 +162,10 @@ class Project:
         return [sheet.revision for sheet in self.sheets.values()]
 
     @property
+    def gives_test(self) -> bool:
+        return has_test(self.store)
+
+    @property
     def included(self) -> list[Sheet]:
         return [sheet for sheet in self.sheets.values() if sheet.item.included]
 
@@ -160,6 +190,7 @@ class Project:
 
     def prepare(self, progress: Progress | None = None) -> None:
         """Set up every item's method. Grades need this; other threads may use the project meanwhile."""
+        self.take_arrivals()
         while sheets := self.unprepared:
             self.prepare_sheet(sheets[0], progress)
 

@@ -11,6 +11,7 @@ from rotstift import tables
 from rotstift.files import check_output, digest, replacing
 from rotstift.messages import Message
 from rotstift.project import moves
+from rotstift.project.giving.timings import with_timings
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.moves import Move
 from rotstift.project.project import Project
@@ -103,7 +104,7 @@ def export(
     ratings = graded.by_rater() if layout == "tidy" and graded.rated_twice else {}
     unrated = [None] * (len(found.responses) - len(graded.results.responses))
     ratings = {rater: [*given, *unrated] for rater, given in ratings.items()}
-    explanations = graded.explanations
+    found, explanations = with_timings(found, graded.explanations, graded.timings)
     # File and snapshot appear together: the transaction ends only after the file has taken its place.
     with ExitStack() as later, replacing(path) as scratch:
         notes = tables.export(

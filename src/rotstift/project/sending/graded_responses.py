@@ -9,8 +9,10 @@ from typing import TypeVar
 import numpy as np
 
 from rotstift.project.double_rating import ratings
+from rotstift.project.giving.timings import Timing
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.project import Project
+from rotstift.project.storage.giving import read_timings
 from rotstift.records import Explanation, Response, Results
 
 Value = TypeVar("Value")
@@ -25,6 +27,7 @@ class GradedResponses:
             self._names = project.raters.names(language)
             self._inferences = [sheet.inference for sheet in self.sheets]
             self.grades = [list(sheet.grades.of_rows(sheet.rows, self._names)) for sheet in self.sheets]
+            self._timings = read_timings(project.store)
             self.ratings = {
                 sheet: {index: ratings(sheet, sheet.answers[index]) for index in sheet.histories}
                 for sheet in self.sheets
@@ -70,6 +73,14 @@ class GradedResponses:
             for sheet in self.sheets
         ]
         return Results(list(learners.values()), items, self.by_learner(responses), self.by_learner(self.grades))
+
+    @property
+    def timings(self) -> dict[int, Timing]:
+        """How each response came about that was typed in the project's own test, by its index."""
+        if not self._timings:
+            return {}
+        found = self.by_learner([[self._timings.get(row.id) for row in sheet.rows] for sheet in self.sheets])
+        return {index: timing for index, timing in enumerate(found) if timing}
 
     @cached_property
     def explanations(self) -> dict[int, Explanation]:

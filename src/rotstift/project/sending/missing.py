@@ -1,11 +1,13 @@
 """Missing rows: the items that a learner has no response to, though learners with the same items otherwise do."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rotstift.messages import Message
 from rotstift.project.derived import derived_from
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.project import Project
+from rotstift.project.storage import giving
 from rotstift.records import Missing
 from rotstift.tables.writing.missing_rows import find_missing, who_lacks
 
@@ -24,7 +26,19 @@ def _find(project: Project) -> dict[int, list[Sheet]]:
     for at, sheet in enumerate(sheets):
         answered[sheet.merged.row_people, at] = True
     learners = np.flatnonzero(answered[:, [sheet.item.included for sheet in sheets]].any(axis=1))
-    answered = answered[learners]
+    found = _by_comparison(learners.tolist(), answered[learners])
+    # In a test that the project gave, it is known what everyone was to get.
+    given = {sentence.id for sentence in giving.listed_sentences(project.store) if not sentence.practice}
+    places = [at for at, sheet in enumerate(sheets) if sheet.item.id in given]
+    for learner in set(giving.takers(project.store)).intersection(learners.tolist()):
+        found[learner] = sorted({*found.get(learner, ()), *(at for at in places if not answered[learner, at])})
+    counts = [sheet.item.included and sheet.weight > 0 for sheet in sheets]
+    counting = {learner: [sheets[at] for at in own if counts[at]] for learner, own in found.items()}
+    return {learner: own for learner, own in counting.items() if own}
+
+
+def _by_comparison(learners: list[int], answered: NDArray[np.bool_]) -> dict[int, list[int]]:
+    """Return the places of the items that learners lack, as far as the others' responses show that."""
     if len(set(answered.sum(axis=1).tolist())) < 2:
         return {}
     # Few learners differ in their items, so each distinct set is made once.
@@ -32,12 +46,7 @@ def _find(project: Project) -> dict[int, list[Sheet]]:
     item_sets = {
         pattern: frozenset(np.flatnonzero(np.frombuffer(pattern, dtype=bool)).tolist()) for pattern in set(patterns)
     }
-    found = find_missing(
-        {learner: item_sets[pattern] for learner, pattern in zip(learners.tolist(), patterns, strict=True)}
-    )
-    counts = [sheet.item.included and sheet.weight > 0 for sheet in sheets]
-    counting = {learner: [sheets[at] for at in own if counts[at]] for learner, own in found.items()}
-    return {learner: own for learner, own in counting.items() if own}
+    return find_missing({learner: item_sets[pattern] for learner, pattern in zip(learners, patterns, strict=True)})
 
 
 def by_ids(project: Project) -> dict[str, list[str]]:

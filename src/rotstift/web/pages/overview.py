@@ -23,6 +23,8 @@ def _most_useful(visit: Visit) -> Sheet | Queue | None:
 @routes.get("/", Access.RATER)
 def overview(visit: Visit) -> Response:
     project = visit.project
+    if visit.visitor.is_owner and project.gives_test and not any(sheet.rows for sheet in project.sheets.values()):
+        return go("/give" if project.people or visit.desk.open_test else "/give/prepare")
     project.save_caches()
     sheets = project.open_to(visit.rater)
     has_work = _most_useful(visit) is not None

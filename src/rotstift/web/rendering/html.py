@@ -12,6 +12,7 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
 from rotstift.language.codes import language_choices, language_name
 from rotstift.messages import INTERFACE_LANGUAGES, Message, decimal_sign
+from rotstift.project.giving.cut_off import Typed
 from rotstift.records import format_number
 from rotstift.report.page import Number, translate
 from rotstift.web.rendering import labels, marking
@@ -48,7 +49,11 @@ def editable(value: float, language: str) -> str:
 
 
 def render(request: Request, template: str, **context: Any) -> str:
-    return _environment(language_of(request)).get_template(template).render(context)
+    return render_in(language_of(request), template, **context)
+
+
+def render_in(language: str, template: str, /, **context: Any) -> str:
+    return _environment(language).get_template(template).render(context)
 
 
 def refusal(request: Request, status: int, message: Message) -> Response:
@@ -82,7 +87,7 @@ def _environment(language: str) -> Environment:
         finalize=lambda value: translate(value, language) if isinstance(value, Message) else value,
     )
     environment.globals.update(_=Message, Number=Number, link=link, language=language, labels=labels, marking=marking)
-    environment.globals.update(language_choices=language_choices)
+    environment.globals.update(language_choices=language_choices, Typed=Typed)
     environment.filters.update(
         number=number,
         plain=exact,

@@ -28,6 +28,17 @@ class OpenSocket(Protocol):
     def stop(self, *, wait: bool = True) -> None: ...
 
 
+class LearnersPort(Protocol):
+    """What the desk and its pages need of a test that is open to learners."""
+
+    address: str
+    host: str
+
+    def stop(self) -> None: ...
+
+    def close(self) -> None: ...
+
+
 @dataclass(frozen=True, slots=True)
 class Sharing:
     """The project's presence on the network."""
@@ -52,6 +63,7 @@ class Desk:
         self.preparation = Preparation(None)
         self.upload: Upload | None = None
         self.sharing: Sharing | None = None
+        self.open_test: LearnersPort | None = None
         self.notices: dict[str, list[Message]] = {}  # by rater, for their next page
         self._seen: dict[str, tuple[Answer, float]] = {}  # by rater: the answer on their screen, and since when
         self.rounds: dict[str, PlacementRound] = {}  # by rater
@@ -63,6 +75,9 @@ class Desk:
         """Close the open project, forget all that belonged to it, and work on this one."""
         with self.lock:
             self.preparation.stop()
+            opened, self.open_test = self.open_test, None
+            if opened:
+                opened.stop()
             self._opening = secrets.token_hex(16)
             previous, self.project = self.project, project
             self.preparation = Preparation(project)
