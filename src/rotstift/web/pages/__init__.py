@@ -9,6 +9,8 @@ from rotstift.web.pages import (
     finish,
     giving,
     grading,
+    history,
+    importing,
     learners,
     overview,
     placement,
@@ -20,6 +22,8 @@ from rotstift.web.pages import (
 
 ROUTES = [
     *start.routes,
+    *importing.routes,
+    *history.routes,
     *overview.routes,
     *grading.routes,
     *answers.routes,

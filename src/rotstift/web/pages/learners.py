@@ -112,6 +112,7 @@ def erase(visit: Visit) -> Response:
         raise InputError("Tick the box to confirm. An erasure cannot be undone.")
     privacy.erase(visit.project, number)
     visit.desk.set_upload(None)
+    visit.desk.waiting.clear()
     visit.desk.notices.clear()
     visit.tell(Message("The learner was erased from this project. Files that you exported earlier still name them."))
     if original := visit.project.settings.copied_from:

@@ -15,6 +15,7 @@ from rotstift.project.queues import PlacementRound
 from rotstift.web.state import recent
 from rotstift.web.state.preparation import Preparation
 from rotstift.web.state.uploads import Upload
+from rotstift.web.state.waiting import WaitingImports
 
 # After this long without a request, a rater no longer holds the answer on their screen.
 PRESENCE_SECONDS = 180
@@ -62,6 +63,7 @@ class Desk:
         self._opening = ""  # random, and new each time that a project is opened
         self.preparation = Preparation(None)
         self.upload: Upload | None = None
+        self.waiting = WaitingImports()
         self.sharing: Sharing | None = None
         self.open_test: LearnersPort | None = None
         self.notices: dict[str, list[Message]] = {}  # by rater, for their next page
@@ -83,9 +85,11 @@ class Desk:
             self.preparation = Preparation(project)
             self._seen, self.rounds, self.notices = {}, {}, {}
             self.set_upload(None)
+            if project is None:
+                self.waiting.clear()
             if previous:
                 self.stop_sharing()
-                previous.close()
+                recent.close(previous)
             if project:
                 recent.remember(project.path)
                 self.preparation.resume()
