@@ -4,10 +4,12 @@ import ipaddress
 import os
 import socket
 from contextlib import suppress
+from functools import cache
 
 from rotstift.errors import InputError
 
 LOOPBACK = "127.0.0.1"
+LOCAL_HOSTS = (LOOPBACK, "localhost")
 _ALL_INTERFACES = ""
 
 
@@ -21,6 +23,15 @@ def listen(host: str, port: int) -> socket.socket:
     # Connections inherit this. Without it, a small reply can wait 40 ms for the browser's acknowledgement.
     bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return bound
+
+
+@cache
+def own_address() -> str:
+    """Guess under which address others reach this machine. Phones seldom know it by its name."""
+    name, addresses = socket.gethostname(), []
+    with suppress(OSError, UnicodeError):
+        addresses = socket.gethostbyname_ex(name)[2]
+    return next((address for address in addresses if not ipaddress.ip_address(address).is_loopback), name)
 
 
 def _interface(host: str) -> str:

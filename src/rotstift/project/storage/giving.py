@@ -1,0 +1,183 @@
+"""The tables of a test that the project gives: its design, the learners' codes, and their trials."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, replace
+from typing import Any, NamedTuple
+
+from rotstift.project.giving.design import Duration, Ending, ImitationTest, ListedSentence, Measured
+from rotstift.project.storage.items import read_items
+from rotstift.project.storage.store import Store
+from rotstift.records import Person
+
+
+class Admission(NamedTuple):
+    """A learner's code, by their number in the project. `seen` is None until they have entered it."""
+
+    learner: int
+    code: str
+    extra_percent: int
+    seen: float | None
+
+
+class Trial(NamedTuple):
+    """A sentence that was sent to a learner, and whether its answer came."""
+
+    id: int
+    sentence: str
+    practice: bool
+    request: str
+    answered: bool
+
+    @property
+    def awaited(self) -> bool:
+        """Whether it is on the learner's screen, as far as is known."""
+        return bool(self.request) and not self.answered
+
+
+_ADMISSIONS = "SELECT person, code, extra_percent, seen FROM codes"
+_TRIAL = "id, sentence, practice, request, text IS NOT NULL"
+
+
+def has_test(store: Store) -> bool:
+    return bool(store.value("SELECT 1 FROM imitation_test"))
+
+
+def read_test(store: Store) -> ImitationTest | None:
+    """Return the test, with its sentences as the items now have them and without those that are left out."""
+    if (design := store.value("SELECT design FROM imitation_test")) is None:
+        return None
+    stored = json.loads(design)
+    stimuli = {item.id: item.stimulus for _, item, _ in read_items(store) if item.included and item.stimulus}
+    stored["sentences"] = tuple(
+        ListedSentence(key, text if practice else stimuli[key], practice)
+        for key, text, practice in stored["sentences"]
+        if practice or key in stimuli
+    )
+    stored |= {name: Duration(*stored[name]) for name in ("display", "pause", "answer")}
+    return ImitationTest(**stored | {"ending": Ending(stored["ending"])})
+
+
+def write_test(store: Store, test: ImitationTest) -> None:
+    sentences = tuple(own if own.practice else own._replace(text="") for own in test.sentences)
+    design = json.dumps(asdict(replace(test, sentences=sentences)))
+    store.write("INSERT OR REPLACE INTO imitation_test VALUES (1, ?)", design)
+
+
+def listed_sentences(store: Store) -> tuple[ListedSentence, ...]:
+    """Return the test's sentences as they are stored: with those that are left out, and without the items' texts."""
+    design = json.loads(store.value("SELECT design FROM imitation_test") or '{"sentences": []}')
+    return tuple(map(ListedSentence._make, design["sentences"]))
+
+
+def delete_sentences(store: Store) -> None:
+    """Delete the test's items."""
+    keys = ((own.id,) for own in listed_sentences(store) if not own.practice)
+    store.write_many("DELETE FROM items WHERE key = ?", keys)
+
+
+def has_begun(store: Store) -> bool:
+    """Whether a sentence has been sent to anyone, or the project has responses from elsewhere."""
+    return bool(store.value("SELECT EXISTS (SELECT 1 FROM trials) OR EXISTS (SELECT 1 FROM responses)"))
+
+
+# Codes
+
+
+def admissions(store: Store) -> list[Admission]:
+    return list(map(Admission._make, store.rows(f"{_ADMISSIONS} ORDER BY person")))
+
+
+def count_admissions(store: Store) -> int:
+    return int(store.value("SELECT count(*) FROM codes"))
+
+
+def by_code(store: Store, code: str) -> Admission | None:
+    return next(map(Admission._make, store.rows(f"{_ADMISSIONS} WHERE code = ?", code)), None)
+
+
+def by_session(store: Store, session: str) -> Admission | None:
+    return next(map(Admission._make, store.rows(f"{_ADMISSIONS} WHERE session = ?", session)), None)
+
+
+def learner_number(store: Store, key: str) -> int | None:
+    number: int | None = store.value("SELECT id FROM people WHERE key = ?", key)
+    return number
+
+
+def admitted_people(store: Store) -> dict[int, Person]:
+    """Return the learners who have a code, by their numbers. Those who were merged into another keep theirs."""
+    rows = store.rows("SELECT id, key, name FROM people JOIN codes ON person = id")
+    return {number: Person(key, name) for number, key, name in rows}
+
+
+def name_of(store: Store, learner: int) -> str:
+    return str(store.value("SELECT name FROM people WHERE id = ?", learner))
+
+
+def add_code(store: Store, learner: int, code: str) -> None:
+    store.write("INSERT INTO codes (person, code) VALUES (?, ?)", learner, code)
+    # They now stay in the project, whatever becomes of an import that brought them.
+    store.write("UPDATE people SET logged = 0, present = merged_into IS NULL WHERE id = ?", learner)
+
+
+def write_session(store: Store, learner: int, session: str, now: float) -> None:
+    store.write("UPDATE codes SET session = ?, seen = ? WHERE person = ?", session, now, learner)
+
+
+def write_seen(store: Store, learner: int, now: float) -> None:
+    store.write("UPDATE codes SET seen = ? WHERE person = ?", now, learner)
+
+
+def write_extra_time(store: Store, learner: int, percent: int) -> None:
+    store.write("UPDATE codes SET extra_percent = ? WHERE person = ?", percent, learner)
+
+
+# Trials
+
+
+def trials_of(store: Store, learner: int) -> list[Trial]:
+    """Return the trials of a learner's present attempt, in their order."""
+    # As one row, since each further row would give up the interpreter's lock to the scorer once more.
+    query = f"SELECT json_group_array(json_array({_TRIAL})) FROM trials WHERE person = ? AND NOT withdrawn"
+    return sorted(map(Trial._make, json.loads(store.value(query, learner))))
+
+
+def add_trial(store: Store, learner: int, sentence: ListedSentence, request: str, planned: Mapping[str, int]) -> int:
+    statement = "INSERT INTO trials (person, sentence, practice, request, planned) VALUES (?, ?, ?, ?, ?)"
+    return store.write(statement, learner, sentence.id, sentence.practice, request, json.dumps(planned))
+
+
+def write_answer(store: Store, trial: int, text: str, measured: Measured) -> None:
+    """Store a trial's answer, unless it has one."""
+    statement = "UPDATE trials SET text = ?, measured = ?, waiting = NOT practice WHERE id = ? AND text IS NULL"
+    store.write(statement, text, json.dumps(measured._asdict()), trial)
+
+
+def give_up(store: Store, trial: int) -> None:
+    """Note that the browser has gone on without answering, so that no request gets this sentence again."""
+    store.write("UPDATE trials SET request = '' WHERE id = ?", trial)
+
+
+def withdraw(store: Store, learner: int, trials: Iterable[int]) -> None:
+    """Let these trials' sentences come again, once the learner has entered their code anew."""
+    store.write_many("UPDATE trials SET withdrawn = 1 WHERE id = ?", ((trial,) for trial in trials))
+    store.write("UPDATE codes SET session = NULL, seen = NULL WHERE person = ?", learner)
+
+
+def window_leavings(store: Store) -> dict[int, int]:
+    """Return how often each learner has left the window during the sentences that count."""
+    query = """SELECT person, total(json_extract(measured, '$.window_leavings')) FROM trials
+               WHERE NOT withdrawn AND NOT practice GROUP BY person"""
+    return {learner: int(times) for learner, times in store.rows(query)}
+
+
+def read_timings(store: Store) -> dict[int, dict[str, Any]]:
+    """Return how each response that was typed in the test came about, by its id."""
+    return {response: json.loads(timing) for response, timing in store.rows("SELECT response, timing FROM timings")}
+
+
+def takers(store: Store) -> list[int]:
+    """Return the learners who have a response that was typed in the test."""
+    query = "SELECT DISTINCT person FROM timings JOIN responses ON responses.id = response WHERE NOT replaced"
+    return [learner for (learner,) in store.rows(query)]

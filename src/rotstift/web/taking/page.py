@@ -1,0 +1,55 @@
+"""The learners' one page: as Rotstift serves it, or standing alone with all its sentences."""
+
+import json
+from importlib.resources import files
+from typing import Any
+
+from rotstift.project import Project, fingerprint
+from rotstift.project.giving.cut_off import CUT_OFF_MARK
+from rotstift.project.giving.design import TIMING_COLUMNS, ImitationTest
+from rotstift.project.giving.preparing import given_test, syllable_counts
+from rotstift.project.giving.turns import MAX_ANSWER_CHARACTERS
+from rotstift.web.rendering.html import render_in
+from rotstift.web.taking import texts
+
+_SCRIPTS = ("jspsych/index.browser.min.js", "page.js", "written.js", "feedback.js")
+SERVED_SCRIPTS = tuple(f"taking/{name}" for name in (*_SCRIPTS, "served.js", "flow.js"))
+STANDALONE_SCRIPTS = tuple(f"taking/{name}" for name in (*_SCRIPTS, "standalone.js", "flow.js"))
+OTHER_FILES = ("icon.svg", "taking/taking.css", "taking/jspsych/LICENSE.txt")
+
+
+def static_file(name: str) -> bytes:
+    return files("rotstift.web").joinpath(f"static/{name}").read_bytes()
+
+
+def outline(test: ImitationTest) -> dict[str, Any]:
+    """Return what the page must know of a test. None of its sentences is among that."""
+    sizes = {"practice": len(test.practice), "counted": len(test.counted)}
+    return sizes | {name: getattr(test, name) for name in ("language", "letters", "instructions", "ending")}
+
+
+def served_page(test: ImitationTest, language: str) -> str:
+    return _page(language, {"codes": True, "names": test.names}, folder="/", scripts=SERVED_SCRIPTS, jatos=False)
+
+
+def standalone_page(project: Project, language: str = "en", *, stamp: str = "") -> str:
+    """Return the page with all sentences: for a static folder, or with the project's `stamp` for the teacher's try."""
+    test = given_test(project)
+    syllables = syllable_counts(test, project.settings.load_rubric())
+    sentences = [own._asdict() | {"times": test.times(syllables[own])._asdict()} for own in test.sentences]
+    setup = {
+        "id": fingerprint(json.dumps(test.sentences)),
+        "names": True,
+        "stamp": stamp,
+        "test": outline(test),
+        "sentences": sentences,
+        "shuffled": test.shuffled,
+        "columns": ["student", "item", "stimulus", "response", "language", *TIMING_COLUMNS],
+        "cutOffMark": CUT_OFF_MARK,
+    }
+    return _page(language, setup, folder="/static/" if stamp else "", scripts=STANDALONE_SCRIPTS, jatos=not stamp)
+
+
+def _page(language: str, setup: dict[str, Any], **context: object) -> str:
+    setup |= {"texts": texts.in_all_languages(), "mostCharacters": MAX_ANSWER_CHARACTERS}
+    return render_in(language, "giving/taking.html", setup=setup, **context)

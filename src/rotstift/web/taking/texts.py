@@ -1,0 +1,62 @@
+"""The sentences on the learners' page, under the names by which its scripts ask for them."""
+
+from rotstift.messages import INTERFACE_LANGUAGES, Message
+
+_OWN_NAMES = {"en": "English", "de": "Deutsch"}
+# The script fills in the values, so each stands for itself here.
+_TEXTS = {
+    "title": Message("Sentence repetition"),
+    "code": Message("Your code"),
+    "enter": Message("Enter the test"),
+    "name": Message("Your name or participant number"),
+    "orName": Message("No code? Your full name"),
+    "enterName": Message("Enter with this name"),
+    "instructions": Message(
+        "You will see a sentence for a few seconds. Read it and keep it in mind. After a short pause, type it as "
+        "exactly as you can. If you do not remember all of it, type as much as you can. Each sentence is shown only "
+        "once. Do not take notes."
+    ),
+    "recorded": Message("Your answers, your times and any change to another window are recorded."),
+    "yourCode": Message("If this window closes, go on with the code {code}.", code="{code}"),
+    "practice": Message("Practice {n} of {all}", n="{n}", all="{all}"),
+    "place": Message("Sentence {n} of {all}", n="{n}", all="{all}"),
+    "practiceNote": Message("This sentence is for practice, and does not count."),
+    "nowCounts": Message("The practice is over. From now on, the sentences count."),
+    "show": Message("Show the sentence"),
+    "goOn": Message("Go on"),
+    "orEnter": Message("Or press Enter."),
+    "wait": Message("Please wait"),
+    "type": Message("Type the sentence"),
+    "secondsLeft": Message("{n} s left", n="{n}"),
+    "letters": Message("Special letters"),
+    "capitals": Message("Capital letters"),
+    "handIn": Message("Hand in"),
+    "saving": Message("Saving …"),
+    "saved": Message("Your answer is saved."),
+    "timeUp": Message("The time was up."),
+    "lost": Message("The last sentence was interrupted, and cannot be shown again. It does not count as wrong."),
+    "offline": Message("No connection. Keep this page open: nothing is lost, and it goes on by itself."),
+    "thanks": Message("Thank you. The test is over."),
+    "allSaved": Message("Your answers are saved."),
+    "leave": Message("Sign out"),
+    "scoring": Message("Your answers are being scored …"),
+    "scoringSlow": Message("Scoring takes longer than usual. You can wait, or ask your teacher later."),
+    "sentence": Message("Sentence"),
+    "typed": Message("You typed"),
+    "cutOff": Message("cut off at the time limit"),
+    "keptHere": Message("They stay in this browser. At the end you save them as a file, and hand that in."),
+    "lastStep": Message("One last step"),
+    "notSent": Message("Your answers have not been sent. Save the file, and give it to the person who runs this test."),
+    "download": Message("Save my answers"),
+    "delete": Message("Delete my answers from this browser"),
+    "reallyDelete": Message("Have you saved the file? Without it, your answers are gone."),
+    "notKept": Message("This is a try, so nothing is saved."),
+    "back": Message("Back to the preparation"),
+}
+
+
+def in_all_languages() -> dict[str, dict[str, str]]:
+    return {
+        language: {name: message.text(language) for name, message in _TEXTS.items()} | {"own": _OWN_NAMES[language]}
+        for language in INTERFACE_LANGUAGES
+    }
