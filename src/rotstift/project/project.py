@@ -15,11 +15,11 @@ from rotstift.project.grading.answers import Answer, ItemAnswers
 from rotstift.project.grading.decisions import MAX_COMMENT_CHARACTERS, UNGRADED_ACTS, Act, Decision
 from rotstift.project.grading.groups import key_press
 from rotstift.project.grading.sheet import ProjectState, Sheet
-from rotstift.project.imports.arrivals import enter_arrivals
 from rotstift.project.imports.changes import Changes
 from rotstift.project.imports.importing import Import
 from rotstift.project.imports.languages import with_found_languages
 from rotstift.project.imports.score_column import scores_as_decisions
+from rotstift.project.incoming import enter_arrivals
 from rotstift.project.kinds import KINDS
 from rotstift.project.raters import OWNER, UNNAMED_OWNER, Raters, Role
 from rotstift.project.sending.cuts import check_cuts
