@@ -45,7 +45,7 @@ class OpenFile(NamedTuple):
     choices: Sequence[Choice] = ()
 
 
-class _Candidate(NamedTuple):
+class _HeadedSheet(NamedTuple):
     position: int
     worksheet: Worksheet
     at: int  # the header's position
@@ -127,7 +127,7 @@ def _of(platform: str, proposed: Proposal) -> Proposal:
     return proposed._replace(plan=replace(proposed.plan, platform=platform))
 
 
-def _proposed(found: _Candidate, plan: Plan, with_name: bool) -> Proposal:
+def _proposed(found: _HeadedSheet, plan: Plan, with_name: bool) -> Proposal:
     table = Table.of(found.worksheet, found.at, with_name=with_name).without_strays(platform=found.platform != PLAIN)
     if found.platform != PLAIN:
         return _of(found.platform, PLATFORMS[found.platform].propose(table))
@@ -140,7 +140,7 @@ def _proposed(found: _Candidate, plan: Plan, with_name: bool) -> Proposal:
     return _of(PLAIN, plain.propose(table, given, items))
 
 
-def _candidate(position: int, worksheet: Worksheet, plan: Plan) -> _Candidate:
+def _candidate(position: int, worksheet: Worksheet, plan: Plan) -> _HeadedSheet:
     """Find a worksheet's header: the row that the plan gives, unless the plan's columns stand in another."""
     at = None
     if plan.header_row:
@@ -154,12 +154,12 @@ def _candidate(position: int, worksheet: Worksheet, plan: Plan) -> _Candidate:
         rank = _STORED
     else:
         rank = plain.familiarity(headers) if platform == PLAIN else _OF_PLATFORM
-    return _Candidate(position, worksheet, at, platform, rank)
+    return _HeadedSheet(position, worksheet, at, platform, rank)
 
 
-def _likeliest(found: Sequence[_Candidate], plan: Plan) -> tuple[list[_Candidate], list[Choice]]:
+def _likeliest(found: Sequence[_HeadedSheet], plan: Plan) -> tuple[list[_HeadedSheet], list[Choice]]:
     """Return the worksheets that look most like responses, and the choices if others hold as much typed text."""
-    kinds: dict[object, list[_Candidate]] = defaultdict(list)
+    kinds: dict[object, list[_HeadedSheet]] = defaultdict(list)
     for one in found:
         roles = find_roles(one.headers)
         # Sheets of one learner each may differ in a column of remarks.
@@ -183,11 +183,11 @@ def _likeliest(found: Sequence[_Candidate], plan: Plan) -> tuple[list[_Candidate
     return best, [_choice(kind, plan) for kind in (*offered, [*chain(best, *rivals)])]
 
 
-def _typed_text(found: _Candidate) -> int:
+def _typed_text(found: _HeadedSheet) -> int:
     return typed_text(chain.from_iterable(found.worksheet.rows[found.at + 1 : _SAMPLED_ROWS]))
 
 
-def _choice(kind: Sequence[_Candidate], plan: Plan) -> Choice:
+def _choice(kind: Sequence[_HeadedSheet], plan: Plan) -> Choice:
     positions = sorted(one.position for one in kind)
     sentence = Message("The answers are on the sheets {names}.", names=quoted(one.worksheet.name for one in kind))
     return Choice(sentence, replace(plan, worksheets=tuple(positions)), f"--sheets {','.join(map(str, positions))}")

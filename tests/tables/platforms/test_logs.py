@@ -6,6 +6,7 @@ import shutil
 import pytest
 from tables.table_files import IMITATIONS, SAMPLES, rows_of, said, save, save_workbook, shape_of, triples, write
 
+from rotstift.errors import InputError
 from rotstift.records import Kind
 from rotstift.tables import read_sitting
 
@@ -154,3 +155,52 @@ def test_items_are_sorted_only_where_people_met_them_in_different_orders(tmp_pat
     sitting = read_sitting(tmp_path)
     assert [item.id for item in sitting.items] == expected.split()
     assert [[r.student, r.item, r.text] for r in sitting.responses] == rows
+
+
+def test_jspsych_survey_gives_its_texts_and_not_its_ratings(tmp_path):
+    answers = [
+        {"ort": "Köln", "sicher": 4, "mehr": {"wann": "heute"}, "email": "a@x.de"},
+        {"ort": None, "sicher": None},
+    ]
+    trials = [
+        {"trial_type": "survey", "trial_index": 0, "rt": 1, "subject": f"p{n}", "response": response}
+        for n, response in enumerate(answers)
+    ]
+    expected = [("p0", "ort", "Köln"), ("p0", "mehr.wann", "heute"), ("p1", "ort", "")]
+    assert triples(read_sitting(write(tmp_path / "j.json", json.dumps(trials)))) == expected
+
+
+def test_a_log_without_typed_answers_says_so_and_its_rows_can_be_chosen(tmp_path):
+    rows = [["trial_type", "trial_index", "rt", "item", "response"], ["my-plugin", "0", "9", "1", "ein Satz"]]
+    path = save(tmp_path / "p1.csv", rows)
+    with pytest.raises(InputError, match="no typed answers"):
+        read_sitting(path)
+    assert triples(read_sitting(path, rows=["trial_type=my-plugin"])) == [("p1", "1", "ein Satz")]
+
+
+def test_gorilla_s_current_questionnaire_and_its_wide_form(tmp_path):
+    start = "Event Index,Tree Node Key,Participant Public ID,Participant Private ID"
+    long = f"""{start},Question,Response Type,Key,Response,Object Name,Object ID
+1,q,BLINDED,71,,info,,BEGIN,,
+2,q,BLINDED,71,<p>Wo?</p>,response,value,in Köln,Text Entry,object-1
+3,q,BLINDED,71,Sicher?,response,value,ja,Rating Scale,object-2
+4,q,BLINDED,71,Sicher?,response,quantised,1,Rating Scale,object-2
+END OF FILE"""
+    sitting = read_sitting(write(tmp_path / "l.csv", long))
+    assert triples(sitting) == [("71", "object-1", "in Köln"), ("71", "object-2", "ja")]
+    assert [(item.question, item.included) for item in sitting.items] == [("Wo?", True), ("Sicher?", False)]
+    wide = f"{start},response-1,task_aim,END QUESTIONNAIRE\n1,q,BLIND,71,in Köln,keins,900\nEND OF FILE"
+    assert triples(read_sitting(write(tmp_path / "w.csv", wide))) == [
+        ("71", "response-1", "in Köln"),
+        ("71", "task_aim", "keins"),
+    ]
+
+
+def test_psychopy_s_later_loop_has_conditions_of_its_own(tmp_path):
+    rows = [
+        ["participant", "box.text", "a.thisTrialN", "a.thisIndex", "b.thisTrialN", "b.thisIndex", "sentence", "satz"]
+    ]
+    rows += [["p", "Er kommt heute", "0", "0", "", "", "Er kommt heute nicht", ""]]
+    rows += [["p", f"Sie geht um {n}", "", "", str(n), str(n), "", f"Sie geht erst um {n}"] for n in range(9)]
+    sitting = read_sitting(save(tmp_path / "p.csv", rows))
+    assert [item.stimulus for item in sitting.items] == [row[-2] or row[-1] for row in rows[1:]]

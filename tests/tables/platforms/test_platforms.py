@@ -323,3 +323,9 @@ def test_people_keep_their_accounts_when_columns_are_moved_or_deleted(tmp_path):
 
 def test_an_id_typed_in_wide_digits_is_pointed_out(tmp_path):
     assert "look alike" in said(read_sitting(write(tmp_path / "a.csv", "id,response\n42,a\n４２,b\n")))
+
+
+def test_ilias_counts_the_attempt_that_it_marks(tmp_path):
+    blocks = new_block(1, "Ott, Bo - Scored (best)", ("Ort", "Köln")) + new_block(2, "Ott, Bo", ("Ort", "Ulm"))
+    path = save_workbook(tmp_path / "i.xlsx", {"Results": OVERVIEW, "Ott": blocks})
+    assert [read_sitting(path, attempts=rule).responses[0].text for rule in (None, "last")] == ["Köln", "Ulm"]

@@ -18,7 +18,7 @@ def is_json(text: str) -> bool:
 def json_rows(file: str, text: str) -> list[Sequence[str]]:
     """Return the header and rows of a list of objects (jsPsych), or of such a list inside another (Moodle)."""
     try:
-        parts = json.loads(text, parse_int=str, parse_float=str)
+        parts = json.loads(text)
         records = [record for part in parts for record in (part if isinstance(part, list) else [part])]
         headers = list(dict.fromkeys(key for record in records for key, _ in record.items()))
     except (ValueError, AttributeError, RecursionError) as error:

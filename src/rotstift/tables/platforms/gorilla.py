@@ -22,7 +22,11 @@ _NUMBER_OF_OPTION = "-quantised"
 
 # A questionnaire that was downloaded with a row per participant.
 WIDE = Form(
-    metadata=f"{_OWN.replace('|response|', '|')}|(begin|end)(questionnaire)?|.*quantised",
+    metadata=(
+        "eventindex|(utc|local)(timestamp|timezone|date|dateandtime)|(experiment|task)(id|name|version)|treenodekey"
+        "|repeatkey|scheduleid|participant.+|(randomiser|order|branch|counterbalance|quota|checkpoint|allocator)[a-z0-9]{4}"
+        "|checkpoint|randomise.*elements|(begin|end)(questionnaire)?|.*quantised"
+    ),
     learner={"student": "participantpublicid"},
     serial="participantprivateid",
     unfinished=("participantprivateid", ("",)),

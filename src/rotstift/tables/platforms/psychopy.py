@@ -5,6 +5,7 @@ from pathlib import PurePath
 
 from rotstift.tables.platforms.logs import is_personal, own_columns, propose_log, without_na
 from rotstift.tables.platforms.proposal import Proposal
+from rotstift.tables.reading.content import ECHOING, resemblance, word_count
 from rotstift.tables.reading.roles import role_of
 from rotstift.tables.reading.table import UNSHOWN, Table
 
@@ -31,8 +32,26 @@ def propose(table: Table) -> Proposal:
     dates = table.matching("date")
     several = len(set(dates) - {""}) > 1
     runs = [f"{PurePath(table.file).stem} {date if several else ''}".strip() for date in dates]
-    roles = dict.fromkeys(slots, "response") | {len(table.headers): "run", len(table.headers) + 1: "trial"}
-    return propose_log(table.with_columns({"(run)": runs, "(trial)": _trials(table)}), own, roles, table.cells(asks_id))
+    added = {"run": runs, "trial": _trials(table)} | _stimuli(table, own, slots)
+    roles = dict.fromkeys(slots, "response") | dict(enumerate(added, len(table.headers)))
+    table = table.with_columns({f"({role})": cells for role, cells in added.items()})
+    return propose_log(table, own, roles, table.cells(asks_id))
+
+
+def _stimuli(table: Table, own: set[int], slots: list[int]) -> dict[str, list[str]]:
+    """Join the stimuli of loops whose conditions call them differently."""
+    found: list[list[str]] = []
+    for at in sorted(set(range(len(table.headers))) - own - set(slots)):
+        cells = table.cells(at)
+        if (
+            all(cells)
+            or word_count(cells) <= 1
+            or any(any(map(all, zip(cells, other, strict=True))) for other in found)
+        ):
+            continue
+        if any(resemblance(cells, table.cells(slot))[0] >= ECHOING for slot in slots):
+            found.append(cells)
+    return {"stimulus": list(map("".join, zip(*found, strict=True)))} if len(found) > 1 else {}
 
 
 def _shown(cells: list[str], loops: list[frozenset[int]]) -> list[str]:

@@ -30,8 +30,8 @@ _SAMPLED_ROWS = 600  # from each end
 _MOST_CHOICES = 4
 _NEARLY_ALL = 0.8
 _RECURRING = 1.5  # rows for each distinct value, from which values are taken to recur
-_HARDLY = 0.05  # a share of the responses that resemble their stimulus
-_FEWEST_COMPARED, _FEWEST_AGAINST_HEADER = 2, 8
+# Below which share of resembling responses, among how many, a column is no stimulus: under that header, or another.
+_AGAINST_STIMULUS, _AGAINST_SENTENCE = (0.05, 4), (0.15, 2)
 _SENTENCE_WORDS, _PASSAGE_WORDS = 3, 8
 _FEW_ROWS, _SOME_ROWS, _MANY_ROWS = 3, 6, 20
 _RESPONSE_WORD = re.compile(r"resp|answer|antwort|transcri|transkri|typed|recall|l(ö|oe)sung|eingabe|input|produc")
@@ -245,14 +245,13 @@ class Checker:
         if not rivals:
             return
         texts = [cell for header in chosen for cell in self._columns[header]]
-        if len(chosen) == 1 and any(texts) and content.follows(texts, items):
-            self._replace_responses(chosen[0], rivals)
-        elif not chosen:
+        if not chosen:
             self._find_responses(rivals)
-        elif len(set(self._columns[rivals[0]])) >= _FEW_ROWS and content.typed_text(
-            self._columns[rivals[0]]
-        ) > self._margin(chosen) * sum(map(len, set(texts))):
-            self._offer_responses([*rivals, *chosen[:1]] if len(rivals) < _MOST_CHOICES else [rivals[0], *chosen[:1]])
+        elif len(chosen) == 1 and any(texts) and content.follows(texts, items) and self._replace(chosen[0], rivals):
+            return
+        elif len(set(most := self._columns[rivals[0]])) >= _FEW_ROWS:
+            if content.typed_text(most) > self._margin(chosen) * sum(map(len, set(texts))):
+                self._offer_responses([*rivals[: _MOST_CHOICES - 1], chosen[0]])
 
     def _margin(self, chosen: Sequence[str]) -> float:
         """Return how many times more text a column needs to rival the chosen. None rivals words under a sure header."""
@@ -263,13 +262,17 @@ class Checker:
         sure = all(is_sure(header) or not role_of(header) for header in chosen)
         return float("inf") if worded and sure else 2
 
-    def _replace_responses(self, old: str, rivals: Sequence[str]) -> None:
+    def _replace(self, old: str, rivals: Sequence[str]) -> bool:
+        """Take or offer another column for responses that are the same for everyone, if the evidence suffices."""
         likely = [header for header in rivals if _RESPONSE_WORD.search(header.lower())]
         if len(likely) == 1 or (len(rivals) == 1 and not is_sure(old)):
             self._set(old, IGNORE, Message("is the same for everyone, and so holds no answers."))
             self._set((likely or rivals)[0], "response", Message("is read as the answers."))
         elif likely or not is_sure(old) or len(self._sources) >= _MANY_ROWS:
             self._offer_responses([*(likely or rivals)[:_MOST_CHOICES], old])
+        else:
+            return False
+        return True
 
     def _find_responses(self, rivals: Sequence[str]) -> None:
         stimuli = [self._columns[header] for header in self.plan.headers("stimulus")]
@@ -303,6 +306,7 @@ class Checker:
 
         for header in self._guessed("stimulus"):
             (share, compared), cells = likeness(header), self._columns[header]
+            hardly, fewest = _AGAINST_STIMULUS if "stimul" in header.lower() else _AGAINST_SENTENCE
             if content.mostly(content.GAP.search, cells):
                 self._set_if_free(header, "question", Message("holds sentences with a gap, and so no stimuli."))
             elif not is_sure(header) and role_of(header) and 0 < content.word_count(cells) < _SENTENCE_WORDS:
@@ -311,7 +315,7 @@ class Checker:
                 self._set_if_free(header, "reference", why)
                 if naming:
                     self._name_items_like(header)
-            elif share < _HARDLY and compared >= (_FEWEST_AGAINST_HEADER if is_sure(header) else _FEWEST_COMPARED):
+            elif share < hardly and compared >= fewest:
                 self._set_if_free(
                     header, "question", Message("holds texts that no answer resembles, and so no stimuli.")
                 )

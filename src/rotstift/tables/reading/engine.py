@@ -23,7 +23,7 @@ from rotstift.tables.reading.times import parse_time
 from rotstift.tables.summary import ranges
 
 _NOBODY = frozenset({"-", "anonymous", "anonym", "blind", "blinded"})
-# In a log, up to this share of the typed rows may name no item and be taken for practice or a questionnaire.
+# In a log that has all text boxes in one column, fewer rows without an item are practice or a questionnaire.
 _OUTSIDE_TRIALS = 0.25
 
 
@@ -235,7 +235,7 @@ class _Engine:
                 row=table.numbers[answered[0]],
                 name=table.headers[keys[0]],
             )
-        if is_log and len(answered) >= _OUTSIDE_TRIALS * len(table):
+        if is_log and ("box" not in self.row or len(answered) >= _OUTSIDE_TRIALS * len(table)):
             for at in missing:
                 names[at] = next((table.rows[at][key] for key in keys if table.rows[at][key].strip()), "")
         reason = Message("typed outside the trials.") if is_log else Message("no item and no answer.")
