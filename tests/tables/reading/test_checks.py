@@ -79,6 +79,8 @@ def test_a_target_sentence_without_spaces_is_a_stimulus(read):
 def test_row_numbers_give_way_to_the_column_in_step_with_the_items(read):
     sitting = read("id,code,item,response\n1,k,1,a\n2,k,2,b\n3,m,1,c\n4,m,2,d\n")
     assert [person.id for person in sitting.people] == ["k", "m"]
+    for header in ("id", "student"):
+        assert [person.id for person in read(f"{header},item,response\na,1,Bonn\nb,2,Ulm\n").people] == ["a", "b"]
 
 
 def test_a_column_that_tells_a_person_s_answers_apart_names_the_items(read):

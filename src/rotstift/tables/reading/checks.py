@@ -249,9 +249,10 @@ class Checker:
             self._find_responses(rivals)
         elif len(chosen) == 1 and any(texts) and content.follows(texts, items) and self._replace(chosen[0], rivals):
             return
-        elif len(set(most := self._columns[rivals[0]])) >= _FEW_ROWS:
-            if content.typed_text(most) > self._margin(chosen) * sum(map(len, set(texts))):
-                self._offer_responses([*rivals[: _MOST_CHOICES - 1], chosen[0]])
+        elif len(set(most := self._columns[rivals[0]])) >= _FEW_ROWS and (
+            content.typed_text(most) > self._margin(chosen) * sum(map(len, set(texts)))
+        ):
+            self._offer_responses([*rivals[: _MOST_CHOICES - 1], chosen[0]])
 
     def _margin(self, chosen: Sequence[str]) -> float:
         """Return how many times more text a column needs to rival the chosen. None rivals words under a sure header."""
@@ -357,8 +358,8 @@ class Checker:
                     self._set(header, IGNORE, Message("is the same for everyone, and so names nobody."))
                 if better:
                     self._set(better, "student")
-            elif len(ids) == len(items) and len(set(items)) > 1:
-                if self._in_step(self._key(*LEARNER_ROLES[1:]), items):
+            elif len(ids) == len(items) and len(set(items)) > 1 and not is_sure(header):
+                if self.plan.headers(*LEARNER_ROLES[1:]) and self._in_step(self._key(*LEARNER_ROLES[1:]), items):
                     self._set(header, IGNORE)
                 elif repeating and "people" not in self.decided:
                     self._find_people(items)
