@@ -1,8 +1,5 @@
 """The application, the listeners that serve it, and running them until the program ends."""
 
-import asyncio
-import mimetypes
-import sys
 import threading
 import webbrowser
 from collections.abc import Callable, Collection, Iterator
@@ -10,14 +7,12 @@ from contextlib import contextmanager, suppress
 from http import HTTPStatus
 from pathlib import Path
 
-import uvicorn
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
-from threadpoolctl import threadpool_limits
 
 from rotstift.errors import InputError
 from rotstift.messages import Message
@@ -26,18 +21,10 @@ from rotstift.web.pages import sharing
 from rotstift.web.rendering.html import link, refusal
 from rotstift.web.routing.guard import Guard
 from rotstift.web.serving import certificates, ports
-from rotstift.web.serving.sockets import LOOPBACK, listen
+from rotstift.web.serving.open_test import OpenTest
+from rotstift.web.serving.sockets import LOCAL_HOSTS, LOOPBACK, listen
+from rotstift.web.serving.threads import ServerThread
 from rotstift.web.state.desk import Desk, Sharing
-
-LOCAL_HOSTS = (LOOPBACK, "localhost")
-# How long a listener that is stopped waits for the requests under way.
-SHUTDOWN_SECONDS = 3
-# A reply gives up the interpreter's lock often, and each time waits this long for an item that is being prepared.
-SWITCH_SECONDS = 0.0002
-
-# On Windows these come from the registry, where other programs leave types under which no browser runs a script.
-for _suffix, _type in ((".js", "text/javascript"), (".css", "text/css"), (".svg", "image/svg+xml")):
-    mimetypes.add_type(_type, _suffix)
 
 
 def create_app(desk: Desk, port: int, hosts: Collection[str] = LOCAL_HOSTS, *, network: bool = False) -> Guard:
@@ -60,64 +47,26 @@ def _fault(request: Request, error: Exception) -> Response:
     return refusal(request, HTTPStatus.INTERNAL_SERVER_ERROR, message)
 
 
-class Listener:
-    """A server in a thread of its own: on loopback, or with a `host` and its `certificate` and key, on the network."""
+class Listener(ServerThread):
+    """Serves the project's pages: on loopback, or with a `host` and its `certificate` and key, on the network."""
 
     def __init__(self, desk: Desk, port: int = 0, host: str = "", certificate: tuple[Path, Path] | None = None) -> None:
-        _favour_quick_replies()
-        self._socket = listen(host if certificate else LOOPBACK, port)
-        self.port = port = self._socket.getsockname()[1]
+        listening = listen(host if certificate else LOOPBACK, port)
+        self.port = port = listening.getsockname()[1]
         app = create_app(desk, port, [host], network=True) if certificate else create_app(desk, port)
         self.address = f"https://{host}:{port}" if certificate else f"http://{LOOPBACK}:{port}"
-        config = uvicorn.Config(
-            app,
-            lifespan="off",
-            ws="none",
-            # An access log would hold links' secrets and what was searched for.
-            access_log=False,
-            log_level="error",
-            proxy_headers=False,
-            server_header=False,
-            timeout_graceful_shutdown=SHUTDOWN_SECONDS,
-            ssl_certfile=certificate[0] if certificate else None,
-            ssl_keyfile=certificate[1] if certificate else None,
-        )
-        config.load()
-        self._server = uvicorn.Server(config)
-        self._thread = threading.Thread(target=self._run, daemon=True)
-        self._thread.start()
+        super().__init__(app, listening, certificate)
         self._addresses = {self.address} if certificate else {f"http://{name}:{port}" for name in LOCAL_HOSTS}
         self._desk = desk
         desk.addresses |= self._addresses
-
-    def _run(self) -> None:
-        # Windows' usual loop closes the listening socket for good when a client drops while it is being accepted.
-        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
-            runner.run(self._server.serve([self._socket]))
 
     def link(self, secret: str) -> str:
         """Return the link that admits whoever has this secret."""
         return link(f"{self.address}/", key=secret)
 
-    def wait(self) -> None:
-        """Return when the server has stopped."""
-        # In short steps, since Windows delivers Ctrl-C only between them.
-        while self._thread.is_alive():
-            self._thread.join(0.2)
-
     def stop(self, *, wait: bool = True) -> None:
         self._desk.addresses -= self._addresses
-        self._server.should_exit = True
-        if wait:
-            self.wait()
-            self._socket.close()
-
-
-def _favour_quick_replies() -> None:
-    """Set the two things for the whole process without which a key press takes over 100 ms at 5,000 learners."""
-    # A decision's matrices are small. More threads only spin, and double its CPU time on cores that the browser needs.
-    threadpool_limits(1, "blas")
-    sys.setswitchinterval(SWITCH_SECONDS)
+        super().stop(wait=wait)
 
 
 def share(desk: Desk, host: str, port: int, certificate: Path | None = None, key: Path | None = None) -> Sharing:
@@ -146,18 +95,20 @@ def serve(desk: Desk, port: int, announce: Callable[[str], None], *, browser: bo
 
 @contextmanager
 def listening(desk: Desk, port: int = 0) -> Iterator[Listener]:
-    """Yield the owner's listener. Further ones take the raters' links of each project that is opened meanwhile."""
+    """Yield the owner's listener. Further ones take the raters and learners of each project that is opened."""
     listeners = [Listener(desk, port) if port else _on_a_preferred_port(desk)]
 
-    def admit_raters() -> None:
+    def admit_others() -> None:
+        if desk.project and not desk.open_test:
+            desk.open_test = OpenTest.resumed(desk.project)
         for linked in ports.of_links(desk.project) if desk.project else ():
             if all(listener.port != linked for listener in listeners):
                 with suppress(InputError):  # The Raters page says that these links do not work.
                     listeners.append(Listener(desk, linked))
 
     try:
-        desk.after_open = admit_raters
-        admit_raters()
+        desk.after_open = admit_others
+        admit_others()
         yield listeners[0]
     finally:
         desk.after_open = lambda: None
