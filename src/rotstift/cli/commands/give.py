@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rotstift.cli.languages import plain_code
-from rotstift.cli.serving import pop_project_settings
+from rotstift.cli.serving import SETTINGS, pop_project_settings
 from rotstift.files import is_database
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def command(items: Path | None, path: Path | None, **options: Any) -> None:
     from rotstift.tables.formats.opening import read_text
     from rotstift.web import write_static
 
-    with _project(items, path, pop_project_settings(options)) as project:
+    with _project(items, path, pop_project_settings(dict.fromkeys(SETTINGS) | options)) as project:
         click.echo(f"Project: {project.path}", err=True)
         if options["learners"]:
             codes.add_codes(project, codes.parse_learners(read_text(options["learners"]).splitlines()))
