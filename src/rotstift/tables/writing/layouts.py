@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rotstift.errors import OutputError
 from rotstift.files import FilePath
 from rotstift.messages import Message
-from rotstift.records import Explanation, Grade, Response, Results, Total
+from rotstift.records import Explanation, Grade, Response, Results, Source, Target, Total
 from rotstift.tables.reading.roles import DETAILS
 from rotstift.tables.reading.wide_export import OUR_WIDE_COLUMNS
 from rotstift.tables.summary import quoted
@@ -139,12 +139,16 @@ def _grade_columns(results: Results) -> tuple[list[str], Callable[[Response, Gra
     languages = {item.id: item.language for item in results.items}
     scored, known = any(grade.scorer for grade in results.grades), any(languages.values())
 
+    targets = {item.id: item.target.cells() for item in results.items if item.target}
+
     def cells(response: Response, grade: Grade) -> list[Cell]:
         row: list[Cell] = [mark(grade.suggested), mark(grade.disputed)]
         if scored:
             row.append(grade.scorer)
         if known:
             row.append(languages[response.item])
+        if targets:
+            row += targets.get(response.item, [None] * len(Target.HEADERS))
         return row
 
     headers = ["suggested", "disputed"]
@@ -152,6 +156,8 @@ def _grade_columns(results: Results) -> tuple[list[str], Callable[[Response, Gra
         headers.append("scorer")
     if known:
         headers.append("language")
+    if targets:
+        headers += Target.HEADERS
     return headers, cells
 
 
@@ -231,7 +237,9 @@ def _tidy(results: Results, explanations: Mapping[int, Explanation], ratings: Ma
             item, explanation = items[response.item], explanations.get(index)
             row: list[Cell] = [response.student, item.id, item.kind, item.question, item.stimulus, response.text]
             row += [grade.value, item.weight, grade.source, grade.confidence, grade.rater]
-            cells = dict(zip(explanation.headers, explanation.cells(), strict=True)) if explanation else {}
+            cells = dict(zip(explanation.headers, explanation.cells(grade.value), strict=True)) if explanation else {}
+            if item.target and grade.source is Source.BLANK:
+                cells["outcome"] = "no context"
             row += map(cells.get, explained)
             yield row + [given[index] for given in ratings.values()] + last_cells(response, grade)
 
