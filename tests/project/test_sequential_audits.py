@@ -76,7 +76,7 @@ def test_audit_that_was_out_of_reach_goes_on_as_the_same_attempt_and_keeps_its_f
         assert project.undo()  # now that the result is known, this must not remove an error
     rate(project)
     [claim] = audits.claims(project)
-    assert (claim.audit.passed, claim.audit.outcome.errors, claim.audit.design.risk) == (True, 3, pytest.approx(0.04))
+    assert (claim.audit.passed, claim.audit.outcome.errors, claim.audit.design.risk) == (True, 3, pytest.approx(0.035))
     assert not audits.can_go_on(project)
 
 

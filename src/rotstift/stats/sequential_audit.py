@@ -17,7 +17,7 @@ from rotstift.stats.arrays import Floats, Indices
 from rotstift.stats.audit import tolerated_errors
 
 RISK = 0.05  # of a false claim, for all of a project's audits together
-_FIRST_SHARE, _LATER_SHARE = 0.8, 0.5
+_FIRST_SHARE, _LATER_SHARE = 0.7, 0.5
 
 # A bet of b is best where 1 − b of the tolerated errors exist. The stake is split among these, in these shares.
 _BETS = np.array([[0.2], [0.45], [0.65], [0.85]])
