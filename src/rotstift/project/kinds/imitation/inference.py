@@ -9,6 +9,7 @@ import numpy as np
 
 from rotstift.imitation import Rubric, score_imitations
 from rotstift.project.kinds.imitation.explanation import ScoreExplanation
+from rotstift.project.kinds.imitation.targets import task_of
 from rotstift.project.kinds.inference import Estimate, Inference, Inputs, Lesson
 from rotstift.project.storage.caches import ScoreCache, read_estimate, write_estimate
 from rotstift.project.storage.store import Store, fingerprint
@@ -26,13 +27,14 @@ class ScorerSettings:
     rubric_key: str
 
     def set_up(self, inputs: Inputs, store: Store, progress: Progress | None) -> "AutomaticScores":
-        language, stimulus = inputs.item.language, inputs.item.stimulus
-        scores = ScoreCache(store, inputs.number, (self.scorer, self.rubric_key, language, stimulus))
+        item, language = inputs.item, inputs.item.language
+        conditions = self.scorer, self.rubric_key, language, task_of(item, self.rubric, language)
+        scores = ScoreCache(store, inputs.number, conditions)
         if missing := [text for text in inputs.texts if text not in scores]:
-            pairs = [(stimulus, inputs.texts[text]) for text in missing]
+            pairs = [(item.stimulus, inputs.texts[text], item.target) for text in missing]
             fresh = score_imitations(pairs, self.rubric, language, self.scorer, progress=progress)
             scores.add(zip(missing, fresh, strict=True))
-        return AutomaticScores(inputs, scores, self.scorer, store)
+        return AutomaticScores(inputs, scores, self.scorer, store, self.rubric)
 
 
 class AutomaticScores(Inference):
@@ -40,7 +42,10 @@ class AutomaticScores(Inference):
 
     source = Source.AUTOMATIC
 
-    def __init__(self, inputs: Inputs, scores: ScoreCache, scorer: str, store: Store) -> None:
+    def __init__(
+        self, inputs: Inputs, scores: ScoreCache, scorer: str, store: Store, rubric: Rubric | None = None
+    ) -> None:
+        self._rubric = rubric
         self.scores, self._store, self._item = scores, store, inputs.number
         names = {version: f"{scorer} {version}" for version in set(scores.versions.values())}
         self._scorers = {text: names[scores.versions[text]] for text in inputs.texts}
@@ -125,4 +130,4 @@ class AutomaticScores(Inference):
         return self._scorers
 
     def explain(self, text: int) -> ScoreExplanation | None:
-        return ScoreExplanation(self.scores, text) if text in self.scores else None
+        return ScoreExplanation(self.scores, text, self._rubric) if text in self.scores else None

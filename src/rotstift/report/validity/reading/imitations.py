@@ -60,7 +60,8 @@ def _languages(pairs: Sequence[tuple[str, str]], given: dict[str, str], rubric: 
     stimuli = dict.fromkeys(stimulus for stimulus, _ in pairs)
     items = [Item(stimulus, stimulus=stimulus, language=given.get(stimulus, "")) for stimulus in stimuli]
     languages = choose_languages(items, (Response("", *pair) for pair in pairs), among=rubric.languages)
-    doubtful = [text for text in stimuli if text in languages.found and languages.codes[text] not in rubric.languages]
+    found = {text: languages.codes[text] for text in stimuli if text in languages.found}
+    doubtful = [text for text, code in found.items() if not (code and rubric.scores(code))]
     if doubtful:
         raise InputError(
             "The language of these stimuli is unclear, or is none that the rubric {rubric} scores ({known}): "
