@@ -204,3 +204,11 @@ def test_psychopy_s_later_loop_has_conditions_of_its_own(tmp_path):
     rows += [["p", f"Sie geht um {n}", "", "", str(n), str(n), "", f"Sie geht erst um {n}"] for n in range(9)]
     sitting = read_sitting(save(tmp_path / "p.csv", rows))
     assert [item.stimulus for item in sitting.items] == [row[-2] or row[-1] for row in rows[1:]]
+
+
+def test_jspsych_reads_a_plugin_of_the_researcher_s_own_beside_a_questionnaire(tmp_path):
+    rows = [["trial_type", "trial_index", "rt", "item", "response"], ["survey-text", "0", "9", "", '{"age": "27"}']]
+    rows += [["my-plugin", str(n), "9", str(n), f"Satz Nummer {n}"] for n in range(1, 10)]
+    sitting = read_sitting(save(tmp_path / "p1.csv", rows))
+    assert [response.text for response in sitting.responses] == [row[-1] for row in rows[2:]]
+    assert "row 2 of p1.csv: typed outside the trials" in said(sitting)

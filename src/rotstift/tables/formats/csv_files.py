@@ -48,7 +48,7 @@ def _lines(text: str) -> Iterator[str]:
 
 def _delimiter(start: str) -> str:
     """Return the delimiter that makes the best table. `csv.Sniffer` is misled by titles and by commas in responses."""
-    fits = {delimiter: _fit(start, delimiter) for delimiter in _DELIMITERS}
+    fits = {delimiter: _fit(start, delimiter) for delimiter in _DELIMITERS if delimiter in start or delimiter == ","}
     best = max(fits, key=lambda delimiter: fits[delimiter])
     first_line = start.lstrip().partition("\n")[0]
     one_column = not fits[best].familiar_header and best not in first_line and "response" in find_roles([first_line])

@@ -1,6 +1,7 @@
 """Gorilla's files of tasks and questionnaires, current and legacy."""
 
 from dataclasses import replace
+from itertools import compress, count
 
 from rotstift.records import Item
 from rotstift.tables.platforms.forms import Form
@@ -44,8 +45,8 @@ def propose(table: Table) -> Proposal:
         rows += entries
     roles = _roles(table, box="objectname|zonename", trial="spreadsheetrow")
     table = _with_timeouts(table, rows)
-    sheets, row = table.matching("spreadsheetname|currentspreadsheet"), find_column(table.headers, "spreadsheetrow")
-    if row is not None and len(set(sheets) - {""}) > 1:
+    row = find_column(table.headers, "spreadsheetrow")
+    if row is not None and len(set(sheets := table.matching("spreadsheetname|currentspreadsheet")) - {""}) > 1:
         table = table.with_cells({row: map(" ".join, zip(sheets, table.cells(row), strict=True))})
     return propose_log(table, own, roles, rows=rows)
 
@@ -81,15 +82,13 @@ def _questionnaire(table: Table, own: set[int]) -> Proposal:
 def _with_timeouts(table: Table, rules: tuple[RowFilter, ...]) -> Table:
     """Turn the last row of each trial that asked for a text and got none into a blank text entry."""
     parts = ("participantprivateid", "participantpublicid", "treenodekey", "trialnumber", "display")
-    trials = list(zip(*map(table.matching, parts), strict=True))
-    answered = {
-        trial: row for trial, row, typed in zip(trials, table.rows, _passing(table, rules), strict=True) if typed
-    }
+    trials = list(zip(*(table.cells(find_column(table.headers, part)) for part in parts), strict=True))
+    answered = dict(compress(zip(trials, table.rows, strict=True), _passing(table, rules)))
     entries = {trial[-1]: row for trial, row in answered.items() if trial[-1]}  # by display
     silent = {
         trial: at
-        for at, trial in enumerate(trials)
-        if trial[-1] in entries and trial[-2].isdigit() and trial not in answered
+        for trial, at in dict(zip(trials, count())).items()
+        if trial not in answered and trial[-1] in entries and trial[-2].isdigit()
     }
     copied = own_columns(table, "responsetype|zonetype|componentname|objectname|zonename")
     response, rows = find_column(table.headers, "response"), list(table.rows)

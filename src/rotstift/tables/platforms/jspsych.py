@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import accumulate, pairwise
 from pathlib import PurePath
 from typing import Any, NamedTuple
@@ -15,12 +16,14 @@ from rotstift.tables.formats.json_files import json_text
 from rotstift.tables.platforms.logs import own_columns, propose_log, without_na
 from rotstift.tables.platforms.markup import without_html
 from rotstift.tables.platforms.proposal import Proposal, rows_with
-from rotstift.tables.reading.content import ECHOING, MEDIA_FILE, is_worded, mostly, resemblance
+from rotstift.tables.reading.content import ECHOING, MEDIA_FILE, is_word, is_worded, mostly, resemblance
 from rotstift.tables.reading.engine import matches
 from rotstift.tables.reading.roles import find_column, role_of
 from rotstift.tables.reading.table import Table
 
 _SCREENS_BACK = 4
+_MOST_KEYS = 8
+_JSON = json.JSONDecoder(strict=False)
 # The plugins that take typed text, and what researchers call their own.
 _TYPING = ("survey", "survey-html-form", "*cloze*", "*-text", "*-text-*", "text-*", "*typing*", "*text*input*")
 _UNNAMED_BOX = re.compile(r"(P\d+_)?Q\d+|question\d+")
@@ -44,11 +47,12 @@ def propose(table: Table) -> Proposal:
     own = own_columns(table, _OWN)
     table = without_na(table, own)
     holders = sorted(own_columns(table, "responses?|answers"))
-    rows = rows_with(table, "trialtype", *_TYPING)
-    indices = [parse_number(cell) or 0 for cell in table.matching("trialindex")]
+    rows = rows_with(table, "trialtype", *_TYPING, *_other_typing(table, holders))
+    indices = list(map(cache(lambda cell: parse_number(cell) or 0), table.matching("trialindex")))
     # A new run begins wherever the index falls.
     numbers = list(accumulate((later < earlier for earlier, later in pairwise(indices)), initial=1))[: len(table)]
-    runs = [PurePath(table.file).stem + (f" ({number})" if number > 1 else "") for number in numbers]
+    stem = PurePath(table.file).stem
+    runs = list(map(cache(lambda number: f"{stem} ({number})" if number > 1 else stem), numbers))
     theirs = [at for at in range(len(table.headers)) if at not in own]
     roles = _varying_by_run(table, theirs, runs)
     typing = matches(table, rows[0])
@@ -69,19 +73,26 @@ def propose(table: Table) -> Proposal:
                 row[at] = next((cell for back in box.screens if (cell := table.rows[back][at]) not in ("", "null")), "")
         row[holders[0]] = box.text
         trial = f"trial {indices[box.at]:g}" if _UNNAMED_BOX.fullmatch(box.name) else box.name
-        flat.append((box.at, (*row, box.name, screen, trial, runs[box.at])))
-    flat += [(at, (*row, "", "", "", runs[at])) for at, row in enumerate(table.rows) if not typing[at]]
-    flat.sort(key=lambda entry: entry[0])
-    closed = sorted({table.numbers[at] for at in range(len(table))} - {table.numbers[at] for at, _ in flat})
+        flat.append((*row, box.name, screen, trial, runs[box.at]))
+    unread = sorted(set(table.numbers) - {table.numbers[box.at] for box in boxes})
     roles |= {holders[0]: "response", **dict(enumerate(("box", role, "trial", "run"), len(table.headers)))}
     table = replace(
         table,
         headers=(*table.headers, "(box)", "(earlier screen)", "(trial)", "(run)"),
-        rows=[row for _, row in flat],
-        numbers=[table.numbers[at] for at, _ in flat],
-        strays=[*table.strays, (Message("not a typed answer."), closed)],
+        rows=flat,
+        numbers=[table.numbers[box.at] for box in boxes],
+        strays=[*table.strays, (Message("not a typed answer."), unread)],
     )
     return propose_log(table, own, roles, rows=rows, choices="survey" in table.matching("trialtype"))
+
+
+def _other_typing(table: Table, holders: Sequence[int]) -> list[str]:
+    """Return the plugins whose responses are words of the learners' own, which keys and buttons never are."""
+    responses = defaultdict(set)
+    for holder in holders:
+        for plugin, cell in zip(table.matching("trialtype"), table.cells(holder), strict=True):
+            responses[plugin].add(cell)
+    return [plugin for plugin, own in responses.items() if len(own) > _MOST_KEYS and mostly(is_word, sorted(own))]
 
 
 def _boxes(table: Table, holders: Sequence[int], typing: Sequence[bool], runs: Sequence[str]) -> Iterator[_Box]:
@@ -105,7 +116,7 @@ def _boxes(table: Table, holders: Sequence[int], typing: Sequence[bool], runs: S
 def _values(cell: str) -> list[tuple[str, Any]]:
     """Return the name and value of each box: from an object, a cloze's list, or a text that a script has unpacked."""
     try:
-        values = json.loads(cell, strict=False) if cell.startswith(("{", "[")) else cell
+        values = _JSON.decode(cell) if cell.startswith(("{", "[")) else cell
     except (ValueError, RecursionError):
         values = cell
     if not isinstance(values, dict):

@@ -16,7 +16,8 @@ _NO_VALUE = frozenset({"null", "NULL", "undefined"})
 
 def own_columns(table: Table, pattern: str) -> set[int]:
     """Return the columns that the software itself writes, by a pattern over `header_key`."""
-    return {at for at, header in enumerate(table.headers) if re.fullmatch(pattern, header_key(header))}
+    own = re.compile(pattern).fullmatch
+    return {at for at, header in enumerate(table.headers) if own(header_key(header))}
 
 
 def without_na(table: Table, own: Collection[int]) -> Table:
@@ -47,22 +48,28 @@ def propose_log(
     roles = by_position({role: at for role, at in find_roles(names).items() if role not in taken}) | dict(known)
     place = {role: at for at, role in roles.items()}
     table = table.cleaned(theirs, _shown)
-    runs = list(zip(*(table.cells(at) for at, role in roles.items() if role == "run"), strict=True)) or [()] * len(
-        table
-    )
     personal: list[int] = []
     if (boxes := place.get("box", place.get("item") if "trial" not in place else None)) is not None:
         asking = {box: role_of(box) for box in set(table.cells(boxes)) if is_personal(box)}
-        personal = [at for at, row in enumerate(table.rows) if row[boxes] in asking]
-        typed_ids = [row[place["response"]] if asking.get(row[boxes]) == "student" else "" for row in table.rows]
-    ids = ["" if cell.strip().lower() in _NO_ID else cell for cell in table.cells(place.get("student"))]
-    of_run = {run: text for cells in (typed_ids, ids) for run, text in zip(runs, cells, strict=False) if text.strip()}
-    ids = [cell or of_run.get(run, "") for run, cell in zip(runs, ids, strict=True)]
-    if "student" in place:
-        table = table.with_cells({place["student"]: ids})
-    elif of_run:
-        roles[len(table.headers)] = "student"
-        table = table.with_columns({"(typed id)": ids})
+        if asking:
+            personal = [at for at, row in enumerate(table.rows) if row[boxes] in asking]
+            typed_ids = [row[place["response"]] if asking.get(row[boxes]) == "student" else "" for row in table.rows]
+    given = table.cells(place.get("student"))
+    nobody = {cell for cell in set(given) if cell.strip().lower() in ("", *_NO_ID)}
+    if nobody:
+        ids = ["" if cell in nobody else cell for cell in given]
+        runs = list(zip(*(table.cells(at) for at, role in roles.items() if role == "run"), strict=True)) or [()] * len(
+            ids
+        )
+        of_run = {
+            run: text for cells in (typed_ids, ids) for run, text in zip(runs, cells, strict=False) if text.strip()
+        }
+        ids = [cell or of_run.get(run, "") for run, cell in zip(runs, ids, strict=True)]
+        if "student" in place:
+            table = table.with_cells({place["student"]: ids} if ids != given else {})
+        elif of_run:
+            roles[len(table.headers)] = "student"
+            table = table.with_columns({"(typed id)": ids})
     table = table.without(personal, Message("personal details."))
     guessed = [*theirs, *(at for at, role in roles.items() if role in ("response", "student", "stimulus"))]
     return proposal(table, roles, guessed=guessed, **parts)

@@ -228,7 +228,8 @@ def _with_items(table: Table, questions: Mapping[str, Mapping[str, int]]) -> tup
             cells[parts["question"]] = [question.text for question in asked[number]]
         if "reference" in parts:
             cells[parts["reference"]] = [references[question] for question in asked[number]]
-    return replace(table.with_cells(cells), items=items), {
+    changed = {at: own for at, own in cells.items() if own != table.cells(at)}
+    return replace(table.with_cells(changed), items=items), {
         number: [row[at] for row in rows] for at, number in enumerate(asked)
     }
 

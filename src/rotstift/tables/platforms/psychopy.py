@@ -31,7 +31,8 @@ def propose(table: Table) -> Proposal:
     # Files that were merged keep each run's date.
     dates = table.matching("date")
     several = len(set(dates) - {""}) > 1
-    runs = [f"{PurePath(table.file).stem} {date if several else ''}".strip() for date in dates]
+    stem = PurePath(table.file).stem
+    runs = [f"{stem} {date}".strip() if several else stem for date in dates]
     added = {"run": runs, "trial": _trials(table)} | _stimuli(table, own, slots)
     roles = dict.fromkeys(slots, "response") | dict(enumerate(added, len(table.headers)))
     table = table.with_columns({f"({role})": cells for role, cells in added.items()})
@@ -40,6 +41,8 @@ def propose(table: Table) -> Proposal:
 
 def _stimuli(table: Table, own: set[int], slots: list[int]) -> dict[str, list[str]]:
     """Join the stimuli of loops whose conditions call them differently."""
+    if len(own_columns(table, ".+thisindex")) <= 1:
+        return {}
     found: list[list[str]] = []
     for at in sorted(set(range(len(table.headers))) - own - set(slots)):
         cells = table.cells(at)

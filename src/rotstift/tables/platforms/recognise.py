@@ -1,6 +1,7 @@
 """Whose export a worksheet is, and where its header stands."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from rotstift.messages import Message
@@ -29,15 +30,16 @@ def recognise(worksheet: Worksheet, at: int | None = None, only: str = "") -> tu
     likeliest = header_position(worksheet.rows) if at is None else at
     places = range(min(likeliest + 2, HEADER_SEARCH_ROWS, len(worksheet.rows))) if at is None else [at]
     rows = {place: tuple(map(one_line, worksheet.rows[place])) for place in places}
-    for key, platform in PLATFORMS.items():
+    for key in [only] if only else PLATFORMS:
         for place, row in rows.items():
-            if (
-                only in ("", key)
-                and platform.matches(row)
-                and (place <= likeliest or _may_precede_header(rows[likeliest]))
-            ):
+            if (place <= likeliest or _may_precede_header(rows[likeliest])) and _is_header_of(key, row):
                 return place, key
     return likeliest, PLAIN
+
+
+@lru_cache(maxsize=64)  # the files of a folder share their header
+def _is_header_of(key: str, row: tuple[str, ...]) -> bool:
+    return key in PLATFORMS and PLATFORMS[key].matches(row)
 
 
 def _may_precede_header(row: Sequence[str]) -> bool:

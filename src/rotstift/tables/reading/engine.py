@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, compress
+from operator import not_
 from typing import Any
 
 from rotstift.errors import InputError
@@ -32,13 +33,13 @@ def matches(table: Table, rule: RowFilter) -> list[bool]:
     pattern = re.compile("|".join(".*".join(map(re.escape, value.split("*"))) for value in rule.values), re.I | re.S)
     cells = table.cells(table.index(rule.header))
     passing = {cell for cell in set(cells) if pattern.fullmatch(cell.strip())}
-    return [cell in passing for cell in cells]
+    return list(map(passing.__contains__, cells))
 
 
 def filtered(table: Table, plan: TablePlan) -> Table:
     """Return the rows that the plan reads. The others join the table's strays."""
     for rule in plan.rows:
-        failing = [at for at, passes in enumerate(matches(table, rule)) if not passes]
+        failing = list(compress(range(len(table)), map(not_, matches(table, rule))))
         table = table.without(failing, Message("only rows with {rule} are read.", rule=str(rule)))
     for rule in plan.skip:
         passing = list(compress(range(len(table)), matches(table, rule)))
@@ -68,6 +69,12 @@ class _Engine:
         for column in plan.columns:
             self.roles[column.of].setdefault(column.role, self.places[column.header])
         self.row = self.roles[""]
+        self.about_attempt = {
+            role: at for role, at in self.row.items() if role in (*plan.account, "time", "attempt", "marked")
+        }
+        # A name may be part of an account, but makes none alone.
+        self.account = [role for role in LEARNER_ROLES if role in plan.account and role in self.row]
+        self.vouching = len(set(self.account).intersection(("student", *DETAILS)))
         self.wide = plan.items == "header" and plan.people != "header"
 
     def read(self) -> None:
@@ -143,18 +150,9 @@ class _Engine:
 
     def _attempt(self, rows: Sequence[int], learner: Person, responses: ResponseColumns, finished: bool) -> Attempt:
         row = self.table.rows[rows[0]]
-        cells = {
-            role: row[at]
-            for role in (*self.plan.account, "time", "attempt", "marked")
-            if (at := self.row.get(role)) is not None
-        }
-        account = tuple(one_line(cells.get(role, "")).lower() for role in self.plan.account)
-        vouched = any(
-            cell and cell not in _NOBODY
-            for role, cell in zip(self.plan.account, account, strict=True)
-            if role in ("student", *DETAILS)
-        )
-        if not vouched:
+        cells = {role: row[at] for role, at in self.about_attempt.items()}
+        account = tuple([one_line(cells.get(role, "")).lower() for role in self.account])
+        if not any(cell and cell not in _NOBODY for cell in account[: self.vouching]):
             account = (account_key(learner),) if "attempt" in cells and learner.id and not self.plan.account else ()
         return Attempt(
             self.table.file,
@@ -164,7 +162,7 @@ class _Engine:
             account,
             finished,
             parse_time(cells["time"]) if "time" in cells else None,
-            parse_number(cells.get("attempt", "")),
+            parse_number(cells["attempt"]) if "attempt" in cells else None,
             bool(cells.get("marked")),
         )
 
@@ -182,16 +180,13 @@ class _Engine:
             return [Person(one_line(self.names.get(self.plan.people, "")))] * len(self.table)
         given = {role: self.row[role] for role in LEARNER_ROLES if role in self.row}
         runs = [self.places[header] for header in self.plan.headers("run")]
+        nobody = _NOBODY if self.wide else ()
 
-        def learner(number: int, row: Row) -> Person:
-            cells = {role: row[at] for role, at in given.items()}
-            found = learner_from({role: cell for role, cell in cells.items() if not self._is_nobody(cell)})
+        def learner(row: Row) -> Person:
+            found = learner_from({role: row[at] for role, at in given.items() if row[at].strip().lower() not in nobody})
             return found if found.id else replace(found, id=one_line(" ".join(row[at] for at in runs)))
 
         return self.table.once_for_each([*given.values(), *runs], learner)
-
-    def _is_nobody(self, cell: str) -> bool:
-        return self.wide and cell.strip().lower() in _NOBODY
 
     def _ids(self, learners: Sequence[Person]) -> list[str]:
         """Add the learners to the draft, and return each row's id."""
@@ -253,15 +248,15 @@ class _Engine:
         table, roles = self.table, ({} if self.wide else self.row) | self.roles[slot.header]
         given = {role: roles[role] for role in ITEM_ROLES if role in roles}
         texts = table.cells(self.places[slot.header])
-        known: dict[tuple[str, ...], str] = {}
-        items = []
-        for at, key in enumerate(zip(names, *map(table.cells, given.values()), strict=True)):
-            if texts[at] is UNSHOWN:
-                items.append("")
-                continue
-            if key not in known:
-                known[key] = self._define(slot, key[0], dict(zip(given, key[1:], strict=True)), table.numbers[at])
-            items.append(known[key])
+        if "" in texts:
+            names = ["" if text is UNSHOWN else name for name, text in zip(names, texts, strict=True)]
+        keys = list(zip(names, *map(table.cells, given.values()), strict=True))
+        first = dict(zip(reversed(keys), reversed(table.numbers), strict=True))
+        ids = {
+            key: key[0] and self._define(slot, key[0], dict(zip(given, key[1:], strict=True)), first[key])
+            for key in dict.fromkeys(keys)
+        }
+        items = list(map(ids.__getitem__, keys))
         score = roles.get("checked_score", roles.get("score"))
         return self.draft.with_scores(table, items, texts, score, named="checked_score" in roles)
 

@@ -68,7 +68,7 @@ def _scores_by_item(draft: Draft) -> dict[str, _ItemScores]:
             scores[name].of_blanks.add(score)
             continue
         scores[name].given[score] += count
-        if references[name] and answer_key(text) in references[name]:
+        if references[name] and score not in scores[name].of_references and answer_key(text) in references[name]:
             scores[name].of_references.add(score)
     return scores
 

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from operator import add, itemgetter
 from pathlib import Path
 from statistics import median_low
@@ -95,16 +96,11 @@ class Table:
         """Return the cells of the column at a position; empty cells for None."""
         return [""] * len(self) if column is None else list(map(itemgetter(column), self.rows))
 
-    def once_for_each(self, columns: Sequence[int], read: Callable[[int, Row], _Value]) -> list[_Value]:
+    def once_for_each(self, columns: Sequence[int], read: Callable[[Row], _Value]) -> list[_Value]:
         """Return what `read` makes of each row, calling it once for all rows that agree in these columns."""
-        known: dict[object, _Value] = {}
-        keys = map(itemgetter(*columns), self.rows) if columns else self.cells(None)
-        results = []
-        for at, key in enumerate(keys):
-            if key not in known:
-                known[key] = read(self.numbers[at], self.rows[at])
-            results.append(known[key])
-        return results
+        keys = list(map(itemgetter(*columns), self.rows)) if columns else self.cells(None)
+        known = {key: read(row) for key, row in dict(zip(keys, self.rows, strict=True)).items()}
+        return list(map(known.__getitem__, keys))
 
     def first_rows(self, *columns: Sequence[Any]) -> dict[tuple[Any, ...], int]:
         """Return each combination of values in these columns, with the number of the first row that has it."""
@@ -118,7 +114,7 @@ class Table:
 
     def matching(self, pattern: str) -> list[str]:
         """Return the stripped cells of the column that `find_column` finds; empty cells without one."""
-        return [cell.strip() for cell in self.cells(find_column(self.headers, pattern))]
+        return list(map(str.strip, self.cells(find_column(self.headers, pattern))))
 
     def grades(self, column: str | int) -> list[float | None]:
         """Return a column as numbers, written with a decimal point or comma. An empty cell, `-` and `NA` are None."""
@@ -167,9 +163,12 @@ class Table:
         """Return the table without the rows at these positions, which join its strays."""
         if not positions:
             return self
-        dropped = set(positions)
-        strays = [*self.strays, (reason, sorted({self.numbers[at] for at in dropped}))]
-        return replace(self.where(at not in dropped for at in range(len(self))), strays=strays)
+        kept = [True] * len(self)
+        for at in positions:
+            kept[at] = False
+        return replace(
+            self.where(kept), strays=[*self.strays, (reason, sorted({self.numbers[at] for at in positions}))]
+        )
 
     def only(self, positions: Sequence[int]) -> "Table":
         """Return the table with the rows at these positions."""
@@ -177,7 +176,8 @@ class Table:
 
     def where(self, keep: Iterable[object]) -> "Table":
         """Return the table with the rows for which `keep` is true."""
-        return self.only([at for at, kept in enumerate(keep) if kept])
+        keep = list(keep)
+        return replace(self, rows=list(compress(self.rows, keep)), numbers=list(compress(self.numbers, keep)))
 
     def without_strays(self, *, platform: bool = False) -> "Table":
         """Drop the headers of files that were pasted together, and the lines that frame the table."""
@@ -224,6 +224,8 @@ def read_table(path: FilePath) -> Table:
 
 def one_line(text: str) -> str:
     """Return a name or a header without the differences that nobody sees."""
+    if text.isascii():
+        return " ".join(text.split())
     return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "").split())
 
 
@@ -282,11 +284,13 @@ def _fitted(row: Row, width: int, file: str, number: int) -> Row:
 def header_position(rows: Sequence[Row]) -> int:
     """Find the header. Titles are narrower than the table, so it is the first full row or a row above it."""
     start = rows[: 2 * HEADER_SEARCH_ROWS]
-    extents = [max(at for at, cell in enumerate(row) if cell.strip()) for row in start]
+    extents = [next(at for at in reversed(range(len(row))) if row[at].strip()) for row in start]
     usual = median_low(extents[len(extents) // 2 :])
     full = [
         extent >= usual and (not usual or sum(map(bool, row)) > 1) for extent, row in zip(extents, start, strict=True)
     ]
     last = max(extents.index(max(extents)), full.index(True) if any(full) else 0)
-    familiar = [len(find_roles(row)) for row in start]
+    if not last:
+        return 0
+    familiar = [len(find_roles(row)) for row in start[: last + 1]]
     return max(range(last + 1), key=lambda at: (familiar[at] > 1, full[at], familiar[at], -at))
