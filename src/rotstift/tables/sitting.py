@@ -14,6 +14,7 @@ from rotstift.files import FilePath, digest
 from rotstift.language.codes import language_code
 from rotstift.messages import Message
 from rotstift.records import Item, Person, Response, Scale
+from rotstift.tables.formats.jatos_archives import RESULT_FILES
 from rotstift.tables.formats.opening import ENCODINGS, SUFFIXES, unreadable
 from rotstift.tables.formats.worksheets import NoAnswers
 from rotstift.tables.planning import TableGroup, check_readable, no_typed_answers, plan_tables, whole_plan
@@ -210,7 +211,9 @@ def _files(paths: Sequence[FilePath], items: FilePath | None, draft: Draft) -> l
         if (inside := folder_entries(path)) is None:
             files.setdefault(realpath(path), path)
             continue
-        inside = [entry for entry in inside if not entry.name.startswith((".", "~$"))]
+        inside = sorted(path.glob(RESULT_FILES)) or [
+            entry for entry in inside if not entry.name.startswith((".", "~$"))
+        ]
         tables = {realpath(entry): entry for entry in inside if entry.suffix.lower() in SUFFIXES and entry.is_file()}
         if others := [entry.name for entry in inside if realpath(entry) not in tables]:
             draft.omissions.add(listed(others), Message("not a table."))

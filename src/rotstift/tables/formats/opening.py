@@ -8,11 +8,12 @@ from rotstift.errors import InputError
 from rotstift.files import SQLITE_HEADER
 from rotstift.tables.formats import limits
 from rotstift.tables.formats.csv_files import csv_rows
+from rotstift.tables.formats.jatos_archives import joined_results
 from rotstift.tables.formats.json_files import is_json, json_rows
 from rotstift.tables.formats.workbooks import is_workbook, read_workbook
 from rotstift.tables.formats.worksheets import NoAnswers, Worksheet
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".xlsx", ".xlsm", ".xls", ".ods")
+SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".xlsx", ".xlsm", ".xls", ".ods", ".jrzip")
 # What spreadsheets and editors save. Among all that chardet knows, `Straße` in a short file passes for Mac Turkish.
 ENCODINGS = {
     "utf-8": "UTF-8",
@@ -36,6 +37,8 @@ _BYTE_ORDER_MARK, _DOS_END_OF_FILE = "\ufeff", "\x1a"
 def read_worksheets(path: Path, encoding: str = "") -> list[Worksheet]:
     """Return every worksheet that holds anything. A text file is one, in the given or the detected encoding."""
     file, data = path.name, _bytes(path)
+    if is_workbook(data) and (results := joined_results(file, data)) is not None:
+        data = results
     if is_workbook(data):
         worksheets = read_workbook(file, data)
     else:
