@@ -9,6 +9,7 @@ from rotstift.imitation.text.spacing import respace
 from rotstift.imitation.text.stimulus import Stimulus
 from rotstift.imitation.text.tokens import Word
 from rotstift.language import WordClass
+from rotstift.language.segmenting import has_loose_spacing
 
 _MOST_WORDS_IN_REMARK = 8
 # A word that was cut short counts from this share of its letters; one that begins no stimulus word, from this length.
@@ -21,7 +22,7 @@ def prepare_response(raw: str, stimulus: Stimulus) -> tuple[list[Word], list[Wor
     Among the first, a word that was run into the one before has nothing `before` it.
     """
     typed = _without_remarks(response_words(raw, stimulus), stimulus)
-    words = respace(typed, raw, stimulus)
+    words = typed if has_loose_spacing(stimulus.joined) else respace(typed, raw, stimulus)
     if stimulus.rubric.preparation.first_attempt_only and (end := second_attempt(words, stimulus)):
         cut = words[end].span[0]
         return words[:end], [word for word in typed if word.span[0] < cut]

@@ -12,7 +12,7 @@ from rotstift.errors import InputError
 from rotstift.imitation.align.word_match import Relation, WordMatch, WordMatcher
 from rotstift.imitation.rubric.model import Rubric
 from rotstift.imitation.text.tokens import Word, is_sign, split_words
-from rotstift.language import Language, LexicalEntry, WordClass, get_language
+from rotstift.language import Language, LexicalEntry, WordClass
 from rotstift.language.entries import CONTENT
 
 MAX_STIMULUS_CHARACTERS = 1000
@@ -155,7 +155,7 @@ def checked_words(text: str, rubric: Rubric, language: str = "") -> list[Word]:
             start=text[:_QUOTED_CHARACTERS],
             most=MAX_STIMULUS_CHARACTERS,
         )
-    words = split_words(text, rubric.preparation, get_language(language))
+    words = split_words(text, rubric.preparation, rubric.language(language))
     if all(is_sign(word.key) for word in words):
         raise InputError(
             "The stimulus “{text}” has no words. Give the sentence that was to be repeated.",
@@ -167,4 +167,4 @@ def checked_words(text: str, rubric: Rubric, language: str = "") -> list[Word]:
 @lru_cache(_REMEMBERED_STIMULI)
 def read_stimulus(text: str, rubric: Rubric, language: str) -> Stimulus:
     """Return the analysed stimulus, which its responses share."""
-    return Stimulus(text, rubric, get_language(language))
+    return Stimulus(text, rubric, rubric.language(language))
