@@ -85,7 +85,7 @@ def test_words_of_any_response_lie_in_order_within_it(parts):
 
 def test_unmeasured_accuracy_is_said_and_lowers_the_confidence():
     pair = "El libro está en la mesa.", "El libro no está en la mesa."
-    measured, unmeasured = one(*pair, language="es"), one(*pair, language="ca")
+    measured, unmeasured = one(*pair, language="es"), one(*pair, language="eu")
     assert (measured.caveat, "unmeasured" in str(unmeasured.caveat)) == (None, True)
     assert unmeasured.confidence < measured.confidence - 0.05
     assert sum(unmeasured.probabilities) == pytest.approx(1, abs=1e-3)

@@ -63,6 +63,8 @@ class Language:
         self.numerals = {word: str(number) for number, word in enumerate(listing("numerals")) if word != "_"}
         self.negations = frozenset((*listing("negations"), *listing("negations_in_imitations"), *_NEGATING_SIGNS))
         self._negating = regex.compile(data.get("negating", "(?!)"))
+        # Words that negate along with another, and go on doing so where speech drops that: `(ne) … plus`.
+        self.negation_partners = frozenset(listing("negation_partners"))
         # Whether two negations in a sentence are one, as in `ne … pas`.
         self.negative_concord: bool = data.get("negative_concord", True)
         # One that begins with a hyphen is an ending.
@@ -90,6 +92,7 @@ class Language:
         # Groups of spellings of one word.
         self.spellings = [group.lower().split("/") for group in listing("spellings")]
         self._spelling_rules: Sequence[tuple[str, str]] = data.get("spelling_rules", ())
+        self.has_spelling_rules = bool(self._spelling_rules)
         self._sound_alike: Sequence[tuple[str, str]] = data.get("sound_alike", ())
         self._verb_endings = [(re.compile(end), frozenset(cells.split())) for end, cells in table("verb_endings")]
         # Learners use the same few words thousands of times.

@@ -1,5 +1,6 @@
 """Write a response's numbers and spellings as the stimulus does. Nobody can hear `11:30`, or the u of `colour`."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from rotstift.language.numbers import run_together
 
 _MOST_PIECES = 16  # of one number
 _THOUSANDS = 3
+_DIGIT = re.compile(r"\d")
 _REMEMBERED_STIMULI = 64
 
 
@@ -28,9 +30,11 @@ class _Variants(NamedTuple):
     standard: Mapping[str, Word]
 
 
-def written_as_stimulus(typed: Sequence[Word], stimulus: Stimulus) -> list[Word]:
+def written_as_stimulus(typed: list[Word], raw: str, stimulus: Stimulus) -> list[Word]:
     """Replace what the stimulus only writes differently by its own pieces, each in the place of what was typed."""
     variants = _variants(stimulus)
+    if not (variants.others or stimulus.language.has_spelling_rules or _DIGIT.search(raw)):
+        return typed
     words: list[Word] = []
     index = 0
     while index < len(typed):

@@ -170,6 +170,8 @@ def _share_stem(first: str, second: str, language: Language) -> bool:
 def _negations(keys: Sequence[str], analysis: Analysis) -> int:
     language = analysis.stimulus.language
     count = sum(map(language.negates, keys))
+    if language.negation_partners and sum(map(language.negates, analysis.stimulus.keys)) == 1:
+        count += len(language.negation_partners.intersection(keys, analysis.stimulus.keys))
     return min(count, 1) if language.negative_concord else count
 
 

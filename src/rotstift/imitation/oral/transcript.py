@@ -51,14 +51,16 @@ def final_attempt(transcript: str, stimulus: Stimulus) -> str:
         text = fillers.sub(lambda found: PAUSE.ljust(len(found[0])), text)
     # An accent is the transcriber's doing, not the speaker's.
     by_sound = {unstressed(key): key for key in stimulus.keys}
-    for word in response_words(text, stimulus):
+    words, as_read = response_words(text, stimulus), text
+    for word in words:
         if _is_filler(word.key, stimulus):
             text = _overwrite(text, word, PAUSE)
         elif (
             word.key not in stimulus.known and unstressed(word.key) in by_sound and accents_unheard(word.key, stimulus)
         ):
             text = _overwrite(text, word, by_sound[unstressed(word.key)])
-    words = response_words(text, stimulus)
+    if text != as_read:
+        words = response_words(text, stimulus)
     kept = set(_without_repairs(words, stimulus) if rules.repairs else words)
     for word in words:
         if word not in kept:

@@ -112,11 +112,18 @@ def contrast(contrasts: tuple[str, ...], old: Set[str], new: Set[str]) -> bool |
 
     Each word is given by its spellings and lemmas.
     """
+    if _spellings(contrasts).isdisjoint(old):
+        return None
     for members in _members(contrasts):
         first, second = ({members[name] for name in names if name in members} for names in (old, new))
         if first and second:
             return first != second
     return None
+
+
+@lru_cache(maxsize=64)
+def _spellings(contrasts: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(spelling for members in _members(contrasts) for spelling in members)
 
 
 @lru_cache(maxsize=64)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from rotstift.imitation.equivalents.boundaries import divided_as_stimulus
 from rotstift.imitation.equivalents.variants import written_as_stimulus
 from rotstift.imitation.text.stimulus import Stimulus
-from rotstift.imitation.text.tokens import Word, is_sign, split_pieces
+from rotstift.imitation.text.tokens import Word, is_sign, may_have_sign, split_pieces
 from rotstift.language.segmenting import has_loose_spacing
 
 
@@ -17,10 +17,10 @@ def response_words(raw: str, stimulus: Stimulus) -> list[Word]:
     words = split_pieces(raw, stimulus.rubric.preparation, stimulus.language, loose_minus="-" in stimulus.signs)
     # A rubric of levels is for written tests, where the learner has seen how the stimulus is written.
     if stimulus.rubric.method != "levels":
-        words = written_as_stimulus(words, stimulus)
-    if has_loose_spacing(raw) or has_loose_spacing(stimulus.joined):
+        words = written_as_stimulus(words, raw, stimulus)
+    if has_loose_spacing(raw):
         words = divided_as_stimulus(words, stimulus)
-    if not stimulus.signs and not any(is_sign(word.key) for word in words):
+    if not stimulus.signs and not (may_have_sign(raw) and any(is_sign(word.key) for word in words)):
         return words
     words = _with_amounts_in_order(_as_in_stimulus(words, stimulus), stimulus)
     return words if stimulus.signs else _without_strays(words, raw, stimulus)

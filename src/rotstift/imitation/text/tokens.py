@@ -22,7 +22,7 @@ _SIGN = regex.compile(r"""(?xV1)
     | (?<![\p{L}\p{N}-])[-‐-–−－](?=\p{Sc}?\d) | − | (?P<loose> (?<!\S)[-–](?=\ \d) )
 """)
 # Most texts have only letters and sentence punctuation, and need no search for signs.
-_MAY_HAVE_SIGN = re.compile(r"""[^\w\s.,;:!?'"()\[\]*…¿¡„“”’]|\d ?\*""")
+may_have_sign = re.compile(r"""[^\w\s.,;:!?'"()\[\]*…¿¡„“”’]|\d ?\*""").search
 _SAME_SIGNS = {"!=": "≠", "<=": "≤", ">=": "≥", "*": "×", "·": "×", "٪": "%", "÷": "/"}
 # The key of a dash between two numbers, which may be a minus or a range.
 _BETWEEN_NUMBERS = "–"
@@ -120,7 +120,7 @@ def split_pieces(raw: str, rules: TextRules, language: Language, *, loose_minus:
             words.append(Word(text, key, (start + first, start + last), before))
             end = start + last
         start += len(chunk) + 1
-    return _with_signs(words, raw, loose_minus) if _MAY_HAVE_SIGN.search(raw) else words
+    return _with_signs(words, raw, loose_minus) if may_have_sign(raw) else words
 
 
 def _with_signs(words: Sequence[Word], raw: str, loose_minus: bool) -> list[Word]:

@@ -8,11 +8,13 @@ _HIRAGANA = regex.compile(r"[\p{Hiragana}ー]+")
 # ICU cuts these up, and some of their pieces look like particles.
 _AUXILIARY = regex.compile(
     "ませんでした|ません|ました|ましょう|ます|(?:では|じゃ)(?:ありません(?:でした)?|な(?:い|かった))"
-    "|かな(?:い|かった)|なかった|なければ|かった|ながら|でした|でしょう|です|でき"
+    "|かな(?:い|かった|くて|ければ)|なかった|なければ|かった|ながら|でした|でしょう|です|でき"
 )
 _OWN_WORD = ("で", "じ")  # how those among them begin that are no endings
 _BEFORE_ENDING = regex.compile(r"(.*[^\p{Hiragana}])\p{Hiragana}+")
-_KANA_ENDING = regex.compile(r"(.{2,}?)(?:ませ.*|まし.*|ます|な[いかく].*|かった|[っん]?[たてだで]|[いくるう])")
+_KANA_ENDING = regex.compile(
+    r"(.{2,}?)(?:く(?:な|ありま).*|ませ.*|まし.*|ます|な[いかく].*|かった|[っん]?[たてだで]|[いくるう])"
+)
 
 
 class Japanese(Language):

@@ -7,6 +7,7 @@ from rotstift.language.base import Language
 # Endings fuse with a stem's last syllable, so stems are compared letter by letter: 탑니다, 타요 and 탔다 share 타.
 _FUSED_CONSONANTS = "\u11ab\u11af\u11b8\u11bb"  # ㄴ ㄹ ㅂ ㅆ at the end of a syllable
 _FUSED_VOWELS = str.maketrans("\u116a\u116f\u1167\u116b", "\u1169\u116e\u1175\u116c")  # 봐 is 보, 줘 주, 셔 시, 돼 되
+_HONORIFIC = "시"
 _TENSES = ("었", "았", "겠")
 
 
@@ -33,4 +34,5 @@ def _verb_stem(stem: str) -> str:
     if stem[1:].endswith(_TENSES):
         stem = stem[:-1]
     last = unicodedata.normalize("NFD", stem[-1]).rstrip(_FUSED_CONSONANTS).translate(_FUSED_VOWELS)
-    return stem[:-1] + unicodedata.normalize("NFC", last).replace("해", "하") + "다"
+    stem = stem[:-1] + unicodedata.normalize("NFC", last).replace("해", "하")
+    return stem[0] + stem[1:].removesuffix(_HONORIFIC) + "다"
