@@ -2,17 +2,15 @@
 
 import re
 import shutil
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
-from typing import Any, Self
+from typing import Self
 
 from starlette.datastructures import UploadFile
 
 from rotstift.errors import InputError, OutputError, RotstiftError
 from rotstift.files import Scratch, renamed
 from rotstift.messages import Message
-from rotstift.tables import ColumnsNeeded, Sitting, read_sitting
 
 # File systems count a name's bytes, and Windows limits the whole path.
 _NAME_BYTES = 120
@@ -24,16 +22,6 @@ def safe_name(name: str) -> str:
     if len(encoded := name.encode()) > _NAME_BYTES:
         name = (encoded[: _NAME_BYTES // 2] + b"~" + encoded[-_NAME_BYTES // 2 :]).decode(errors="ignore")
     return f"_{name}" if re.fullmatch(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?", name) else name
-
-
-@dataclass(frozen=True, slots=True)
-class UploadReading:
-    """What came of reading an upload with some options: a sitting, or an error."""
-
-    options: Mapping[str, Any] = field(default_factory=dict)
-    sitting: Sitting | None = None
-    error: InputError | None = None
-    headers: Sequence[str] = ()  # to choose from, once a reading could not tell the columns
 
 
 class Upload:
@@ -49,7 +37,6 @@ class Upload:
         self._names: dict[str, str] = {}  # as the user knows them, by their paths and names here
         self.paths = [self._save(file, str(number)) for number, file in enumerate(files)]
         self.items = self._save(items, "items") if items else None
-        self.reading = UploadReading()
 
     def _save(self, file: UploadFile, place: str) -> Path:
         name = _own_name(file)
@@ -67,16 +54,6 @@ class Upload:
     def explain(self, error: RotstiftError) -> Message:
         """Return the error's message, with each file under the name that the user knows."""
         return renamed(error.message, self._names)
-
-    def read(self, **options: Any) -> UploadReading:
-        """Read the files as a sitting. The caller keeps the result as `reading`."""
-        try:
-            sitting = read_sitting(*self.paths, items=self.items, **options)
-        except InputError as error:
-            error.message = self.explain(error)
-            headers = error.headers if isinstance(error, ColumnsNeeded) else self.reading.headers
-            return UploadReading(options, error=error, headers=headers)
-        return UploadReading(options, sitting, headers=self.reading.headers)
 
     def discard(self) -> None:
         self._scratch.discard()
