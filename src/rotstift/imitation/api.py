@@ -20,7 +20,7 @@ from rotstift.records import MAX_AUTOMATIC_CHARACTERS, Item, Progress, Target
 OWN_SCORERS = ("hybrid", "rules")
 SCORER_NAMES = (*OWN_SCORERS, "paper-rules", "neural")
 # Raise it with every change that can move a score. Projects and result files record it.
-SCORER_VERSION = "3"
+SCORER_VERSION = "4"
 _QUOTED_CHARACTERS = 60
 _NO_TARGET = Message("Not scored: the item has no target structure.")
 

@@ -73,6 +73,7 @@ class Language:
         self.endings = tuple(sorted(listing("endings"), key=len, reverse=True))
         self.noun_endings = listing("noun_endings")
         self.infinitives = listing("infinitives")
+        self.capitalised_nouns: bool = data.get("capitalised_nouns", False)
         self.either_capital = frozenset(listing("either_capital"))
         self.optional_conjunctions = frozenset(listing("optional_conjunctions"))
         # The short form of each word that can be fused to the one before it: s for is.
