@@ -133,9 +133,9 @@ def test_unknown_columns_are_picked_on_the_page(desk, owner):
     desk.close()
     desk.settings = WITHOUT_MODELS
     file = {"files": ("odd.csv", b"item;wer;was\n1;a;Bonn\n1;b;Ulm\n")}
-    assert 'name="response" value="was"' in owner.post("/upload", files=file).text
+    assert 'name="role-0-2"' in owner.post("/upload", files=file).text
     assert desk.project is None
-    owner.post("/import/options", data={"response": "was", "student": "wer", "item": "item"})
+    owner.post("/import/options", data={"role-0-1": "student", "role-0-2": "response"})
     owner.post("/import")
     assert set(grades(desk.project)) == {("a", "1"), ("b", "1")}
 

@@ -111,7 +111,6 @@ def erase(visit: Visit) -> Response:
     if not visit.text("sure"):
         raise InputError("Tick the box to confirm. An erasure cannot be undone.")
     privacy.erase(visit.project, number)
-    visit.desk.set_upload(None)
     visit.desk.waiting.clear()
     visit.desk.notices.clear()
     visit.tell(Message("The learner was erased from this project. Files that you exported earlier still name them."))

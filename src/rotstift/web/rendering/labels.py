@@ -47,15 +47,3 @@ QUEUE_HINTS = {
     Queue.PLACEMENT: Message("The grade of this answer could move a learner to another level."),
     Queue.DOUBTFUL: Message("The least certain come first. The target does not need them all."),
 }
-ATTEMPTS = {
-    "last": Message("the last finished attempt"),
-    "first": Message("the first finished attempt"),
-    "all": Message("every attempt"),
-}
-COLUMNS = {
-    "student": Message("Learner"),
-    "item": Message("Item"),
-    "stimulus": Message("Stimulus"),
-    "question": Message("Question"),
-    "score": Message("Score"),
-}

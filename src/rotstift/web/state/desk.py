@@ -14,7 +14,6 @@ from rotstift.project.grading.answers import Answer
 from rotstift.project.queues import PlacementRound
 from rotstift.web.state import recent
 from rotstift.web.state.preparation import Preparation
-from rotstift.web.state.uploads import Upload
 from rotstift.web.state.waiting import WaitingImports
 
 # After this long without a request, a rater no longer holds the answer on their screen.
@@ -62,7 +61,6 @@ class Desk:
         self.project: Project | None = None
         self._opening = ""  # random, and new each time that a project is opened
         self.preparation = Preparation(None)
-        self.upload: Upload | None = None
         self.waiting = WaitingImports()
         self.sharing: Sharing | None = None
         self.open_test: LearnersPort | None = None
@@ -84,7 +82,6 @@ class Desk:
             previous, self.project = self.project, project
             self.preparation = Preparation(project)
             self._seen, self.rounds, self.notices = {}, {}, {}
-            self.set_upload(None)
             if project is None:
                 self.waiting.clear()
             if previous:
@@ -109,12 +106,6 @@ class Desk:
         with self.lock:
             if about in (None, self.project):
                 self.notices.setdefault(rater, []).extend(messages)
-
-    def set_upload(self, upload: Upload | None) -> None:
-        """Keep the files that wait to be imported, and delete those that waited before."""
-        previous, self.upload = self.upload, upload
-        if previous:
-            previous.discard()
 
     def stop_sharing(self) -> None:
         if self.sharing:
