@@ -35,7 +35,8 @@ _TEXTS = {
     "saved": Message("Your answer is saved."),
     "timeUp": Message("The time was up."),
     "lost": Message("The last sentence was interrupted, and cannot be shown again. It does not count as wrong."),
-    "offline": Message("No connection. Keep this page open: nothing is lost, and it goes on by itself."),
+    "offline": Message("No connection, or the test is closed. Keep this page open: it goes on as soon as it can. "
+ "If that takes long, tell your teacher."),
     "thanks": Message("Thank you. The test is over."),
     "allSaved": Message("Your answers are saved."),
     "leave": Message("Sign out"),
