@@ -111,7 +111,7 @@ def split_pieces(raw: str, rules: TextRules, language: Language, *, loose_minus:
     for ignored in rules.ignore:
         if ignored and ignored.lower() in raw.lower():
             raw = re.sub(re.escape(ignored), lambda found: " " * len(found[0]), raw, flags=re.IGNORECASE)
-    words = []
+    words: list[Word] = []
     start = end = 0
     for chunk in raw.split(" "):
         for text, key, first, last in _words_between_spaces(chunk, language, rules.gap_marks):

@@ -35,7 +35,7 @@ class ScoreExplanation:
         counts = Counter(deviation.category for deviation in score.deviations)
         deviations = " | ".join(str(deviation.explanation) for deviation in score.deviations)
         by_category = (counts[category] for category in Category)
-        last = self._outcome(score, grade), score.caveat and str(score.caveat)
+        last = self._outcome(score, grade), str(score.caveat) if score.caveat else None
         return [score.score, str(score.rule), deviations, counts.total(), *by_category, *score.measures, *last]
 
     def _outcome(self, score: ImitationScore, grade: float | None) -> str | None:
