@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from rotstift import score_imitations
 from rotstift.errors import InputError
-from rotstift.imitation import ImitationScore, load_rubric, parse_rubric
+from rotstift.imitation import ImitationScore, load_rubric, parse_rubric, stimulus_languages
 from rotstift.imitation.text.stimulus import read_stimulus
 
 DATA = Path(__file__).parent / "data"
@@ -90,6 +90,13 @@ def test_unmeasured_accuracy_is_said_and_lowers_the_confidence():
     assert unmeasured.confidence < measured.confidence - 0.05
     assert sum(unmeasured.probabilities) == pytest.approx(1, abs=1e-3)
     assert ImitationScore.from_json(unmeasured.to_json()) == unmeasured
+
+
+@pytest.mark.parametrize(
+    ("stimulus", "code"), [("我想喝水", "zh"), ("Книга лежит на столе.", "ru"), ("Il pleut.", "fr")]
+)
+def test_the_language_of_one_short_stimulus_is_found(stimulus, code):
+    assert stimulus_languages([(stimulus, "")], "ortega") == {stimulus: code}
 
 
 def test_weit_names_the_rubrics_that_work():

@@ -72,6 +72,14 @@ class TextSample:
         leader_lists_all = any(self._listed_share(code) == 1 for code, _ in self._points.most_common(1))
         return best if self.fits(best) or (self._known_share(best) == 1 and not leader_lists_all) else None
 
+    def likeliest(self) -> str | None:
+        """Return the likeliest language of a sentence that is too short for `language`, if it knows each word."""
+        if len(self._words) < _FEW_WORDS - 1:
+            return None
+        by_words = code_if_known(_ahead_by(_SLIGHT_LEAD, self._points)) if len(self._words) >= _FEW_WORDS else ""
+        code = by_words or code_if_known(_letter_model().classify(" ".join(self.texts))[0])
+        return code if code and self.fits(code) and self._known_share(code) == 1 else None
+
     @cached_property
     def _leader(self) -> str:
         """The frequency list that is clearly ahead of all others, or nothing."""

@@ -105,7 +105,10 @@ def _settled(texts: _ItemTexts, agreed: str | None) -> str:
         return agreed
     # Thin answers and a thin question may be enough together.
     code = TextSample([*texts.own.texts, *texts.beside.texts]).language
-    return code if code and texts.own.fits(code) else ""
+    if code and texts.own.fits(code):
+        return code
+    # Only a stimulus has languages to expect. Unlike answers, it is a sentence without typos.
+    return (texts.own.likeliest() or "") if texts.among else ""
 
 
 class LanguageGroup(NamedTuple):

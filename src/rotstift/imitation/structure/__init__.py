@@ -7,7 +7,7 @@ from rotstift.imitation.results import DECIMALS, ImitationScore, Pair
 from rotstift.imitation.rubric.model import Rubric
 from rotstift.imitation.score import explanations
 from rotstift.imitation.structure.marking import mark
-from rotstift.imitation.structure.outcomes import Outcome, find_outcome
+from rotstift.imitation.structure.outcomes import TargetOutcome, find_outcome
 from rotstift.imitation.structure.reasons import deciding_rule, deviations
 from rotstift.records import Progress, Target
 
@@ -31,7 +31,7 @@ def _score(stimulus: str, response: str, target: Target, rubric: Rubric, languag
     analysis = analyse_final_attempt(stimulus, response, rubric, language)
     finding = find_outcome(analysis, marked)
     grade = finding.outcome.grade(rubric)
-    rival = (Outcome.WRONG if finding.outcome is Outcome.RIGHT else Outcome.RIGHT).grade(rubric)
+    rival = (TargetOutcome.WRONG if finding.outcome is TargetOutcome.RIGHT else TargetOutcome.RIGHT).grade(rubric)
     chances = {grade: finding.confidence, rival: round(1 - finding.confidence, DECIMALS)}
     return ImitationScore(
         score=grade,

@@ -19,7 +19,7 @@ _BETWEEN_FORMS = re.compile(r"[|｜;；\n]|(?<!\d)/")
 _BRACKETS = re.compile(r"([^\[\]]*)\[([^\[\]]*)\]([^\[\]]*)")
 
 
-class Wording(NamedTuple):
+class MarkedSentence(NamedTuple):
     """A sentence, and where the target is in it."""
 
     sentence: str
@@ -33,8 +33,8 @@ class Wording(NamedTuple):
 class Marked(NamedTuple):
     """A stimulus with its target, and the same sentence with each accepted form."""
 
-    stimulus: Wording
-    accepted: Sequence[Wording]
+    stimulus: MarkedSentence
+    accepted: Sequence[MarkedSentence]
 
     @property
     def grammatical(self) -> bool:
@@ -48,7 +48,7 @@ def mark(stimulus: str, target: Target, rubric: Rubric, language: str) -> Marked
     def keys(text: str) -> list[str]:
         return [piece.key for piece in split_pieces(text, rubric.preparation, rubric.language(language))]
 
-    own = Wording(stimulus, _find_span(stimulus, target.span, rubric, language))
+    own = MarkedSentence(stimulus, _find_span(stimulus, target.span, rubric, language))
     forms = [form.strip() for form in _BETWEEN_FORMS.split(target.accepted) if form.strip()]
     if len(forms) > MAX_FORMS:
         raise InputError("A target can have at most {most} accepted forms. Keep the likeliest.", most=MAX_FORMS)
@@ -105,10 +105,10 @@ def _needs_neighbour() -> InputError:
     )
 
 
-def _with_form(own: Wording, form: str) -> Wording:
+def _with_form(own: MarkedSentence, form: str) -> MarkedSentence:
     before, after = own.sentence[: own.span[0]], own.sentence[own.span[1] :]
     # An elided word has no space after it, which the word in its place may need.
     if not has_loose_spacing(form):
         before += " " * bool(before[-1:].strip())
         after = " " * after[:1].isalnum() + after
-    return Wording(before + form + after, (len(before), len(before) + len(form)))
+    return MarkedSentence(before + form + after, (len(before), len(before) + len(form)))

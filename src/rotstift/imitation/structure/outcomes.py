@@ -19,7 +19,7 @@ from rotstift.imitation.classify.analysis import Analysis
 from rotstift.imitation.oral.evidence import analyse_final_attempt
 from rotstift.imitation.results import Category, Span
 from rotstift.imitation.rubric.model import Rubric
-from rotstift.imitation.structure.marking import Marked, Wording
+from rotstift.imitation.structure.marking import Marked, MarkedSentence
 from rotstift.imitation.text.stimulus import Stimulus
 from rotstift.imitation.text.tokens import text_and_key
 from rotstift.language import Familiarity
@@ -34,7 +34,7 @@ _FORMS = (Relation.FORM, Relation.MALFORMED)
 _MISSPELT = (Relation.TYPO, Relation.SPELLING, Relation.RARE)
 
 
-class Outcome(StrEnum):
+class TargetOutcome(StrEnum):
     """The three outcomes of an obligatory occasion analysis."""
 
     RIGHT = "right"
@@ -49,7 +49,7 @@ class Outcome(StrEnum):
 class Finding(NamedTuple):
     """An outcome with the response's words for the target. `fault` is the category of a wrong one."""
 
-    outcome: Outcome
+    outcome: TargetOutcome
     confidence: float
     span: Span = (0, 0)
     fault: Category = Category.WRONG_FORM
@@ -60,22 +60,22 @@ def find_outcome(analysis: Analysis, marked: Marked) -> Finding:
     stimulus, response = analysis.stimulus, analysis.response
     wrong = [] if marked.grammatical else [stimulus.keys[at] for at in _indices(stimulus, marked.stimulus.span)]
     findings = [
-        _Comparison(
+        _Occasion(
             analyse_final_attempt(wording.sentence, response, stimulus.rubric, stimulus.language.code), wording, wrong
         ).finding()
         for wording in marked.accepted
     ]
-    best = min(findings, key=lambda finding: (list(Outcome).index(finding.outcome), -finding.confidence))
+    best = min(findings, key=lambda finding: (list(TargetOutcome).index(finding.outcome), -finding.confidence))
     typed, error = response[slice(*best.span)], marked.stimulus.form
     forms = [wording.form for wording in marked.accepted]
-    if best.outcome is Outcome.RIGHT and wrong and has_loose_spacing(error) and error in typed:
+    if best.outcome is TargetOutcome.RIGHT and wrong and has_loose_spacing(error) and error in typed:
         # Characters that sound alike pass for each other, but not where one is the error.
-        return best if any(form in typed for form in forms) else Finding(Outcome.WRONG, _LIKELY, best.span)
-    if best.outcome is Outcome.NO_CONTEXT and wrong:
+        return best if any(form in typed for form in forms) else Finding(TargetOutcome.WRONG, _LIKELY, best.span)
+    if best.outcome is TargetOutcome.NO_CONTEXT and wrong:
         # The error may be repeated on other words, which no accepted form has a place for.
-        echo = _Comparison(analysis, marked.stimulus, [])
+        echo = _Occasion(analysis, marked.stimulus, [])
         if echo.fills_every_place():
-            return Finding(Outcome.WRONG, _CONTEXT_CHANGED, echo.span)
+            return Finding(TargetOutcome.WRONG, _CONTEXT_CHANGED, echo.span)
     return best
 
 
@@ -84,10 +84,10 @@ def _indices(sentence: Stimulus, span: Span) -> list[int]:
     return [at for at, word in enumerate(sentence.words) if word.span[0] < span[1] and span[0] < word.span[1]]
 
 
-class _Comparison:
+class _Occasion:
     """A response, aligned with the sentence that has one form of the target. `wrong` is the ungrammatical span."""
 
-    def __init__(self, analysis: Analysis, wording: Wording, wrong: Sequence[str]) -> None:
+    def __init__(self, analysis: Analysis, wording: MarkedSentence, wrong: Sequence[str]) -> None:
         self._analysis, self._sentence, self._wrong = analysis, analysis.stimulus, wrong
         self._said = self._sentence.keys_of(analysis.words)
         self._steps = {step.stimulus_index: step for step in analysis.steps if step.action in IN_STIMULUS}
@@ -109,13 +109,13 @@ class _Comparison:
     def finding(self) -> Finding:
         if not self._has_context():
             new_words = len(self._said) - self._analysis.repeated
-            return Finding(Outcome.NO_CONTEXT, _LIKELY if new_words > _NEAR else _PLAIN)
+            return Finding(TargetOutcome.NO_CONTEXT, _LIKELY if new_words > _NEAR else _PLAIN)
         if self._surplus_places():
             return self._found(
-                Outcome.WRONG, _PLAIN, Category.WRONG_FORM if self._markers else Category.EXTRA_STRUCTURE
+                TargetOutcome.WRONG, _PLAIN, Category.WRONG_FORM if self._markers else Category.EXTRA_STRUCTURE
             )
         judged = [self._marker(at) for at in self._markers] + [self._order()]
-        for outcome in (Outcome.WRONG, Outcome.NO_CONTEXT):
+        for outcome in (TargetOutcome.WRONG, TargetOutcome.NO_CONTEXT):
             if found := [finding for finding in judged if finding.outcome is outcome]:
                 surest = max(found, key=lambda finding: finding.confidence)
                 is_known = not self._present or any(map(self._is_repeated, self._own))
@@ -124,7 +124,7 @@ class _Comparison:
         inflected = any(self._steps[at].match.relation in _FORMS for at in self._own)
         as_given = all(map(self._is_repeated, neighbours)) and not inflected
         doubts = [finding.confidence for finding in judged]
-        return self._found(Outcome.RIGHT, min(*doubts, _PLAIN if as_given else _CONTEXT_CHANGED))
+        return self._found(TargetOutcome.RIGHT, min(*doubts, _PLAIN if as_given else _CONTEXT_CHANGED))
 
     def fills_every_place(self) -> bool:
         """Tell whether the target's words are there in their order, of several perhaps one as another word."""
@@ -134,7 +134,7 @@ class _Comparison:
             return False
         return repeated >= max(1, len(self._own) - 1) and len(self._said) > len(self._own)
 
-    def _found(self, outcome: Outcome, confidence: float, fault: Category = Category.WRONG_FORM) -> Finding:
+    def _found(self, outcome: TargetOutcome, confidence: float, fault: Category = Category.WRONG_FORM) -> Finding:
         return Finding(outcome, confidence, self.span, fault)
 
     def _is_content(self, at: int) -> bool:
@@ -194,13 +194,13 @@ class _Comparison:
         step = self._steps[at]
         if step.action is Action.OMITTED:
             if self._is_gap_before(step.response_index):
-                return Finding(Outcome.NO_CONTEXT, _LIKELY)
-            return self._found(Outcome.WRONG, _PLAIN, Category.MISSING_STRUCTURE)
+                return Finding(TargetOutcome.NO_CONTEXT, _LIKELY)
+            return self._found(TargetOutcome.WRONG, _PLAIN, Category.MISSING_STRUCTURE)
         if step.match.relation is Relation.SAME:
             strayed = step.action is not Action.PAIRED and not self._is_content(at) and len(self._own) == 1
-            return self._found(Outcome.RIGHT, _BY_ANALOGY if strayed else _PLAIN)
+            return self._found(TargetOutcome.RIGHT, _BY_ANALOGY if strayed else _PLAIN)
         if step.match.relation in _FORMS or not self._is_content(at):
-            return self._found(Outcome.WRONG, _LIKELY if step.match.relation in _FORMS else _CONTEXT_CHANGED)
+            return self._found(TargetOutcome.WRONG, _LIKELY if step.match.relation in _FORMS else _CONTEXT_CHANGED)
         return self._other_word(step)
 
     def _other_word(self, step: Step) -> Finding:
@@ -209,7 +209,7 @@ class _Comparison:
         right, found = self._sentence.keys[step.stimulus_index], language.look_up(self._said[step.response_index])
         misspelt = step.match.relation in _MISSPELT
         if not misspelt and (found.classes[0] not in CONTENT or not self._sentence.rubric.structure.other_words):
-            return Finding(Outcome.NO_CONTEXT, _CONTEXT_CHANGED)
+            return Finding(TargetOutcome.NO_CONTEXT, _CONTEXT_CHANGED)
         wrong = min(self._surplus, key=lambda key: OSA.distance(key, right), default="")
         ends_right = Postfix.similarity(found.key, right) > Postfix.similarity(found.key, wrong)
         if misspelt:
@@ -219,23 +219,23 @@ class _Comparison:
         else:
             is_bare = found.familiarity is not Familiarity.UNKNOWN and language.base_form(found.key) == found.key
             alike = is_bare and (ends_right or language.base_form(wrong) != wrong or not wrong)
-        return self._found(Outcome.RIGHT if alike else Outcome.WRONG, _BY_ANALOGY)
+        return self._found(TargetOutcome.RIGHT if alike else TargetOutcome.WRONG, _BY_ANALOGY)
 
     def _order(self) -> Finding:
         """Judge the order of the target's words, and what stands between them."""
         if self._places != sorted(self._places):
             side_by_side = max(self._places) - min(self._places) < len(self._places)
-            return self._found(Outcome.WRONG, _PLAIN if side_by_side else _CONTEXT_CHANGED, Category.WRONG_ORDER)
+            return self._found(TargetOutcome.WRONG, _PLAIN if side_by_side else _CONTEXT_CHANGED, Category.WRONG_ORDER)
         between = {place for first, last in pairwise(self._places) for place in range(first + 1, last)}
         if not self._markers:
             # Where only order or an absence shows the structure, a moved or unintelligible word leaves nothing to see.
             moved_in = any(step.response_index in between for step in self._steps.values() if step.match.repeated)
             edges = (self._places[0], self._places[-1] + 1) if self._surplus else ()
             if moved_in or any(map(self._is_gap_before, edges)):
-                return Finding(Outcome.NO_CONTEXT, _BY_ANALOGY)
+                return Finding(TargetOutcome.NO_CONTEXT, _BY_ANALOGY)
             added = {step.response_index for step in self._analysis.steps if step.action is Action.ADDED}
             between |= added & {self._places[0] - 1, self._places[-1] + 1} if self._surplus else set()
-        return self._found(Outcome.RIGHT, _CONTEXT_CHANGED if between else _PLAIN)
+        return self._found(TargetOutcome.RIGHT, _CONTEXT_CHANGED if between else _PLAIN)
 
     def _is_gap_before(self, place: int) -> bool:
         """Tell whether something unintelligible or forgotten is marked before a word of the response."""

@@ -4,14 +4,14 @@ from rotstift.imitation.classify.analysis import Analysis
 from rotstift.imitation.results import Category, Deviation
 from rotstift.imitation.score.explanations import describe_change
 from rotstift.imitation.structure.marking import Marked
-from rotstift.imitation.structure.outcomes import Finding, Outcome
+from rotstift.imitation.structure.outcomes import Finding, TargetOutcome
 from rotstift.messages import Message
 from rotstift.records import DOUBTFUL_BELOW
 
 OUTCOME_LABELS = {
-    Outcome.RIGHT: Message("The target structure is supplied rightly."),
-    Outcome.WRONG: Message("The target structure is needed, and is wrong or missing."),
-    Outcome.NO_CONTEXT: Message("The response has no context for the target structure."),
+    TargetOutcome.RIGHT: Message("The target structure is supplied rightly."),
+    TargetOutcome.WRONG: Message("The target structure is needed, and is wrong or missing."),
+    TargetOutcome.NO_CONTEXT: Message("The response has no context for the target structure."),
 }
 _FAULTS = {
     Category.WRONG_FORM: Message("wrong form"),
@@ -30,7 +30,7 @@ def deciding_rule(finding: Finding) -> Message:
 
 def deviations(finding: Finding, marked: Marked, analysis: Analysis) -> tuple[Deviation, ...]:
     """Return the fault of a target that is supplied wrongly. No other change counts."""
-    if finding.outcome is not Outcome.WRONG:
+    if finding.outcome is not TargetOutcome.WRONG:
         return ()
     expected, found = marked.accepted[0].form, analysis.response[slice(*finding.span)]
     explanation = describe_change(expected, found, _FAULTS[finding.fault])

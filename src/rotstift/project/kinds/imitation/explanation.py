@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from rotstift.imitation import Category, ImitationScore, Measures, Rubric
-from rotstift.imitation.structure.outcomes import Outcome
+from rotstift.imitation.structure.outcomes import TargetOutcome
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +42,7 @@ class ScoreExplanation:
         """Return a target structure's outcome. Where a rater has overruled the scorer, it is what their grade means."""
         if grade == score.score or not (score.outcome and self.rubric):
             return score.outcome or None
-        return " or ".join(outcome for outcome in Outcome if outcome.grade(self.rubric) == grade) or None
+        return " or ".join(outcome for outcome in TargetOutcome if outcome.grade(self.rubric) == grade) or None
 
     def reasons(self, language: str) -> str:
         return self.score.reasons(language)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from rotstift.imitation.results import Category
 from rotstift.imitation.rubric.model import Rubric
-from rotstift.imitation.structure.outcomes import Outcome
+from rotstift.imitation.structure.outcomes import TargetOutcome
 from rotstift.imitation.structure.reasons import OUTCOME_LABELS
 from rotstift.messages import Message
 
@@ -32,7 +32,9 @@ def describe_levels(rubric: Rubric) -> LevelDescriptions:
             {grade: [text] for grade, text in zip(falling, reversed(_BY_MEANING), strict=True)}, {}
         )
     if rubric.method == "structure":
-        labels = {grade: [OUTCOME_LABELS[one] for one in Outcome if one.grade(rubric) == grade] for grade in falling}
+        labels = {
+            grade: [OUTCOME_LABELS[one] for one in TargetOutcome if one.grade(rubric) == grade] for grade in falling
+        }
         return LevelDescriptions({grade: found for grade, found in labels.items() if found}, {})
     if rubric.method == "levels":
         return LevelDescriptions({grade: _leading_to(grade, rubric) for grade in falling}, {})
