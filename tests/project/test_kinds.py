@@ -22,7 +22,7 @@ class KeyExplanation:
     key: str
     headers = ("key",)
 
-    def cells(self):
+    def cells(self, grade):
         return [self.key]
 
 
