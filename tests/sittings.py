@@ -15,12 +15,16 @@ SENTENCE = Item("sentence", Kind.IMITATION, stimulus="Der Zug kommt heute späte
 
 
 def sitting(*rows, items=(PLACE, SENTENCE), anonymous=False):
-    """Each row is (student, item, text) or (student, item, text, score)."""
-    responses = [Response(*row[:3], score=row[3] if len(row) > 3 else None) for row in rows]
+    """Each row is (student, item, text) and then any score and points."""
+    responses = [Response(*row[:3], "", "", *row[3:]) for row in rows]
     people = [Person(student) for student in dict.fromkeys(row[0] for row in rows)]
     used = [item for item in items if any(row[1] == item.id for row in rows)]
     summary = Summary(Message("a test"), len(people), len(used), len(rows), 0)
     return Sitting(responses, used, people, summary, anonymous)
+
+
+def gap(name, question, *keys):
+    return Item(name, Kind.GAP, question, keys, language="de", passage="Text")
 
 
 def places(*texts):

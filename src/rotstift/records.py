@@ -104,6 +104,8 @@ class Kind(StrEnum):
 
     SHORT_ANSWER = "short answer"
     IMITATION = "imitation"
+    GAP = "gap"
+    CLOSED = "closed"
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,6 +148,7 @@ class Item:
     found_language: str = ""
     exact_spelling: bool = False
     platform_id: str = ""  # the platform's own id of the question, which outlasts a change of its wording
+    maximum: float | None = None  # the most points that the platform gives for it
     part: str = ""  # of the test
     passage: str = ""  # the text in which it is a gap
     own: Mapping[str, str] = field(default_factory=dict, hash=False)  # its cells in the user's own columns
@@ -188,7 +191,7 @@ class Person:
 
 @dataclass(frozen=True, slots=True)
 class Response:
-    """What one learner wrote for one item. `score` is a person's grade from the file, where it has one."""
+    """What one learner wrote for one item. `score` is a person's grade from the file, and `points` the platform's."""
 
     student: str
     item: str
@@ -196,6 +199,7 @@ class Response:
     question: str = ""
     stimulus: str = ""
     score: float | None = None
+    points: float | None = None
 
 
 class Source(StrEnum):
@@ -206,6 +210,8 @@ class Source(StrEnum):
     CARRIED = "carried over"
     INFERRED = "inferred"
     AUTOMATIC = "scored automatically"
+    PLATFORM = "platform"
+    KEY = "key"
     BLANK = "blank"
     UNGRADED = "ungraded"
 

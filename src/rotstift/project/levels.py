@@ -154,7 +154,7 @@ def _place(project: Project) -> Levels:
         grades = np.append(sheet.grades.row_points(), np.full(len(absent[sheet]), sheet.scale.worst, dtype=float))
         sums[rows_of[sheet]] += np.bincount(learners, sheet.weight * np.nan_to_num(grades), count)
         open_rows[rows_of[sheet]] += np.bincount(learners[np.isnan(grades)], minlength=count)
-        items.append(_placement_item(sheet, learners, grades, missing[learners] > 0))
+        items.append(_placement_item(sheet, learners, grades, missing[learners] > 0, count))
     hurdles = _hurdles(sheets, parts, project.settings)
     placement = place(items, project.settings.cuts, parts=hurdles[1:])
     people = np.flatnonzero(present).tolist()
@@ -171,19 +171,21 @@ def _hurdles(sheets: Sequence[Sheet], parts: Sequence[str], settings: Settings) 
     return hurdles
 
 
-def _placement_item(sheet: Sheet, learners: Indices, grades: Floats, unplaced: NDArray[np.bool_]) -> PlacementItem:
+def _placement_item(
+    sheet: Sheet, learners: Indices, grades: Floats, unplaced: NDArray[np.bool_], count: int
+) -> PlacementItem:
     """Return an item as the placement sees it.
 
-    After the real answers comes a certain one for each grade, and then an unknown one. Blanks and learners' own grades
-    take those. So do the responses of the `unplaced`, to whom no check gives a band.
+    After the real answers comes an unknown one. Blanks, marks and learners' own grades are certain points apart from
+    the answers. So are the responses of the `unplaced`, to whom no check gives a band.
     """
-    width, first = len(sheet.scale), len(sheet.answers)
+    width, unknown = len(sheet.scale), len(sheet.answers)
+    shared = sheet.ledger.shared_rows() & np.isnan(sheet.grades.marks)
     answers = np.full(len(learners), -1)
-    answers[: len(sheet.rows)] = np.where(sheet.ledger.shared_rows(), sheet.merged.row_answers, -1)
-    fixed = (answers < 0) | unplaced
-    # NaN sorts last, and so finds the unknown answer.
-    answers[fixed] = first + np.searchsorted(sheet.scale.grades, grades[fixed])
-    answers[unplaced & np.isnan(grades)] = first
-    probabilities = np.vstack([sheet.grades.probabilities, np.eye(width), np.full(width, 1 / width)])
-    points = np.concatenate([sheet.grades.points, sheet.scale.grades, [np.nan]])
-    return PlacementItem(sheet.weight, sheet.scale, probabilities, points, learners, answers)
+    answers[: len(sheet.rows)] = np.where(shared, sheet.merged.row_answers, -1)
+    certain = unplaced | ((answers < 0) & ~np.isnan(grades))
+    answers[answers < 0] = unknown
+    probabilities = np.vstack([sheet.grades.probabilities, np.full(width, 1 / width)])
+    points = np.append(sheet.grades.points, np.nan)
+    given = np.bincount(learners[certain], np.nan_to_num(grades[certain]), count)
+    return PlacementItem(sheet.weight, sheet.scale, probabilities, points, learners[~certain], answers[~certain], given)

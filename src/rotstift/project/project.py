@@ -208,7 +208,7 @@ class Project:
         with self.lock:
             if sheet.inputs != inputs:  # a spelling was pulled out meanwhile
                 return
-            inference.teach(sheet.lessons, self.settings.target)
+            inference.teach(sheet.lessons, sheet.target)
         if not inference.knows_estimate or wake:
             inference.wake(progress)
         with self.lock:
@@ -342,7 +342,7 @@ class Project:
             if any(other.item != answer.item for other in others):
                 raise InputError("A group holds answers to one item only.")
             sheet = self.sheets[answer.item]
-            draft = self._draft(sheet, answer.id, grade, rater, act, comment)._replace(audit=audit)
+            draft = self.draft(sheet, answer.id, grade, rater, act, comment)._replace(audit=audit)
             batch = list(key_press(sheet, draft, answer, others))
             rejoining = draft._replace(act=Act.REJOIN, grade=None, comment="")
             own = (row for row in answer.rows if row.id in rejoin and row.id in sheet.splits)
@@ -355,7 +355,7 @@ class Project:
             answer = self.answer(spelling)
             sheet = self.sheets[answer.item]
             if sheet.separable(answer.spellings):
-                self.append([self._draft(sheet, spelling, None, rater, Act.APART, "")])
+                self.append([self.draft(sheet, spelling, None, rater, Act.APART, "")])
             return self.answer(spelling)
 
     def intend(self, first: Answer, second: Answer) -> None:
@@ -369,7 +369,7 @@ class Project:
         """Give one response a grade of its own, apart from the identical ones."""
         with self.lock:
             sheet, text = self._locate(response)
-            decision = self._draft(sheet, text, grade, rater, Act.SETTLE, comment)._replace(response=response)
+            decision = self.draft(sheet, text, grade, rater, Act.SETTLE, comment)._replace(response=response)
             if not decisions.repeats(decision, sheet.ledger.split_histories.get(response, ())):
                 self.append([decision])
 
@@ -378,7 +378,7 @@ class Project:
         with self.lock:
             sheet, text = self._locate(response)
             if response in sheet.splits:
-                self.append([self._draft(sheet, text, None, rater, Act.REJOIN, "")._replace(response=response)])
+                self.append([self.draft(sheet, text, None, rater, Act.REJOIN, "")._replace(response=response)])
 
     def _locate(self, response: int) -> tuple[Sheet, int]:
         """Return the sheet of a response, and the id of its text."""
@@ -387,7 +387,7 @@ class Project:
         item, text = found
         return self.sheets[item], text
 
-    def _draft(self, sheet: Sheet, text: int, grade: float | None, rater: str, act: Act, comment: str) -> Decision:
+    def draft(self, sheet: Sheet, text: int, grade: float | None, rater: str, act: Act, comment: str) -> Decision:
         """Return a decision that has been checked but is not in the log yet."""
         if act in UNGRADED_ACTS:
             grade = None

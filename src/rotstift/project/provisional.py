@@ -113,7 +113,8 @@ def _leeway(project: Project, levels: Levels) -> tuple[dict[Queue, NDArray[np.bo
 
 def _open_rows(sheet: Sheet, audited: list[int]) -> Iterator[_OpenRows]:
     """Yield an item's open rows. A disagreement ends between the raters' grades, another check anywhere."""
-    scale, answers = sheet.scale, np.where(sheet.ledger.shared_rows(), sheet.merged.row_answers, -1)
+    shared = sheet.ledger.shared_rows() & np.isnan(sheet.grades.marks)
+    scale, answers = sheet.scale, np.where(shared, sheet.merged.row_answers, -1)
     unsure, outdated = [answer.index for answer in sheet.put_off], [answer.index for answer in sheet.outdated]
     for queue, indices in ((Queue.AUDIT, audited), (Queue.UNSURE, unsure), (Queue.OUTDATED, outdated)):
         if indices:

@@ -68,7 +68,7 @@ def _doubtful(project: Project, rater: str) -> list[Answer]:
     found = [
         (confidence, sheet.answers[at])
         for sheet in project.open_to(rater)
-        if not sheet.kind.learns and sheet.ready
+        if sheet.kind.has_rubric and sheet.ready
         for at, confidence in enumerate(sheet.grades.confidences.tolist())
         if confidence < DOUBTFUL_BELOW and not sheet.verdict(sheet.answers[at]).unsure
     ]
@@ -131,6 +131,8 @@ def _at_rest(sheet: Sheet) -> bool:
     """Whether an item asks for no work: it is done, waits for answers that were put off, or is accepted whole."""
     if not sheet.ready:
         return False
+    if sheet.lacks_points:  # those come from the platform
+        return True
     return sheet.status.resting or bool(sheet.acceptance and not sheet.grades.suggestions and not sheet.grades.ungraded)
 
 

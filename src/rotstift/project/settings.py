@@ -32,6 +32,7 @@ class Settings:
     method: str = "adaptive"
     embeddings: bool = True
     fold_sharp_s: bool = False
+    tolerant_gaps: bool = False  # whether a misspelt key is right
     threshold: float | None = None
     budget: float | None = None
     seed: int = 0

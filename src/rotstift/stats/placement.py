@@ -30,6 +30,7 @@ class PlacementItem:
     Per distinct answer: a row of `probabilities` over the scale, and its current grade (None or NaN if unknown).
     An answer is settled when its current grade has probability 1. Per response: `people` holds the learner's number
     and `answers` the number of the distinct answer. A learner may be missing, or occur several times.
+    `certain` has each learner's further points for the item, which need not lie on its scale.
     """
 
     weight: float
@@ -38,6 +39,7 @@ class PlacementItem:
     grades: ArrayLike | Sequence[float | None]
     people: ArrayLike
     answers: ArrayLike
+    certain: ArrayLike = ()
 
 
 class Hurdle(NamedTuple):
@@ -117,14 +119,15 @@ def place(
 
     With the minimums of `parts`, a risk is the sum of the hurdles' risks, and so errs on the high side.
     """
-    count = max((int(np.max(item.people, initial=-1)) + 1 for item in items if np.size(item.people)), default=0)
+    count = max((max(_indices(item.people).max(initial=-1) + 1, np.size(item.certain)) for item in items), default=0)
     hurdles = [Hurdle([item.weight for item in items], sorted(cuts))]
     hurdles += (part for part in parts if np.isfinite(part.cuts).any())
     sums = np.zeros((len(hurdles), count))
     for number, item in enumerate(items):
         points = np.nan_to_num(np.asarray(item.grades, dtype=float))[_indices(item.answers)]
         weights = [hurdle.weights[number] for hurdle in hurdles]
-        sums += np.outer(weights, np.bincount(_indices(item.people), points, count))
+        certain = np.pad(np.asarray(item.certain, dtype=float), (0, count - np.size(item.certain)))
+        sums += np.outer(weights, np.bincount(_indices(item.people), points, count) + certain)
     totals, reached = sums[0], lowest_bands(sums, hurdles)
     gains = tuple(np.zeros(len(np.asarray(item.grades))) for item in items)
     risks, layers, decisive = np.zeros(count), [], []

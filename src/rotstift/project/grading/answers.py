@@ -51,7 +51,8 @@ class ItemAnswers:
         self.written, self.merging = written, merging
         self.texts, self.rows = written
         keys = dict(zip(self.texts, map(merging.identify, self.texts.values()), strict=True))
-        used = {keys[row.text] for row in self.rows} - {""}
+        rows = [row for row in self.rows if row.points is None] if merging.marks_stand else self.rows
+        used = {keys[row.text] for row in rows} - {""}
         by_key: dict[str, Answer] = {}
         self._by_key = by_key
         for text, key in keys.items():
@@ -59,7 +60,7 @@ class ItemAnswers:
                 by_key[key] = Answer(text, item, len(by_key), self.texts[text], [], self.texts)
         self.answers = list(by_key.values())
         self.by_text = {text: by_key[key] for text, key in keys.items() if key in by_key}
-        for row in self.rows:
+        for row in rows:
             if answer := self.by_text.get(row.text):
                 answer.rows.append(row)
 
@@ -101,6 +102,12 @@ class ItemAnswers:
 
     @cached_property
     def row_answers(self) -> NDArray[np.intp]:
-        """The index of each response's answer; -1 for a blank."""
-        found = (self.by_text.get(row.text) for row in self.rows)
-        return np.array([answer.index if answer else -1 for answer in found], dtype=np.intp)
+        """The index of each response's answer; -1 for a blank, and for one whose mark stands alone."""
+        indices = {text: answer.index for text, answer in self.by_text.items()}
+        found = np.array([indices.get(row.text, -1) for row in self.rows], dtype=np.intp)
+        return np.where(np.isnan(self.row_marks), found, -1) if self.merging.marks_stand else found
+
+    @cached_property
+    def row_marks(self) -> NDArray[np.float64]:
+        """The platform's points for each response; NaN for none."""
+        return np.array([row.points for row in self.rows], dtype=float)

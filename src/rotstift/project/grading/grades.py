@@ -11,6 +11,7 @@ from rotstift.answers.method import Floats, Mask
 from rotstift.project.grading.answers import Answer
 from rotstift.project.grading.carried import Carried
 from rotstift.project.grading.decisions import Verdict
+from rotstift.project.grading.keyed import Keyed
 from rotstift.project.grading.ledger import Ledger
 from rotstift.project.kinds.inference import Inference
 from rotstift.project.storage.bank import Precedent
@@ -46,6 +47,7 @@ class ItemGrades:
 
     ledger: Ledger
     carried: Carried
+    keyed: Keyed
     inference: Inference
     target: float
     quota: int  # the single decisions that a failed audit asks for
@@ -60,7 +62,25 @@ class ItemGrades:
     def carried_over(self) -> dict[int, Precedent]:
         """By index, the answers that take their grade from an earlier sitting."""
         found = self.carried.by_answer if self.carried.by_answer and self.examples_hold else {}
-        return {index: precedent for index, precedent in found.items() if index not in self._ruled_here}
+        return {
+            index: old for index, old in found.items() if index not in self._ruled_here and index not in self.by_key
+        }
+
+    @cached_property
+    def by_key(self) -> dict[int, float]:
+        """By index, the answers that the key or the platform's full marks settle. A person's decision goes first."""
+        return {index: grade for index, grade in self.keyed.answers.items() if index not in self._ruled_here}
+
+    @cached_property
+    def settled_elsewhere(self) -> set[int]:
+        """The indices of the answers whose grade is neither inferred nor decided here."""
+        return self.by_key.keys() | self.carried_over.keys()
+
+    @cached_property
+    def marks(self) -> Floats:
+        """The platform's mark for each response, and NaN where none stands."""
+        regraded = np.isin(self.ledger.answers.row_answers, list(self.keyed.answers.keys() - self.by_key.keys()))
+        return np.where(regraded | ~self.ledger.shared_rows(), np.nan, self.keyed.marks)
 
     @cached_property
     def _ruled_here(self) -> dict[int, float | None]:
@@ -69,8 +89,8 @@ class ItemGrades:
 
     @cached_property
     def _ruled(self) -> dict[int, float | None]:
-        """By index, the answers whose grade people have given or withheld, here or in an earlier sitting."""
-        return {index: precedent.grade for index, precedent in self.carried_over.items()} | self._ruled_here
+        """By index, the answers that a key settles, or whose grade people have given or withheld, here or earlier."""
+        return {index: old.grade for index, old in self.carried_over.items()} | self.by_key | self._ruled_here
 
     @cached_property
     def points(self) -> Floats:
@@ -105,7 +125,10 @@ class ItemGrades:
 
     @cached_property
     def status(self) -> Status:
-        estimate, verdicts, answers = self.inference.estimate, self.ledger.verdicts.values(), len(self.points)
+        estimate, verdicts = self.inference.estimate, self.ledger.verdicts.values()
+        answers, accuracy = len(self.points) - len(self.by_key), estimate.expected_accuracy
+        if self.keyed.lessons and self.keyed.open_share:  # as an audit would find it
+            accuracy = max(0, 1 - (1 - accuracy) / self.keyed.open_share)
         single = sum(verdict.single for verdict in verdicts)
         put_off = sum(verdict.unsure is not None for verdict in verdicts)
         owed = min(self.quota, answers) - single
@@ -113,10 +136,10 @@ class ItemGrades:
         # The method may not know of an audit's decisions yet, so it can ask for more than are left.
         left = min(max(estimate.decisions_left, owed, ungraded), answers - single)
         all_seen = sum(verdict.single or verdict.unsure is not None for verdict in verdicts) == answers
-        others_suffice = left <= put_off or estimate.expected_accuracy >= self.target
+        others_suffice = left <= put_off or accuracy >= self.target
         only_put_off = all_seen or (owed <= 0 and ungraded <= put_off and others_suffice)
         waiting = put_off > 0 and left > 0 and only_put_off
-        return Status(estimate.expected_accuracy, left, waiting, estimate.better_by_hand and left > _FEW_LEFT)
+        return Status(accuracy, left, waiting, estimate.better_by_hand and left > _FEW_LEFT)
 
     @property
     def ungraded(self) -> int:
@@ -135,10 +158,12 @@ class ItemGrades:
     def _suggested_rows(self) -> Mask:
         ledger = self.ledger
         inferred = ~np.isnan(self.points)
-        inferred[list(self._ruled_here if self.carried.guessed else self._ruled)] = False
+        inferred[list(self.by_key | self._ruled_here if self.carried.guessed else self._ruled)] = False
         rows = np.append(inferred, False)[ledger.answers.row_answers] | ledger.unseen_rows()
         rows |= np.isin(ledger.answers.row_texts, [*filter(self._unseen_earlier, self.carried.unseen)])
-        suggested: Mask = rows & ledger.shared_rows() & (ledger.answers.row_texts > self._counted_until)
+        suggested: Mask = (
+            rows & ledger.shared_rows() & np.isnan(self.marks) & (ledger.answers.row_texts > self._counted_until)
+        )
         return suggested
 
     @property
@@ -151,6 +176,7 @@ class ItemGrades:
         with_blank = np.append(self.points, np.array([self.ledger.scale.worst], dtype=float))
         points = with_blank[self.ledger.answers.row_answers]
         points[self._suggested_rows] = np.nan
+        points = np.where(np.isnan(self.marks), points, self.marks)
         for at, grade in self.ledger.split_rows():
             points[at] = np.nan if grade is None else grade
         return points
@@ -160,6 +186,8 @@ class ItemGrades:
         verdict = self.ledger.verdicts.get(answer.index)
         if verdict and verdict.standing:
             return _raters_grade(verdict, names)
+        if answer.index in self.by_key:
+            return Grade(self.by_key[answer.index], Source.KEY)
         if old := self.carried_over.get(answer.index):
             suggested = self.carried.guessed and answer.id > self._counted_until
             comment = "" if suggested else old.comment
@@ -171,7 +199,12 @@ class ItemGrades:
     def of_rows(self, rows: Iterable[Row], names: Mapping[str, str]) -> Iterator[Grade]:
         """Yield each response's grade: its own if it has one, and otherwise that of its text."""
         by_text: dict[int, Grade] = {}
+        standing = ~np.isnan(self.marks)
+        marks = dict(zip(self.ledger.answers.row_ids[standing].tolist(), self.marks[standing].tolist(), strict=True))
         for row in rows:
+            if row.id in marks:
+                yield _platform_grade(marks[row.id])
+                continue
             if own := self.ledger.splits.get(row.id):
                 yield _raters_grade(own, names)
                 continue
@@ -211,6 +244,11 @@ def _raters_grade(verdict: Verdict, names: Mapping[str, str]) -> Grade:
         comment=" ".join(dict.fromkeys(opinion.comment for opinion in agreeing if opinion.comment)),
         disputed=verdict.disputed,
     )
+
+
+@lru_cache(maxsize=2**10)
+def _platform_grade(mark: float) -> Grade:
+    return Grade(mark, Source.PLATFORM)
 
 
 @lru_cache(maxsize=2**14)  # a million responses share a few thousand of these, which saves an export their memory

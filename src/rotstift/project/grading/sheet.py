@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from rotstift.answers.method import Mask
 from rotstift.errors import ProjectError
 from rotstift.imitation import Rubric
 from rotstift.project.derived import derived_from
@@ -13,6 +14,7 @@ from rotstift.project.grading.answers import Answer, ItemAnswers, Spelling
 from rotstift.project.grading.carried import Carried, read_inheritance
 from rotstift.project.grading.decisions import Decision, Verdict
 from rotstift.project.grading.grades import ItemGrades, Status, grade_or_none
+from rotstift.project.grading.keyed import Keyed
 from rotstift.project.grading.ledger import Ledger
 from rotstift.project.grading.spellings import SpellingLog
 from rotstift.project.kinds import KINDS
@@ -73,6 +75,7 @@ class Sheet:
         """Take these as the item's answers, and enter the log on them."""
         self.merged, self.answers, self.by_text = merged, merged.answers, merged.by_text
         self.carried = Carried(self._inheritance, merged)
+        self.keyed = Keyed(merged, self.scale, self.item.maximum, self.kind.key(self.item, self._state.settings))
         self.ledger = ledger = Ledger(merged, self.in_force, {audit.id for audit in self._state.failed_audits})
         self.histories, self.verdicts, self.splits = ledger.histories, ledger.verdicts, ledger.splits
         for decision in self.log:
@@ -106,8 +109,16 @@ class Sheet:
     @property
     def lessons(self) -> Mapping[int, Lesson]:
         """What its method is taught. One that does not learn from examples is told which answers they have settled."""
-        own = self.ledger.lessons
-        return own if self.kind.learns or not self.carried.lessons else self.carried.lessons | own
+        return ({} if self.kind.learns else self.carried.lessons) | self.keyed.lessons | self.ledger.lessons
+
+    @property
+    def target(self) -> float:
+        """The accuracy that its method aims at. The project's target holds for what no key has settled."""
+        return (
+            1 - (1 - self._state.settings.target) * self.keyed.open_share
+            if self.keyed.lessons
+            else self._state.settings.target
+        )
 
     def can_share_method(self, other: "Sheet") -> bool:
         return (self.method, self.inputs) == (other.method, other.inputs)
@@ -115,7 +126,7 @@ class Sheet:
     def attach(self, inference: Inference) -> None:
         """Take a method that was set up for these inputs, and teach it the decisions that stand."""
         self.prepared = inference
-        inference.teach(self.lessons, self._state.settings.target)
+        inference.teach(self.lessons, self.target)
 
     @property
     def ready(self) -> bool:
@@ -218,15 +229,26 @@ class Sheet:
         return ItemGrades(
             self.ledger,
             self.carried,
+            self.keyed,
             self.inference,
             target,
             self.quota,
-            accepted_until if self.kind.learns else math.inf,
+            math.inf if self.kind.has_rubric else accepted_until,
         )
 
     @property
     def status(self) -> Status:
         return self.grades.status
+
+    @property
+    def lacks_points(self) -> bool:
+        """Whether it is a closed question with answers that neither the platform, a key nor a person has graded."""
+        return self.merged.merging.marks_stand and self.grades.ungraded > 0
+
+    @property
+    def audited_rows(self) -> Mask:
+        """Whether an audit's bound covers each response. What keys settle is right anyway, and would inflate it."""
+        return ~(self.keyed.rows | self.kind.by_key)
 
     @property
     def contradictions(self) -> list[tuple[Answer, Answer]]:
@@ -238,6 +260,7 @@ class Sheet:
     def next(self, skip: Iterable[Answer] = ()) -> Answer | None:
         """Return the answer most worth grading, but for those in `skip` and those put off."""
         skipped = {answer.index for answer in (*skip, *self.put_off)} | self.ledger.checks.keys()
+        skipped |= self.grades.by_key.keys()
         for answer in self._answers_where(lambda verdict: verdict.withheld):
             if answer.index not in skipped:
                 return answer
@@ -251,7 +274,7 @@ class Sheet:
 
     def machine_grade(self, answer: Answer) -> float | None:
         """Return the grade that the machine gave an answer before anyone decided on it."""
-        if self.prepared is None:
+        if self.prepared is None or self.kind.by_key or answer.index in self.keyed.answers:
             return None
         if not self.kind.learns:
             return grade_or_none(self.prepared.estimate.points[answer.index])
@@ -261,7 +284,7 @@ class Sheet:
     def followers(self, answer: Answer, limit: int | None = None) -> list[Answer]:
         """Return the open answers that will most likely get the same grade as this one."""
         found = (self.answers[index] for index in self.inference.followers(answer.index, limit))
-        found = (other for other in found if other.index not in self.grades.carried_over)
+        found = (other for other in found if other.index not in self.grades.settled_elsewhere)
         return [other for other in found if not self.verdict(other).standing and not self.verdict(other).withheld]
 
     def basis(self, answer: Answer) -> list[Answer]:
@@ -272,6 +295,6 @@ class Sheet:
 
     def earlier_basis(self, answer: Answer) -> list[Precedent]:
         """Return the decisions of earlier sittings that an inferred grade mainly rests on."""
-        if self.verdict(answer).standing or answer.index in self.grades.carried_over:
+        if self.verdict(answer).standing or answer.index in self.grades.settled_elsewhere:
             return []
         return [self.carried.standing[at] for at in self.inference.example_basis(answer.index)]

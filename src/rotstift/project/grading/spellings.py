@@ -13,11 +13,13 @@ class Merging(NamedTuple):
     """The rule by which an item's texts are merged into answers.
 
     `exact`: capitals and punctuation count. `apart` holds the spellings that raters made answers of their own.
+    With `marks_stand`, a response that the platform has marked belongs to no answer.
     """
 
     exact: bool
     fold_sharp_s: bool
     apart: frozenset[str] = frozenset()
+    marks_stand: bool = False
 
     def key(self, text: str) -> str:
         """Return what is compared of a text, unless its spelling is `apart`."""

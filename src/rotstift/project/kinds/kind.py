@@ -1,7 +1,7 @@
 """Everything in which one kind of item differs from another."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
 from rotstift.errors import InputError
@@ -30,6 +30,8 @@ class ItemKind(ABC):
     learns: bool
     # Whether the project's rubric scores it.
     has_rubric: bool = False
+    # Whether a key grades it, and a person sees all other answers. An audit then has nothing to check.
+    by_key: bool = False
     # The settings under which it needs no pretrained model.
     without_models: Mapping[str, Any]
 
@@ -62,6 +64,10 @@ class ItemKind(ABC):
     @abstractmethod
     def terms(self, item: Item, settings: Settings, rubrics: Sequence[Rubric]) -> Terms:
         """Return the scale, and what a decision on it is made under. `rubrics` are all that the project has had."""
+
+    def key(self, item: Item, settings: Settings) -> Callable[[str], float | None]:
+        """Return the function that gives a text its grade, where the item's key settles that."""
+        return lambda text: None
 
     @abstractmethod
     def method(self, settings: Settings, rubrics: Sequence[Rubric]) -> InferenceMethod:

@@ -10,7 +10,7 @@ from pathlib import Path
 from rotstift import tables
 from rotstift.files import check_output, digest, replacing
 from rotstift.messages import Message
-from rotstift.project import moves
+from rotstift.project import moves, variants
 from rotstift.project.giving.timings import with_timings
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.moves import Move
@@ -136,6 +136,8 @@ def _record_snapshot(
 
 def _notes(project: Project, layout: str, sent: Mapping[int, LearnerOutcome]) -> Iterator[Message]:
     """Yield the warnings about an export to these learners that the file's writer cannot know of."""
+    if about_points := missing_points(project):
+        yield about_points
     if about_missing := missing.note(project):
         yield about_missing
     if layout == "moodle":
@@ -159,6 +161,17 @@ def _notes(project: Project, layout: str, sent: Mapping[int, LearnerOutcome]) ->
         yield Message("Answers on which raters disagree, sent with the first decision: {n}.", n=disputed)
     if outdated := project.outdated:
         yield Message("Grades that were given under another scale or rubric: {n}", n=outdated)
+
+
+def missing_points(project: Project) -> Message | None:
+    """Say which closed questions hold every total back, and which report has their points."""
+    if not (sheets := variants.without_points(project)):
+        return None
+    return Message(
+        "There is no total yet, because the points for these questions are missing: {items}. Add the platform's "
+        "points; in Moodle, that is the quiz's report Results › Grades. Or leave the questions out on Items.",
+        items=quoted(sheet.item.id for sheet in sheets),
+    )
 
 
 def about_totals(project: Project) -> Message:

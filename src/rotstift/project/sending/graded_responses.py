@@ -21,9 +21,9 @@ Value = TypeVar("Value")
 class GradedResponses:
     """A project's responses and grades at one moment. It must be prepared, and is locked only while they are taken."""
 
-    def __init__(self, project: Project, language: str = "en") -> None:
+    def __init__(self, project: Project, language: str = "en", sheets: list[Sheet] | None = None) -> None:
         with project.lock:
-            self.sheets, self._learners = project.included, project.people
+            self.sheets, self._learners = project.included if sheets is None else sheets, project.people
             self._names = project.raters.names(language)
             self._inferences = [sheet.inference for sheet in self.sheets]
             self.grades = [list(sheet.grades.of_rows(sheet.rows, self._names)) for sheet in self.sheets]

@@ -24,6 +24,7 @@ class Row(NamedTuple):
     text: int
     repeat: int
     gold: float | None
+    points: float | None = None  # the platform's mark
 
 
 class Written(NamedTuple):
@@ -49,7 +50,7 @@ def assign(store: Store, item_id: str, rater: str | None) -> None:
 
 def read_written(store: Store, item: int) -> Written:
     texts = dict(store.rows("SELECT id, text FROM texts WHERE item = ? ORDER BY id", item))
-    query = """SELECT responses.id, person, responses.text, repeat, gold FROM responses
+    query = """SELECT responses.id, person, responses.text, repeat, gold, points FROM responses
                JOIN texts ON texts.id = responses.text WHERE item = ? AND NOT replaced ORDER BY 1"""
     return Written(texts, list(map(Row._make, store.rows(query, item))))
 

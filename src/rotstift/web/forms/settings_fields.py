@@ -47,6 +47,9 @@ def fields(project: Project, language: str) -> dict[str, Field]:
         "fold_sharp_s": Field.checkbox(
             Message("Treat ß and ss as the same, even in Maße and Masse"), settings.fold_sharp_s
         ),
+        "tolerant_gaps": Field.checkbox(
+            Message("Spelling-tolerant: a misspelt key is right, unless it makes another word"), settings.tolerant_gaps
+        ),
         "scorer": Field(Message("Scorer"), settings.scorer, _SCORERS),
         "rubric": _rubric(settings),
     }
@@ -84,6 +87,7 @@ _READERS: dict[str, Callable[[str], object]] = {
     "threshold": lambda text: decimal_number(text) if text else None,
     "embeddings": bool,
     "fold_sharp_s": bool,
+    "tolerant_gaps": bool,
     "scorer": str,
 }
 

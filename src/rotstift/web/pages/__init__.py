@@ -18,6 +18,7 @@ from rotstift.web.pages import (
     raters,
     settings,
     start,
+    variants,
 )
 
 ROUTES = [
@@ -26,6 +27,7 @@ ROUTES = [
     *history.routes,
     *overview.routes,
     *grading.routes,
+    *variants.routes,
     *answers.routes,
     *settings.routes,
     *bank.routes,

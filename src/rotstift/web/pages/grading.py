@@ -48,6 +48,8 @@ def _in_sample(answer: Answer, sample: Iterable[Answer]) -> bool:
 def show(visit: Visit) -> Response:
     """Show the answer that is asked for, or else the next one of the queue or item."""
     place, project = Place.of(visit), visit.project
+    if place.item is not None and visit.sheet(place.item).kind.by_key:
+        return go("/variants", item=place.item, saved=visit.text("saved"))
     held = _held_by_others(visit)
     waiting = _waiting(visit, place, held)
     sheet, answer = None, None
@@ -230,6 +232,8 @@ def undo(visit: Visit) -> Response:
         if place.back:
             return go(place.back)
         return go("/learner", person=learner) if learner else go("/learners")
+    if sheet.kind.by_key and place.queue in (None, Queue.ITEM) and not place.back:
+        return go("/variants", item=sheet.number)
     if answer is None or (first.act in (Act.PULL_OUT, Act.APART) and visit.text("answer")):
         return place.go(answer=visit.text("answer"))
     if blind and blind is not place.queue:

@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from rotstift.language.items import stored_languages
 from rotstift.messages import Message
-from rotstift.project import SUFFIX, acceptance, audits, queues
+from rotstift.project import SUFFIX, acceptance, audits, queues, variants
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.queues import Queue
 from rotstift.tables.summary import quoted
@@ -38,6 +38,7 @@ def overview(visit: Visit) -> Response:
         backlog=queues.backlog(project, visit.rater),
         contradictions=sum(len(sheet.contradictions) for sheet in sheets if sheet.ready),
         has_work=has_work,
+        without_points=variants.without_points(project),
         languages=stored_languages((sheet.item for sheet in sheets), project.settings.language),
         unclear_marks=[sheet for sheet in sheets if sheet.scale.direction_unclear],
         mixed=[sheet for sheet in sheets if sheet.ready and len(sheet.scorer_versions) > 1],

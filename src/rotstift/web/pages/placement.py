@@ -10,7 +10,7 @@ from starlette.responses import Response
 
 from rotstift.errors import InputError
 from rotstift.messages import Message
-from rotstift.project import analysis, appeals
+from rotstift.project import analysis, appeals, variants
 from rotstift.project.levels import place_learners
 from rotstift.project.provisional import open_checks
 from rotstift.project.sending import cuts, exports, missing
@@ -92,6 +92,7 @@ def placement(visit: Visit) -> Response:
             for name, sheets in cuts.by_part(project.included).items()
         ],
         precision=analysis.precision(project),
+        without_points=variants.without_points(project),
         held_back=exports.held_back(project),
         lacking=missing.lacking(project),
         under_audit=appeals.under_audit(project),

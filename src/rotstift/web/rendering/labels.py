@@ -11,6 +11,8 @@ SOURCES = {
     Source.CARRIED: Message("carried over"),
     Source.INFERRED: Message("inferred"),
     Source.AUTOMATIC: Message("scored automatically"),
+    Source.PLATFORM: Message("marked by the platform"),
+    Source.KEY: Message("by the key"),
     Source.BLANK: Message("blank"),
     Source.UNGRADED: Message("ungraded"),
 }

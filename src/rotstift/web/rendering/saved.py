@@ -15,7 +15,8 @@ class Saved:
 
     first: Decision
     text: str
-    others: int  # answers that were confirmed with it
+    others: int  # answers that got the same grade with it
+    wrong: int  # answers that were passed over as wrong, on a screen where it was ticked as right
     rejoined: int  # learners who gave up a grade of their own for it
     passed_over: int  # learners with these answers who keep a grade of their own
     concealed: bool  # an audit waits for one of these answers
@@ -37,10 +38,12 @@ def last_saved(project: Project, rater: str) -> Saved | None:
         earlier_group = groups.graded_with(sheet, answer)
         passed_over = sum(row.id in sheet.splits for graded in answers for row in graded.rows)
     standing_grades = {other: sheet.verdict(other).standing for other in earlier_group}
+    further = [made.grade for made in batch[1:] if made.grade is not None and made.response is None]
     return Saved(
         first=first,
         text=answer.spellings[0].text if answer else sheet.texts[first.text],
-        others=sum(decision.act is Act.GROUP for decision in batch[1:]),
+        others=sum(grade == first.grade for grade in further),
+        wrong=sum(grade != first.grade for grade in further),
         rejoined=sum(decision.act is Act.REJOIN for decision in batch[1:]),
         passed_over=passed_over,
         concealed=any(audits.awaits(project, other) for other in answers),

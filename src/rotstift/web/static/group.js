@@ -5,7 +5,7 @@ import { speak } from "./signs.js";
 const choices = () => [...document.querySelectorAll("[data-choice]")];
 const chosen = () => document.querySelector("[data-choice][aria-current]");
 
-export const pullButton = () => chosen()?.querySelector(":scope > button");
+export const pullButton = () => chosen()?.querySelector(":scope > :is(button, label)");
 
 function choose(choice) {
   chosen()?.removeAttribute("aria-current");

@@ -1,0 +1,2 @@
+-- The platform's mark.
+ALTER TABLE responses ADD COLUMN points REAL;
