@@ -182,7 +182,7 @@ def _restore(group: TableGroup, stored: TablePlan, table: Table) -> set[str]:
 
 def _grant(group: TableGroup, plan: Plan, table: Table) -> set[str]:
     """Apply the wishes for every table, and return the headers that they decide."""
-    own, decided = group.plan, set()
+    own, decided = group.plan, set[str]()
     for role, names in plan.columns.items():
         check_role(role)
         headers = [table.headers[table.index(name)] for name in names if name]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 from rotstift.records import Item, parse_number
 from rotstift.tables.platforms.markup import without_html
@@ -55,7 +56,7 @@ def propose(table: Table) -> Proposal:
             ]
             for at in slots
         }
-        parts = {"newest_first": True, "choices": True}
+        parts: dict[str, Any] = {"newest_first": True, "choices": True}
         return proposal(table.with_cells(texts), roles, asked=asked, items="header", account=("student",), **parts)
     roles |= {at - 2: "item" for at in slots}
     return proposal(

@@ -116,7 +116,7 @@ def _boxes(table: Table, holders: Sequence[int], typing: Sequence[bool], runs: S
 def _values(cell: str) -> list[tuple[str, Any]]:
     """Return the name and value of each box: from an object, a cloze's list, or a text that a script has unpacked."""
     try:
-        values = _JSON.decode(cell) if cell.startswith(("{", "[")) else cell
+        values = _JSON.decode(cell) if cell.lstrip().startswith(("{", "[")) else cell
     except (ValueError, RecursionError):
         values = cell
     if not isinstance(values, dict):

@@ -96,7 +96,7 @@ def propose(table: Table) -> Proposal:
         table = _last_tries(table, state, completed)
     roles = by_position({role: at for role, at in _learner_columns(table).items() if role in LEARNER_ROLES})
     roles |= by_position({"time": completed})
-    of = {}
+    of: dict[int, int] = {}
     for parts in questions.values():
         roles |= by_position(parts)
         of |= {at: parts["response"] for role, at in parts.items() if role != "response"}

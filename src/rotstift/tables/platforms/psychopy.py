@@ -68,7 +68,7 @@ def _shown(cells: list[str], loops: list[frozenset[int]]) -> list[str]:
 
 def _trials(table: Table) -> list[str]:
     """Name each row by its line in the conditions of each loop that it is in. The first loop goes without its name."""
-    parts = []
+    parts: list[list[str]] = []
     for at in sorted(own_columns(table, ".+thisindex")):
         loop, cells = table.headers[at][: -len(".thisIndex")], table.cells(at)
         if len(set(cells) - {""}) == 1 and f"{loop}.thisN" in table.headers:  # a loop without conditions
