@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field, replace
 from os.path import realpath
 from pathlib import Path
@@ -47,7 +47,6 @@ class Sitting:
     summary: Summary
     anonymous: bool = False
     digests: tuple[str, ...] = ()  # of the files that it was read from
-    reading: Mapping[str, Any] = field(default_factory=dict)  # the attempts and columns that it was read by
     confirmed_in_groups: Set[tuple[str, str]] = frozenset()  # the items and texts that no rater scored singly
     plan: Plan = field(default_factory=Plan)  # by which it was read
     previews: Sequence[Preview] = ()  # one for each of the plan's tables
@@ -77,7 +76,6 @@ def read_sitting(
     try:
         given = {name: value for name, value in (parts | {"columns": columns}).items() if value}
         plan = plan.changed(**given) if given else plan
-        named = {role: list(names) for role, names in plan.columns.items()}
         if plan.attempts not in ("", *ATTEMPT_RULES):
             rules = ", ".join(ATTEMPT_RULES)
             raise InputError(
@@ -99,7 +97,6 @@ def read_sitting(
     return replace(
         sitting,
         digests=tuple(map(digest, [*files, Path(items)] if items else files)),
-        reading={"attempts": plan.attempts, "columns": named},
         plan=plan,
         previews=[group.preview() for group in groups],
     )

@@ -17,7 +17,7 @@ from rotstift.tables.platforms.recognise import PLAIN, PLATFORMS, recognise
 from rotstift.tables.reading.content import typed_text
 from rotstift.tables.reading.plan import Choice, Plan, TablePlan, check_choice
 from rotstift.tables.reading.refusals import ColumnsNeeded, ReadingError
-from rotstift.tables.reading.roles import IGNORE, LEARNER_ROLES, find_roles, header_key
+from rotstift.tables.reading.roles import IGNORE, LEARNER_ROLES, NAMING_ROLES, find_roles, header_key
 from rotstift.tables.reading.table import HEADER_SEARCH_ROWS, Table, distinct_headers, no_rows, one_line
 from rotstift.tables.summary import quoted
 
@@ -163,24 +163,27 @@ def _likeliest(found: Sequence[_HeadedSheet], plan: Plan) -> tuple[list[_HeadedS
     for one in found:
         roles = find_roles(one.headers)
         # Sheets of one learner each may differ in a column of remarks.
-        personal = one.platform == PLAIN and "response" in roles and not roles.keys() & LEARNER_ROLES
-        kinds[frozenset(roles) if personal else tuple(filter(None, one.headers))].append(one)
+        core = frozenset(roles.keys() & {"response", *NAMING_ROLES})
+        personal = one.platform == PLAIN and core and not roles.keys() & LEARNER_ROLES
+        kinds[core if personal else tuple(filter(None, one.headers))].append(one)
     texts = [(sum(map(_typed_text, kind)), kind) for kind in kinds.values()]
     most, best = min(texts, key=lambda entry: (entry[1][0].rank, -entry[0]))
     if best[0].rank == _STORED and plan.tables:
         return [one for one in found if one.rank == _STORED or one in best], []
-    rivals = [
-        kind
-        for text, kind in texts
-        if kind is not best
-        and kind[0].rank <= max(best[0].rank, plain.NAMES_ITEMS) < plain.NAMES_NOTHING
-        and text * (2 if kind[0].rank == best[0].rank else 1) > most
-        and (best[0].rank >= 0 or kind[0].rank == best[0].rank)
-    ]
+    rivals = [kind for text, kind in texts if kind is not best and _is_rival(kind[0], text, best[0], most)]
     if not rivals:
         return best, []
     offered = [best, *rivals][:_MOST_CHOICES]
     return best, [_choice(kind, plan) for kind in (*offered, [*chain(best, *rivals)])]
+
+
+def _is_rival(other: _HeadedSheet, text: int, best: _HeadedSheet, most: int) -> bool:
+    """Return whether a sheet with so much typed text may hold the responses, as well as the best or in its place."""
+    if other.rank == best.rank:
+        return 2 * text > most and best.rank != plain.NAMES_NOTHING
+    if best.rank <= _OF_PLATFORM or len(set(other.headers) - {""}) <= 1:
+        return False
+    return text > most and (best.rank != plain.NAMES_RESPONSES or other.rank == plain.NAMES_ITEMS)
 
 
 def _typed_text(found: _HeadedSheet) -> int:

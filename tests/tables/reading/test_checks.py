@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from tables.table_files import BROUGHT, rows_of, said, save, triples, write
+from tables.table_files import BROUGHT, rows_of, said, save, save_workbook, triples, write
 
 from rotstift.records import Kind
 from rotstift.tables import ReadingError, read_sitting
@@ -155,3 +155,22 @@ def test_hard_questions_are_no_lists(tmp_path):
 
 def test_qualtrics_code_for_a_skipped_question_shows_what_was_never_seen(tmp_path):
     assert triples(qualtrics(tmp_path, "a,-99,,,")) == [("R0", "A1", "a"), ("R0", "A2", "")]
+
+
+def test_sheets_of_one_person_each_may_differ_in_their_remarks(tmp_path):
+    header, row = ["Sentence", "Stimulus", "Transcription Rater 1"], ["1", "El libro está aquí (6)", "el libro aquí"]
+    sheets = {"Info": [["Participant", "Version"], ["A", "1"]], "A": [header, row], "B": [[*header, "Notes"], row]}
+    assert triples(read_sitting(save_workbook(tmp_path / "a.xlsx", sheets))) == [(who, "1", row[2]) for who in "AB"]
+
+
+def test_a_roster_does_not_hide_the_sheet_with_the_typed_text(tmp_path):
+    sheets = {"Liste": [["Name", "Alter"], ["Anna", "12"]], "Daten": [["Code", "Getippt"], ["a", "der Bus kam spät"]]}
+    with pytest.raises(ReadingError) as refused:
+        read_sitting(save_workbook(tmp_path / "a.xlsx", sheets))
+    assert [choice.option for choice in refused.value.choices] == ["--sheets 1", "--sheets 2", "--sheets 1,2"]
+
+
+def test_an_id_that_never_varies_is_asked_about_where_another_column_could_be_the_people(read):
+    with pytest.raises(ReadingError) as refused:
+        read("student,code,item,response\nx,k,1,a\nx,k,2,b\nx,m,1,c\nx,m,2,d\n")
+    assert [choice.plan.tables[0].headers("student") for choice in refused.value.choices] == [["code"], ["student"]]

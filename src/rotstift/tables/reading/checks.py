@@ -181,7 +181,9 @@ class Checker:
                 self._set_if_free(
                     header, IGNORE if taken else role, Message("holds personal details, and is no question.")
                 )
-            elif same and len(cells) >= _FEW_ROWS and content.word_count(cells) >= _PASSAGE_WORDS:
+            elif content.mostly(content.TIMESTAMP.fullmatch, cells):
+                self._set_if_free(header, "time", Message("holds times, and is no question."))
+            elif same and _is_passage(header, cells):
                 self._set(header, IGNORE, Message("is the same for everyone, and so holds no answers."))
             elif same and len(cells) >= _MANY_ROWS:
                 self._set(header, "ungraded", Message("is the same for everyone, and so holds no answers."))
@@ -358,6 +360,10 @@ class Checker:
                     self._set(header, IGNORE, Message("is the same for everyone, and so names nobody."))
                 if better:
                     self._set(better, "student")
+                elif self.plan.headers("student") and (
+                    found := self._groupings(lambda cells: self._in_step(cells, items))
+                ):
+                    self._offer_people([*list(found.values())[:_MOST_CHOICES], header])
             elif len(ids) == len(items) and len(set(items)) > 1 and not is_sure(header):
                 if self.plan.headers(*LEARNER_ROLES[1:]) and self._in_step(self._key(*LEARNER_ROLES[1:]), items):
                     self._set(header, IGNORE)
@@ -422,9 +428,12 @@ class Checker:
         if len(tidy) == 1:
             self._set(tidy[0], "student", Message("repeats in step with the items, and is read as the people."))
         elif tidy:
-            for header in tidy[:_MOST_CHOICES]:
-                self._offer(Message("The column “{name}” names the people.", name=header), {header: "student"})
+            self._offer_people(tidy[:_MOST_CHOICES])
             self._offer(Message("Each row is a person."), {}, people="row")
+
+    def _offer_people(self, headers: Sequence[str]) -> None:
+        for header in headers:
+            self._offer(Message("The column “{name}” names the people.", name=header), {header: "student"})
 
     def _item_details(self) -> None:
         """What differs within an item is not the item's, as first languages do. A target stands in its stimulus."""
@@ -450,7 +459,8 @@ class Checker:
 
     def _scores(self) -> None:
         for header in self._guessed("score"):
-            if content.mostly(lambda cell: parse_number(cell) is None and content.is_word(cell), self._columns[header]):
+            cells = content.sampled(self._columns[header])
+            if sum(map(content.is_word, cells)) > len(cells) / 2:
                 self._set(header, IGNORE, Message("holds words, and so no scores."))
 
     def _attempts(self) -> None:
@@ -461,6 +471,14 @@ class Checker:
             numbers = content.mostly(lambda cell: parse_number(cell) is not None, self._columns[header])
             if counts_trials or not numbers or not self.plan.headers(*LEARNER_ROLES):
                 self._set(header, IGNORE)
+
+
+def _is_passage(header: str, cells: Sequence[str]) -> bool:
+    """Return whether a text that all rows share is too long, or too often alike, to have been typed by each."""
+    words = content.word_count(cells)
+    if header_key(header) in ("text", "passage", "lesetext"):
+        return len(cells) > 1 and words >= _SENTENCE_WORDS
+    return len(cells) >= _FEW_ROWS and words >= _PASSAGE_WORDS
 
 
 def _argument(text: str) -> str:

@@ -6,8 +6,9 @@ from statistics import median
 
 from rapidfuzz import fuzz
 
-GAP = re.compile(r"__|(?<!\S)_(?!\S)|\[\s*(\.\.\.|…)?\s*]")
+GAP = re.compile(r"__|(?<!\S)_(?!\S)|\[\s*(\.\.\.|…)?\s*]| (\.\.\.|…)")
 MEDIA_FILE = re.compile(r"[^\n]+\.(mp3|wav|ogg|m4a|flac|mp4|webm|png|jpe?g|gif|svg|bmp)", re.IGNORECASE)
+TIMESTAMP = re.compile(r"\d{1,4}[./-]\d\d?[./-]\d{2,4}[ T,]+\d\d?:\d\d\b(?<!00:00).{0,20}")
 ADDRESS = re.compile(r"[^@\s]+@[^@\s.]+\.\w[^@\s]*")
 # At least this share of imitations resemble their stimulus, even among beginners.
 ECHOING = 0.4

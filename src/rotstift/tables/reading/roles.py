@@ -17,12 +17,15 @@ _HEADERS = {
     ),
     "name": (
         r"(full|your|student|participant|vollständiger|ihr|dein)?name|vorundnachname|vorname(und)?(nach)?name"
-        r"|(nach)?name(und)?vorname|(last|sur)name(and)?firstname|first(name)?(and)?(last|sur)name",
+        r"|(nach)?name(und)?vorname|(last|sur)name(and)?firstname|first(name)?(and)?(last|sur)name"
+        r"|name(de[sr]|of(the)?)(kind|schüler|teilnehm|studier|lern|child|student|pupil|participant|learner)\w{0,10}",
     ),
     "first_name": (r"(recipient)?firstname|givenname|vorname",),
     "last_name": (r"(recipient)?lastname|surname|familyname|nachname|familienname",),
     "email": (r"(recipient|your)?e?mail(address|adresse)?",),
-    "idnumber": (r"idnumber|idnummer|matr(ikel)?(nummer|nr)|matrikel|matriculationnumber|student(number|no)|sisid",),
+    "idnumber": (
+        r"idnumber|idnummer|matr(ikel)?(nummer|nr)|matrikel|matriculationnumber|student(id)?(number|no)|sisid",
+    ),
     "username": (r"username|login|benutzername|nutzername|anmeldename",),
     "item": (r"(item|task|aufgaben?)(id|nr|no|number|nummer)?|(question|frage|fragen|prompt)(id|nr|no|number|nummer)",),
     "response": (
@@ -52,7 +55,7 @@ _PATTERNS = [
     (rank, role, re.compile(pattern)) for role, ranked in _HEADERS.items() for rank, pattern in enumerate(ranked)
 ]
 _PRIVATE = re.compile(
-    r"(your|dein|ihre?|deine)?(geburts(datum|tag|jahr|ort)|geb(datum)?|(dateof|yearof)birth|birth(date|day|year)|dob"
+    r"(your|dein|ihre?|deine)?(geburts(datum|tag|jahr|ort)[tmj]*|geb(datum)?|((date|year)ofbirth|birth(date|day|year)|dob)[dmy]*"
     r"|(home|postal)address|anschrift|(tele)?(phone|fon)(number|nummer|nr)|handynummer|ip(address|adresse))"
 )
 _ROLE_HEADER_LIMIT = 60  # characters
