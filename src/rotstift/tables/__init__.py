@@ -1,7 +1,8 @@
 """Files in and out: exports of test platforms as they came, and tables for gradebooks, spreadsheets and R.
 
 In:  `formats` turns bytes into worksheets, and `sources` picks the tables among them. `platforms` propose a plan for
-     each, and `planning` settles it. `reading` applies it. `sitting` runs these steps and adds the `summary`.
+     each, and `planning` settles it with the `checks`. `reading` applies it. `sitting` runs these steps and adds the
+     `summary`.
 Out: `writing` lays out results and writes them.
 """
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 
 from rotstift.errors import InputError
 from rotstift.messages import Message
+from rotstift.tables.checks import checks_for
+from rotstift.tables.checks.checker import Alternative, Checker
 from rotstift.tables.formats.worksheets import NoAnswers
 from rotstift.tables.platforms.recognise import PLAIN, PLATFORMS
 from rotstift.tables.reading.added_columns import is_office_header
-from rotstift.tables.reading.checks import Alternative, Checker
 from rotstift.tables.reading.engine import filtered
 from rotstift.tables.reading.plan import Choice, Column, Plan, Preview, TablePlan, check_role
 from rotstift.tables.reading.refusals import ColumnsNeeded, ReadingError
@@ -42,6 +43,10 @@ class TableGroup:
         wide = self.plan.items == "header"
         return Message("a table with a row per person") if wide else Message("a table with a row per answer")
 
+    @property
+    def has_proposed_responses(self) -> bool:
+        return bool(self.members[0].proposal.plan.headers(*RESPONSE_ROLES))
+
     def preview(self) -> Preview:
         table = next(filter(None, self.tables), self.members[0].proposal.table)
         roles = {column.header: column.role for column in self.plan.columns}
@@ -72,6 +77,12 @@ def plan_tables(files: Sequence[OpenFile], plan: Plan) -> list[TableGroup]:
             _settle(group, plan, source)
         except InputError as error:
             group.error = error
+    # A run that ended before its first text box has no column of responses, and must not hold up the others.
+    answered = {group.plan.platform for group in groups.values() if group.has_proposed_responses}
+    for group in groups.values():
+        if group.plan.platform in answered - {PLAIN} and not group.has_proposed_responses:
+            group.plan, group.alternatives, group.error = group.members[0].proposal.plan, (), None
+            group.tables = [member.proposal.table.only([]) for member in group.members]
     return list(groups.values())
 
 
@@ -101,6 +112,8 @@ def check_readable(files: Sequence[OpenFile], groups: Sequence[TableGroup], plan
             Choice(sentence, plan.replacing(at, _without_people(own)), option)
             for sentence, own, option in group.alternatives
         ]
+        if group.plan.platform != PLAIN and not any(group.tables):
+            continue
         if not group.plan.headers(*RESPONSE_ROLES):
             needed = ColumnsNeeded(
                 "{file} has no column called “response” or “Antwort”. Rename the answers' column, or pick it from: "
@@ -113,7 +126,7 @@ def check_readable(files: Sequence[OpenFile], groups: Sequence[TableGroup], plan
         if choices:
             raise _unclear(table.file, choices)
         is_log = group.plan.items == "column" and group.plan.headers("run")
-        if is_log and any(group.tables) and not group.plan.headers(*NAMING_ROLES, "trial"):
+        if is_log and not group.plan.headers(*NAMING_ROLES, "trial"):
             raise ColumnsNeeded(
                 "{file} does not say which item each answer belongs to. Name that column, from: {headers}.",
                 headers=table.headers,
@@ -151,7 +164,7 @@ def _settle(group: TableGroup, plan: Plan, source: str) -> None:
         group.plan = group.plan.with_roles({name: "response" for name in people if any(table.column(name))})
         guessed -= set(people)
     group.tables = [filtered(member.proposal.table, group.plan) for member in group.members]
-    checker = Checker(group.tables, group.plan, guessed, decided, source)
+    checker = Checker(checks_for, group.tables, group.plan, guessed, decided, source)
     checker.run()
     group.plan, group.alternatives = checker.plan, checker.alternatives
     group.notes += checker.notes

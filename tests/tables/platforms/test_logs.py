@@ -25,7 +25,9 @@ def test_a_folder_of_psychopy_files(tmp_path):
         shutil.copy(path, tmp_path)
     write(tmp_path / "person01.log", "log")
     write(tmp_path / "aborted.csv", "")
+    write(tmp_path / "early.csv", "participant,psychopyVersion,hint\np9,2024.2,Tippen Sie den Satz\n")
     sitting = read_sitting(tmp_path)
+    assert "early.csv holds no typed answers" in said(sitting)
     assert shape_of(sitting) == IMITATIONS
     assert {item.kind for item in sitting.items} == {Kind.IMITATION}
     assert "person01.log" in said(sitting)

@@ -249,7 +249,7 @@ def test_sosci_labels_trial_runs_and_missing_codes(tmp_path, encoding):
     sitting = read_sitting(save(tmp_path / "s.csv", [header, labels, debug, *rows], encoding=encoding, delimiter="\t"))
     assert shape_of(sitting) == ANSWERS
     assert [item.question for item in sitting.items] == ["Wohnort", "Grund", "Raum"]
-    assert "row 3 of s.csv: a trial run" in said(sitting)
+    assert "row 3 of s.csv: rows with MODE=debug are not read" in said(sitting)
     closed = [[*header, "SD01"], [*rows[0], "-9"], [*rows[1], "2"]]
     assert [r.text for r in read_sitting(save(tmp_path / "c.csv", closed)).responses if r.item == "SD01"] == ["", "2"]
 

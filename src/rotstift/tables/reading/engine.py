@@ -43,7 +43,7 @@ def filtered(table: Table, plan: TablePlan) -> Table:
         table = table.without(failing, Message("only rows with {rule} are read.", rule=str(rule)))
     for rule in plan.skip:
         passing = list(compress(range(len(table)), matches(table, rule)))
-        table = table.without(passing, Message("a trial run or other row with {rule}.", rule=str(rule)))
+        table = table.without(passing, Message("rows with {rule} are not read.", rule=str(rule)))
     slots = [table.headers.index(header) for header in plan.headers(*RESPONSE_ROLES)]
     if not slots or all(table.cells(slots[0])):
         return table
