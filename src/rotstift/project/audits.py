@@ -58,6 +58,7 @@ class AuditClaim:
 
 def propose(project: Project, sheets: Sequence[Sheet]) -> AuditProposal:
     """Return what an audit of these items is likely to take, without starting it."""
+    sheets = _auditable(sheets)
     design = _design(project, sheets, random.Random(0))
     length = design.test.expected_length()
     in_reach = length is not None and length <= design.test.longest
@@ -73,8 +74,11 @@ def propose(project: Project, sheets: Sequence[Sheet]) -> AuditProposal:
 def start(project: Project, sheets: Sequence[Sheet], chance: random.Random | None = None) -> None:
     """Freeze the grades and fix the order of drawing. It is unseeded, so that no one can foresee it."""
     with project.lock:
+        sheets = _auditable(sheets)
         if running(project):
             raise ProjectError("An audit is under way. Finish it or give it up first.")
+        if not sheets:
+            raise ProjectError("Keys and the platform have graded these items, so there is nothing to audit.")
         if any(sheet.grades.ungraded for sheet in sheets):
             raise ProjectError("Some answers have no grade yet. Grade them before the audit.")
         audit_log.begin(project.store, _design(project, sheets, chance or random.SystemRandom()))
@@ -82,11 +86,20 @@ def start(project: Project, sheets: Sequence[Sheet], chance: random.Random | Non
         conclude(project)
 
 
+def _auditable(sheets: Sequence[Sheet]) -> list[Sheet]:
+    return [sheet for sheet in sheets if not sheet.kind.by_key]
+
+
+def _size(sheet: Sheet) -> int:
+    """Return the number of responses that a bound is a share of."""
+    return int(sheet.audited_rows.sum())
+
+
 def _design(project: Project, sheets: Sequence[Sheet], chance: random.Random) -> AuditDesign:
     unchecked = [entry for sheet in sheets for entry in _unchecked_texts(sheet)]
     counts, doubts = [count for _, _, count, _ in unchecked], [doubt for *_, doubt in unchecked]
     order = drawing_order(counts, doubts, np.random.default_rng(chance.getrandbits(128))).tolist()
-    total, target = sum(len(sheet.rows) for sheet in sheets), project.settings.target
+    total, target = sum(map(_size, sheets)), project.settings.target
     return AuditDesign(
         items=[sheet.number for sheet in sheets],
         terms=[sheet.terms for sheet in sheets],
@@ -273,7 +286,9 @@ def not_checked(project: Project) -> list[Sheet]:
 
     A scorer's confidence was learnt elsewhere, so unlike a grader's it cannot call an item done.
     """
-    return [sheet for sheet in project.included if sheet.ready and not (sheet.kind.learns or _checked(project, sheet))]
+    return [
+        sheet for sheet in project.included if sheet.ready and sheet.kind.has_rubric and not _checked(project, sheet)
+    ]
 
 
 def _checked(project: Project, sheet: Sheet) -> bool:
@@ -283,7 +298,7 @@ def _checked(project: Project, sheet: Sheet) -> bool:
     ended = [audit for audit in project.audits if audit.bound and audit.id != project.unread_audit]
     latest = next((audit for audit in reversed(ended) if sheet.number in audit.design.items), None)
     left_out = _uncovered(sheet, latest.design) if latest and latest.bound >= target else _unchecked_rows(sheet).sum()
-    return bool(left_out <= tolerated_errors(len(sheet.rows), target))
+    return bool(left_out <= tolerated_errors(_size(sheet), target))
 
 
 def _bound_now(project: Project, audit: Audit) -> float:
@@ -292,7 +307,7 @@ def _bound_now(project: Project, audit: Audit) -> float:
     sheets = [sheet for sheet in project.included if sheet.number in design.items]
     wrong = round((1 - audit.bound) * design.total) + sum(_uncovered(sheet, design) for sheet in sheets)
     unchecked = sum(int(_unchecked_rows(sheet).sum()) for sheet in sheets)
-    total = sum(len(sheet.rows) for sheet in sheets)
+    total = sum(map(_size, sheets))
     return (total - min(wrong, unchecked)) / total if total else 1.0
 
 
@@ -313,4 +328,4 @@ def _unchecked_rows(sheet: Sheet) -> Mask:
         checked[index] = verdict.single and not verdict.disputed and not verdict.outdated
     checked[-1] = True  # the blank
     unchecked: Mask = (~checked[sheet.merged.row_answers] | sheet.ledger.unseen_rows()) & sheet.ledger.shared_rows()
-    return unchecked
+    return unchecked & sheet.audited_rows

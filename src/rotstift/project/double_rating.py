@@ -89,7 +89,9 @@ def draw(project: Project, size: int, chance: random.Random | None = None) -> No
         raise InputError("A sample needs at least one answer.")
     with project.lock:
         drawn = {answer.id for answer in sample(project)}
-        others = [answer.id for sheet in project.included for answer in sheet.answers if answer.id not in drawn]
+        rated = [sheet for sheet in project.included if not sheet.kind.by_key]
+        unkeyed = (one.id for sheet in rated for one in sheet.answers if one.index not in sheet.keyed.answers)
+        others = [answer for answer in unkeyed if answer not in drawn]
         chosen = (chance or random.SystemRandom()).sample(others, min(size, len(others)))
         responses.mark_to_rate_twice(project.store, chosen)
 

@@ -40,8 +40,8 @@ def ratings(project: Project) -> Ratings:
     Those are the file's scores where it has them, else the blind ratings, else all single decisions.
     """
     with project.lock:
-        graded, settings = GradedResponses(project), project.settings
-        sheets = graded.sheets
+        sheets = [sheet for sheet in project.included if not sheet.kind.by_key]
+        graded, settings = GradedResponses(project, sheets=sheets), project.settings
         described, procedure = list(_settings(project)), list(_procedure(project, graded))
         audited, compared = list(_audit_notes(project)), list(double_rating.agreement(project).sentences())
         by_doubt = any(audit.design.sequential for audit in project.audits)
@@ -150,6 +150,11 @@ def _procedure(project: Project, graded: GradedResponses) -> Iterator[Message]:
         blank=Number(sources[Source.BLANK], 0),
         ungraded=Number(sources[Source.UNGRADED], 0),
     )
+    if keyed := sum(int((~sheet.audited_rows).sum()) for sheet in project.included):
+        yield Message(
+            "Left out are {n} responses that a key or the platform graded, gaps and closed questions among them.",
+            n=Number(keyed, 0),
+        )
     if carried := sources[Source.CARRIED]:
         yield Message(
             "Another {n} took the grade that a rater had given the same answer in an earlier sitting.",

@@ -28,7 +28,7 @@ def answer(visit: Visit, place: Place, shown: Answer, waiting: list[Answer] | No
     verdict = sheet.verdict(shown)
     # A spot check must not show the grade that it checks.
     hidden = blind or shown.index in sheet.carried.by_answer
-    confident = not hidden and (not sheet.kind.learns or sheet.grades.confidences[shown.index] >= SUGGESTED_FROM)
+    confident = not hidden and (sheet.kind.has_rubric or sheet.grades.confidences[shown.index] >= SUGGESTED_FROM)
     alone = blind or place.queue is Queue.PLACEMENT
     coming = set(map(project.find, place.then))
 

@@ -22,7 +22,7 @@ def _scope(visit: Visit) -> list[Sheet]:
 
 
 def _scored(visit: Visit) -> list[Sheet]:
-    return [sheet for sheet in visit.project.included if not sheet.kind.learns]
+    return [sheet for sheet in visit.project.included if sheet.kind.has_rubric]
 
 
 @routes.get("/audit", Access.OWNER)

@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from rotstift.errors import InputError
 from rotstift.messages import Message
-from rotstift.project import SUFFIX, appeals, audits, moves, privacy, validity
+from rotstift.project import SUFFIX, appeals, audits, moves, privacy, validity, variants
 from rotstift.project.provisional import open_checks
 from rotstift.project.sending import exports, missing
 from rotstift.tables import EXPORTS
@@ -33,6 +33,7 @@ def finish(visit: Visit) -> Response:
         "finish.html",
         ungraded=sum(sheet.grades.ungraded for sheet in project.included),
         held_back=held_back,
+        without_points=variants.without_points(project),
         unfinished=sum(not (sheet.status.done or sheet.acceptance or sheet in held_back) for sheet in project.included),
         accepted=[sheet for sheet in project.included if sheet.acceptance and not sheet.status.done],
         disputed=project.disputed,
