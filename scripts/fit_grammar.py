@@ -1,16 +1,18 @@
-"""Fit the German grammar judge, and print its cross-validated figures. Needs the extra `research`.
+"""Fit a language's grammar judge, and print its cross-validated figures. Needs the extra `research`.
 
-usage: python scripts/fit_grammar.py DATA_FOLDER [--cache FILE.npz] [--write]
+usage: python scripts/fit_grammar.py DATA_FOLDER de|en|es [--cache FOLDER] [--write]
 """
 
 import argparse
+import json
 import random
 import zlib
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-import spacy
 from fit_grammar_examples import (
     FINE,
     SENSELESS,
@@ -18,6 +20,8 @@ from fit_grammar_examples import (
     Example,
     Words,
     is_plain,
+    label_by_lists,
+    label_by_tags,
     learner_errors,
     natural_variants,
     read_rows,
@@ -25,52 +29,121 @@ from fit_grammar_examples import (
     written_examples,
 )
 from fit_grammar_probe import Table, as_json, tabulate, train
-from fit_grammar_replacements import replace_words
-from fit_grammar_variants import Forms, by_rule
+from rapidfuzz import fuzz, process
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
-from spacy.tokens import Doc
 
 from rotstift.imitation import judge
 from rotstift.imitation.judge.probe import parse_probe
 from rotstift.imitation.judge.reading import as_sentences, read_change
-from rotstift.models import masked_model
+from rotstift.language import get_language
+from rotstift.models import MASKED_MODELS, masked_model
 
 States = Mapping[Words, np.ndarray]
+LearnerPair = tuple[Words, Words]  # a learner's sentence and its correction
 FOLDS = 4
 LONGEST = 20
 EVERYDAY_SENTENCES, LEARNER_SENTENCES = 6000, 2500
+LISTED_SENTENCES, LISTED_ERRORS = 4000, 4000
+# A sentence that is this like one of the test file, in per cent, is not used.
+LIKE_A_TEST_SENTENCE = 80
 # How often an epoch draws an example of these origins; once for the others.
 WEIGHTS = {"written": 3.0, "reversed": 0.5, "corrected": 0.4}
-ABOUT = (
-    "Written by scripts/fit_grammar.py. It reads the word vectors of layer 9 of deepset/gbert-base.",
-    "Fitted on Falko-MERLIN learner errors (Boyd 2018), on Tatoeba sentences changed by rule,",
-    "and on the model-labelled changes in scripts/data/grammar_changes_de.txt. It holds no text of them.",
-    "A weight is a whole number times its matrix's unit. probe.py shows how the matrices are used.",
-)
 
 
-def corpus_examples(data: Path) -> list[Example]:
-    random.seed(0)
-    # The test file is read only to keep its sentences out.
-    held_out = {tokens(row["stimulus"]) for row in read_rows(data / "imitation" / "one_edit_de.csv")}
-    everyday = [tokens(row["sentence"]) for row in read_rows(data / "german" / "correct_sentences.csv")]
-    everyday = [words for words in everyday if words not in held_out and is_plain(words, LONGEST)]
-    learners = [(row["source"], row["target"]) for row in read_rows(data / "german" / "learner_sentences.csv")]
-    pairs = [(tuple(source.split()), tuple(target.split())) for source, target in learners]
-    pairs = [(source, target) for source, target in pairs if target not in held_out and is_plain(target, LONGEST)]
+class Corpus(NamedTuple):
+    """A language's folder in the data, and where its learners' errors come from."""
+
+    folder: str
+    learners: str = ""
+
+
+CORPORA = {
+    "de": Corpus("german", "Falko-MERLIN learner errors (Boyd 2018)"),
+    "en": Corpus("english"),
+    "es": Corpus("spanish", "COWS-L2H learner errors (Davidson et al. 2020)"),
+}
+
+
+def about(code: str) -> list[str]:
+    model, learners = MASKED_MODELS[code], CORPORA[code].learners
+    return [
+        f"Written by scripts/fit_grammar.py. It reads the word vectors of layer {model.layers} of {model.name}.",
+        f"Fitted on {learners + ', on ' if learners else ''}Tatoeba sentences changed by rule,",
+        f"and on the model-labelled changes in scripts/data/grammar_changes_{code}.txt. It holds no text of them.",
+        "A weight is a whole number times its matrix's unit. probe.py shows how the matrices are used.",
+    ]
+
+
+def read_corpus(data: Path, code: str) -> tuple[list[Words], list[LearnerPair]]:
+    """Return the correct sentences and the learners'. The test file is read only to keep its sentences out."""
+    tested = [
+        row[side] for row in read_rows(data / "imitation" / f"one_edit_{code}.csv") for side in ("stimulus", "response")
+    ]
+
+    def is_usable(words: Words) -> bool:
+        return is_plain(words, LONGEST) and not process.extractOne(
+            " ".join(words), tested, scorer=fuzz.ratio, score_cutoff=LIKE_A_TEST_SENTENCE
+        )
+
+    folder = data / CORPORA[code].folder
+    everyday = [tokens(row["sentence"]) for row in read_rows(folder / "correct_sentences.csv")]
+    rows = read_rows(folder / "learner_sentences.csv") if CORPORA[code].learners else []
+    pairs = [(tokens(source), tokens(target)) for source, target, *_ in map(dict.values, rows)]
+    return list(filter(is_usable, everyday)), [pair for pair in pairs if is_usable(pair[1])]
+
+
+def parsed_examples(everyday: Sequence[Words], pairs: Sequence[LearnerPair]) -> list[Example]:
+    """Return the German examples. Its cases and its word order take a parser."""
+    import spacy
+    from fit_grammar_replacements import replace_words
+    from fit_grammar_variants import Forms, by_rule
+    from spacy.tokens import Doc
+
     nlp = spacy.load("de_core_news_sm", exclude=["ner", "lemmatizer"])
     sentences = [*everyday, *dict.fromkeys(target for _, target in pairs)]
     docs = list(nlp.pipe(Doc(nlp.vocab, words=list(words)) for words in sentences))
     forms = Forms(docs)
-    examples = [example for pair in pairs for example in learner_errors(*pair, forms.tags)]
-    examples += natural_variants(everyday)
+    rules = partial(label_by_tags, forms.tags), lambda word: forms.tags.get(word, "").startswith("V")
+    examples = [example for pair in pairs for example in learner_errors(*pair, *rules)]
     plain = random.sample([doc for doc in docs[: len(everyday)] if len(doc) >= 7], EVERYDAY_SENTENCES)
     essays = random.sample([doc for doc in docs[len(everyday) :] if 7 <= len(doc) <= 15], LEARNER_SENTENCES)
     examples += (example for doc in plain for example in by_rule(doc, forms))
     # Learners' sentences need correct variants too, or their style alone would count as an error.
     examples += (example for doc in essays for example in by_rule(doc, forms) if example.label == FINE)
     return [*examples, *replace_words([*plain, *essays[:1500]], forms)]
+
+
+def listed_examples(everyday: Sequence[Words], pairs: Sequence[LearnerPair], code: str) -> list[Example]:
+    """Return the examples of a language whose word lists must do without a parser."""
+    from fit_grammar_word_lists import WordLists, by_guesses, by_lists
+
+    lists = WordLists(get_language(code))
+    rules = partial(label_by_lists, lists.language), lambda _: False
+    errors = [example for pair in pairs if len(pair[1]) <= 16 for example in learner_errors(*pair, *rules)]
+    errors = random.sample(errors, min(len(errors), LISTED_ERRORS))
+    # Learners' sentences need correct variants too, or their style alone would count as an error.
+    essays = list(dict.fromkeys(example.stimulus for example in errors))
+    plain = [words for words in random.sample(everyday, len(everyday)) if len(words) >= 7]
+    # Tatoeba's many sentences about Tom are much alike.
+    sentences = [*sorted(plain, key=lambda words: "Tom" in words), *essays][:LISTED_SENTENCES]
+    ruled = [example for words in sentences for example in by_lists(words, lists)]
+    if errors:  # Real errors are better than made ones.
+        ruled = [example for example in ruled if example.label == FINE or random.random() < 0.3]
+    return [*errors, *ruled, *by_guesses(sentences, lists)]
+
+
+def corpus_examples(data: Path, code: str, cache: Path | None) -> list[Example]:
+    if cache and cache.exists():
+        stored = json.loads(cache.read_text(encoding="utf-8"))
+        return [Example(tuple(stimulus), tuple(changed), *rest) for stimulus, changed, *rest in stored]
+    random.seed(0)
+    everyday, pairs = read_corpus(data, code)
+    examples = parsed_examples(everyday, pairs) if code == "de" else listed_examples(everyday, pairs, code)
+    examples += natural_variants(everyday)
+    if cache:
+        cache.write_text(json.dumps(examples), encoding="utf-8")
+    return examples
 
 
 def with_reversals(examples: Sequence[Example]) -> list[Example]:
@@ -85,7 +158,7 @@ def with_reversals(examples: Sequence[Example]) -> list[Example]:
     return forward + backward
 
 
-def read_states(examples: Sequence[Example], cache: Path | None) -> States:
+def read_states(examples: Sequence[Example], code: str, cache: Path | None) -> States:
     """Return the word vectors of each sentence, from the cache file where it has them."""
     states = {}
     if cache and cache.exists():
@@ -96,7 +169,7 @@ def read_states(examples: Sequence[Example], cache: Path | None) -> States:
     new = list(dict.fromkeys(words for example in examples for words in example[:2] if words not in states))
     for start in range(0, len(new), 2000):
         chunk = new[start : start + 2000]
-        vectors = masked_model("de").word_states(chunk)
+        vectors = masked_model(code).word_states(chunk)
         states |= {words: own.astype(np.float16) for words, own in zip(chunk, vectors, strict=True)}
         print(f"Read {start + len(chunk)} of {len(new)} sentences", flush=True)
     if cache and new:
@@ -112,7 +185,7 @@ def cross_validated(examples: Sequence[Example], table: Table, weights: np.ndarr
     folds = np.array([zlib.crc32(" ".join(words).encode()) % FOLDS for words in sentences])
     log_odds = np.zeros((len(examples), 2))
     for fold in range(FOLDS):
-        probe = parse_probe(as_json(train(table, weights * (folds != fold)), ABOUT))
+        probe = parse_probe(as_json(train(table, weights * (folds != fold)), ()))
         for index in np.flatnonzero((folds == fold) & (weights >= 1)):
             pair = examples[index][:2]
             both = [states[words].astype(np.float32) for words in pair]
@@ -136,8 +209,8 @@ def calibrate(log_odds: np.ndarray, labels: np.ndarray, origins: np.ndarray) -> 
     return np.array(lines)
 
 
-def fit(examples: Sequence[Example], cache: Path | None) -> str:
-    states = read_states(examples, cache)
+def fit(examples: Sequence[Example], code: str, cache: Path | None) -> str:
+    states = read_states(examples, code, cache)
     table = tabulate(examples, states)
     labels, origins = (
         np.array([example.label for example in examples]),
@@ -151,19 +224,24 @@ def fit(examples: Sequence[Example], cache: Path | None) -> str:
         {(example.origin, example.label) for example in examples if WEIGHTS.get(example.origin, 1) >= 1}
     ):
         own = right[(origins == origin) & (labels == label)]
-        print(f"{origin:18} {label:14} {len(own):5} changes, {own.mean():.3f} judged as labelled")
-    return as_json(train(table, weights) | {"calibration": calibration}, ABOUT)
+        print(f"{origin:20} {label:14} {len(own):5} changes, {own.mean():.3f} judged as labelled")
+    return as_json(train(table, weights) | {"calibration": calibration}, about(code))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, help="the folder that holds german/ and imitation/")
-    parser.add_argument("--cache", type=Path, help="a file that keeps the word vectors (1 GB) for the next run")
+    parser.add_argument("data", type=Path, help="the folder that holds imitation/ and the language's corpora")
+    parser.add_argument("language", choices=CORPORA)
+    parser.add_argument(
+        "--cache", type=Path, help="a folder that keeps examples and word vectors (1 GB) for the next run"
+    )
     parser.add_argument("--write", action="store_true", help="replace the shipped weights")
     arguments = parser.parse_args()
-    text = fit(with_reversals([*corpus_examples(arguments.data), *written_examples()]), arguments.cache)
+    code, cache = arguments.language, arguments.cache
+    examples = [*corpus_examples(arguments.data, code, cache and cache / f"{code}.json"), *written_examples(code)]
+    text = fit(with_reversals(examples), code, cache and cache / f"{code}.npz")
     if arguments.write:
-        Path(judge.__file__).with_name("de.json").write_text(text, encoding="utf-8")
+        Path(judge.__file__).with_name(f"{code}.json").write_text(text, encoding="utf-8")
 
 
 if __name__ == "__main__":

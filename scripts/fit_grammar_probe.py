@@ -38,8 +38,8 @@ def tabulate(examples: Sequence[Example], states: Mapping[Words, np.ndarray]) ->
     starts = dict(zip(sentences, np.cumsum([1, *(len(states[words]) for words in sentences)]), strict=False))
     sample = np.concatenate([states[words] for words in sentences[::10]], dtype=np.float32)
     mean, spread = sample.mean(axis=0), sample.std(axis=0)
-    standardised = (torch.from_numpy((states[words] - mean) / spread).bfloat16() for words in sentences)
-    vectors = torch.cat([torch.zeros(1, len(mean), dtype=torch.bfloat16), *standardised])
+    standardised = (torch.from_numpy((states[words] - mean) / spread).half() for words in sentences)
+    vectors = torch.cat([torch.zeros(1, len(mean), dtype=torch.half), *standardised])
     shape = len(examples), MOST_ROWS
     places, roles, group = np.zeros((*shape, 2), np.intp), np.zeros(shape, np.intp), np.full(shape, -1)
     shifts = np.zeros(shape, np.float32)
@@ -64,8 +64,8 @@ class Network(nn.Module):
         group = table.groups[batch]
         used = group >= 0
         kept = nn.functional.dropout(torch.ones(self.projection.in_features), INPUT_DROPOUT, self.training)
-        weights = (self.projection.weight * kept).bfloat16()
-        old, new = nn.functional.linear(table.vectors[table.places[batch][used]], weights).float().unbind(1)
+        vectors = table.vectors[table.places[batch][used]].float()
+        old, new = nn.functional.linear(vectors, self.projection.weight * kept).unbind(1)
         rows = torch.column_stack([old, new, (new - old).abs(), table.shifts[batch][used]])
         rows = (self.hidden(rows) + self.role_bias[table.roles[batch][used]]).relu()
         signs = torch.zeros(*group.shape, HIDDEN)

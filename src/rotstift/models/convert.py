@@ -1,4 +1,4 @@
-"""Turning the published weights of a BERT into an 8-bit CTranslate2 model, without torch."""
+"""Turning the published weights of a BERT or RoBERTa into an 8-bit CTranslate2 model, without torch."""
 
 import json
 from collections.abc import Mapping
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Weights = Mapping[str, NDArray[Any]]
+_POSITIONS = "embeddings.position_embeddings.weight"
 
 
 def convert(source: Path, target: Path, layers: int) -> None:
@@ -17,7 +18,11 @@ def convert(source: Path, target: Path, layers: int) -> None:
     from safetensors.numpy import load_file
 
     config = json.loads((source / "config.json").read_text(encoding="utf-8"))
-    weights = {name.removeprefix("bert."): value for name, value in load_file(source / "model.safetensors").items()}
+    published = load_file(source / "model.safetensors")
+    weights = {name.removeprefix("bert.").removeprefix("roberta."): value for name, value in published.items()}
+    if config.get("model_type", "").endswith("roberta"):
+        # Its positions count from the number after that of the padding token.
+        weights[_POSITIONS] = weights[_POSITIONS][config["pad_token_id"] + 1 :]
     spec = TransformerEncoderModelSpec(_encoder(weights, layers, config["num_attention_heads"]))
     spec.config.layer_norm_epsilon = config.get("layer_norm_eps", 1e-12)
     # Tokens arrive as numbers, so the vocabulary only has to be of the right size.
@@ -39,7 +44,7 @@ def _encoder(weights: Weights, layers: int, heads: int) -> Any:
     encoder.embeddings[0].weight = weights["embeddings.word_embeddings.weight"]
     # Every input is one segment, so the first segment's vector can be folded into the positions.
     segment = weights["embeddings.token_type_embeddings.weight"][0]
-    encoder.position_encodings.encodings = weights["embeddings.position_embeddings.weight"] + segment
+    encoder.position_encodings.encodings = weights[_POSITIONS] + segment
     _set_norm(encoder.layernorm_embedding, weights, "embeddings.LayerNorm")
     for number, layer in enumerate(encoder.layer):
         name, attention = f"encoder.layer.{number}", layer.self_attention

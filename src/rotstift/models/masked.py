@@ -1,7 +1,7 @@
 """Masked language models, which give each word a vector in the context of its sentence."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import Protocol
 
@@ -15,6 +15,8 @@ from rotstift.models.network import Network, Vectors
 # Together these stay within the model's 512 positions.
 MAX_WORDS = 60
 _MOST_PIECES = 8
+_PUNCTUATION = frozenset(",;:.!?")
+_REMEMBERED_WORDS = 1 << 14
 
 
 class MaskedModel(Protocol):
@@ -38,18 +40,23 @@ class _Bert:
         self.language = language
         self._model = model
         self._network = Network(model)
+        self._pieces = lru_cache(_REMEMBERED_WORDS)(self._split)
 
     def fetch(self) -> None:
         converted_folder(self._model)
 
     def word_states(self, sentences: Sequence[Sequence[str]]) -> list[Vectors]:
-        pieces = [[self._pieces(word) for word in ("[CLS]", *words, "[SEP]")] for words in sentences]
+        start, end = self._network.tokens("")
+        pieces = [[[start], *map(self._pieces, words), [end]] for words in sentences]
         states = self._network.run([list(chain.from_iterable(words)) for words in pieces])
         return [_word_means(vectors, list(map(len, words))) for vectors, words in zip(states, pieces, strict=True)]
 
-    def _pieces(self, word: str) -> list[int]:
+    def _split(self, word: str) -> list[int]:
+        """Return a word's pieces as they are in running text, where a space comes before all but punctuation."""
+        if word in _PUNCTUATION:
+            return self._network.tokens(word, ends=False)[-1:]
         # Of a very long word the end is kept, where the inflection is.
-        return self._network.tokens(word, ends=False)[-_MOST_PIECES:] or self._pieces("[UNK]")
+        return self._network.tokens(f" {word}", ends=False)[-_MOST_PIECES:] or self._pieces("?")
 
 
 def _word_means(vectors: Vectors, lengths: list[int]) -> Vectors:
