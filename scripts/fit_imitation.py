@@ -1,6 +1,6 @@
-"""Rebuild src/rotstift/imitation/score/weights.toml, after cross-validating the fit by item.
+"""Rebuild the weights in src/rotstift/imitation/score/, after cross-validating the German fit by item.
 
-usage: python scripts/fit_imitation.py [--dry-run]
+usage: python scripts/fit_imitation.py DATA_FOLDER [--languages de en es] [--dry-run]
 """
 
 import argparse
@@ -8,45 +8,54 @@ import json
 from pathlib import Path
 
 import numpy as np
+from fit_grammar_examples import FINE, written_examples
 
 from rotstift.imitation import load_rubric
 from rotstift.imitation.score.distribution import Weigher
-from rotstift.imitation.score.fitting import RatedResponse, fit_rated, prepare_rated
+from rotstift.imitation.score.fitting import RatedResponse, fit_grammar, fit_rated, prepare_rated
 from rotstift.imitation.score.pipeline import decide
-from rotstift.imitation.score.weights import Weights, parse_weights
+from rotstift.imitation.score.weights import MEASURED_LANGUAGE, Weights, shipped_weights, weights_file
+from rotstift.models import MASKED_MODELS
 from rotstift.stats.agreement import per_score, qwk
 from rotstift.tables import read_responses
 
-ROOT = Path(__file__).parent.parent
-FILES = ("weit_simulated.csv", "weit_fresh_fit.csv")
+SHIPPED = Path(__file__).parent.parent / "benchmarks" / "data"
+SIMULATED = ("weit_simulated.csv", "weit_messy.csv", "weit_fresh_fit.csv")
+REAL = "weit_real.csv"
 FOLDS = 5
-HEADER = f"""\
-# Log-odds for the rubric's questions, written by scripts/fit_imitation.py. priors.toml explains the tables.
-# Fitted to simulated, model-labelled German responses: {" and ".join(FILES)} in benchmarks/data.
+DOUBTFUL_BELOW = 0.8
+HEADER = (
+    "# Log-odds for the rubric's questions, written by scripts/fit_imitation.py. priors.toml explains the tables.\n"
+)
+GERMAN_SOURCES = f"""\
+# Fitted to 100 real German responses with one person's scores ({REAL}, from github.com/mihail95/SprachKompMess),
+# and to simulated, model-labelled ones in benchmarks/data: {", ".join(SIMULATED)}.
 # The judged_ tables hold where the language model was asked; `judge` multiplies its log-odds.
+"""
+OTHER_SOURCES = """\
+# Fitted to the model-labelled changes in scripts/data/grammar_changes_{}.txt. weights.toml has the other tables.
 """
 
 
 def agreement(gold: np.ndarray, scores: np.ndarray, confidence: np.ndarray) -> str:
-    right = gold == scores
-    reviewed = right.copy()
-    reviewed[np.argsort(confidence, kind="stable")[: len(right) // 10]] = True
+    right, doubtful = gold == scores, confidence < DOUBTFUL_BELOW
     f1 = per_score(gold, scores, load_rubric("weit").scale.grades).f1
     return (
-        f"accuracy {right.mean():.3f}  QWK {qwk(gold, scores):.3f}  F1 of 2 and 3 {f1[2]:.3f} {f1[3]:.3f}  "
-        f"after review of a tenth {reviewed.mean():.3f}  mean confidence {confidence.mean():.3f}"
+        f"accuracy {right.mean():.3f}  QWK {qwk(gold, scores):.3f}  F1 of 2 and 3 {f1[2]:.2f} {f1[3]:.2f}  "
+        f"mean confidence {confidence.mean():.3f}  doubtful {doubtful.mean():.2f}, "
+        f"with {np.sum(doubtful & ~right)} of {np.sum(~right)} misses"
     )
 
 
 def cross_validate(responses: list[RatedResponse], sources: np.ndarray) -> None:
+    """Print each file's figures, by weights that were fitted without any file's responses to the same stimulus."""
+    # The stimuli of the real responses come first, so that each has a fold of its own.
     stimuli = list(dict.fromkeys(rated.analysis.stimulus.text for rated in responses))
     folds = [stimuli.index(rated.analysis.stimulus.text) % FOLDS for rated in responses]
-    fitted = [
-        Weigher(
-            fit_rated([rated for rated, own in zip(responses, folds, strict=True) if own != fold]), load_rubric("weit")
-        )
-        for fold in range(FOLDS)
-    ]
+    fitted = []
+    for fold in range(FOLDS):
+        weights = fit_rated([rated for rated, own in zip(responses, folds, strict=True) if own != fold])
+        fitted.append(Weigher({**weights, "noise": {**weights["noise"], "unmeasured": 0.0}}, load_rubric("weit")))
     gold = np.array([rated.score for rated in responses])
     print("Cross-validated by item")
     for scorer in ("rules", "hybrid"):
@@ -57,32 +66,59 @@ def cross_validate(responses: list[RatedResponse], sources: np.ndarray) -> None:
             for rated, fold in zip(responses, folds, strict=True)
         ]
         scores, confidence = np.array([(result.score, result.confidence) for result in results]).T
-        for name in FILES:
+        for name in (REAL, *SIMULATED):
             rows = sources == name
             print(f"{name:<20}{scorer:<7} {agreement(gold[rows], scores[rows], confidence[rows])}")
 
 
-def as_toml(weights: Weights) -> str:
+def german_responses(data: Path) -> tuple[list[RatedResponse], np.ndarray]:
+    """Return the scored responses, and the name of each one's file."""
+    files = [data / "imitation" / REAL, *(SHIPPED / name for name in SIMULATED)]
+    rows = [(file.name, response) for file in files for response in read_responses(file)]
+    pairs = [(response.stimulus, response.text) for _, response in rows]
+    prepared = prepare_rated(pairs, [response.score for _, response in rows], use_model=True)
+    names = [name for name, _ in rows]
+    return [rated._replace(by_person=name == REAL) for rated, name in zip(prepared, names, strict=True)], np.array(
+        names
+    )
+
+
+def written_responses(language: str) -> list[RatedResponse]:
+    """Return the written changes that the rubric takes for one deviation: 3 if that is correct, and otherwise 2."""
+    examples = list(written_examples(language))
+    pairs = [(" ".join(example.stimulus), " ".join(example.changed)) for example in examples]
+    scores = [3 if example.label == FINE else 2 for example in examples]
+    return [
+        rated
+        for rated in prepare_rated(pairs, scores, language, use_model=False)
+        if len(rated.analysis.changes) == 1 and not rated.analysis.certain_changes and not rated.analysis.loss
+    ]
+
+
+def write(weights: Weights, language: str) -> None:
     tables = (
         f"\n[{topic}]\n" + "".join(f"{json.dumps(name)} = {weight:.2f}\n" for name, weight in table.items())
         for topic, table in weights.items()
     )
-    text = HEADER + "".join(tables)
-    parse_weights(text)  # Refuses a file that lacks a type of change.
-    return text
+    sources = GERMAN_SOURCES if language == MEASURED_LANGUAGE else OTHER_SOURCES.format(language)
+    weights_file(language).write_text(HEADER + sources + "".join(tables), encoding="utf-8", newline="\n")
+    shipped_weights(language)  # Refuses a file that lacks a type of change.
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path, help="the folder that holds imitation/")
+    parser.add_argument("--languages", nargs="+", choices=MASKED_MODELS, default=list(MASKED_MODELS))
     parser.add_argument("--dry-run", action="store_true", help="only cross-validate")
     arguments = parser.parse_args()
-    rows = [(name, response) for name in FILES for response in read_responses(ROOT / "benchmarks" / "data" / name)]
-    pairs = [(response.stimulus, response.text) for _, response in rows]
-    responses = prepare_rated(pairs, [response.score for _, response in rows], use_model=True)
-    cross_validate(responses, np.array([name for name, _ in rows]))
-    if not arguments.dry_run:
-        target = ROOT / "src" / "rotstift" / "imitation" / "score" / "weights.toml"
-        target.write_text(as_toml(fit_rated(responses)), encoding="utf-8", newline="\n")
+    for language in arguments.languages:
+        if language == MEASURED_LANGUAGE:
+            responses, sources = german_responses(arguments.data)
+            cross_validate(responses, sources)
+            if not arguments.dry_run:
+                write(fit_rated(responses), language)
+        elif not arguments.dry_run:
+            write(fit_grammar(written_responses(language), shipped_weights()), language)
 
 
 if __name__ == "__main__":

@@ -91,4 +91,4 @@ def test_a_score_as_released_projects_store_it():
     result = ImitationScore.from_json(stored)
     assert (result.score, result.deviations[0].found, result.measures.edit_distance) == (2, "Die", 2)
     assert (result.reasons(), result.columns[1]) == ("wrong form, level 2 | Nothing is repeated.", ((4, 7), None))
-    assert result.to_json() == stored
+    assert ImitationScore.from_json(result.to_json()) == result

@@ -53,7 +53,7 @@ def test_the_model_is_asked_once_and_only_where_it_can_change_the_score(monkeypa
     monkeypatch.setattr(judge, "judge_changes", lambda pairs, *rest: asked.extend(pairs) or real(pairs, *rest))
     # With these weights every change is a toss-up, so what is asked does not depend on the fit.
     even = {**shipped_weights(), "grammar": dict.fromkeys(ChangeType, 0.0)}
-    monkeypatch.setattr(pipeline, "shipped_weights", lambda: even)
+    monkeypatch.setattr(pipeline, "shipped_weights", lambda _: even)
     changed = STIMULUS.replace("schon", "sehr")
     responses = [STIMULUS, "Die Kinder lachen", "Das Kinder freuen sich", changed, changed.replace("Kinder", "Kidner")]
     score_imitations([(STIMULUS, response) for response in responses])

@@ -35,7 +35,8 @@ def test_accuracy_and_calibration_on_stimuli_that_nothing_was_fitted_to(scorer, 
     results = score_imitations([(row["stimulus"], row["response"]) for row in sample], scorer=scorer)
     accuracy = sum(result.score == int(row["score"]) for result, row in zip(results, sample, strict=True)) / len(sample)
     assert accuracy >= least
-    assert sum(result.confidence for result in results) / len(results) == pytest.approx(accuracy, abs=0.06)
+    # Confidence allows for a person's lapses, which these labels do not have.
+    assert accuracy - 0.12 < sum(result.confidence for result in results) / len(results) < accuracy
 
 
 def test_binary_and_points():
@@ -76,6 +77,7 @@ def test_measures():
         "edit_distance": 10,
         "percent_words": 60,
         "percent_lemmas": 80,
+        "character_error_rate": 0.3846,
     }
 
 

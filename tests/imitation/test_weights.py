@@ -14,7 +14,7 @@ SHIPPED = Path(weights.__file__).with_name("weights.toml").read_text(encoding="u
 @pytest.mark.parametrize(
     ("topic", "name"),
     [
-        ("grammar", "replaced determiner"),
+        ("grammar", "replaced noun"),
         ("judged_grammar", "order verb"),
         ("sense", "replaced noun"),
         ("slip", "form malformed"),
@@ -30,6 +30,11 @@ def test_a_file_that_lacks_a_weight_is_refused(topic, name):
 def test_a_file_with_an_unknown_type_of_change_is_refused():
     with pytest.raises(ValueError, match="unknown weights: form misspelt"):
         parse_weights(SHIPPED.replace("[grammar]", '[grammar]\n"form misspelt" = 1.0'))
+
+
+def test_a_placeholder_is_no_weight():
+    with pytest.raises(ValueError, match=r"0 in place of a weight for: form noun$"):
+        parse_weights(re.sub('"form noun" = .*', '"form noun" = 0.0', SHIPPED, count=1))
 
 
 def test_every_type_of_change_has_a_right_and_a_wrong_category():

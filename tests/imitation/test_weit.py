@@ -61,7 +61,7 @@ def test_the_papers_examples(response, score):
 def test_what_does_not_count(stimulus, response):
     result = scored(stimulus, response)
     assert (result.score, result.deviations) == (4, ())
-    assert result.measures == (0, 0, 100, 100)
+    assert result.measures == (0, 0, 100, 100, 0)
 
 
 EACH_CATEGORY = [
@@ -262,7 +262,7 @@ def test_spans_point_into_the_raw_texts():
         ("doubled_letters = false", "doubled_letters = true", SHORT.replace("Auto", "Autto"), 3, 4),
         ("capitals_once = true", "capitals_once = false", SHORT.lower(), 3, 2),
         ("once_per_phrase = true", "once_per_phrase = false", SHORT.replace("dem alten", "das alte"), 2, 1),
-        ("repeated_correctly = false", "repeated_correctly = true", "Mein Oncel fährt oft", 1, 0),
+        ("repeated_correctly = true", "repeated_correctly = false", "Meine Onkel fahren oft", 0, 1),
         ("least_repeated = 0.5", "least_repeated = 0.6", "Mein Onkel fährt oft", 1, 0),
         ("short_syllables = 15", "short_syllables = 5", "Onkel fährt mit dem Auto", 1, 2),
         ("repeatedly = false", "repeatedly = true", "Mein Vater fährt oft mit den alten Auto gern.", 2, 1),

@@ -129,7 +129,20 @@ def _moves(stimulus: Stimulus, readings: Sequence[Reading], anchors: Sequence[In
         if j not in moves and i not in taken:
             moves[j] = i
             taken.add(i)
-    return {j: i for j, i in moves.items() if not _is_coincidence(stimulus, i, j, moves, firm)}
+    moves = {j: i for j, i in moves.items() if not _is_coincidence(stimulus, i, j, moves, firm)}
+    return moves | _other_verb(stimulus, readings, anchors, moves) if moves else moves
+
+
+def _other_verb(
+    stimulus: Stimulus, readings: Sequence[Reading], anchors: Sequence[IndexPair], moves: Mapping[int, int]
+) -> dict[int, int]:
+    """In a reordered sentence, map the only new verb to the only lost one, unless it stands in that one's place."""
+    taken, placed = {*moves.values(), *(i for i, _ in anchors)}, {*moves, *(j for _, j in anchors)}
+    lost = [i for i, word_class in enumerate(stimulus.classes) if word_class is WordClass.VERB and i not in taken]
+    new = [j for j, reading in enumerate(readings) if j not in placed and WordClass.VERB in reading.entry.classes]
+    if len(lost) == len(new) == 1 and any((i < lost[0]) != (j < new[0]) for i, j in anchors):
+        return {new[0]: lost[0]}
+    return {}
 
 
 def _can_move(match: WordMatch, word_class: WordClass) -> bool:
@@ -159,12 +172,12 @@ def _between(
     for end_i, end_j in (*_replacements(stimulus, readings, lost, new), (stimulus_gap.stop, response_gap.stop)):
         for i in range(start_i, end_i):
             if i in origins:
-                steps.append(Step(Action.MOVED_FROM, i, origins[i], readings[origins[i]].matches[i]))
+                steps.append(Step(Action.MOVED_FROM, i, origins[i], readings[origins[i]].matches.get(i, OTHER)))
             else:
                 steps.append(Step(Action.OMITTED, i, start_j, OTHER))
         for j in range(start_j, end_j):
             if j in moves:
-                steps.append(Step(Action.MOVED_TO, moves[j], j, readings[j].matches[moves[j]]))
+                steps.append(Step(Action.MOVED_TO, moves[j], j, readings[j].matches.get(moves[j], OTHER)))
             else:
                 steps.append(Step(Action.ADDED, end_i, j, OTHER))
         if end_i < stimulus_gap.stop:

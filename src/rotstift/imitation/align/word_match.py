@@ -131,7 +131,8 @@ class WordMatcher:
         if not ((is_form or is_common) and self._typos.real_words_count):
             if not found.familiarity and self._is_regularised(found, likeness):
                 return _MALFORMED.at(likeness)
-            if self._is_typo(found.key):
+            # The key beside it does not excuse a noun's wrong ending: `Häuse`.
+            if self._is_typo(found.key) and not (self._word_class is WordClass.NOUN and self._has_wrong_ending(found)):
                 return _TYPO
         if is_form:
             return (_FORM if likeness >= _SIMILAR_FORM else _UNLIKE_FORM).at(likeness)

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rotstift.imitation.align.alignment import Step, align
+from rotstift.imitation.align.alignment import Action, Step, align
 from rotstift.imitation.classify.certain_changes import CertainChange, find_omissions, find_slips
-from rotstift.imitation.classify.change_types import ChangeType
-from rotstift.imitation.classify.changed_sentence import changed_sentence
+from rotstift.imitation.classify.changed_sentence import changed_sentence, unchanged_sentence
 from rotstift.imitation.classify.changes import Change, find_changes
 from rotstift.imitation.classify.edits import find_edits
-from rotstift.imitation.classify.loss import Loss, find_loss, probability_of_too_little, repeated_words
+from rotstift.imitation.classify.loss import Loss, find_loss
+from rotstift.imitation.classify.repeated import probability_of_too_little, repeated_words
+from rotstift.imitation.classify.roles import Roles, find_roles
 from rotstift.imitation.results import Category, Measures
 from rotstift.imitation.rubric.model import Rubric
 from rotstift.imitation.score.measures import measure
@@ -34,16 +35,12 @@ class Analysis(NamedTuple):
     too_little: float  # the probability that these are too few
     measures: Measures
 
-    def with_changes_linked(self) -> "Analysis":
-        """Return the analysis with all its changes as one."""
-        places = tuple(sorted({place for change in self.changes for place in change.places}))
-        return self._replace(changes=[Change(ChangeType.FORM_LINKED, places)])
-
-    def sentence_pair(self, change: Change) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """Return the words of the stimulus, and those of the stimulus with this one change."""
-        reordering = Category.CHANGED_ORDER in change.type.categories
-        changed = changed_sentence(self.stimulus, self.words, self.steps, change.places, reordering=reordering)
-        return changed_sentence(self.stimulus, self.words, self.steps, ()), changed
+    def sentence_pair(self, change: Change | None = None) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Return the words of the stimulus, and those of the stimulus with this one change, or else with all."""
+        places = change.places if change else range(len(self.steps))
+        reordering = change is not None and change.type.is_reordering
+        changed = changed_sentence(self.stimulus, self.words, self.steps, places, reordering=reordering)
+        return unchanged_sentence(self.stimulus), changed
 
 
 def analyse(stimulus_text: str, response: str, rubric: Rubric, language: str) -> Analysis:
@@ -53,14 +50,16 @@ def analyse(stimulus_text: str, response: str, rubric: Rubric, language: str) ->
     steps = align(stimulus, words)
     certain = find_slips(stimulus, words, steps)
     by_levels = rubric.method == "levels"
-    repeated = repeated_words(steps, stimulus)
+    repeated = repeated_words(steps, words, stimulus)
     too_little = probability_of_too_little(repeated, stimulus) if by_levels else float(not repeated)
     edits = find_edits(stimulus, words, steps)
     loss = None
-    if by_levels and edits:
+    if by_levels and (edits or len(steps) > len(words)):
         omissions = find_omissions(edits, stimulus)
         if too_little != 1 and not (omissions and omissions.category is Category.MUCH_LOST):
-            loss = find_loss(edits, stimulus)
+            may_have_swapped = len(edits) > 1 or any(step.action is Action.MOVED_TO for step in steps)
+            roles = find_roles(stimulus, words) if may_have_swapped else Roles.KEPT
+            loss = find_loss(edits, words, roles, stimulus)
         if omissions:
             certain.append(omissions)
             edits = [edit for edit in edits if edit.found or edit.absorbed]

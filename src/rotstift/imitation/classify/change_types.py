@@ -16,7 +16,7 @@ class ChangeType(StrEnum):
     FORM_VERB_ACCENT = "form verb_accent"  # differs only in an accent or umlaut: konnte, könnte
     FORM_VERB_SHORTENED = "form verb_shortened"  # hab for habe
     FORM_CLAUSE_TYPE = "form clause_type"  # another conjunction, with the word order that it needs
-    FORM_LINKED = "form linked"  # two changes that are right only together
+    FORM_LINKED = "form linked"  # changes that are right only together
     FORM_COMMAND = "form command"
     FORM_VERB_CLASHES = "form verb_clashes"
     FORM_NOUN = "form noun"
@@ -47,19 +47,18 @@ class ChangeType(StrEnum):
     REPLACED_AUXILIARY = "replaced auxiliary"
     REPLACED_MODAL = "replaced modal"
     REPLACED_CONJUNCTION = "replaced conjunction"
-    REPLACED_DETERMINER = "replaced determiner"
-    REPLACED_PRONOUN = "replaced pronoun"
-    REPLACED_PREPOSITION = "replaced preposition"
     REPLACED_VERB_CLASHES = "replaced verb_clashes"
     REPLACED_VERBS = "replaced verbs"
     REPLACED_OTHER_CLASS = "replaced other_class"
     REPLACED_LOOKALIKE = "replaced lookalike"  # another word, a letter or two away
+    REPLACED_SMALL_LOOKALIKE = "replaced small_lookalike"  # the same, for a structural word: seid for seit
     REPLACED_RARE_LOOKALIKE = "replaced rare_lookalike"  # the same, but so rare that it may be a misspelling
     REPLACED_UNKNOWN_WORD = "replaced unknown_word"
     REPLACED_PART_OF_WORD = "replaced part_of_word"
     REPLACED_PART_OF_VERB = "replaced part_of_verb"
     REPLACED_NOUN_WITH_AGREEMENT = "replaced noun_with_agreement"
     REPLACED_WORDING = "replaced wording"  # several words put another way
+    REPLACED_REBUILT = "replaced rebuilt"  # the new words of a sentence that is right as a whole
 
     OMITTED_DETERMINER = "omitted determiner"
     OMITTED_PREPOSITION = "omitted preposition"
@@ -76,6 +75,7 @@ class ChangeType(StrEnum):
     OMITTED_OPTIONAL = "omitted optional"  # a conjunction that may go: know (that) he
 
     ADDED_DETERMINER = "added determiner"
+    ADDED_PLURAL_ARTICLE = "added plural_article"  # one that fits a bare plural: von den Häusern
     ADDED_PREPOSITION = "added preposition"
     ADDED_PRONOUN = "added pronoun"
     ADDED_AUXILIARY = "added auxiliary"
@@ -83,6 +83,7 @@ class ChangeType(StrEnum):
     ADDED_CONJUNCTION = "added conjunction"
     ADDED_ADVERB = "added adverb"
     ADDED_NOUN = "added noun"
+    ADDED_OBJECT = "added object"  # a bare noun before an infinitive: Auto fahren
     ADDED_VERB = "added verb"
     ADDED_MODIFIER = "added modifier"
     ADDED_WORDS = "added words"
@@ -97,6 +98,11 @@ class ChangeType(StrEnum):
     ORDER_WITHIN_PHRASE = "order within_phrase"
     ORDER_STRUCTURAL_WORD = "order structural_word"
     ORDER_CONSTITUENTS = "order constituents"
+    ORDER_REBUILT = "order rebuilt"  # the new order of a sentence that is right as a whole
+
+    @property
+    def is_reordering(self) -> bool:
+        return self.startswith("order")
 
     @property
     def categories(self) -> tuple[Category, Category]:
@@ -104,6 +110,24 @@ class ChangeType(StrEnum):
         return _CATEGORIES_BY_GROUP[self.partition(" ")[0]]
 
 
+# One such word spoils a change, whatever else belongs to it.
+BEYOND_MENDING = frozenset(
+    {
+        ChangeType.FORM_MALFORMED,
+        ChangeType.REPLACED_UNKNOWN_WORD,
+        ChangeType.ADDED_UNKNOWN_WORD,
+        ChangeType.ADDED_REPETITION,
+    }
+)
+# Endings that do not fit their phrase.
+CLASHES = frozenset(
+    {
+        ChangeType.FORM_DETERMINER_CLASHES,
+        ChangeType.FORM_ADJECTIVE_ENDING,
+        ChangeType.FORM_SEVERAL_ENDINGS,
+        ChangeType.FORM_MALFORMED_NOUN,
+    }
+)
 _CATEGORIES_BY_GROUP = {
     "form": (Category.GRAMMATICAL_CHANGE, Category.WRONG_FORM),
     "replaced": (Category.REPLACED_WORD, Category.WRONG_WORD),

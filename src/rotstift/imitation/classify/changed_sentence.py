@@ -1,13 +1,20 @@
-"""Writing out the stimulus with only one of a response's changes, so that the change can be judged alone."""
+"""Writing out the stimulus with some of a response's changes, but none of its slips, for the judge."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from rotstift.imitation.align.alignment import IN_STIMULUS, Action, Step
-from rotstift.imitation.align.word_match import SLIPS
+from rotstift.imitation.align.word_match import SAME, SLIPS
 from rotstift.imitation.classify.edits import in_nouns_place
 from rotstift.imitation.text.stimulus import Stimulus
 from rotstift.imitation.text.tokens import Word
 from rotstift.language import Familiarity, WordClass
+
+
+@lru_cache(maxsize=8)
+def unchanged_sentence(stimulus: Stimulus) -> tuple[str, ...]:
+    steps = [Step(Action.PAIRED, index, index, SAME) for index in range(len(stimulus.words))]
+    return changed_sentence(stimulus, stimulus.words, steps, ())
 
 
 def changed_sentence(
@@ -50,13 +57,24 @@ def _tokens(
 
 def _as_in_stimulus(stimulus: Stimulus, index: int) -> str:
     text = stimulus.words[index].text
-    return text if index or stimulus.classes[index] is WordClass.NOUN else text[0].lower() + text[1:]
+    if index or not stimulus.language.capitalised_nouns:
+        return text if index or not stimulus.entries[index].listed else _uncapitalised(text, stimulus)
+    return text if stimulus.classes[index] is WordClass.NOUN else _uncapitalised(text, stimulus)
+
+
+def _uncapitalised(text: str, stimulus: Stimulus) -> str:
+    """Return a word as it is written inside a sentence."""
+    is_english_i = stimulus.language.code == "en" and text.partition("'")[0].upper() == "I"
+    return text.capitalize() if is_english_i else text[0].lower() + text[1:]
 
 
 def _as_in_dictionary(stimulus: Stimulus, words: Sequence[Word], step: Step) -> str:
     """Return the typed word with its umlauts and its right capital, which are not the judge's business."""
     word = words[step.response_index]
     entry = stimulus.read(word.key).entry
+    if not stimulus.language.capitalised_nouns:
+        is_name = step.response_index > 0 and word.text[0].isupper() and not entry.listed
+        return word.text.capitalize() if is_name else _uncapitalised(word.text.lower(), stimulus)
     if entry.familiarity is Familiarity.UNKNOWN and stimulus.language.compound_head(entry.key):
         return entry.key.capitalize()
     typed_capital = step.response_index > 0 and word.text[0].isupper()

@@ -8,7 +8,7 @@ from rotstift.imitation.align.alignment import Action, Step
 from rotstift.imitation.align.word_match import SLIPS, Relation
 from rotstift.imitation.text.stimulus import Stimulus
 from rotstift.imitation.text.tokens import Word
-from rotstift.language import Familiarity, LexicalEntry, WordClass
+from rotstift.language import Familiarity, Language, LexicalEntry, WordClass
 from rotstift.language.entries import FRAME
 
 _INFLECTED = frozenset({Relation.FORM, Relation.MALFORMED})
@@ -41,6 +41,12 @@ def is_nominative(cell: str) -> bool:
     return cell.startswith("nom")
 
 
+def may_be(entry: LexicalEntry, word_class: WordClass, language: Language) -> bool:
+    """Tell whether a word may be of a class. Where no capital marks the nouns, they pass for modifiers."""
+    unmarked_noun = word_class is WordClass.NOUN and not language.capitalised_nouns
+    return word_class in entry.classes or (unmarked_noun and WordClass.MODIFIER in entry.classes)
+
+
 def find_edits(stimulus: Stimulus, words: Sequence[Word], steps: Sequence[Step]) -> list[Edit]:
     """Return the edits of an aligned response. Misspellings and mere moves are none."""
     edits = []
@@ -50,7 +56,7 @@ def find_edits(stimulus: Stimulus, words: Sequence[Word], steps: Sequence[Step])
             continue
         edit = _edit(stimulus, words, place, step)
         edits.append(edit)
-        if step.match.relation in _UNMATCHED:
+        if step.match.relation in _UNMATCHED and step.action is not Action.MOVED_FROM:
             if not blocks or blocks[-1][-1].place != place - 1:
                 blocks.append([])
             blocks[-1].append(edit)
@@ -72,7 +78,7 @@ def _edit(stimulus: Stimulus, words: Sequence[Word], place: int, step: Step) -> 
         found = stimulus.language.unless_obscure_noun(found)
     if found is None or step.action is not Action.ADDED:
         word_class, phrase, clause = stimulus.classes[index], stimulus.phrases[index], stimulus.clauses[index]
-        inflected, replaced = relation in _INFLECTED, relation in _UNMATCHED and step.action is Action.PAIRED
+        inflected, replaced = relation in _INFLECTED, relation in _UNMATCHED and step.action is not Action.OMITTED
         return Edit(place, step, word_class, stimulus.entries[index], found, phrase, clause, inflected, replaced)
     word_class = found.classes[0]
     if WordClass.NOUN in found.classes and step.response_index and words[step.response_index].text[0].isupper():

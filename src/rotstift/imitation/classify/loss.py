@@ -1,87 +1,70 @@
-"""How much of the stimulus is gone: the evidence for the rubric's two judgements of the whole response."""
+"""How much of the stimulus is gone: the evidence that much of its meaning or structure is lost."""
 
 from collections.abc import Sequence
-from math import ceil
+from itertools import pairwise
 from typing import NamedTuple
 
-from rotstift.imitation.align.alignment import Action, Step
 from rotstift.imitation.align.word_match import Relation
-from rotstift.imitation.classify.edits import Edit
+from rotstift.imitation.classify.edits import Edit, may_be
+from rotstift.imitation.classify.roles import Roles
 from rotstift.imitation.text.stimulus import Stimulus
+from rotstift.imitation.text.tokens import Word
 from rotstift.language import Familiarity, Language, WordClass
-from rotstift.language.entries import CONTENT, VERBS
-
-_CORRECT = (Relation.SAME, Relation.TYPO)
-# Keeps a product such as 0.28 × 25 from being rounded up beyond 7.
-_ROUNDING = 1e-9
-
-
-def repeated_words(steps: Sequence[Step], stimulus: Stimulus) -> list[float]:
-    """Return, for each word that may count as repeated, the probability that it does."""
-    moved_to = Action.MOVED_TO  # A moved word has two steps, and counts once.
-    matches = [step.match for step in steps if step.action is not moved_to]
-    if stimulus.rubric.loss.repeated_correctly:
-        return [1.0 for match in matches if match.relation in _CORRECT]
-    return [match.repeated for match in matches if match.repeated]
-
-
-def probability_of_too_little(repeated: Sequence[float], stimulus: Stimulus) -> float:
-    """Return the probability that fewer words count as repeated than the rubric asks for."""
-    least = ceil(stimulus.rubric.loss.least_repeated * len(stimulus.keys) - _ROUNDING)
-    needed = least - repeated.count(1)
-    if needed <= 0:
-        return 0.0
-    if least > len(repeated):
-        return 1.0
-    # exactly[n] is the probability that n of the uncertain words so far count.
-    exactly = [1.0] + [0.0] * (needed - 1)
-    for counts in repeated:
-        if counts < 1:
-            one_fewer = [0.0, *exactly[:-1]]
-            exactly = [same * (1 - counts) + fewer * counts for same, fewer in zip(exactly, one_fewer, strict=True)]
-    return sum(exactly)
+from rotstift.language.entries import CONTENT, STRUCTURAL, VERBS
 
 
 class Loss(NamedTuple):
     """Signs that much of the meaning or structure is lost. Each has a weight of its name."""
 
     reversed: bool
+    roles_swapped: bool
+    roles_in_doubt: bool
     share_omitted: float
     share_of_content_omitted: float
     share_of_content_replaced: float
     nouns_omitted: int
     verbs_omitted: int
+    small_words_omitted: int
     omitted_beyond_two: int
+    further_gaps: int
     garbled: int
     breaks_off: bool
+    last_word_cut: bool
     clause_lost: bool
 
 
-def find_loss(edits: Sequence[Edit], stimulus: Stimulus) -> Loss | None:
+def find_loss(edits: Sequence[Edit], words: Sequence[Word], roles: Roles, stimulus: Stimulus) -> Loss | None:
     """Return the signs of loss, or None where too little has changed for the question to arise."""
     omitted = [edit for edit in edits if edit.found is None and not edit.absorbed]
     changed = [edit for edit in edits if edit.expected and (edit.absorbed or edit.replaced)]
     reversed_meaning = _is_reversed(edits, stimulus.language)
-    if len(omitted) + len(changed) < 2 and not reversed_meaning:
+    if len(omitted) + len(changed) < 2 and not reversed_meaning and not roles:
         return None
     classes, content = [edit.word_class for edit in omitted], max(1, stimulus.content_words)
     return Loss(
         reversed=reversed_meaning,
+        roles_swapped=roles is Roles.SWAPPED,
+        roles_in_doubt=roles is Roles.IN_DOUBT,
         share_omitted=len(omitted) / len(stimulus.keys),
         share_of_content_omitted=sum(map(classes.count, CONTENT)) / content,
         share_of_content_replaced=sum([edit.word_class in CONTENT for edit in changed]) / content,
         nouns_omitted=classes.count(WordClass.NOUN),
         verbs_omitted=sum(map(classes.count, VERBS)),
+        small_words_omitted=sum(word_class in STRUCTURAL - VERBS for word_class in classes),
         omitted_beyond_two=max(0, len(classes) - classes.count(WordClass.ADVERB) - 2),
-        garbled=sum(map(_is_garbled, changed)),
+        further_gaps=sum(later.place > edit.place + 1 for edit, later in pairwise(omitted)),
+        garbled=sum(_is_garbled(edit, stimulus.language) for edit in changed),
         breaks_off=len(omitted) > 1 and omitted[-1].step.stimulus_index == len(stimulus.keys) - 1,
+        last_word_cut=bool(words) and words[-1].note == "cut",
         clause_lost=_is_clause_lost(omitted, stimulus),
     )
 
 
-def _is_garbled(edit: Edit) -> bool:
+def _is_garbled(edit: Edit, language: Language) -> bool:
     found = edit.found
-    return found is not None and (found.familiarity is Familiarity.UNKNOWN or edit.word_class not in found.classes)
+    return found is not None and (
+        found.familiarity is Familiarity.UNKNOWN or not may_be(found, edit.word_class, language)
+    )
 
 
 def _is_reversed(edits: Sequence[Edit], language: Language) -> bool:

@@ -6,8 +6,8 @@ from functools import lru_cache
 from rotstift.imitation.align.alignment import Action, Step
 from rotstift.imitation.align.word_match import Relation
 from rotstift.imitation.classify.cases import check_case
-from rotstift.imitation.classify.change_types import ChangeType
-from rotstift.imitation.classify.edits import Edit, is_nominative
+from rotstift.imitation.classify.change_types import BEYOND_MENDING, ChangeType
+from rotstift.imitation.classify.edits import Edit, is_nominative, may_be
 from rotstift.imitation.text.stimulus import Stimulus
 from rotstift.language import Familiarity, Language, LexicalEntry, WordClass
 from rotstift.language.entries import CONTENT, STRUCTURAL, VERBS, CaseChange
@@ -38,9 +38,10 @@ _OMITTED = {
     WordClass.MODIFIER: ChangeType.OMITTED_MODIFIER,
 }
 _REPLACED = {
-    WordClass.DETERMINER: ChangeType.REPLACED_DETERMINER,
-    WordClass.PRONOUN: ChangeType.REPLACED_PRONOUN,
-    WordClass.PREPOSITION: ChangeType.REPLACED_PREPOSITION,
+    # One of its own class in such a word's place is a change of form, so what is left is of another class.
+    WordClass.DETERMINER: ChangeType.REPLACED_OTHER_CLASS,
+    WordClass.PRONOUN: ChangeType.REPLACED_OTHER_CLASS,
+    WordClass.PREPOSITION: ChangeType.REPLACED_OTHER_CLASS,
     WordClass.CONJUNCTION: ChangeType.REPLACED_CONJUNCTION,
     WordClass.AUXILIARY: ChangeType.REPLACED_AUXILIARY,
     WordClass.MODAL: ChangeType.REPLACED_MODAL,
@@ -49,19 +50,12 @@ _REPLACED = {
     WordClass.VERB: ChangeType.REPLACED_VERB,
     WordClass.MODIFIER: ChangeType.REPLACED_MODIFIER,
 }
-# One such word spoils a change, whatever else belongs to it.
-_FATAL = (
-    ChangeType.FORM_MALFORMED,
-    ChangeType.REPLACED_UNKNOWN_WORD,
-    ChangeType.ADDED_UNKNOWN_WORD,
-    ChangeType.ADDED_REPETITION,
-)
 _CLASHES = (ChangeType.FORM_DETERMINER_CLASHES, ChangeType.FORM_ADJECTIVE_ENDING)
 _DECLINED = (WordClass.DETERMINER, WordClass.PRONOUN)
 _TAKES_OBJECT = (WordClass.PREPOSITION, WordClass.CONJUNCTION)
 # Cells of a paradigm, as the languages' files write them.
 _NON_FINITE = frozenset({"participle", "zu", "gerund", "infinitive"})
-_FIRST_SINGULAR, _DATIVE = "1s", "dat"
+_FIRST_SINGULAR, _DATIVE, _PLURAL = "1s", "dat", (".p", "plural")
 
 
 def change_type(edits: Sequence[Edit], stimulus: Stimulus) -> ChangeType:
@@ -82,7 +76,7 @@ def _known_types(stimulus: Stimulus) -> dict[Hashable, ChangeType]:
 def _type_in_context(edits: Sequence[Edit], stimulus: Stimulus) -> ChangeType:
     """Return the type that the words suggest, unless the case of their phrase overrules it."""
     by_words = _type_by_words(edits, stimulus)
-    case = CaseChange.NO_OBJECTION if by_words in _FATAL else check_case(edits, stimulus)
+    case = CaseChange.NO_OBJECTION if by_words in BEYOND_MENDING else check_case(edits, stimulus)
     if case is CaseChange.OTHER_NUMBER:
         return ChangeType.FORM_DETERMINER_AGREES
     if case is CaseChange.PERHAPS_OTHER_NUMBER:
@@ -99,7 +93,7 @@ def _type_by_words(edits: Sequence[Edit], stimulus: Stimulus) -> ChangeType:
     if len(edits) == 1:
         return types[0]
     for edit_type in types:
-        if edit_type in _FATAL:
+        if edit_type in BEYOND_MENDING:
             return edit_type
     if all(edit.expected is None for edit in edits):
         return ChangeType.ADDED_WORDS
@@ -166,6 +160,10 @@ def _edit_type(edit: Edit, stimulus: Stimulus) -> ChangeType:
             return ChangeType.ADDED_REPETITION
         if found.key in stimulus.language.optional_conjunctions and _opens_clause(edit.step.stimulus_index, stimulus):
             return ChangeType.ADDED_OPTIONAL
+        if _is_plural_article(edit, found, stimulus):
+            return ChangeType.ADDED_PLURAL_ARTICLE
+        if not unknown and _is_object(edit, stimulus):
+            return ChangeType.ADDED_OBJECT
         return ChangeType.ADDED_UNKNOWN_WORD if unknown else _ADDED[edit.word_class]
     relation = edit.step.match.relation
     if relation is Relation.MALFORMED:
@@ -177,6 +175,26 @@ def _edit_type(edit: Edit, stimulus: Stimulus) -> ChangeType:
     if unknown:
         return ChangeType.REPLACED_UNKNOWN_WORD
     return _replacement_type(edit, expected, found, stimulus.language)
+
+
+def _is_plural_article(edit: Edit, found: LexicalEntry, stimulus: Stimulus) -> bool:
+    """Tell whether a determiner that can be plural is added to a plural noun that had none."""
+    if edit.word_class is not WordClass.DETERMINER or edit.phrase is None:
+        return False
+    phrase = [index for index, own in enumerate(stimulus.phrases) if own == edit.phrase]
+    noun = stimulus.words[phrase[-1]].text
+    is_bare = all(stimulus.classes[index] is not WordClass.DETERMINER for index in phrase)
+    is_plural = any(cell.endswith(_PLURAL) for cell in stimulus.language.cells(found, WordClass.DETERMINER))
+    return is_bare and is_plural and stimulus.language.lemma(noun).lower() != noun.lower()
+
+
+def _is_object(edit: Edit, stimulus: Stimulus) -> bool:
+    """Tell whether a known noun is added before an infinitive whose clause has no noun."""
+    index = edit.step.stimulus_index
+    if edit.word_class is not WordClass.NOUN or stimulus.classes[index : index + 1] != [WordClass.VERB]:
+        return False
+    beside = [own for own, clause in zip(stimulus.classes, stimulus.clauses, strict=True) if clause == edit.clause]
+    return not stimulus.is_finite(index) and WordClass.NOUN not in beside[1:]
 
 
 def _opens_clause(index: int, stimulus: Stimulus) -> bool:
@@ -262,14 +280,15 @@ def _declined_type(edit: Edit, agrees: bool) -> ChangeType:
 
 def _replacement_type(edit: Edit, expected: LexicalEntry, found: LexicalEntry, language: Language) -> ChangeType:
     word_class, relation = edit.word_class, edit.step.match.relation
-    same_class = word_class in found.classes or (word_class in VERBS and not VERBS.isdisjoint(found.classes))
+    same_class = may_be(found, word_class, language) or (word_class in VERBS and not VERBS.isdisjoint(found.classes))
     agrees = _agrees(word_class, expected, found, language)
     if word_class in _DECLINED and (same_class or (edit.phrase is None and found.classes[0] in _DECLINED)):
         return _declined_type(edit, agrees)
     if same_class and word_class is WordClass.PREPOSITION:
         return ChangeType.PREPOSITION_REPLACED
     if relation is Relation.LOOKALIKE and not (same_class and word_class is WordClass.ADVERB):
-        return ChangeType.REPLACED_LOOKALIKE
+        is_small = word_class in STRUCTURAL and not same_class
+        return ChangeType.REPLACED_SMALL_LOOKALIKE if is_small else ChangeType.REPLACED_LOOKALIKE
     if same_class and word_class in VERBS and not agrees:
         return ChangeType.REPLACED_VERB_CLASHES
     if relation is Relation.PART:

@@ -169,7 +169,7 @@ class _RubricTrials:
         if rubric.method == "meaning":
             results = score_imitations(self._pairs, rubric, self._language, self._scorer)
             return [math.nan if result.score is None else result.score for result in results]
-        weigher = Weigher(shipped_weights(), rubric)
+        weigher = Weigher(shipped_weights(self._language), rubric)
         # Each rubric has its own questions for the judge, as in scoring. One judge remembers its judgements for all.
         judge = judge_for(rubric, self._language) if self._scorer == "hybrid" else None
         if judge:

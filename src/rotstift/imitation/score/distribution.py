@@ -1,6 +1,6 @@
 """Applying the rubric: from changes whose categories are uncertain to the probability of each grade."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from rotstift.imitation.score.features import (
     change_questions,
     loss_question,
 )
+from rotstift.imitation.score.noise import LEAST_UNCERTAINTY, blurred, noise_of
 from rotstift.imitation.score.weights import Weights
 
 # The categories that one change may have, each with its probability. None stands for no deviation at all.
@@ -27,10 +28,6 @@ Tallies = dict[Tally, tuple[float, float, Categories]]
 _MOST_TALLIES = 64
 _MOST_REMEMBERED = 1 << 14
 _ROUNDING = 1e-9
-# Every score stays this uncertain, even an exact repetition.
-_LEAST_UNCERTAINTY = 0.002
-# For the risk of misreading a response, a certain change counts half, and at most three changes count.
-_NOISE_OF_CERTAIN, _MOST_NOISY_CHANGES = 0.5, 3
 
 
 class Distribution(NamedTuple):
@@ -63,21 +60,31 @@ class Weigher:
         yes = [probability for change in response.changes for probability in self._of_change(change)]
         return [*yes, loss_question(response.loss).probability(self._weights, self.rubric.leniency)]
 
+    def grade_if(self, response: ResponseFeatures, yes: Sequence[float]) -> int:
+        """Return the index of the best grade under other answers to the questions."""
+        return best_grade(response, yes, self.rubric, self._weights["noise"]).grade_index
+
     def _change_probabilities(self, change: ChangeFeatures) -> list[float]:
         return [question.probability(self._weights, self.rubric.leniency) for question in change_questions(change)]
 
     def _best_grade(self, response: ResponseFeatures) -> BestGrade:
-        noise = self._weights["noise"]["per_deviation"]
-        best = best_grade(response, self.yes_probabilities(response), self.rubric, noise)
+        best = best_grade(response, self.yes_probabilities(response), self.rubric, self._weights["noise"])
         unit = 10**DECIMALS
         return best._replace(probabilities=tuple([round(exact * unit) / unit for exact in best.probabilities]))
 
 
-def best_grade(response: ResponseFeatures, yes: Sequence[float], rubric: Rubric, noise: float) -> BestGrade:
+@lru_cache(maxsize=16)
+def takes_judgement(rubric: Rubric) -> bool:
+    """Tell whether a deviation's category can matter to the grade."""
+    return len(set((rubric.levels or rubric.costs).values())) > 1
+
+
+def best_grade(
+    response: ResponseFeatures, yes: Sequence[float], rubric: Rubric, rates: Mapping[str, float]
+) -> BestGrade:
     """Return the likeliest grade that the rubric can give a reason for.
 
-    `yes` has the probability of a yes to each of `features.questions`. `noise` is the probability, for each change,
-    that the response was misread and has a neighbouring grade.
+    `yes` has the probability of a yes to each of `features.questions`. `rates` is the table [noise] of the weights.
     """
     grades = rubric.scale.grades
     by_rubric = distribution(response, yes, rubric)
@@ -87,15 +94,15 @@ def best_grade(response: ResponseFeatures, yes: Sequence[float], rubric: Rubric,
         barred.append(floor)  # The count of words is judged apart.
     if response.changes:
         barred.append(len(grades) - 1)  # A response with a word changed is no exact repetition.
-    noisy = min(len(response.changes) + _NOISE_OF_CERTAIN * len(response.certain), _MOST_NOISY_CHANGES)
-    probabilities = _blurred(by_rubric.probabilities, noise * noisy + _LEAST_UNCERTAINTY, barred)
-    best = max(by_rubric.categories, key=probabilities.__getitem__)
+    noise = noise_of(response, rates) if takes_judgement(rubric) else LEAST_UNCERTAINTY
+    probabilities = blurred(by_rubric.probabilities, noise, barred)
+    best = max(by_rubric.categories, key=by_rubric.probabilities.__getitem__)
     falls_short = False
     if response.too_little:
-        too_little = min(response.too_little, 1 - _LEAST_UNCERTAINTY)
+        too_little = min(response.too_little, 1 - LEAST_UNCERTAINTY)
         probabilities = [probability * (1 - too_little) for probability in probabilities]
         probabilities[floor] += too_little
-        falls_short = too_little > 0.5 or probabilities[floor] > probabilities[best]
+        falls_short = too_little > 0.5 or too_little > (1 - too_little) * by_rubric.probabilities[best]
     return BestGrade(floor if falls_short else best, tuple(probabilities), by_rubric.categories[best], falls_short)
 
 
@@ -187,14 +194,3 @@ def _grade_index(tally: Tally, rubric: Rubric) -> int:
             score = grade
         carried = count >= rubric.accumulation.count and grade in rubric.accumulation.levels
     return grades.index(score)
-
-
-def _blurred(probabilities: Sequence[float], spread: float, barred: Collection[int]) -> list[float]:
-    """Move the share `spread` of each grade's probability to its two neighbours, unless they are barred."""
-    blurred = list(probabilities)
-    for index, probability in enumerate(probabilities):
-        for neighbour in (index - 1, index + 1):
-            if probability and 0 <= neighbour < len(probabilities) and neighbour not in barred:
-                blurred[neighbour] += probability * spread / 2
-                blurred[index] -= probability * spread / 2
-    return blurred

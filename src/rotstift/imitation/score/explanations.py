@@ -8,6 +8,7 @@ from rotstift.imitation.classify.analysis import Analysis
 from rotstift.imitation.classify.certain_changes import TOO_MANY_TYPOS, Detail
 from rotstift.imitation.classify.change_types import ChangeType
 from rotstift.imitation.classify.changes import Places
+from rotstift.imitation.classify.repeated import least_repeated
 from rotstift.imitation.results import Category, Column, Deviation, Span
 from rotstift.imitation.rubric.model import Rubric
 from rotstift.imitation.score.distribution import BestGrade, grade_of
@@ -60,6 +61,7 @@ _DETAILS: dict[tuple[Category, Detail | ChangeType], Message] = {
     (Category.WRONG_FORM, ChangeType.FORM_VERB_TENSE): Message("wrong tense or mood"),
     (Category.WRONG_FORM, ChangeType.FORM_COMPOUND_TENSE): Message("wrong verb form"),
     (Category.WRONG_WORD, ChangeType.REPLACED_LOOKALIKE): Message("a misspelling that gives another word"),
+    (Category.WRONG_WORD, ChangeType.REPLACED_SMALL_LOOKALIKE): Message("a misspelling that gives another word"),
     (Category.WRONG_WORD, ChangeType.REPLACED_UNKNOWN_WORD): Message("not a known word"),
 }
 
@@ -86,6 +88,8 @@ def deviations(analysis: Analysis, best: BestGrade) -> tuple[Deviation, ...]:
     elif much_lost:
         if analysis.loss and analysis.loss.reversed:
             description = Message("The meaning is reversed")
+        elif analysis.loss and (analysis.loss.roles_swapped or analysis.loss.roles_in_doubt):
+            description = Message("Two roles are swapped")
         else:
             description = Message("Much of the meaning or structure is lost")
         found.append(general_deviation(Category.MUCH_LOST, description, rubric.levels[Category.MUCH_LOST]))
@@ -147,8 +151,13 @@ def general_deviation(category: Category, description: Message, level: float) ->
 
 
 def too_little_deviation(repeated: int, stimulus: Stimulus) -> Deviation:
-    level = stimulus.rubric.levels[Category.TOO_LITTLE]
-    return general_deviation(Category.TOO_LITTLE, words_repeated(repeated, stimulus), level)
+    # Of several words that may each count, not all did.
+    repeated = min(repeated, max(least_repeated(stimulus) - 1, 0))
+    if stimulus.rubric.loss.repeated_correctly:
+        count = Message("Words repeated correctly: {repeated} of {count}", repeated=repeated, count=len(stimulus.keys))
+    else:
+        count = words_repeated(repeated, stimulus)
+    return general_deviation(Category.TOO_LITTLE, count, stimulus.rubric.levels[Category.TOO_LITTLE])
 
 
 def words_repeated(repeated: int, stimulus: Stimulus) -> Message:

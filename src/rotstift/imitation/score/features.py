@@ -28,6 +28,7 @@ class ChangeFeatures(NamedTuple):
 
     type: ChangeType
     may_be_slip: bool
+    has_rare_word: bool
     judged: JudgeLogOdds | None
 
 
@@ -58,7 +59,12 @@ class RubricQuestion(NamedTuple):
 
 def response_features(analysis: Analysis, evidence: Evidence) -> ResponseFeatures:
     changes = [
-        ChangeFeatures(change.type, change.type in MAY_BE_SLIPS and len(change.places) == 1, evidence.get(index))
+        ChangeFeatures(
+            change.type,
+            change.type in MAY_BE_SLIPS and len(change.places) == 1,
+            change.has_rare_word,
+            evidence.get(index),
+        )
         for index, change in enumerate(analysis.changes)
     ]
     certain = sorted([change.category for change in analysis.certain_changes])
@@ -81,11 +87,11 @@ def change_questions(change: ChangeFeatures) -> list[RubricQuestion]:
     slip = RubricQuestion("slip", grammar if change.may_be_slip else {})
     if change.judged is None:
         return [slip, RubricQuestion("grammar", grammar), RubricQuestion("sense", sense)]
-    return [
-        slip,
-        RubricQuestion("judged_grammar", {**grammar, "judge": change.judged.grammatical}),
-        RubricQuestion("judged_sense", {**sense, "judge": change.judged.meaningful}),
-    ]
+    judged_grammar = RubricQuestion("judged_grammar", {**grammar, "judge": change.judged.grammatical})
+    # The model takes many a rare word for a senseless one, but a learner who knows such a word mostly uses it well.
+    if change.has_rare_word:
+        return [slip, judged_grammar, RubricQuestion("sense", sense)]
+    return [slip, judged_grammar, RubricQuestion("judged_sense", {**sense, "judge": change.judged.meaningful})]
 
 
 def loss_question(loss: Loss | None) -> RubricQuestion:

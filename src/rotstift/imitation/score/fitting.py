@@ -17,33 +17,41 @@ from rotstift.imitation.score.distribution import Weigher, best_grade
 from rotstift.imitation.score.features import Evidence, ResponseFeatures, questions, response_features
 from rotstift.imitation.score.judge_queries import Judge
 from rotstift.imitation.score.pipeline import examine
-from rotstift.imitation.score.weights import Weights, prior_weights
+from rotstift.imitation.score.weights import MEASURED_LANGUAGE, Weights, prior_weights
 
 # How far a weight is expected to lie from its starting value, in log-odds.
-_PRIOR_SD = 0.7
+_PRIOR_SD, _PRIOR_SD_ACROSS_LANGUAGES = 0.7, 1.2
 # With the judge's evidence at hand, the type of a change says less by itself.
 _TYPE_BESIDE_JUDGE = 0.5
 _JUDGE_SLOPE = 1.0
 # Added to each likelihood, so that a score that no answers can explain does not outweigh the rest.
 _LIKELIHOOD_FLOOR = 0.003
+# A model's labels stray from the rubric this much as often as a person's scores.
+_NOISE_OF_LABELS = 0.2
 _TOLERANCE = 1e-4
 _DECIMALS = 2
 
 
 class RatedResponse(NamedTuple):
-    """A response with a rater's score. `analysis` is as the judge left it, and `unjudged` as it was before."""
+    """A response with a score. `analysis` is as the judge left it, and `unjudged` as it was before.
+
+    `by_person` tells a person's score from a model's label, which keeps to the rubric more closely.
+    """
 
     analysis: Analysis
     evidence: Evidence
     score: float
     unjudged: Analysis
+    by_person: bool = False
 
 
-def prepare_rated(pairs: Sequence[Pair], scores: Sequence[float], *, use_model: bool) -> list[RatedResponse]:
-    """Analyse German responses that were scored by the WEIT rubric."""
+def prepare_rated(
+    pairs: Sequence[Pair], scores: Sequence[float], language: str = MEASURED_LANGUAGE, *, use_model: bool
+) -> list[RatedResponse]:
+    """Analyse responses that were scored by the WEIT rubric."""
     rubric = load_rubric("weit")
-    analyses = [analyse(stimulus, response, rubric, "de") for stimulus, response in pairs]
-    examined = examine(analyses, Judge("de") if use_model else None, Weigher(prior_weights(), rubric))
+    analyses = [analyse(stimulus, response, rubric, language) for stimulus, response in pairs]
+    examined = examine(analyses, Judge(language) if use_model else None, Weigher(_with_judged(prior_weights()), rubric))
     return [
         RatedResponse(analysis, evidence, score, unjudged)
         for (analysis, evidence), score, unjudged in zip(examined, scores, analyses, strict=True)
@@ -60,19 +68,34 @@ def fit_rated(responses: Sequence[RatedResponse]) -> Weights:
     responses = [response for response in responses if response.analysis.too_little < 1]
     unjudged = [response._replace(analysis=response.unjudged, evidence={}) for response in responses]
     weights = _fit(unjudged, prior_weights(), ("slip", "grammar", "sense", "loss"))
+    judged = [response for response in responses if response.evidence]
+    return _fit(judged, _with_judged(weights), ("judged_grammar", "judged_sense"))
+
+
+def fit_grammar(responses: Sequence[RatedResponse], start: Weights) -> Weights:
+    """Fit only how often each type of change is grammatical, for a language that has labelled changes and no more."""
+    weights = _with_judged(_fit(responses, start, ("grammar",), _PRIOR_SD_ACROSS_LANGUAGES))
+    return {topic: weights[topic] for topic in ("grammar", "judged_grammar")}
+
+
+def _with_judged(weights: Weights) -> Weights:
+    """Add starting values for the tables that hold beside the judge's evidence."""
     types = {name: weight * _TYPE_BESIDE_JUDGE for name, weight in weights["grammar"].items()}
-    weights["judged_grammar"] = {"judge": _JUDGE_SLOPE, **types}
-    weights["judged_sense"] = {"judge": _JUDGE_SLOPE, **weights["sense"]}
-    return _fit([response for response in responses if response.evidence], weights, ("judged_grammar", "judged_sense"))
+    sense = {"judge": _JUDGE_SLOPE, **weights["sense"]}
+    return {**weights, "judged_grammar": {"judge": _JUDGE_SLOPE, **types}, "judged_sense": sense}
 
 
-def _likelihood(response: RatedResponse, features: ResponseFeatures, yes: Sequence[float], noise: float) -> float:
+def _likelihood(
+    response: RatedResponse, features: ResponseFeatures, yes: Sequence[float], rates: Mapping[str, float]
+) -> float:
     rubric = response.analysis.stimulus.rubric
-    probabilities = best_grade(features, yes, rubric, noise).probabilities
+    probabilities = best_grade(features, yes, rubric, rates).probabilities
     return probabilities[rubric.scale.grades.index(response.score)] + _LIKELIHOOD_FLOOR
 
 
-def _fit(responses: Sequence[RatedResponse], start: Weights, topics: Sequence[str]) -> dict[str, Mapping[str, float]]:
+def _fit(
+    responses: Sequence[RatedResponse], start: Weights, topics: Sequence[str], spread: float = _PRIOR_SD
+) -> dict[str, Mapping[str, float]]:
     """Return the weights with the tables of these topics fitted, and the others as they are in `start`."""
     from scipy.optimize import minimize
 
@@ -81,7 +104,8 @@ def _fit(responses: Sequence[RatedResponse], start: Weights, topics: Sequence[st
     prior = np.array([start[topic][feature] for topic, feature in names])
     all_features = [response_features(response.analysis, response.evidence) for response in responses]
     asked = list(map(questions, all_features))
-    noise = start["noise"]["per_deviation"]
+    of_people = {**start["noise"], "unmeasured": 0.0}
+    of_labels = {name: rate * _NOISE_OF_LABELS for name, rate in of_people.items()}
 
     def as_weights(vector: NDArray[np.float64]) -> dict[str, Mapping[str, float]]:
         fitted = {topic: {name: float(vector[positions[topic, name]]) for name in start[topic]} for topic in topics}
@@ -89,9 +113,10 @@ def _fit(responses: Sequence[RatedResponse], start: Weights, topics: Sequence[st
 
     def cost(vector: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         weights = as_weights(vector)
-        total = float(((vector - prior) ** 2).sum()) / (2 * _PRIOR_SD**2)
-        gradient = (vector - prior) / _PRIOR_SD**2
+        total = float(((vector - prior) ** 2).sum()) / (2 * spread**2)
+        gradient = (vector - prior) / spread**2
         for response, features, own_questions in zip(responses, all_features, asked, strict=True):
+            noise = of_people if response.by_person else of_labels
             leniency = response.analysis.stimulus.rubric.leniency
             yes = [question.probability(weights, leniency) for question in own_questions]
             likelihood = _likelihood(response, features, yes, noise)
@@ -105,4 +130,5 @@ def _fit(responses: Sequence[RatedResponse], start: Weights, topics: Sequence[st
         return total, gradient
 
     best = minimize(cost, prior, jac=True, method="L-BFGS-B", options={"ftol": _TOLERANCE})
-    return as_weights(best.x.round(_DECIMALS))
+    rounded = best.x.round(_DECIMALS)
+    return as_weights(np.where(rounded == 0, 10.0**-_DECIMALS, rounded))  # A weight file takes 0 for a placeholder.

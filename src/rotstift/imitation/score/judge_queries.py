@@ -2,12 +2,13 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
 
 from rotstift.imitation import judge
 from rotstift.imitation.classify.analysis import Analysis
+from rotstift.imitation.classify.rebuilt import may_be_rebuilt, regrouped
 from rotstift.imitation.score.distribution import Weigher, distribution
 from rotstift.imitation.score.features import (
     QUESTIONS_PER_CHANGE,
@@ -22,15 +23,14 @@ SentencePair = tuple[tuple[str, ...], tuple[str, ...]]
 Examined = tuple[Analysis, Evidence]
 
 _BATCHES_AT_ONCE = 3
-_MOST_REMEMBERED = 100_000
+_MOST_REMEMBERED, _MOST_REMEMBERED_RESPONSES = 100_000, 1 << 14
 # The model is asked about a change when its judgement is expected to move this much probability between grades.
-_WORTH_ASKING = 0.03
+_WORTH_ASKING = 0.04
 _MOST_JUDGED_CHANGES = 6
 # A model is never as sure as it may claim.
 _LEAST_PROBABILITY, _MOST_PROBABILITY = 0.01, 0.99
 _SURELY_GRAMMATICAL = 2.0  # log-odds
-# Changes in different clauses may depend on each other if they are at most this many words apart.
-_NEAR = 2
+_EVEN = 0.5
 
 
 class Judge:
@@ -43,20 +43,30 @@ class Judge:
     def examine(self, analyses: Sequence[Analysis], weigher: Weigher) -> list[Examined]:
         """Return each analysis with the model's evidence on its changes.
 
-        Two changes become one where one is wrong alone but both together are right, as in `hat Hunger`.
+        Where changes are wrong one by one but may mend each other, the whole sentence is judged as well.
         """
         stimulus_states: judge.SentenceStates = {}
-        worth = [_worth_asking(response_features(analysis, {}), weigher) for analysis in analyses]
-        examined = list(zip(analyses, self._evidence(analyses, worth, stimulus_states), strict=True))
-        linked = {
-            position: analysis.with_changes_linked()
+        asked = [
+            {
+                index: analysis.sentence_pair(analysis.changes[index])
+                for index in _worth_asking(response_features(analysis, {}), weigher)
+            }
+            for analysis in analyses
+        ]
+        known = self._judged([pair for pairs in asked for pair in pairs.values()], stimulus_states)
+        examined: list[Examined] = [
+            (analysis, {index: known[pair] for index, pair in pairs.items()})
+            for analysis, pairs in zip(analyses, asked, strict=True)
+        ]
+        suspects = {
+            position: (wrong, analysis.sentence_pair())
             for position, (analysis, evidence) in enumerate(examined)
-            if _may_be_one(analysis, evidence)
+            if (wrong := _wrong_alone(analysis, evidence, weigher)) and may_be_rebuilt(analysis, wrong)
         }
-        together = self._evidence(list(linked.values()), [[0]] * len(linked), stimulus_states)
-        for (position, analysis), evidence in zip(linked.items(), together, strict=True):
-            if evidence[0].grammatical > _SURELY_GRAMMATICAL:
-                examined[position] = analysis, evidence
+        known = self._judged([pair for _, pair in suspects.values()], stimulus_states)
+        for position, (wrong, pair) in suspects.items():
+            if known[pair].grammatical > _SURELY_GRAMMATICAL:
+                examined[position] = _as_rebuilt(*examined[position], wrong, known[pair])
         return examined
 
     def examine_all(self, batches: Iterable[Iterable[Analysis]], weigher: Weigher) -> Iterator[list[Examined]]:
@@ -73,21 +83,17 @@ class Judge:
             while running:
                 yield running.popleft().result()
 
-    def _evidence(
-        self, analyses: Sequence[Analysis], changes: Sequence[Sequence[int]], stimulus_states: judge.SentenceStates
-    ) -> list[Evidence]:
-        """Return the evidence on some changes of each analysis, given by their indices."""
-        asked = [
-            {index: analysis.sentence_pair(analysis.changes[index]) for index in indices}
-            for analysis, indices in zip(analyses, changes, strict=True)
-        ]
+    def _judged(
+        self, pairs: Sequence[SentencePair], stimulus_states: judge.SentenceStates
+    ) -> Mapping[SentencePair, JudgeLogOdds]:
+        """Return the judgements of at least these pairs."""
         if len(self._known) >= _MOST_REMEMBERED:
             self._known = {}  # Not cleared, since another thread may be reading it.
         known = self._known
-        new = list(dict.fromkeys(pair for pairs in asked for pair in pairs.values() if pair not in known))
+        new = list(dict.fromkeys(pair for pair in pairs if pair not in known))
         for pair, judgement in zip(new, judge.judge_changes(new, self._model, stimulus_states), strict=True):
             known[pair] = JudgeLogOdds(_log_odds(judgement.grammatical), _log_odds(judgement.meaningful))
-        return [{index: known[pair] for index, pair in pairs.items()} for pairs in asked]
+        return known
 
 
 def _log_odds(probability: float) -> float:
@@ -95,26 +101,44 @@ def _log_odds(probability: float) -> float:
     return math.log(probability / (1 - probability))
 
 
-def _may_be_one(analysis: Analysis, evidence: Evidence) -> bool:
-    """Tell whether a response has two changes, of which one is wrong alone and the other may mend it."""
-    if not len(analysis.changes) == len(evidence) == 2:
-        return False
-    worse, better = sorted(judged.grammatical for judged in evidence.values())
-    if worse >= 0:
-        return False
-    first, second = (change.places for change in analysis.changes)
-    if better > _SURELY_GRAMMATICAL:
-        # A change that is surely right alone can only mend its direct neighbour.
-        return any(abs(place - other) <= 1 for place in first for other in second)
-    clauses = analysis.stimulus.clauses
-    one, other = (min(analysis.steps[places[0]].stimulus_index, len(clauses) - 1) for places in (first, second))
-    return abs(one - other) <= _NEAR or clauses[one] == clauses[other]
+def _is_hopeless(response: ResponseFeatures, weigher: Weigher) -> bool:
+    """Tell whether the grade would be the same if every change were right."""
+    if len(response.changes) > _MOST_JUDGED_CHANGES:
+        return True
+    yes = weigher.yes_probabilities(response)
+    all_right = [0.0, 1.0, 1.0, yes[-1]]
+    # Changes that are right only together become one, so the grade may rise even further.
+    fewest = response._replace(changes=response.changes[:1])
+    return weigher.grade_if(fewest, all_right) == weigher.best_grade(response).grade_index
 
 
-@lru_cache(maxsize=1 << 14)
+def _wrong_alone(analysis: Analysis, evidence: Evidence, weigher: Weigher) -> list[int]:
+    """Return the indices of the changes that seem ungrammatical, if the grade would rise without them."""
+    if not analysis.changes or analysis.too_little == 1:
+        return []
+    return _seem_wrong(response_features(analysis, evidence), weigher)
+
+
+@lru_cache(_MOST_REMEMBERED_RESPONSES)
+def _seem_wrong(response: ResponseFeatures, weigher: Weigher) -> list[int]:
+    yes = weigher.yes_probabilities(response)
+    slips, grammar = (yes[first:-1:QUESTIONS_PER_CHANGE] for first in (0, 1))
+    wrong = [index for index, pair in enumerate(zip(slips, grammar, strict=True)) if max(pair) < _EVEN]
+    return wrong if wrong and not _is_hopeless(response, weigher) else []
+
+
+def _as_rebuilt(analysis: Analysis, evidence: Evidence, wrong: Sequence[int], whole: JudgeLogOdds) -> Examined:
+    """Regroup the changes of a response that is right as a whole. The new ones take the judgement of the whole."""
+    kept, new = regrouped(analysis, wrong)
+    changes = [*(analysis.changes[index] for index in kept), *new]
+    judged = {place: evidence[index] for place, index in enumerate(kept) if index in evidence}
+    return analysis._replace(changes=changes), judged | dict.fromkeys(range(len(kept), len(changes)), whole)
+
+
+@lru_cache(_MOST_REMEMBERED_RESPONSES)
 def _worth_asking(response: ResponseFeatures, weigher: Weigher) -> list[int]:
     """Return the indices of the changes on which the grade may turn."""
-    if len(response.changes) > _MOST_JUDGED_CHANGES or response.too_little > 1 - _WORTH_ASKING:
+    if len(response.changes) > _MOST_JUDGED_CHANGES or response.too_little > _EVEN:
         return []
     yes = weigher.yes_probabilities(response)
     return [index for index in range(len(response.changes)) if _is_at_stake(index, yes, response, weigher)]

@@ -7,7 +7,7 @@ from rotstift.imitation.classify.analysis import Analysis, analyse
 from rotstift.imitation.results import ImitationScore, Pair
 from rotstift.imitation.rubric.model import Rubric
 from rotstift.imitation.score import explanations
-from rotstift.imitation.score.distribution import Weigher
+from rotstift.imitation.score.distribution import Weigher, takes_judgement
 from rotstift.imitation.score.features import Evidence, response_features
 from rotstift.imitation.score.weights import Weights, shipped_weights
 from rotstift.records import Progress
@@ -30,7 +30,7 @@ def judge_for(rubric: Rubric, language: str) -> "Judge | None":
     """Return the judge for `hybrid`; None where the language has none, or the rubric has no use for one."""
     from rotstift.imitation.score.judge_queries import Judge
 
-    useful = has_judge(language) and len(set((rubric.levels or rubric.costs).values())) > 1
+    useful = has_judge(language) and takes_judgement(rubric)
     return Judge(language) if useful else None
 
 
@@ -44,7 +44,7 @@ def decide(analysis: Analysis, evidence: Evidence, weigher: Weigher) -> Imitatio
     best = weigher.best_grade(response_features(analysis, evidence))
     grade = weigher.rubric.scale.grades[best.grade_index]
     deviations = explanations.deviations(analysis, best)
-    has_words = analysis.too_little < 1 or analysis.repeated > 0
+    has_words = analysis.too_little < 1 or any(step.match.repeated for step in analysis.steps)
     return ImitationScore(
         score=grade,
         confidence=best.probabilities[best.grade_index],
@@ -65,7 +65,7 @@ def score(
     weights: Weights | None = None,
 ) -> list[ImitationScore]:
     """Score the pairs. Those with the same stimulus should stand together, so that it is analysed once."""
-    weigher = Weigher(weights or shipped_weights(), rubric)
+    weigher = Weigher(weights or shipped_weights(language), rubric)
     batches = list(_batches(pairs))
     analyses = ((analyse(*pair, rubric, language) for pair in batch) for batch in batches)
     if judge and len(batches) > 1:

@@ -10,6 +10,9 @@ from rotstift.imitation.classify.loss import Loss
 
 # Log-odds, by the topic of a question and the name of a feature.
 Weights = Mapping[str, Mapping[str, float]]
+# The language of the only rated responses there are. Everything but the grammar of other languages is fitted to it.
+MEASURED_LANGUAGE = "de"
+_FOLDER = Path(__file__).parent
 
 # The types of change that may be no more than a misspelling.
 MAY_BE_SLIPS = frozenset(
@@ -41,17 +44,18 @@ _TABLES: Mapping[str, Collection[str]] = {
     "grammar": [*ChangeType],
     "sense": ["bias", *OFTEN_SENSELESS],
     "loss": ["bias", *Loss._fields],
-    "noise": ["per_deviation"],
+    "noise": ["first", "further", "typo", "spelling", "unmeasured"],
 }
 _JUDGED_TABLES = {f"judged_{topic}": ["judge", *_TABLES[topic]] for topic in ("grammar", "sense")}
 
 
-def parse_weights(text: str, *, judged: bool = True) -> Weights:
+def parse_weights(text: str, replacements: str = "", *, judged: bool = True) -> Weights:
     """Read a weight file, and refuse one that lacks a weight or has an unknown one.
 
-    Only with `judged` does it need the tables that hold where the language model was asked.
+    The tables in `replacements` take the place of its own. Only with `judged` does it need the tables that hold
+    where the language model was asked.
     """
-    weights = tomllib.loads(text)
+    weights = tomllib.loads(text) | tomllib.loads(replacements)
     tables = {**_TABLES, **_JUDGED_TABLES} if judged else _TABLES
     for topic, names in tables.items():
         given = set(weights.get(topic, ()))
@@ -59,14 +63,27 @@ def parse_weights(text: str, *, judged: bool = True) -> Weights:
             raise ValueError(f"[{topic}] lacks a weight for: {', '.join(sorted(missing))}")
         if unknown := given - set(names):
             raise ValueError(f"[{topic}] has unknown weights: {', '.join(sorted(unknown))}")
+    # A placeholder would pass for even odds.
+    if unset := [name for name, weight in weights["grammar"].items() if not weight]:
+        raise ValueError(f"[grammar] has 0 in place of a weight for: {', '.join(unset)}")
     return weights
 
 
 @cache
-def shipped_weights() -> Weights:
-    return parse_weights(Path(__file__).with_name("weights.toml").read_text(encoding="utf-8"))
+def shipped_weights(language: str = MEASURED_LANGUAGE) -> Weights:
+    """Return a language's weights: German's, with the tables of its own file in their place if it has one."""
+    own = weights_file(language)
+    german = weights_file(MEASURED_LANGUAGE).read_text(encoding="utf-8")
+    if language == MEASURED_LANGUAGE:
+        weights = parse_weights(german)
+        return {**weights, "noise": {**weights["noise"], "unmeasured": 0.0}}
+    return parse_weights(german, own.read_text(encoding="utf-8") if own.exists() else "")
+
+
+def weights_file(language: str) -> Path:
+    return _FOLDER / ("weights.toml" if language == MEASURED_LANGUAGE else f"weights_{language}.toml")
 
 
 def prior_weights() -> Weights:
     """Return the weights that fitting starts from."""
-    return parse_weights(Path(__file__).with_name("priors.toml").read_text(encoding="utf-8"), judged=False)
+    return parse_weights((_FOLDER / "priors.toml").read_text(encoding="utf-8"), judged=False)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rotstift.imitation.align.word_match import SLIPS, Relation
 from rotstift.imitation.text.stimulus import Stimulus
 from rotstift.imitation.text.tokens import Word
+from rotstift.language import WordClass
 
 # A response has begun as the stimulus does if its first three words hold two of the stimulus's first three.
 _OPENING_WORDS, _ENOUGH_OF_OPENING = 3, 2
@@ -30,6 +31,11 @@ def _continues(words: Sequence[Word], start: int, stimulus: Stimulus) -> bool:
     """Tell whether the opening words are here for another reason: moved, or because the stimulus has them twice."""
     matched = {index for word in words[: min(start, _OPENING_WORDS)] for index in stimulus.read(word.key).matches}
     if len(matched.intersection(range(_OPENING_WORDS))) < _ENOUGH_OF_OPENING:
+        return True
+    # The opening's noun has only changed places: `Der Mann beißt den Hund` for `Der Hund beißt den Mann`.
+    if stimulus.classes[1] is WordClass.NOUN and not any(
+        1 in stimulus.read(word.key).matches for word in words[:start]
+    ):
         return True
     if _is_last_word(words[start - 1], stimulus) and start >= len(stimulus.keys) - 1:
         return False

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from rapidfuzz.distance import OSA
+
 from rotstift.imitation.text.attempts import second_attempt
 from rotstift.imitation.text.signs import response_words
 from rotstift.imitation.text.spacing import respace
@@ -10,10 +12,12 @@ from rotstift.imitation.text.stimulus import Stimulus
 from rotstift.imitation.text.tokens import Word
 from rotstift.language import WordClass
 from rotstift.language.segmenting import has_loose_spacing
+from rotstift.language.spelling import without_accents
 
 _MOST_WORDS_IN_REMARK = 8
 # A word that was cut short counts from this share of its letters; one that begins no stimulus word, from this length.
 _ENOUGH_OF_A_WORD, _SHORTEST_OTHER_WORD = 0.4, 3
+_SHORTEST_WITH_SLIP = 4
 
 
 def prepare_response(raw: str, stimulus: Stimulus) -> tuple[list[Word], list[Word]]:
@@ -31,24 +35,40 @@ def prepare_response(raw: str, stimulus: Stimulus) -> tuple[list[Word], list[Wor
 
 def _complete_last(words: list[Word], raw: str, stimulus: Stimulus) -> list[Word]:
     """Complete a last word that the time limit cut short if enough of it is there, and otherwise leave it out."""
-    if not words or words[-1].key in stimulus.known:
+    if not words or not raw[words[-1].span[1] :].lower().startswith(stimulus.end_marks):
         return words
     *earlier, last = words
-    if not raw[last.span[1] :].lower().startswith(stimulus.end_marks):
-        return words
-    repeated = stimulus.keys_of(earlier)
-    begun = [
-        key
-        for key, plain in zip(stimulus.keys, stimulus.plain_keys, strict=True)
-        if key not in repeated and plain.startswith(stimulus.plain(last.key))
-    ]
-    if not begun:
-        return words if len(last.key) >= _SHORTEST_OTHER_WORD else earlier
     if stimulus.read(last.key).entry.key in stimulus.known:
         return words
-    if len(last.key) < _ENOUGH_OF_A_WORD * len(begun[-1]):
+    begun = next((key for key in _still_to_come(earlier, stimulus) if _begins(last, key, stimulus)), None)
+    if begun is None:
+        return words if len(last.key) >= _SHORTEST_OTHER_WORD else earlier
+    if len(last.key) < _ENOUGH_OF_A_WORD * len(begun):
         return earlier
-    return [*earlier, replace(last, key=begun[-1], note="cut")]
+    return [*earlier, replace(last, key=begun, note="cut")]
+
+
+def _still_to_come(typed: Sequence[Word], stimulus: Stimulus) -> list[str]:
+    """Return the stimulus's words that have not been typed: first those after the last one that has."""
+    reached, missing = 0, dict(enumerate(stimulus.keys))
+    for word in typed:
+        matches = stimulus.read(word.key).matches
+        fitting = [index for index in matches if index in missing and matches[index].surely_repeated]
+        if fitting:
+            reached = min(fitting, key=lambda index: (index < reached, index))
+            del missing[reached]
+    return [missing[index] for index in sorted(missing, key=lambda index: index < reached)]
+
+
+def _begins(typed: Word, key: str, stimulus: Stimulus) -> bool:
+    """Tell whether a word is the beginning of this one, with one slip at most if it is long enough to show that."""
+    plain, whole = stimulus.plain(typed.key), stimulus.plain(key)
+    if whole.startswith(plain) or without_accents(key).startswith(without_accents(typed.key)):
+        return True
+    may_have_slip = (
+        _SHORTEST_WITH_SLIP <= len(plain) < len(whole) - 1 and not stimulus.read(typed.key).entry.familiarity
+    )
+    return may_have_slip and OSA.distance(plain, whole[: len(plain)]) == 1
 
 
 def _without_remarks(words: list[Word], stimulus: Stimulus) -> list[Word]:

@@ -122,10 +122,10 @@ class Stimulus:
         spellings = self.language.respellings(key, digraphs=rules.umlaut_digraphs, sharp_s=rules.ss_for_sharp_s)
         return min(spellings, key=self._strangeness) if len(spellings) > 1 else key
 
-    def _strangeness(self, spelling: str) -> tuple[int, int]:
-        """Rank a spelling: a familiar word comes first, and then one near a word of the stimulus."""
+    def _strangeness(self, spelling: str) -> tuple[bool, int, int]:
+        """Rank a spelling: first one edit from a word of the stimulus, then familiar. `tuer` is `teuer`, not `Tür`."""
         distance = min(OSA.distance(spelling, key, score_cutoff=2) for key in self.keys)
-        return -self.language.look_up(spelling).familiarity, distance
+        return distance > 1, -self.language.look_up(spelling).familiarity, distance
 
     def _remarks(self) -> tuple[set[tuple[str, ...]], set[str]]:
         """Return the remarks that cannot be mistaken for a part of this stimulus, and their last words."""
