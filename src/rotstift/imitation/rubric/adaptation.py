@@ -80,6 +80,10 @@ def compare_with_raters(
 ) -> Adaptation:
     """Try the rubric's settings against people's scores. Each fold is judged by settings chosen on the other items."""
     rubric = load_rubric(rubric)
+    if rubric.method == "structure":
+        raise InputError(
+            "The rubric {rubric} has nothing to adapt. Add accepted forms to the items instead.", rubric=rubric.name
+        )
     pairs, gold, items = _checked(pairs, human_scores, items, rubric, scorer)
     language = check_language(rubric, language or one_language(stimulus_languages(pairs, rubric).values()))
     results = score_imitations(pairs, rubric, language, scorer)
