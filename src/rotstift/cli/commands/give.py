@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rotstift.cli.languages import plain_code
+from rotstift.cli.languages import plain_code, report_languages
 from rotstift.cli.serving import SETTINGS, pop_project_settings
-from rotstift.files import is_database
+from rotstift.files import digest, is_database
+from rotstift.language.items import stored_languages
 
 if TYPE_CHECKING:
     from rotstift.project import Project
@@ -44,6 +45,7 @@ def command(items: Path | None, path: Path | None, **options: Any) -> None:
 
     with _project(items, path, pop_project_settings(dict.fromkeys(SETTINGS) | options)) as project:
         click.echo(f"Project: {project.path}", err=True)
+        report_languages(stored_languages([sheet.item for sheet in project.included], project.settings.language))
         if options["learners"]:
             codes.add_codes(project, codes.parse_learners(read_text(options["learners"]).splitlines()))
             for learner in codes.progress(project):
@@ -62,15 +64,21 @@ def _project(items: Path | None, path: Path | None, settings: dict[str, Any]) ->
     from rotstift.project import SUFFIX, Project
     from rotstift.project.giving import preparing, sentences
     from rotstift.project.giving.design import ImitationTest
+    from rotstift.project.storage import imports
 
     if items and (items.suffix == SUFFIX or is_database(items)):
         items, path = None, items
     elif not (path := path or Path((items or sentences.SAMPLE).stem + SUFFIX)).exists():
-        return preparing.create(path, ImitationTest(sentences.read_sentences(items or sentences.SAMPLE)), **settings)
+        items = items or sentences.SAMPLE
+        project = preparing.create(path, ImitationTest(sentences.read_sentences(items)), **settings)
+        imports.remember_inputs(project.store, [digest(items)])
+        return project
     project = Project(path)
     try:
         test = preparing.given_test(project)
-        if items and sentences.as_lines(sentences.read_sentences(items)) != sentences.as_lines(test.sentences):
+        listed = sentences.read_sentences(items) if items else test.sentences
+        # The file that the project was made of fits it, even if its sentences were edited on the page since.
+        if items and listed != test.sentences and not imports.is_input(project.store, digest(items)):
             raise click.ClickException(
                 f"{path} exists already, and has other sentences than {items}. "
                 f"Continue it with “rotstift give {path}”, or give --project with a new name."

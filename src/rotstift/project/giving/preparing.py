@@ -34,7 +34,8 @@ def create(path: str | Path, test: ImitationTest, **settings: Any) -> Project:
     path = Path(path)
     if path.exists():
         raise InputError("{file} exists already. Open it, or choose another name.", file=path)
-    test = replace(test, language=test.language or settings.pop("language", ""))
+    language = settings.pop("language", "")
+    test = replace(test, language=test.language or language)
     with replacing(path) as scratch, Project.create(scratch, None, **settings) as project:
         save(project, test, keep_rubric="rubric" in settings)
     return Project(path)
@@ -53,13 +54,16 @@ def save(project: Project, test: ImitationTest, *, keep_rubric: bool = False) ->
     """
     with project.lock:
         store, before = project.store, giving.read_test(project.store)
-        test = _completed(test)
+        named, test = language_code(test.language), _completed(test)
         if before and (before.sentences, before.language) == (test.sentences, test.language):
             giving.write_test(store, replace(test, sentences=giving.listed_sentences(store)))
             return
         settings = project.settings if keep_rubric else _with_rubric_for(project.settings, test.language)
         _check_sentences(test, settings.load_rubric())
-        items = [Item(key, Kind.IMITATION, stimulus=text, language=test.language) for key, text, _ in test.counted]
+        items = [
+            Item(key, Kind.IMITATION, stimulus=text, language=named, found_language=test.language)
+            for key, text, _ in test.counted
+        ]
         for item in items:
             KINDS[item.kind].check(item, settings)
         with store.transaction():

@@ -64,9 +64,12 @@ def read_sentences(path: FilePath) -> tuple[ListedSentence, ...]:
         rows = read_worksheets(path)[0].rows
     else:
         rows = [[_unquoted(line)] for line in read_text(path).splitlines() if line.strip()]
-    headers = (_CELL_BORDER.split(",".join(row).replace('"', "")) for row in rows[:_HEADER_ROWS])
-    if any("stimulus" in find_roles(header) for header in headers):
-        return _from_table(read_table(path))
+    for at, row in enumerate(rows[:_HEADER_ROWS]):
+        header = [cell.strip('" ') for cell in re.split(r"[\t,;]", ",".join(row))]
+        if "stimulus" in find_roles(header) and not header[-1].endswith((".", "?", "!")):
+            if len(header) > 1:
+                return _from_table(read_table(path))
+            return parse_sentences(" ".join(row) for row in rows[at + 1 :])
     if rows and all(sum(map(bool, row)) > 1 or _CELL_BORDER.search(_NUMBERING.sub("", row[0])) for row in rows):
         raise InputError("{file} has several columns. Call the one with the sentences “stimulus”.", file=path.name)
     return parse_sentences(" ".join(row) for row in rows)

@@ -22,9 +22,9 @@ class TimedExplanation:
     def headers(self) -> Sequence[str]:
         return (*(self.explanation.headers if self.explanation else ()), *TIMING_COLUMNS)
 
-    def cells(self) -> Sequence[str | float | None]:
+    def cells(self, grade: float | None) -> Sequence[str | float | None]:
         own = (int(self.timing[name]) if name in self.timing else None for name in TIMING_COLUMNS)
-        return (*(self.explanation.cells() if self.explanation else ()), *own)
+        return (*(self.explanation.cells(grade) if self.explanation else ()), *own)
 
     def reasons(self, language: str) -> str:
         return self.explanation.reasons(language) if self.explanation else ""

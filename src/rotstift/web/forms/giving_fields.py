@@ -50,7 +50,8 @@ def posted_test(visit: Visit, test: ImitationTest) -> ImitationTest:
         sentences = posted_sentences(visit)
         # The same lines keep the ids that a table gave them.
         same = as_lines(sentences) == as_lines(test.sentences) and not visit.files("file")
-        posted = replace(posted, sentences=test.sentences if same else sentences, language=visit.text("language"))
+        language = visit.text("language") or (test.language if same else "")
+        posted = replace(posted, sentences=test.sentences if same else sentences, language=language)
         if posted.letters == test.letters and (not same or posted.language != test.language):
             posted = replace(posted, letters=None)
     if visit.text("was") != as_shown(test) and posted != test:

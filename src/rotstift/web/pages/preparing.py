@@ -3,6 +3,7 @@
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from rotstift.errors import InputError
+from rotstift.language.items import stored_languages
 from rotstift.messages import Message
 from rotstift.project import SUFFIX
 from rotstift.project.giving import feedback, preparing, sentences
@@ -54,6 +55,7 @@ def prepare(visit: Visit) -> Response:
     return visit.render(
         "giving/prepare.html",
         test=test,
+        languages=stored_languages((sheet.item for sheet in visit.project.included), visit.project.settings.language),
         lines=sentences.as_lines(test.sentences),
         profiles=profiles,
         spread=sentences.LengthSpread.of(profiles),

@@ -16,7 +16,7 @@ _TEXTS = {
         "exactly as you can. If you do not remember all of it, type as much as you can. Each sentence is shown only "
         "once. Do not take notes."
     ),
-    "recorded": Message("Your answers, your times and any change to another window are recorded."),
+    "recorded": Message("Your answers and times are recorded, and whether you leave this window during a sentence."),
     "yourCode": Message("If this window closes, go on with the code {code}.", code="{code}"),
     "practice": Message("Practice {n} of {all}", n="{n}", all="{all}"),
     "place": Message("Sentence {n} of {all}", n="{n}", all="{all}"),
@@ -35,8 +35,10 @@ _TEXTS = {
     "saved": Message("Your answer is saved."),
     "timeUp": Message("The time was up."),
     "lost": Message("The last sentence was interrupted, and cannot be shown again. It does not count as wrong."),
-    "offline": Message("No connection, or the test is closed. Keep this page open: it goes on as soon as it can. "
- "If that takes long, tell your teacher."),
+    "offline": Message(
+        "No connection, or the test is closed. Keep this page open: it goes on as soon as it can. "
+        "If that takes long, tell your teacher."
+    ),
     "thanks": Message("Thank you. The test is over."),
     "allSaved": Message("Your answers are saved."),
     "leave": Message("Sign out"),
