@@ -187,7 +187,7 @@ def import_sitting(page: Page, path: Path, figures: Figures) -> None:
     with figures.timing(Figure.IMPORT, "Import in the browser", pause_ms=READING_MS):
         page.set_input_files("[name=files]", path)
         page.click("[action='/upload'] button.primary")
-        page.wait_for_url("**/import")
+        page.wait_for_url("**/import?*")
         page.wait_for_timeout(READING_MS)
         page.click("[action='/import'] button.primary")
         page.wait_for_url("**/items")
