@@ -11,7 +11,7 @@ import pytest
 from sittings import PLACE, SENTENCE, WITHOUT_MODELS, answer, grades, places, sitting
 
 from rotstift.errors import InputError
-from rotstift.project import Project, appeals, export, history, moves, privacy, results, transfer
+from rotstift.project import Project, appeals, audits, export, history, moves, privacy, results, transfer
 from rotstift.project.imports.replay import replay
 from rotstift.records import Item, Person, Scale, Source
 from rotstift.tables import read_sitting
@@ -134,6 +134,15 @@ def test_a_platforms_question_id_decides_over_the_wording(create, new_id):
     project = create(sitting(("a", "place", "Bonn"), items=[replace(PLACE, platform_id="7")]))
     project.add(sitting(("b", new_id, "Ulm"), items=[Item(new_id, question="Nenne die Stadt.", platform_id="7")]))
     assert list(texts(project)) == [("a", "place"), ("b", "place")]
+
+
+def test_a_question_that_was_reworded_in_canvas_is_accepted_from_a_latecomer_alone(create, tmp_path):
+    export = FILES.parents[1] / "tables" / "samples" / "canvas.csv"
+    header, row, *_ = export.read_text(encoding="utf-8").splitlines()
+    late = row.replace("Person 06,506,0010006", "Person 99,599,0010099")
+    (tmp_path / "late.csv").write_text(f"{header.replace('Wo wohnt Mara?', 'Nenne ihre Stadt.')}\n{late}", "utf-8")
+    changes = create(read_sitting(export)).add(read_sitting(tmp_path / "late.csv"))
+    assert (changes.people, changes.items, changes.redefined[0].after) == (1, 0, "Nenne ihre Stadt.")
 
 
 def test_two_parts_with_the_same_few_options_stay_two_items(create):
@@ -264,6 +273,29 @@ def test_a_merge_that_makes_no_sense_is_refused(create, other, cause):
     project = create(sitting(("a", "place", "Bonn"), ("a", "sentence", "Der Zug")))
     with pytest.raises(InputError, match=cause):
         history.merge_items(project, "place", other)
+
+
+def test_a_raters_package_from_before_a_merge_of_items_still_counts(create, tmp_path):
+    project = two_of_one(create)
+    rater = project.raters.add("Kim")
+    transfer.pack(project, rater, tmp_path / "package.rotstift")
+    with Project(tmp_path / "package.rotstift") as package:
+        package.decide(answer(package, "Kiel", "other"), 1, rater=rater)
+    history.merge_items(project, "place", "other")
+    assert transfer.merge(project, tmp_path / "package.rotstift").added == 1
+    history.undo(project)
+    assert values(project) == {("anne", "other"): 1}
+
+
+def test_an_undo_gives_up_the_audit_of_answers_that_it_changes(create):
+    project = create(places("in Köln", "Bonn"))
+    project.add(places("in Köln", "Bonn", *(f"in Köln {number}" for number in range(30))))
+    project.decide(answer(project, "in Köln"), 1)
+    project.decide(answer(project, "Bonn"), 0)
+    audits.start(project, project.included)
+    assert audits.running(project)
+    history.undo(project)
+    assert (audits.running(project), project.audits[0].outcome.bound) == (None, None)
 
 
 def test_copies_and_a_cleared_project_hold_nothing_of_undone_imports(create, tmp_path):

@@ -2,11 +2,13 @@
 
 import html
 import re
+from io import BytesIO
 from pathlib import Path
 
 import pytest
 from sittings import WITHOUT_MODELS, answer
 from tabs import Tab
+from xlsxwriter import Workbook
 
 from rotstift.web import Desk
 
@@ -142,6 +144,30 @@ def test_the_choice_of_attempt_counts_and_is_offered_only_where_there_are_attemp
 def test_the_learners_first_languages_are_not_the_tests(owner):
     lists = re.findall(r'<select name="language".*?</select>', upload(owner, "first_languages.csv"), re.DOTALL)
     assert [re.findall(r'value="(\w+)" selected', options) for options in lists] == [["de"]]
+
+
+@pytest.mark.parametrize(("choice", "people"), [(0, 2), (1, 4)])
+def test_an_ambiguous_file_is_asked_about_and_either_answer_is_taken(owner, choice, people):
+    page = upload(owner, "subj,age,list,recalled\ns1,21,A,oak elm\ns1,21,B,cup jug\ns2,24,A,oak\ns2,24,B,jug mug\n")
+    assert "How is this file meant?" in page and "oak elm" in page and "disabled>Create the project" in page
+    mark = re.search(r'name="mark" value="(\w+)"', page)[1]
+    assert counts(owner.post("/import/options", data={"choice": choice, "mark": mark}).text)[0] == people
+
+
+def test_sheets_and_rows_can_be_picked(owner):
+    file = BytesIO()
+    with Workbook(file) as book:
+        for name, learners in (("Pilot", "ab"), ("Main", "cde")):
+            sheet = book.add_worksheet(name)
+            for at, row in enumerate([("student", "item", "response"), *((who, "1", f"in {who}") for who in learners)]):
+                sheet.write_row(at, 0, row)
+    assert "Sheets to read" in owner.post("/upload", files={"files": ("book.xlsx", file.getvalue())}).text
+    for picked, people in (
+        ({"worksheets": ["", "1"]}, 2),
+        ({"worksheets": ["", "2"]}, 3),
+        ({"rows-0": "student=c"}, 1),
+    ):
+        assert counts(owner.post("/import/options", data=picked).text)[0] == people
 
 
 def test_the_encoding_can_be_set(owner):

@@ -114,7 +114,8 @@ def _add(
     """Add a later export to an existing project, read by the plan of the last one, and list what it changes."""
     from rotstift.project import history
 
-    sitting = read_files(files, **{"plan": Plan.from_json(project.last_reading())} | reading)
+    reading.setdefault("plan", Plan.from_json(project.last_reading()))
+    sitting = read_files(files, **reading)
     if scores_from:
         say_if_unscored(sitting)
     redefine = "items" in reading or "scale" in reading

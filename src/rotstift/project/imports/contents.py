@@ -39,7 +39,7 @@ class ProjectContents:
         """The items without the owner's edits."""
         return {key: stored.imported for key, stored in self.stored_items.items() if stored.held}
 
-    def overlap(self, answers: Iterable[tuple[str, str, str]]) -> "Overlap":
+    def overlap(self, answers: Iterable[tuple[str, str, str]]) -> "AnswerOverlap":
         """Compare answers, each a learner's id, an item's id and a text, with those stored under these ids."""
         same, compared = [], 0
         for learner, item, text in answers:
@@ -48,10 +48,10 @@ class ProjectContents:
                 compared += 1
                 if not differ(stored.text, text):
                     same.append(text)
-        return Overlap(len(same), compared, len(set(same)))
+        return AnswerOverlap(len(same), compared, len(set(same)))
 
 
-class Overlap(NamedTuple):
+class AnswerOverlap(NamedTuple):
     """How many of the compared answers are the same on both sides, and how many different texts those are."""
 
     same: int

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from rotstift.project.storage import import_edits, import_log, imports, response
 from rotstift.project.storage.import_edits import FieldEdit, StoredField
 from rotstift.project.storage.import_log import EntryKind, Holdings
 from rotstift.project.storage.learners import add_learners, learner_numbers
-from rotstift.project.storage.responses import ResponseKey, Standing
+from rotstift.project.storage.responses import ResponseKey, ResponseStatus
 from rotstift.project.storage.store import Store, fingerprint
 from rotstift.tables import Plan, Sitting
 
@@ -64,17 +64,21 @@ class Import:
         """
         store, contents, found, changes = self._store, self._contents, self._found, self.changes
         imports.remember_inputs(store, found.sitting.digests)
-        ids = {key: contents.responses[key].id for key in found.given if key in contents.responses}
+        ids = {key: stored.id for key, stored in contents.responses.items() if key in found.given}
         for key in found.changed:
             del ids[key]
         entry = self._earlier if changes.repeated and not changes.redefined else None
         if entry is None:
             entry = self._entry(name)
+            edited = import_edits.read(store)
             edits = self._write_items(settings)
             if not changes.repeated:
-                edits += self._write_learners()
+                edits += self._write_learners({field.row for field in edited if field.table == "people"})
                 edits += self._write_responses(entry, ids)
-            self._write_edits(entry, edits)
+            # A value that the file only confirms matters once the import that first gave it is undone.
+            edits = [edit for edit in edits if edit.before != edit.after or edit.field in edited]
+            import_edits.append(store, entry, edits)
+            import_edits.write_values(store, {edit.field: edit.after for edit in edits})
             if _needs_replay(store):
                 replay(store)
         scored = {ids[key] for key, response in found.given.items() if response.score is not None and key in ids}
@@ -107,14 +111,14 @@ class Import:
                 imports.add_item(self._store, item.defined, logged=True)
         return [edit for item in items for edit in item.edits()]
 
-    def _write_learners(self) -> list[FieldEdit]:
+    def _write_learners(self, edited: Container[int]) -> list[FieldEdit]:
         """Add the new learners, and return the edits of the others. A file only fills the gaps in what is known."""
         stored, edits = self._contents.stored_learners, []
         add_learners(
             self._store, (given for given in self._found.sitting.people if given.id not in stored), logged=True
         )
         for given in self._found.sitting.people:
-            if given.id in stored:
+            if given.id in stored and (given != stored[given.id].learner or stored[given.id].number in edited):
                 number, known, held = stored[given.id]
                 name = known.name if held and known.name else given.name
                 details = {**given.details, **known.details} if held else dict(given.details)
@@ -128,7 +132,11 @@ class Import:
     def _write_responses(self, entry: int, ids: dict[ResponseKey, int]) -> list[FieldEdit]:
         """Add the new and changed responses to the file and to `ids`, and return the edits of the file's scores."""
         store, found, stored = self._store, self._found, self._contents.responses
-        edits = list(_score_edits(found, {key: (number, stored[key].gold) for key, number in ids.items()}))
+        edits = [
+            FieldEdit(StoredField("responses", ids[key], "gold"), stored[key].gold, given.score)
+            for key, given in found.given.items()
+            if given.score is not None and key in ids
+        ]
         learners = learner_numbers(store)
         items = {key: item.number for key, item in imports.imported_items(store).items()}
         fresh = [*found.new, *found.changed]
@@ -145,19 +153,12 @@ class Import:
         ids.update(zip(rows, added, strict=True))
         withdrawn = [stored[key].id for key in found.withdrawn]
         gone = (*withdrawn, *(stored[key].id for key in found.changed))
-        responses.write_standings(store, ((number, Standing.REPLACED) for number in gone))
-        responses.write_standings(store, ((number, Standing.COUNTS) for number, _ in returning.values()))
+        responses.write_standings(store, ((number, ResponseStatus.REPLACED) for number in gone))
+        responses.write_standings(store, ((number, ResponseStatus.COUNTS) for number, _ in returning.values()))
         people = [learners[learner.id] for learner in found.sitting.people]
         held = Holdings(people, [items[item.id] for item in found.sitting.items], sorted(ids.values()), withdrawn)
         import_log.hold(store, entry, held)
         return edits
-
-    def _write_edits(self, entry: int, edits: Sequence[FieldEdit]) -> None:
-        # A value that the file only confirms matters once the import that first gave it is undone.
-        edited = import_edits.read(self._store) if edits else {}
-        edits = [edit for edit in edits if edit.before != edit.after or edit.field in edited]
-        import_edits.append(self._store, entry, edits)
-        import_edits.write_values(self._store, {edit.field: edit.after for edit in edits})
 
 
 def _needs_replay(store: Store) -> bool:
@@ -165,12 +166,6 @@ def _needs_replay(store: Store) -> bool:
     return any(
         entry.undone or entry.kind in (EntryKind.LEARNERS, EntryKind.ITEMS) for entry in import_log.entries(store)
     )
-
-
-def _score_edits(found: Reconciliation, stored: Mapping[ResponseKey, tuple[int, float | None]]) -> Iterator[FieldEdit]:
-    for key, (number, gold) in stored.items():
-        if (score := found.given[key].score) is not None:
-            yield FieldEdit(StoredField("responses", number, "gold"), gold, score)
 
 
 def _changes(contents: ProjectContents, found: Reconciliation) -> Changes:

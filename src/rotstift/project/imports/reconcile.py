@@ -39,7 +39,7 @@ def reconcile(store: Store, contents: ProjectContents, sitting: Sitting) -> Reco
     sitting = without_erased(store, contents, sitting)
     given = _by_key(sitting.responses)
     new = [key for key in given if key not in stored]
-    changed = [key for key in given if key in stored and differ(given[key].text, stored[key].text)]
+    changed = [key for key, own in given.items() if (old := stored.get(key)) and differ(own.text, old.text)]
     # A retake may draw other random questions. A file that merely lacks an item, or a learner, withdraws nothing.
     items = {item.id for item in sitting.items}
     retook, gained = {learner for learner, _, _ in changed}, {learner for learner, _, _ in new}
@@ -56,11 +56,14 @@ def reconcile(store: Store, contents: ProjectContents, sitting: Sitting) -> Reco
 
 
 def _by_key(responses: Sequence[Response]) -> dict[ResponseKey, Response]:
-    seen: Counter[tuple[str, str]] = Counter()
-    given = {}
+    given: dict[ResponseKey, Response] = {}
+    repeats: Counter[ResponseKey] = Counter()
     for response in responses:
-        given[response.student, response.item, seen[response.student, response.item]] = response
-        seen[response.student, response.item] += 1
+        key = response.student, response.item, 0
+        if key in given:
+            repeats[key] += 1
+            key = response.student, response.item, repeats[key]
+        given[key] = response
     return given
 
 

@@ -8,7 +8,7 @@ from rotstift.project.storage import import_edits, import_log, imports, response
 from rotstift.project.storage.caches import withdraw_vectors
 from rotstift.project.storage.import_edits import FieldEdit
 from rotstift.project.storage.import_log import Entry, EntryKind, Holdings
-from rotstift.project.storage.responses import PlacedResponse, Standing
+from rotstift.project.storage.responses import PlacedResponse, ResponseStatus
 from rotstift.project.storage.store import Store
 
 
@@ -27,14 +27,14 @@ def replay(store: Store) -> None:
         withdraw_vectors(store, item)
 
     rows = responses.placed(store)
-    open_rows = {number: row for number, row in rows.items() if row.standing != Standing.CLOSED}
-    standings = dict.fromkeys(open_rows, Standing.UNDONE)
-    standings |= {number: Standing.REPLACED for own in held for number in own.responses}
+    open_rows = {number: row for number, row in rows.items() if row.standing != ResponseStatus.CLOSED}
+    standings = dict.fromkeys(open_rows, ResponseStatus.UNDONE)
+    standings |= {number: ResponseStatus.REPLACED for own in held for number in own.responses}
     latest = _latest(held, open_rows)
-    standings |= {row.id: Standing.COUNTS for row in latest}
+    standings |= {row.id: ResponseStatus.COUNTS for row in latest}
     if learner_merges or item_merges:
         doubles = _doubles(latest, learner_merges, item_merges, in_force.values())
-        standings |= {row.id: Standing.SET_ASIDE for row in doubles}
+        standings |= {row.id: ResponseStatus.SET_ASIDE for row in doubles}
     changed = ((row.id, standings[row.id]) for row in open_rows.values() if row.standing != standings[row.id])
     responses.write_standings(store, changed)
     owners = ((row, learner_merges.get(row.own_person, row.own_person)) for row in rows.values())

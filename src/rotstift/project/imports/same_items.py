@@ -12,7 +12,7 @@ from rapidfuzz import fuzz
 
 from rotstift.errors import InputError
 from rotstift.language.text import normalise
-from rotstift.project.imports.contents import Overlap, ProjectContents, best_pairs
+from rotstift.project.imports.contents import AnswerOverlap, ProjectContents, best_pairs
 from rotstift.records import Item, Response
 from rotstift.tables import Sitting
 
@@ -73,7 +73,7 @@ def _share_id(known: Item, given: Item) -> bool:
     return bool(given.platform_id) and given.platform_id == (known.platform_id or known.id)
 
 
-def _is_same(known: Item, given: Item, overlap: Overlap, *, others_match: bool) -> bool:
+def _is_same(known: Item, given: Item, overlap: AnswerOverlap, *, others_match: bool) -> bool:
     if known.platform_id and given.platform_id:
         return False
     if not overlap.compared:

@@ -142,12 +142,12 @@ def drop(copy: Store) -> None:
     """Delete the log from a copy of a project, with all that only undone imports and merged rows keep there."""
     orphans = """DELETE FROM texts WHERE id IN (SELECT text FROM responses GROUP BY text HAVING sum(replaced != ?) = 0)
                  AND id NOT IN (SELECT text FROM decisions)"""
-    copy.write(orphans, responses.Standing.UNDONE)
-    copy.write("DELETE FROM responses WHERE replaced = ?", responses.Standing.UNDONE)
+    copy.write(orphans, responses.ResponseStatus.UNDONE)
+    copy.write("DELETE FROM responses WHERE replaced = ?", responses.ResponseStatus.UNDONE)
     for table in ("imports", "erased_learners", "people WHERE NOT present", "items WHERE NOT present"):
         copy.write(f"DELETE FROM {table}")
     for table in _HELD_TABLES:
         copy.write(f"UPDATE {table} SET logged = 0")
-    copy.write("UPDATE responses SET replaced = ? WHERE replaced", responses.Standing.CLOSED)
+    copy.write("UPDATE responses SET replaced = ? WHERE replaced", responses.ResponseStatus.CLOSED)
     copy.write("UPDATE responses SET own_person = NULL WHERE own_person IS NOT NULL")
     copy.write("UPDATE texts SET own_item = NULL WHERE own_item IS NOT NULL")

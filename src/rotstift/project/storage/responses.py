@@ -12,7 +12,7 @@ from rotstift.project.storage.store import Store
 ResponseKey = tuple[str, str, int]
 
 
-class Standing(IntEnum):
+class ResponseStatus(IntEnum):
     """Why a response does not count, as the column `replaced` has it."""
 
     COUNTS = 0
@@ -64,13 +64,15 @@ def current(store: Store) -> dict[ResponseKey, StoredResponse]:
     query = """SELECT people.key, items.key, repeat, responses.id, texts.text, gold FROM responses
                JOIN people ON people.id = coalesce(own_person, person) JOIN texts ON texts.id = responses.text
                JOIN items ON items.id = coalesce(own_item, item) WHERE replaced IN (?, ?)"""
-    return {row[:3]: StoredResponse(*row[3:]) for row in store.rows(query, Standing.COUNTS, Standing.SET_ASIDE)}
+    return {
+        row[:3]: StoredResponse(*row[3:]) for row in store.rows(query, ResponseStatus.COUNTS, ResponseStatus.SET_ASIDE)
+    }
 
 
 def dormant(store: Store) -> dict[tuple[int, int, int], tuple[int, float | None]]:
     """Return the id and score of each replaced or undone response, by its learner's number, text's id and repeat."""
     query = "SELECT coalesce(own_person, person), text, repeat, id, gold FROM responses WHERE replaced IN (?, ?)"
-    return {row[:3]: row[3:] for row in store.rows(query, Standing.REPLACED, Standing.UNDONE)}
+    return {row[:3]: row[3:] for row in store.rows(query, ResponseStatus.REPLACED, ResponseStatus.UNDONE)}
 
 
 def placed(store: Store) -> dict[int, PlacedResponse]:
@@ -85,7 +87,7 @@ def of_learner(store: Store, learner: int) -> list[OwnResponse]:
     query = """SELECT item, replaced, responses.id, person, responses.text, repeat, gold FROM responses
                JOIN texts ON texts.id = responses.text WHERE person = ? AND replaced != ?
                ORDER BY item, repeat, responses.id"""
-    rows = store.rows(query, learner, Standing.UNDONE)
+    rows = store.rows(query, learner, ResponseStatus.UNDONE)
     return [OwnResponse(item, Row(*row), bool(replaced)) for item, replaced, *row in rows]
 
 
@@ -110,10 +112,10 @@ def add(store: Store, rows: Iterable[tuple[int, int, int, float | None]], *, log
 
 def mark_replaced(store: Store, responses: Iterable[int]) -> None:
     """Take responses out of the count for good."""
-    write_standings(store, ((response, Standing.CLOSED) for response in responses))
+    write_standings(store, ((response, ResponseStatus.CLOSED) for response in responses))
 
 
-def write_standings(store: Store, standings: Iterable[tuple[int, Standing]]) -> None:
+def write_standings(store: Store, standings: Iterable[tuple[int, ResponseStatus]]) -> None:
     store.write_many("UPDATE responses SET replaced = ?2 WHERE id = ?1", standings)
 
 

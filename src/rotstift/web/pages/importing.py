@@ -130,7 +130,8 @@ def _as_new_project(visit: Visit, sitting: Sitting) -> dict[str, Any]:
 
 
 def _read(visit: Visit, waiting: WaitingImport, plan: Plan, scale: str) -> None:
-    if (plan, scale) != (waiting.reading.plan, waiting.reading.scale):
+    # A choice may be the very plan that raised the question.
+    if visit.text("choice") or (plan, scale) != (waiting.reading.plan, waiting.reading.scale):
         with visit.unlocked():
             reading = waiting.read(plan, scale)
         waiting.reading, waiting.last_role = reading, None
@@ -146,7 +147,7 @@ def read_again(visit: Visit) -> Response:
         waiting.corrected = False
     else:
         plan, role = corrected_plan(visit, waiting)
-        waiting.corrected |= plan != waiting.reading.plan
+        waiting.corrected |= plan != waiting.reading.plan or bool(visit.text("choice"))
         _read(visit, waiting, plan, visit.text("scale", waiting.reading.scale).strip())
         waiting.last_role = role or waiting.last_role
     return go("/import", upload=waiting.token)

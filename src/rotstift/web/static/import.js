@@ -25,7 +25,20 @@ function restoreTyped() {
     field.closest("details")?.setAttribute("open", "");
   }
 }
-document.addEventListener("rotstift:shown", restoreTyped);
+
+// The buttons that scroll the columns show only where some are out of sight.
+function offerScrolling() {
+  const [table, buttons] = [document.getElementById("columns"), document.querySelector(".scrolling")];
+  if (buttons) buttons.hidden = table.scrollWidth <= table.clientWidth + 1;
+}
+addEventListener("resize", offerScrolling);
+offerScrolling();
+
+function arrange() {
+  restoreTyped();
+  offerScrolling();
+}
+document.addEventListener("rotstift:shown", arrange);
 
 function show(page, changed) {
   const focused = document.activeElement;
@@ -33,7 +46,7 @@ function show(page, changed) {
   const place = (field) => document.getElementById(field.id)?.getBoundingClientRect().top ?? 0;
   const [left, top] = [document.getElementById("columns")?.scrollLeft, place(changed)];
   document.querySelector("main").replaceWith(page.querySelector("main"));
-  restoreTyped();
+  arrange();
   if (changed.name !== "part") document.getElementById("columns")?.scrollTo(left, 0);
   scrollBy(0, place(changed) - top);
   const next = focused.id && document.getElementById(focused.id);
@@ -69,6 +82,11 @@ async function sendWaiting() {
   }
   setBusy(false);
 }
+
+document.addEventListener("click", ({ target }) => {
+  const table = target.dataset.scrolls && document.getElementById("columns");
+  if (table) table.scrollBy({ left: 0.8 * table.clientWidth * target.dataset.scrolls, behavior: "smooth" });
+});
 
 document.addEventListener("change", ({ target }) => {
   // A field that loses the focus as the page is replaced reports a change too.
