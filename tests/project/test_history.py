@@ -59,6 +59,7 @@ def test_undo_brings_back_answers_items_learners_and_grades(create):
     after = state(project)
 
     assert [change[:2] for change in changes.redefined] == [("place", "references"), ("place", "scale")]
+    assert changes.rescored == 1
     assert str(history.undo(project).what) == "Import of later.csv"
     assert state(project) == before
     assert [response.score for response in results(project).responses] == [None, None]

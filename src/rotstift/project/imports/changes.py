@@ -18,6 +18,7 @@ FIELD_NAMES = {
     "language": Message("language"),
     "part": Message("part"),
     "passage": Message("passage"),
+    "maximum": Message("the platform's maximum"),
     "own": Message("own columns"),
     "span": Message("target"),
     "accepted": Message("accepted forms"),
@@ -75,6 +76,7 @@ class Changes:
     responses: int = 0
     changed: Sequence[ChangedResponse] = ()
     redefined: Sequence[ChangedField] = ()
+    rescored: int = 0  # answers that stay, with another score or other points from the file
     absent: int = 0  # learners of the project whom the file lacks
     erased: int = 0  # learners in the file who were erased from the project, and are passed over
     other_items: bool = False  # the project has items, and the file none of them
@@ -102,6 +104,8 @@ class Changes:
         ]
         if self.redefined:
             said.append(Message("Items that changed: {n}.", n=len({change.item for change in self.redefined})))
+        if self.rescored:
+            said.append(Message("Answers with another score in the file: {n}.", n=self.rescored))
         if self.erased:
             said.append(Message("Rows passed over, since their learners were erased: {n}.", n=self.erased))
         return in_a_row(said)

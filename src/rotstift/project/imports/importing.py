@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,8 +19,9 @@ from rotstift.project.storage import import_edits, import_log, imports, response
 from rotstift.project.storage.import_edits import FieldEdit, StoredField
 from rotstift.project.storage.import_log import EntryKind, Holdings
 from rotstift.project.storage.learners import add_learners, learner_numbers
-from rotstift.project.storage.responses import ResponseKey, ResponseStatus
+from rotstift.project.storage.responses import NewResponse, ResponseKey, ResponseStatus, StoredResponse
 from rotstift.project.storage.store import Store, fingerprint
+from rotstift.records import Response
 from rotstift.tables import Plan, Sitting
 
 
@@ -43,11 +44,12 @@ class Import:
         self._store, self._contents = store, ProjectContents.read(store)
         self._found = found = reconcile(store, self._contents, sitting)
         rows = [(response.student, response.item, response.text, response.score) for response in sitting.responses]
-        self._fingerprint = fingerprint(json.dumps(rows))
+        marks = [response.points for response in sitting.responses]
+        self._fingerprint = fingerprint(json.dumps(rows if set(marks) <= {None} else [rows, marks]))
         self._earlier = import_log.with_fingerprint(store, self._fingerprint) if rows else None
         attempts, before = sitting.plan.attempts or "last", import_log.last_reading(store).get("attempts") or "last"
         changes = _changes(self._contents, found)
-        differences = changes.responses + len(changes.changed)
+        differences = changes.responses + len(changes.changed) + changes.rescored
         wanted = differences and (again or attempts != before or _replaces_most(self._contents, found))
         if self._earlier and not wanted:
             changes = Changes(erased=found.erased, repeated=True, superseded=differences)
@@ -132,11 +134,7 @@ class Import:
     def _write_responses(self, entry: int, ids: dict[ResponseKey, int]) -> list[FieldEdit]:
         """Add the new and changed responses to the file and to `ids`, and return the edits of the file's scores."""
         store, found, stored = self._store, self._found, self._contents.responses
-        edits = [
-            FieldEdit(StoredField("responses", ids[key], "gold"), stored[key].gold, given.score)
-            for key, given in found.given.items()
-            if given.score is not None and key in ids
-        ]
+        edits = list(_scores_given(self._contents, found))
         learners = learner_numbers(store)
         items = {key: item.number for key, item in imports.imported_items(store).items()}
         fresh = [*found.new, *found.changed]
@@ -145,16 +143,17 @@ class Import:
         # A response that returns takes its old row, to which a grade of its own may refer.
         dormant = responses.dormant(store)
         returning = {key: dormant[row] for key, row in rows.items() if row in dormant} if dormant else {}
-        for key, (number, gold) in returning.items():
+        for key, old in returning.items():
             del rows[key]
-            ids[key] = number
-            edits.append(FieldEdit(StoredField("responses", number, "gold"), gold, found.given[key].score))
-        added = responses.add(store, ((*row, found.given[key].score) for key, row in rows.items()), logged=True)
+            ids[key] = old.id
+            edits += _score_edits(old, found.given[key])
+        new = (NewResponse(*row, found.given[key].score, found.given[key].points) for key, row in rows.items())
+        added = responses.add(store, new, logged=True)
         ids.update(zip(rows, added, strict=True))
         withdrawn = [stored[key].id for key in found.withdrawn]
         gone = (*withdrawn, *(stored[key].id for key in found.changed))
-        responses.write_standings(store, ((number, ResponseStatus.REPLACED) for number in gone))
-        responses.write_standings(store, ((number, ResponseStatus.COUNTS) for number, _ in returning.values()))
+        responses.write_statuses(store, ((number, ResponseStatus.REPLACED) for number in gone))
+        responses.write_statuses(store, ((old.id, ResponseStatus.COUNTS) for old in returning.values()))
         people = [learners[learner.id] for learner in found.sitting.people]
         held = Holdings(people, [items[item.id] for item in found.sitting.items], sorted(ids.values()), withdrawn)
         import_log.hold(store, entry, held)
@@ -166,6 +165,21 @@ def _needs_replay(store: Store) -> bool:
     return any(
         entry.undone or entry.kind in (EntryKind.LEARNERS, EntryKind.ITEMS) for entry in import_log.entries(store)
     )
+
+
+def _score_edits(stored: StoredResponse, given: Response) -> Iterator[FieldEdit]:
+    """Yield what a file says of a stored response's score and of the platform's points for it."""
+    for column, before, after in (("gold", stored.gold, given.score), ("points", stored.points, given.points)):
+        if (before, after) != (None, None):
+            yield FieldEdit(StoredField("responses", stored.id, column), before, after)
+
+
+def _scores_given(contents: ProjectContents, found: Reconciliation) -> Iterator[FieldEdit]:
+    """Yield the scores and points that a file has for stored responses whose text it leaves."""
+    changed = set(found.changed)
+    for key, given in found.given.items():
+        if (given.score is not None or given.points is not None) and key in contents.responses and key not in changed:
+            yield from (edit for edit in _score_edits(contents.responses[key], given) if edit.after is not None)
 
 
 def _changes(contents: ProjectContents, found: Reconciliation) -> Changes:
@@ -181,6 +195,7 @@ def _changes(contents: ProjectContents, found: Reconciliation) -> Changes:
         items=len(items - contents.items.keys()),
         responses=len(found.new),
         changed=[ChangedResponse(*key[:2], contents.responses[key].text, text) for key, text in after.items()],
+        rescored=len({edit.field.row for edit in _scores_given(contents, found) if edit.before != edit.after}),
         absent=len(contents.learners.keys() - learners),
         erased=found.erased,
         other_items=bool(contents.items) and items.isdisjoint(contents.items),

@@ -32,4 +32,4 @@ def with_found_languages(items: Sequence[Item], sheets: Collection[Sheet], setti
 def _scored_prompt(item: Item) -> str:
     """Return the prompt that responses are scored against. A question is none: it may be in another language."""
     kind = KINDS[item.kind]
-    return "" if kind.learns else kind.prompt(item)
+    return kind.prompt(item) if kind.has_rubric else ""

@@ -27,16 +27,16 @@ def replay(store: Store) -> None:
         withdraw_vectors(store, item)
 
     rows = responses.placed(store)
-    open_rows = {number: row for number, row in rows.items() if row.standing != ResponseStatus.CLOSED}
-    standings = dict.fromkeys(open_rows, ResponseStatus.UNDONE)
-    standings |= {number: ResponseStatus.REPLACED for own in held for number in own.responses}
+    open_rows = {number: row for number, row in rows.items() if row.status != ResponseStatus.CLOSED}
+    statuses = dict.fromkeys(open_rows, ResponseStatus.UNDONE)
+    statuses |= {number: ResponseStatus.REPLACED for own in held for number in own.responses}
     latest = _latest(held, open_rows)
-    standings |= {row.id: ResponseStatus.COUNTS for row in latest}
+    statuses |= {row.id: ResponseStatus.COUNTS for row in latest}
     if learner_merges or item_merges:
         doubles = _doubles(latest, learner_merges, item_merges, in_force.values())
-        standings |= {row.id: ResponseStatus.SET_ASIDE for row in doubles}
-    changed = ((row.id, standings[row.id]) for row in open_rows.values() if row.standing != standings[row.id])
-    responses.write_standings(store, changed)
+        statuses |= {row.id: ResponseStatus.SET_ASIDE for row in doubles}
+    changed = ((row.id, statuses[row.id]) for row in open_rows.values() if row.status != statuses[row.id])
+    responses.write_statuses(store, changed)
     owners = ((row, learner_merges.get(row.own_person, row.own_person)) for row in rows.values())
     responses.move_to_learners(store, ((row.id, learner) for row, learner in owners if learner != row.person))
 

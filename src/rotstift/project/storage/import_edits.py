@@ -10,7 +10,7 @@ from rotstift.project.storage.store import Store
 EditedTable = Literal["people", "items", "responses"]
 _TABLES: tuple[EditedTable, ...] = ("people", "items", "responses")
 # A field's name comes from the file, so only these may become part of a statement.
-_COLUMNS = {name: name for name in ("name", "details", "definition", "imported", "gold")}
+_COLUMNS = {name: name for name in ("name", "details", "definition", "imported", "gold", "points")}
 
 
 class StoredField(NamedTuple):

@@ -31,7 +31,7 @@ class PlacedResponse(NamedTuple):
     repeat: int
     blank: bool
     person: int
-    standing: int
+    status: int
 
 
 class StoredResponse(NamedTuple):
@@ -40,6 +40,17 @@ class StoredResponse(NamedTuple):
     id: int
     text: str
     gold: float | None
+    points: float | None
+
+
+class NewResponse(NamedTuple):
+    """A response to store, with the number of its learner and the id of its text."""
+
+    person: int
+    text: int
+    repeat: int = 0
+    gold: float | None = None
+    points: float | None = None
 
 
 class OwnResponse(NamedTuple):
@@ -61,7 +72,7 @@ class DescribedResponse(NamedTuple):
 
 def current(store: Store) -> dict[ResponseKey, StoredResponse]:
     """Return the responses that the imports have left standing, as they would be without any merge."""
-    query = """SELECT people.key, items.key, repeat, responses.id, texts.text, gold FROM responses
+    query = """SELECT people.key, items.key, repeat, responses.id, texts.text, gold, points FROM responses
                JOIN people ON people.id = coalesce(own_person, person) JOIN texts ON texts.id = responses.text
                JOIN items ON items.id = coalesce(own_item, item) WHERE replaced IN (?, ?)"""
     return {
@@ -69,10 +80,13 @@ def current(store: Store) -> dict[ResponseKey, StoredResponse]:
     }
 
 
-def dormant(store: Store) -> dict[tuple[int, int, int], tuple[int, float | None]]:
-    """Return the id and score of each replaced or undone response, by its learner's number, text's id and repeat."""
-    query = "SELECT coalesce(own_person, person), text, repeat, id, gold FROM responses WHERE replaced IN (?, ?)"
-    return {row[:3]: row[3:] for row in store.rows(query, ResponseStatus.REPLACED, ResponseStatus.UNDONE)}
+def dormant(store: Store) -> dict[tuple[int, int, int], StoredResponse]:
+    """Return each replaced or undone response, by its learner's number, its text's id and its repeat."""
+    query = """SELECT coalesce(own_person, person), responses.text, repeat, responses.id, texts.text, gold, points
+               FROM responses JOIN texts ON texts.id = responses.text WHERE replaced IN (?, ?)"""
+    return {
+        row[:3]: StoredResponse(*row[3:]) for row in store.rows(query, ResponseStatus.REPLACED, ResponseStatus.UNDONE)
+    }
 
 
 def placed(store: Store) -> dict[int, PlacedResponse]:
@@ -84,7 +98,7 @@ def placed(store: Store) -> dict[int, PlacedResponse]:
 
 def of_learner(store: Store, learner: int) -> list[OwnResponse]:
     """Return a learner's responses, the replaced too, in the order of the items."""
-    query = """SELECT item, replaced, responses.id, person, responses.text, repeat, gold FROM responses
+    query = """SELECT item, replaced, responses.id, person, responses.text, repeat, gold, points FROM responses
                JOIN texts ON texts.id = responses.text WHERE person = ? AND replaced != ?
                ORDER BY item, repeat, responses.id"""
     rows = store.rows(query, learner, ResponseStatus.UNDONE)
@@ -103,20 +117,21 @@ def last_id(store: Store) -> int:
     return int(store.value("SELECT coalesce(max(id), 0) FROM responses"))
 
 
-def add(store: Store, rows: Iterable[tuple[int, int, int, float | None]], *, logged: bool = False) -> list[int]:
-    """Add responses, each as a learner's number, a text's id, its repeat and its score. Return their ids."""
+def add(store: Store, rows: Iterable[NewResponse], *, logged: bool = False) -> list[int]:
+    """Add responses, and return their ids."""
     last = last_id(store)
-    store.write_many(f"INSERT INTO responses (person, text, repeat, gold, logged) VALUES (?, ?, ?, ?, {logged})", rows)
+    columns = "person, text, repeat, gold, points, logged"
+    store.write_many(f"INSERT INTO responses ({columns}) VALUES (?, ?, ?, ?, ?, {logged})", rows)
     return [number for (number,) in store.rows("SELECT id FROM responses WHERE id > ? ORDER BY id", last)]
 
 
 def mark_replaced(store: Store, responses: Iterable[int]) -> None:
     """Take responses out of the count for good."""
-    write_standings(store, ((response, ResponseStatus.CLOSED) for response in responses))
+    write_statuses(store, ((response, ResponseStatus.CLOSED) for response in responses))
 
 
-def write_standings(store: Store, standings: Iterable[tuple[int, ResponseStatus]]) -> None:
-    store.write_many("UPDATE responses SET replaced = ?2 WHERE id = ?1", standings)
+def write_statuses(store: Store, statuses: Iterable[tuple[int, ResponseStatus]]) -> None:
+    store.write_many("UPDATE responses SET replaced = ?2 WHERE id = ?1", statuses)
 
 
 def move_to_learners(store: Store, learners: Iterable[tuple[int, int]]) -> None:
