@@ -13,7 +13,7 @@ from rotstift.tables.reading.wide_export import our_wide_columns
 from rotstift.tables.summary import listed
 
 _SOURCES = {source.value: source for source in Source}
-_OWN_SOURCES = frozenset({Source.AUTOMATIC, Source.INFERRED, Source.CARRIED, Source.BLANK})
+_OWN_SOURCES = frozenset({Source.AUTOMATIC, Source.INFERRED, Source.CARRIED, Source.PLATFORM, Source.KEY, Source.BLANK})
 # Two of these betray a table of ours that has lost its column `source`. One could be anybody's.
 _TELLING_COLUMNS = frozenset(
     {"confidence", "rater", "reasons", "percentwords", "percentlemmas", "ndeviations", "ungraded", "gradedsofar"}

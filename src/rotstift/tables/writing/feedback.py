@@ -33,6 +33,8 @@ _SOURCES = {
     Source.CARRIED: Message("graded by a rater in an earlier sitting"),
     Source.INFERRED: Message("inferred from similar answers"),
     Source.AUTOMATIC: Message("scored automatically"),
+    Source.PLATFORM: Message("marked by the platform"),
+    Source.KEY: Message("by the key"),
     Source.BLANK: Message("no answer"),
     Source.UNGRADED: Message("not graded yet"),
 }
