@@ -75,7 +75,9 @@ def merge(project: Project, path: str | Path) -> MergeCounts:
 def _on_own_texts(project: Project, package: Project, new: list[tuple[int, Decision]]) -> Iterator[Decision]:
     """Yield a package's decisions on the texts that the project still has, and drop those on erased answers."""
     for item, decision in new:
-        if (sheet := project.sheets.get(item)) is None:
+        # A merge of items, or its undoing, may have moved the text since the package was made.
+        holders = (sheet for sheet in project.sheets.values() if decision.text in sheet.texts)
+        if (sheet := next(holders, project.sheets.get(item))) is None:
             continue
         # The rater could not see what was decided here meanwhile, so nothing of theirs supersedes it.
         decision = decision._replace(act=Act.GRADE if decision.act is Act.SETTLE else decision.act, audit=None)
