@@ -190,8 +190,25 @@ class Person:
 
 
 @dataclass(frozen=True, slots=True)
+class Audio:
+    """Where a spoken response is: in the `file`, or in `data` if a table held it, in which case `file` only names it.
+
+    `start` and `end` are seconds. `uncut` marks a recording of the whole test, in which it has yet to be found.
+    """
+
+    file: str
+    start: float = 0.0
+    end: float | None = None
+    data: bytes | None = field(default=None, repr=False)
+    uncut: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Response:
-    """What one learner wrote for one item. `score` is a person's grade from the file, and `points` the platform's."""
+    """What one learner wrote for one item. `score` is a person's grade from the file, and `points` the platform's.
+
+    A spoken response has `audio`. Its `text` is then a person's transcript, and empty where there is none.
+    """
 
     student: str
     item: str
@@ -200,6 +217,7 @@ class Response:
     stimulus: str = ""
     score: float | None = None
     points: float | None = None
+    audio: Audio | None = None
 
 
 class Source(StrEnum):

@@ -55,6 +55,32 @@ TRAINING_MODEL = Pretrained(
     "is where the training of the scorer “neural” starts",
     layers=6,
 )
+SPEECH_MODELS = {
+    "tiny": Pretrained(
+        "openai/whisper-tiny",
+        "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
+        "019ebe4e48bcf5f55a8f231609e26e019fa9db5bfb31e1827000958ceb229414",
+        154,
+        "transcribes recordings",
+        layers=4,
+    ),
+    "base": Pretrained(
+        "openai/whisper-base",
+        "e37978b90ca9030d5170a5c07aadb050351a65bb",
+        "0526fe54ee0b579dc0db439ff3466a47da95c9b125dfc32162d648c0d268ef0c",
+        293,
+        "transcribes recordings",
+        layers=6,
+    ),
+    "small": Pretrained(
+        "openai/whisper-small",
+        "973afd24965f72e36ca33b3055d56a652f456b4d",
+        "4eb30200542108f13f4569e0307431cec6cd3f158b39317808d8684d88367958",
+        970,
+        "transcribes recordings",
+        layers=12,
+    ),
+}
 # What grading and scoring need.
 WORKING_MODELS = (SENTENCE_MODEL, *MASKED_MODELS.values())
-MODELS = {model.name: model for model in (*WORKING_MODELS, TRAINING_MODEL)}
+MODELS = {model.name: model for model in (*WORKING_MODELS, TRAINING_MODEL, *SPEECH_MODELS.values())}
