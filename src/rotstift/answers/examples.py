@@ -1,21 +1,11 @@
-"""Decisions from earlier sittings: which answers take their grade from one, and whether they still hold."""
+"""Decisions from earlier sittings, and the answers that take their grade from one."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from enum import StrEnum
 
 from rotstift.answers.method import GivenGrade
 from rotstift.answers.pool import Pool
 from rotstift.records import MAX_AUTOMATIC_CHARACTERS
-
-
-class Trust(StrEnum):
-    """What the rater's decisions say about the examples."""
-
-    NO_EXAMPLES = "no examples"
-    CHECKING = "checking"
-    CONFIRMED = "confirmed"
-    REFUTED = "refuted"
 
 
 class Examples:
@@ -37,14 +27,13 @@ class Examples:
         self.carried: dict[int, int] = {}
         for identity, (*others, position) in by_identity.items():
             # Spellings with different grades say nothing about the answer that they share.
-            if not identity[0] or any(self.grade_indices[other] != self.grade_indices[position] for other in others):
+            agreed = all(self.grade_indices[other] == self.grade_indices[position] for other in others)
+            if not agreed or not identity[0] or len(examples[position][0]) > MAX_AUTOMATIC_CHARACTERS:
                 continue
             answer = pool.numbers.get(identity)
-            if answer is not None:
-                self.carried[answer] = position
-                if answer < pool.judged:
-                    self.positions[answer] = position
-            elif len(examples[position][0]) <= MAX_AUTOMATIC_CHARACTERS:
+            if answer is None:
                 self.positions[pool.judged + len(self.keys)] = position
                 self.keys.append(identity[0])
+            elif answer < pool.judged:
+                self.positions[answer] = self.carried[answer] = position
         self.lessons = [GivenGrade(row, self.grade_indices[at], False) for row, at in self.positions.items()]

@@ -8,12 +8,13 @@ import numpy as np
 
 from rotstift.answers import stopping
 from rotstift.answers.adaptive import AdaptiveMethod
-from rotstift.answers.examples import Examples, Trust
+from rotstift.answers.examples import Examples
 from rotstift.answers.lookalikes import Lookalikes
 from rotstift.answers.method import NO_GRADE, Floats, GivenGrade, Indices, Mask, Method, Task
 from rotstift.answers.paper import Clusterer, features
 from rotstift.answers.paper.propagation import ClusterMethod
 from rotstift.answers.pool import Pool
+from rotstift.answers.spot_checks import Checks, SpotChecks, Trust
 from rotstift.answers.wording import Wording
 from rotstift.errors import InputError
 from rotstift.language import get_language
@@ -30,6 +31,8 @@ _CODE = re.compile(r"[A-Za-z]{2,3}([-_]\w+)*")
 
 # Required answers teach little, so they are asked only once the others alone would meet this target.
 _REQUIRED_FROM = 0.9
+# Other decisions test the examples too, so spot checks wait until nothing else stands before this target.
+_CHECKED_FROM = 0.95
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +65,7 @@ class _Assessment:
     barred: Mask
     rate_error: float
     carried: Mapping[int, int]
+    checks: Checks
 
 
 class Grader:
@@ -121,7 +125,7 @@ class Grader:
             seed=seed,
             fold_sharp_s=fold_sharp_s,
         )
-        self._lookalikes = Lookalikes(task.keys, map(task.key, task.references), task.language)
+        self._lookalikes = Lookalikes([*task.keys, *task.earlier_keys], map(task.key, task.references), task.language)
         self._wording = Wording(task)
         self.method: Method
         if method == "paper" or not task.keys:
@@ -129,6 +133,7 @@ class Grader:
         else:
             vectors = (encoder or sentence_encoder()).encode(self._wording.repaired, progress) if embeddings else None
             self.method = AdaptiveMethod(task, self._wording, vectors)
+        self._spot_checks = self._set_up_spot_checks()
         self._input = _RaterInput()
         self._latest: _Assessment | None = None
 
@@ -164,11 +169,14 @@ class Grader:
     def next(self, skip: Iterable[int] = ()) -> int | None:
         """Return the answer most worth grading, but for those in `skip`; None when no other is left."""
         now = self._assessment()
-        offered = now.open.copy()
-        offered[[self._pool.answer(index) for index in skip]] = False
+        offered, skipped = now.open.copy(), [self._pool.answer(index) for index in skip]
+        offered[skipped] = False
         barred = offered & now.barred
         if barred.any():
             return int(self._pool.firsts[barred.argmax()])
+        check = next((answer for answer in now.checks.due if answer not in skipped), None)
+        if check is not None and (now.checks.urgent or not offered.any() or self._others_left(_CHECKED_FROM) == 0):
+            return int(self._pool.firsts[check])
         if (offered & now.required).any() and self._answers_short(_REQUIRED_FROM) == 0:
             offered &= now.required
         among = np.flatnonzero(offered)
@@ -200,10 +208,7 @@ class Grader:
     def decisions_left(self, target: float = 0.95) -> int:
         """Estimate roughly the number of decisions until `done`."""
         check_target(target)
-        now, short = self._assessment(), self._answers_short(target)
-        if self.method.learns:
-            short = stopping.with_learning(short, int(np.sum(now.open & ~now.required)))
-        return int(now.required.sum()) + short
+        return max(self._others_left(target), self.spot_checks_left())
 
     def better_by_hand(self, target: float = 0.95) -> bool:
         """Tell whether the target will take nearly every answer, so that inference saves little."""
@@ -217,7 +222,7 @@ class Grader:
         if answer >= self._pool.judged or answer in self._input.separated:
             return []
         offered = now.open & ~now.barred
-        offered[[answer, *self._lookalikes.of([answer])]] = False
+        offered[self._answers_among([answer, *self._lookalikes.of([answer])])] = False
         return self._indices(self.method.followers(answer, np.flatnonzero(offered))[:limit])
 
     def basis(self, index: int) -> list[int]:
@@ -235,11 +240,11 @@ class Grader:
 
     def trust(self) -> Trust:
         """Tell whether the examples still await their spot checks, have passed them, or have lost their weight."""
-        return Trust.CONFIRMED if self._examples.positions or self._examples.carried else Trust.NO_EXAMPLES
+        return self._assessment().checks.trust
 
     def spot_checks_left(self) -> int:
         """Count the decisions that it takes at least until the examples are confirmed."""
-        return 0
+        return len(self._assessment().checks.due)
 
     def contradictions(self) -> list[tuple[int, int]]:
         """Return the pairs of decided answers that say the same but got different grades."""
@@ -249,6 +254,18 @@ class Grader:
     def _basis(self, index: int) -> list[int]:
         answer, now = self._pool.answer(index), self._assessment()
         return self.method.basis(answer) if now.open[answer] and now.grade_indices[answer] != NO_GRADE else []
+
+    def _answers_among(self, rows: Iterable[int]) -> list[int]:
+        """Leave out the texts that only the examples have."""
+        return [row for row in rows if row < self._pool.judged]
+
+    def _set_up_spot_checks(self) -> SpotChecks | None:
+        examples = self._examples
+        if not examples.lessons or not self._task.keys:
+            return None
+        carried = np.full(self._pool.judged, NO_GRADE)
+        carried[list(examples.carried)] = [examples.grade_indices[position] for position in examples.carried.values()]
+        return SpotChecks(self.method.learn(examples.lessons, []), carried, self._task.counts)
 
     def _is_decided(self, row: int) -> bool:
         """Tell whether a text that the method learnt from was graded in this sitting."""
@@ -262,21 +279,20 @@ class Grader:
 
     def _assess(self) -> _Assessment:
         pool, taught = self._pool, self._taught()
-        beliefs = self.method.learn(self._examples.lessons, taught)
+        taken = self._input.decisions.keys() | self._input.separated
+        checks = self._spot_checks.after(taught, taken) if self._spot_checks else Checks(Trust.NO_EXAMPLES)
+        examples = Examples([], pool) if checks.trust is Trust.REFUTED else self._examples
+        beliefs = self.method.learn(examples.lessons, taught)
         # The method knows nothing of overlong and blank answers, which come last.
         padding = (0, len(pool.keys) - pool.judged)
         probabilities = np.pad(beliefs.probabilities, (padding, (0, 0)))
         grade_indices = np.pad(beliefs.grade_indices, padding, constant_values=NO_GRADE)
-        barred = self._barred(taught)
+        barred = self._barred([*examples.lessons, *taught])
         grade_indices[barred], probabilities[barred] = NO_GRADE, 1 / len(self.scale)
 
         blanks = range(pool.written, len(pool.keys))
         settled = {} if self.scale.direction_unclear else dict.fromkeys(blanks, 0)
-        carried = {
-            answer: position
-            for answer, position in self._examples.carried.items()
-            if answer not in self._input.decisions and answer not in self._input.separated
-        }
+        carried = {answer: position for answer, position in examples.carried.items() if answer not in taken}
         settled |= {answer: self._examples.grade_indices[position] for answer, position in carried.items()}
         settled |= {answer: decision.grade_index for answer, decision in self._input.decisions.items()}
         answers = list(settled)
@@ -292,7 +308,16 @@ class Grader:
             required |= grade_indices >= (0 if self.scale.direction_unclear else 1)
         required &= is_open
         return _Assessment(
-            self._input, probabilities, grade_indices, risks, is_open, required, barred, beliefs.rate_error, carried
+            self._input,
+            probabilities,
+            grade_indices,
+            risks,
+            is_open,
+            required,
+            barred,
+            beliefs.rate_error,
+            carried,
+            checks,
         )
 
     def _barred(self, taught: Sequence[GivenGrade]) -> Mask:
@@ -300,9 +325,16 @@ class Grader:
         barred = np.zeros(len(self._pool.keys), dtype=bool)
         barred[list(self._input.separated)] = True
         barred[self._pool.judged : self._pool.written] = True
-        barred[self._lookalikes.of(decision.answer for decision in taught)] = True
-        barred[self._lookalikes.of_references] = True
+        lookalikes = [*self._lookalikes.of(given.answer for given in taught), *self._lookalikes.of_references]
+        barred[self._answers_among(lookalikes)] = True
         return barred
+
+    def _others_left(self, target: float) -> int:
+        """Estimate the decisions that the target takes, leaving the examples' spot checks aside."""
+        now, short = self._assessment(), self._answers_short(target)
+        if self.method.learns:
+            short = stopping.with_learning(short, int(np.sum(now.open & ~now.required)))
+        return int(now.required.sum()) + short
 
     def _answers_short(self, target: float) -> int:
         """Count the decisions that the target takes besides those on required answers."""

@@ -7,7 +7,7 @@ import numpy as np
 from rotstift.answers.method import Floats, Indices, Mask
 
 # Standard deviations between the expected share of wrong grades and the share that the target allows.
-SAFETY = 0.3
+SAFETY = 0.15
 # An answer is frequent when this many learners gave it, or when this share of them did and they are not too few.
 FREQUENT_COUNT, FREQUENT_SHARE, _FEWEST_FOR_SHARE = 25, 0.05, 3
 # A question is better graded by hand when more than this share of its answers would be graded anyway.

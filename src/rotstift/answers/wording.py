@@ -47,7 +47,8 @@ class Wording:
             for word in text:
                 counts[word] += learners
         repairs = _repairs(counts, spelt_right, language)
-        spelt = [[repairs.get(word, word) for word in text] for text in texts]
+        self.words = spelt = [[repairs.get(word, word) for word in text] for text in texts]
+        self.slips = [[(word, repairs[word]) for word in text if word in repairs] for text in texts]
         self.repaired = [_repair(key, text, repairs) for key, text in zip(keys, texts, strict=True)]
 
         term_of = {word: number_words.get(word) or language.lemma(word).lower() for word in set().union(*spelt)}

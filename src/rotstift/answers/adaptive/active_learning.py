@@ -6,9 +6,11 @@ import numpy as np
 from scipy.special import ndtr, softmax
 
 from rotstift.answers.adaptive.calibration import Calibration, question_factors
+from rotstift.answers.adaptive.differences import Differences
 from rotstift.answers.adaptive.kernel import Kernel
 from rotstift.answers.adaptive.posterior import LEAST_VARIANCE, NOISE, Posterior
 from rotstift.answers.adaptive.strays import Strays
+from rotstift.answers.adaptive.twins import Twins
 from rotstift.answers.method import GROUP_OVERSIGHT, NO_GRADE, Beliefs, Floats, GivenGrade, Indices, Mask, Task
 from rotstift.answers.stopping import frequent
 from rotstift.answers.wording import Wording
@@ -28,6 +30,7 @@ _FOLLOWER_LIKENESS, _FOLLOWER_CHANCE = 0.5, 0.65
 _LIKELY_GRADES = 5
 # A grade that the rater confirmed is taken to be at least as likely right as wrong.
 _MOST_DOUBT_IN_GROUP = 0.5
+_SURELY_WORST = 0.8
 _BASIS_SIZE = 3
 
 
@@ -44,6 +47,7 @@ class AdaptiveMethod:
         self._kernel = Kernel(task, wording, vectors)
         self._posterior = Posterior(self._kernel, self._answers + len(task.earlier_keys))
         self._strays = Strays(wording, task.language)
+        self._differences = Differences(task, wording)
         self._factors = question_factors(task, wording)
         # The target holds over distinct answers and over responses, so each answer counts as a mean of the two.
         self._weights = (1 + task.counts / task.counts.mean()) / 2
@@ -64,6 +68,7 @@ class AdaptiveMethod:
         self._open = np.ones(self._answers, dtype=bool)
         self._decided = {decision.answer: decision.grade_index for decision in decisions}
         self._open[[answer for answer in self._decided if answer < self._answers]] = False
+        self._twins = Twins(self._differences, self._posterior.fit.mean.argmax(axis=1), self._decided)
         self._ceilings: Floats = np.ones(self._answers)
         oversight = np.zeros(self._answers)
         if not decisions:
@@ -81,8 +86,12 @@ class AdaptiveMethod:
             answers, given, _ = np.array(decisions)[grouped].T
             chances = self.calibration.probabilities(forecasts[grouped])[np.arange(len(given)), given]
             oversight[answers] = GROUP_OVERSIGHT * np.minimum(1 - chances, _MOST_DOUBT_IN_GROUP)
-        probabilities = self.calibration.probabilities(self.means, self._ceilings)
-        required = self._unusual()
+        self._ceilings = np.minimum(self._ceilings, self._twins.ceilings[: self._answers])
+        scores, marked_down = self.means.copy(), self._twins.marked_down[: self._answers]
+        scores[marked_down != NO_GRADE] = np.eye(scores.shape[1])[marked_down[marked_down != NO_GRADE]]
+        grade_indices = self._grade_indices = scores.argmax(axis=1)
+        probabilities = self.calibration.probabilities(scores, self._ceilings)
+        required = self._unusual() | np.isin(np.arange(self._answers), self._twins.to_ask())
         if self.calibration.needs_spot_check and self._open.any():
             first_open = self._shuffled[self._open[self._shuffled].argmax()]
             required[first_open] = True
@@ -107,6 +116,8 @@ class AdaptiveMethod:
         return int(candidates[np.argmax(doubts[candidates] + _TEACHING_WEIGHT * taught)])
 
     def followers(self, answer: int, among: Indices) -> Indices:
+        if self._twins.includes(answer):
+            return among[:0]
         fit = self._posterior.fit
         covariance, likeness = (rows[0] for rows in self._posterior.covariance(np.array([answer])))
         among = among[likeness[among] >= _FOLLOWER_LIKENESS]
@@ -117,14 +128,26 @@ class AdaptiveMethod:
             chances = self._chances_to_follow(answer, among, covariance[among])
         order = np.argsort(-chances * likeness[among], kind="stable")
         followers: Indices = among[order[chances[order] >= _FOLLOWER_CHANCE]]
-        return followers
+        return self._without_twins(answer, followers)
 
     def basis(self, answer: int) -> list[int]:
         """Return the most similar decided answers with its grade; with any grade, if none has that one."""
         likeness = self._kernel.rows(np.array([answer]), None)[1][0]
-        grade_index = self.means[answer].argmax()
+        grade_index = self._grade_indices[answer]
         agreeing = [other for other, given in self._decided.items() if given == grade_index]
         return sorted(agreeing or self._decided, key=lambda other: -likeness[other])[:_BASIS_SIZE]
+
+    def _without_twins(self, answer: int, followers: Indices) -> Indices:
+        """Leave out those that would be twins if the answer got credit, unless it is all but sure to get none."""
+        fit = self._posterior.fit
+        chances = _chances(fit.mean[[answer]], np.sqrt(fit.variance[[answer]]))[0]
+        grade_index = self._decided.get(answer, 0 if chances[0] >= _SURELY_WORST else 1 + int(chances[1:].argmax()))
+        if grade_index == 0 or not len(followers):
+            return followers
+        grade_indices = fit.mean.argmax(axis=1)
+        grade_indices[followers] = grade_index
+        twins = Twins(self._differences, grade_indices, self._decided | {answer: grade_index})
+        return followers[~twins.unfit_to_follow(answer)[followers]]
 
     def _chances_to_follow(self, answer: int, among: Indices, covariance: Floats) -> Floats:
         """Return the chance that each gets the same grade as an answer whose grade is still open."""

@@ -8,7 +8,7 @@ from rotstift.answers.wording import Wording
 from rotstift.language import Language
 
 # The highest confidence in a grade that is inherited across a negation or another number, and across another word.
-TURNED_CEILING, WORD_CEILING = 0.6, 0.75
+TURNED_CEILING, WORD_CEILING = 0.6, 0.85
 
 # A word that is commoner than one in a thousand is taken for an article, a pronoun or the like.
 _FUNCTION_WORD_ZIPF = 6
