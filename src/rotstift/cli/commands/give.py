@@ -66,9 +66,10 @@ def _project(items: Path | None, path: Path | None, settings: dict[str, Any]) ->
     from rotstift.project.giving.design import ImitationTest
     from rotstift.project.storage import imports
 
-    if items and (items.suffix == SUFFIX or is_database(items)):
+    if is_project := items is not None and (items.suffix == SUFFIX or is_database(items)):
         items, path = None, items
-    elif not (path := path or Path((items or sentences.SAMPLE).stem + SUFFIX)).exists():
+    path = path or Path((items or sentences.SAMPLE).stem + SUFFIX)
+    if not path.exists() and not is_project:
         items = items or sentences.SAMPLE
         project = preparing.create(path, ImitationTest(sentences.read_sentences(items)), **settings)
         imports.remember_inputs(project.store, [digest(items)])

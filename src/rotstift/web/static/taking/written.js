@@ -160,7 +160,7 @@ TRIAL_KINDS.written = class {
       },
     });
     field.value = progress.text;
-    const bar = element("progress", { max: times.answer_ms, "aria-hidden": true });
+    const bar = element("progress", { max: Math.ceil(times.answer_ms / 1000), "aria-hidden": true });
     const seconds = element("span", { role: "timer", class: "quiet" });
     const form = element(
       "form",
@@ -172,12 +172,14 @@ TRIAL_KINDS.written = class {
       element("button", { class: "primary" }, say("handIn")),
     );
     const tick = (now) => {
-      bar.value = opened + times.answer_ms - now;
-      const left = say("secondsLeft", { n: Math.ceil(bar.value / 1000) });
-      if (seconds.textContent !== left) seconds.textContent = left;
+      const left = Math.max(0, Math.ceil((opened + times.answer_ms - now) / 1000));
+      if (left !== bar.value) {
+        bar.value = left;
+        seconds.textContent = say("secondsLeft", { n: left });
+      }
       return handedIn === null;
     };
-    tick(performance.now());
+    tick(Math.max(opened, performance.now()));
     this.display.replaceChildren(form);
     field.focus();
     const ended = await frameAt(opened + times.answer_ms, tick);
