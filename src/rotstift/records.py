@@ -182,11 +182,25 @@ class Part:
 
 @dataclass(frozen=True, slots=True)
 class Person:
-    """A learner. `details` holds what else a gradebook knows them by, under the keys email, idnumber and username."""
+    """A learner. `details` holds what else a gradebook knows them by, under the keys email, idnumber and username.
+
+    Someone who took a pre-test and a post-test is one of these per `occasion`, each made by `on`.
+    """
 
     id: str
     name: str = ""
     details: Mapping[str, str] = field(default_factory=dict)
+    own: Mapping[str, str] = field(default_factory=dict)  # their cells in the user's own columns
+    occasion: str = ""
+
+    @property
+    def student(self) -> str:
+        """The id that the files give, which is the same on all occasions."""
+        return self.id.removesuffix(f" [{self.occasion}]") if self.occasion else self.id
+
+    def on(self, occasion: str) -> "Person":
+        """Return the learner on this occasion, with an id such as `s17 [post]`; for the empty one, with `s17`."""
+        return replace(self, id=f"{self.student} [{occasion}]" if occasion else self.student, occasion=occasion)
 
 
 @dataclass(frozen=True, slots=True)
@@ -218,6 +232,7 @@ class Response:
     score: float | None = None
     points: float | None = None
     audio: Audio | None = None
+    own: Mapping[str, str] = field(default_factory=dict, hash=False)  # its cells in the user's own columns
 
 
 class Source(StrEnum):
