@@ -1,13 +1,14 @@
 """The plan: it is data, every part can be set, and it serves a later export."""
 
 import json
+import random
 import shlex
 
 import pytest
 from tables.table_files import BROUGHT, SAMPLES, rows_of, said, save, save_workbook, triples, write
 
 from rotstift.errors import InputError
-from rotstift.tables import Plan, ReadingError, read_sitting
+from rotstift.tables import ITEM_ORIGINS, PEOPLE_ORIGINS, ROLES, Plan, ReadingError, read_sitting
 
 EVERY_KIND = [path for path in sorted(SAMPLES.iterdir()) if path.suffix != ".xls"]
 EVERY_KIND += [BROUGHT / name for name in ("sheet_per_person.xlsx", "psychopy_unused_box", "responses_full_en.csv")]
@@ -152,3 +153,25 @@ def test_a_column_that_has_gone_is_named(tmp_path):
     plan = read_sitting(write(tmp_path / "a.csv", "student,item,response,score\na,1,x,1\n")).plan
     later = read_sitting(write(tmp_path / "b.csv", "student,item,response\nb,1,y\n"), plan=plan)
     assert "b.csv lacks these columns of the plan: “score”" in said(later)
+
+
+@pytest.mark.parametrize(
+    "name", ["expected.csv", "moodle_de_full.xlsx", "jspsych.csv", "psychopy_person01.csv", "sosci.csv"]
+)
+def test_any_changes_give_a_sitting_or_a_refusal_with_its_preview(name):
+    path, chance = SAMPLES / name, random.Random(1)
+    first = read_sitting(path)
+    for _ in range(25):
+        plan = first.plan
+        for _ in range(chance.randint(1, 4)):
+            plan = plan.with_role(0, chance.choice(first.previews[0].headers), chance.choice(ROLES))
+        if chance.random() < 0.5:
+            plan = plan.with_table(0, people=chance.choice([*PEOPLE_ORIGINS]), items=chance.choice([*ITEM_ORIGINS]))
+        try:
+            sitting = read_sitting(path, plan=stored(plan))
+        except ReadingError as error:
+            assert error.previews
+        else:
+            assert {(r.student, r.item) for r in sitting.responses} <= {
+                (p.id, i.id) for p in sitting.people for i in sitting.items
+            }

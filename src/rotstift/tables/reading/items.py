@@ -97,6 +97,7 @@ def settle_boxes(draft: Draft) -> None:
             name = draft.item_ids[at] = f"{item}: {box}"
             if name not in draft.items:
                 draft.items[name] = replace(draft.items[item], id=name)
+                draft.untyped.update([name] if item in draft.untyped else [])
     # An unfilled box still gives its blanks in the trials that have no other.
     asked = {draft.item_ids[at] for at in boxes} | several
     unused = {at for at in draft.boxes.keys() - boxes.keys() if draft.item_ids[at] in asked}
@@ -107,6 +108,7 @@ def settle_boxes(draft: Draft) -> None:
             column[:] = [value for at, value in enumerate(column) if at not in unused]
     for name in several - set(draft.item_ids):
         del draft.items[name]
+        draft.untyped.discard(name)
     draft.score_rows = {key: place for key, place in draft.score_rows.items() if key[0] in draft.items}
 
 
