@@ -19,7 +19,7 @@ from rotstift.project.storage import import_edits, import_log, imports, response
 from rotstift.project.storage.import_edits import FieldEdit, StoredField
 from rotstift.project.storage.import_log import EntryKind, Holdings
 from rotstift.project.storage.learners import add_learners, learner_numbers
-from rotstift.project.storage.responses import NewResponse, ResponseKey, ResponseStatus, StoredResponse
+from rotstift.project.storage.responses import ResponseKey, ResponseStatus, StoredResponse
 from rotstift.project.storage.store import Store, fingerprint
 from rotstift.records import Response
 from rotstift.tables import Plan, Sitting
@@ -43,10 +43,8 @@ class Import:
     def __init__(self, store: Store, sitting: Sitting, *, redefine: bool = False, again: bool = False) -> None:
         self._store, self._contents = store, ProjectContents.read(store)
         self._found = found = reconcile(store, self._contents, sitting)
-        rows = [(response.student, response.item, response.text, response.score) for response in sitting.responses]
-        marks = [response.points for response in sitting.responses]
-        self._fingerprint = fingerprint(json.dumps(rows if set(marks) <= {None} else [rows, marks]))
-        self._earlier = import_log.with_fingerprint(store, self._fingerprint) if rows else None
+        self._fingerprint = _fingerprint(sitting)
+        self._earlier = import_log.with_fingerprint(store, self._fingerprint) if sitting.responses else None
         attempts, before = sitting.plan.attempts or "last", import_log.last_reading(store).get("attempts") or "last"
         changes = _changes(self._contents, found)
         differences = changes.responses + len(changes.changed) + changes.rescored
@@ -138,26 +136,33 @@ class Import:
         learners = learner_numbers(store)
         items = {key: item.number for key, item in imports.imported_items(store).items()}
         fresh = [*found.new, *found.changed]
-        texts = _text_ids(store, [(items[key[1]], found.given[key].text) for key in fresh])
-        rows = {key: (learners[key[0]], text, key[2]) for key, text in zip(fresh, texts, strict=True)}
-        # A response that returns takes its old row, to which a grade of its own may refer.
-        dormant = responses.dormant(store)
-        returning = {key: dormant[row] for key, row in rows.items() if row in dormant} if dormant else {}
-        for key, old in returning.items():
-            del rows[key]
-            ids[key] = old.id
-            edits += _score_edits(old, found.given[key])
-        new = (NewResponse(*row, found.given[key].score, found.given[key].points) for key, row in rows.items())
-        added = responses.add(store, new, logged=True)
-        ids.update(zip(rows, added, strict=True))
+        written = [found.given[key] for key in fresh]
+        texts = _text_ids(store, [(items[given.item], given.text) for given in written])
+        dormant, returning, new = responses.dormant(store), [], {}
+        for key, given, text in zip(fresh, written, texts, strict=True):
+            learner = learners[given.student]
+            # A response that returns takes its old row, to which a grade of its own may refer.
+            if dormant and (old := dormant.get((learner, text, key[2]))):
+                ids[key] = old.id
+                returning.append(old)
+                edits += _score_edits(old, given)
+            else:
+                new[key] = learner, text, key[2], given.score, given.points
+        ids.update(zip(new, responses.add(store, new.values(), logged=True), strict=True))
         withdrawn = [stored[key].id for key in found.withdrawn]
         gone = (*withdrawn, *(stored[key].id for key in found.changed))
         responses.write_statuses(store, ((number, ResponseStatus.REPLACED) for number in gone))
-        responses.write_statuses(store, ((old.id, ResponseStatus.COUNTS) for old in returning.values()))
+        responses.write_statuses(store, ((old.id, ResponseStatus.COUNTS) for old in returning))
         people = [learners[learner.id] for learner in found.sitting.people]
         held = Holdings(people, [items[item.id] for item in found.sitting.items], sorted(ids.values()), withdrawn)
         import_log.hold(store, entry, held)
         return edits
+
+
+def _fingerprint(sitting: Sitting) -> str:
+    rows = [(response.student, response.item, response.text, response.score) for response in sitting.responses]
+    marks = [response.points for response in sitting.responses]
+    return fingerprint(json.dumps(rows if set(marks) <= {None} else [rows, marks], check_circular=False))
 
 
 def _needs_replay(store: Store) -> bool:
@@ -224,8 +229,9 @@ def _check_no_attempt_left(contents: ProjectContents, found: Reconciliation) -> 
 
 def _text_ids(store: Store, texts: Sequence[tuple[int, str]]) -> list[int]:
     """Return the id of each text, given by its item's number and its wording, and store those that are new."""
-    known = responses.text_ids(store)
-    counts = Counter(text for text in texts if text not in known)
+    counts = Counter(texts)
+    for known in responses.text_ids(store):
+        counts.pop(known, None)
     # The commonest spelling first, to stand for the others. File order would tell which answers are one learner's.
     responses.add_texts(store, sorted(counts, key=lambda text: (-counts[text], text)))
     ids = responses.text_ids(store)

@@ -37,7 +37,9 @@ def reconcile(store: Store, contents: ProjectContents, sitting: Sitting) -> Reco
     if contents.items:
         sitting = with_project_items(contents, with_project_ids(contents, sitting))
     sitting = without_erased(store, contents, sitting)
-    given = _by_key(sitting.responses)
+    given, erased = _by_key(sitting.responses), len(read.people) - len(sitting.people)
+    if not stored:
+        return Reconciliation(sitting, given, list(given), (), (), erased)
     new = [key for key in given if key not in stored]
     changed = [key for key, own in given.items() if (old := stored.get(key)) and differ(own.text, old.text)]
     # A retake may draw other random questions. A file that merely lacks an item, or a learner, withdraws nothing.
@@ -48,10 +50,9 @@ def reconcile(store: Store, contents: ProjectContents, sitting: Sitting) -> Reco
         for learner, item, repeat in stored
         if learner in gained and (learner, item, repeat) not in given and (learner in retook or item in items)
     ]
-    found = Reconciliation(sitting, given, new, changed, withdrawn, len(read.people) - len(sitting.people))
-    if stored:
-        _check_rows(contents, found)
-        _check_ids(set(contents.learners), {learner.id for learner in sitting.people})
+    found = Reconciliation(sitting, given, new, changed, withdrawn, erased)
+    _check_rows(contents, found)
+    _check_ids(set(contents.learners), {learner.id for learner in sitting.people})
     return found
 
 

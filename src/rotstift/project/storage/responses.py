@@ -10,6 +10,9 @@ from rotstift.project.storage.store import Store
 
 # The ids of a learner and of an item, as the files give them, and how often the learner had answered it before.
 ResponseKey = tuple[str, str, int]
+# A response to store: its learner's number, its text's id, its repeat, its score and the platform's points. A plain
+# tuple, since the garbage collector passes over those, and there may be a million.
+NewResponse = tuple[int, int, int, float | None, float | None]
 
 
 class ResponseStatus(IntEnum):
@@ -43,16 +46,6 @@ class StoredResponse(NamedTuple):
     points: float | None
 
 
-class NewResponse(NamedTuple):
-    """A response to store, with the number of its learner and the id of its text."""
-
-    person: int
-    text: int
-    repeat: int = 0
-    gold: float | None = None
-    points: float | None = None
-
-
 class OwnResponse(NamedTuple):
     """One of a learner's responses, with the number of its item and whether a later import replaced it."""
 
@@ -72,11 +65,17 @@ class DescribedResponse(NamedTuple):
 
 def current(store: Store) -> dict[ResponseKey, StoredResponse]:
     """Return the responses that the imports have left standing, as they would be without any merge."""
-    query = """SELECT people.key, items.key, repeat, responses.id, texts.text, gold, points FROM responses
-               JOIN people ON people.id = coalesce(own_person, person) JOIN texts ON texts.id = responses.text
-               JOIN items ON items.id = coalesce(own_item, item) WHERE replaced IN (?, ?)"""
+    # Joined here, so that all responses share their ids' and texts' strings.
+    learners = dict(store.rows("SELECT id, key FROM people"))
+    query = "SELECT texts.id, key, text FROM texts JOIN items ON items.id = coalesce(own_item, item)"
+    texts = {number: (item, text) for number, item, text in store.rows(query)}
+    query = (
+        "SELECT coalesce(own_person, person), text, repeat, id, gold, points FROM responses WHERE replaced IN (?, ?)"
+    )
+    rows = store.rows(query, ResponseStatus.COUNTS, ResponseStatus.SET_ASIDE)
     return {
-        row[:3]: StoredResponse(*row[3:]) for row in store.rows(query, ResponseStatus.COUNTS, ResponseStatus.SET_ASIDE)
+        (learners[learner], texts[text][0], repeat): StoredResponse(number, texts[text][1], gold, points)
+        for learner, text, repeat, number, gold, points in rows
     }
 
 
