@@ -1,1 +1,1 @@
-"""English."""
+"""English: its data, and the rules that other languages do not share."""

@@ -1,0 +1,1 @@
+"""Spanish: its data, and the rules that other languages do not share."""
