@@ -1,0 +1,4 @@
+-- The cells in the user's own columns, as JSON by their headers. With an occasion, a learner has a row for each.
+ALTER TABLE people ADD COLUMN own TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE people ADD COLUMN occasion TEXT NOT NULL DEFAULT '';
+ALTER TABLE responses ADD COLUMN own TEXT NOT NULL DEFAULT '{}';
