@@ -4,6 +4,7 @@ import random
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -17,22 +18,36 @@ from rotstift.project.imports import erased
 from rotstift.project.kinds.inference import Estimate
 from rotstift.project.project import Project
 from rotstift.project.raters import Role
-from rotstift.project.storage import audit_log, bank, copies, erasure
+from rotstift.project.storage import audit_log, bank, copies, erasure, own_columns
 from rotstift.project.storage.caches import withdraw_vectors
 from rotstift.project.storage.items import read_items, write_definition
 from rotstift.project.storage.learners import imported_learners, read_learners
 from rotstift.project.storage.settings import write_settings
 from rotstift.project.storage.store import Store
+from rotstift.records import Person
+from rotstift.tables import quoted
 
 
-def pseudonymise(project: Project, path: str | Path) -> None:
-    """Write the whole project with random codes for learners. What they wrote in their answers stays as it is."""
-    with copies.edited_copy(project.store, Path(path)) as copy:
-        learners = list(read_learners(copy))
-        # Renumbered too: an export is often sorted by name, so the order would give learners away.
-        random.SystemRandom().shuffle(learners)
-        digits = len(str(len(learners)))
-        copies.replace_learners(copy, {learner: f"P{number:0{digits}}" for number, learner in enumerate(learners, 1)})
+def own_headers(project: Project) -> list[str]:
+    """Return the headers of the user's own columns: those of learners, of items and of responses."""
+    with project.lock:
+        cells = [learner.own for learner in project.people.values()] + [sheet.item.own for sheet in project.included]
+        return list(dict.fromkeys(chain(*cells, own_columns.response_headers(project.store))))
+
+
+def pseudonymise(project: Project, path: str | Path, *, keep: Collection[str] = ()) -> None:
+    """Write the whole project with random codes for learners. What they wrote in their answers stays as it is.
+
+    Of the user's own columns, it has those whose headers are in `keep`. A learner has one code on all occasions.
+    """
+    if keep and (unknown := set(keep).difference(headers := own_headers(project))):
+        raise InputError(
+            "This project has no own column “{name}”. Choose from: {names}.",
+            name=min(unknown),
+            names=quoted(headers) if headers else "–",
+        )
+    with copies.edited_copy(project.store, Path(path), keep) as copy:
+        copies.replace_learners(copy, _coded(read_learners(copy)))
         # Items that were left out may be the very questions that asked for a name or a number.
         copies.delete_items(copy, (sheet.number for sheet in project.sheets.values() if not sheet.item.included))
         copies.renumber_responses(copy)
@@ -44,11 +59,22 @@ def pseudonymise(project: Project, path: str | Path) -> None:
         write_settings(copy, replace(project.settings, title=Path(path).stem, origin="", copied_from=""))
 
 
+def _coded(learners: Mapping[int, Person]) -> dict[int, Person]:
+    """Return what stands in for each learner, occasion by occasion in the order of the codes."""
+    students = list({learner.student for learner in learners.values()})
+    # Renumbered too: an export is often sorted by name, so the order would give learners away.
+    random.SystemRandom().shuffle(students)
+    codes = {student: f"P{number:0{len(str(len(students)))}}" for number, student in enumerate(students, 1)}
+    coded = {number: Person(codes[who.student], own=who.own).on(who.occasion) for number, who in learners.items()}
+    occasions = list(dict.fromkeys(learner.occasion for learner in learners.values()))
+    return dict(sorted(coded.items(), key=lambda entry: (occasions.index(entry[1].occasion), entry[1].id)))
+
+
 def erase(project: Project, learner: int) -> None:
     """Delete a learner from the project and its snapshots, and delete the project's backups.
 
     Everyone else keeps their grades. A decision on an answer that others gave too is theirs as well, and stays.
-    Those who were merged with the learner go too, and later imports pass over all of them.
+    Their other occasions and those who were merged with them go too, and later imports pass over all of them.
     """
     with project.lock:
         if learner not in project.people:

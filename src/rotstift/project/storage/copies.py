@@ -1,18 +1,19 @@
 """Copies of a project that leave something out: raters' packages, and copies with pseudonyms."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from rotstift.files import replacing
-from rotstift.project.storage import import_log, responses
+from rotstift.project.storage import import_log, own_columns, responses
 from rotstift.project.storage.store import SUFFIX, Store
+from rotstift.records import Person
 from rotstift.tables import check_suffix
 
 
 @contextmanager
-def edited_copy(store: Store, path: Path) -> Iterator[Store]:
-    """Yield a copy without raters' links and the record of imports, and then write it to `path`.
+def edited_copy(store: Store, path: Path, own: Collection[str] = ()) -> Iterator[Store]:
+    """Yield a copy without raters' links, the record of imports and any own column but `own`. Then write it to `path`.
 
     It is edited in memory, so that what it loses is never on disk.
     """
@@ -22,6 +23,7 @@ def edited_copy(store: Store, path: Path) -> Iterator[Store]:
             copy.write("UPDATE raters SET link_hash = NULL, link_address = ''")
             import_log.drop(copy)
             copy.write("DELETE FROM inputs")
+            own_columns.keep_only(copy, own)
             yield copy
         copy.write("VACUUM")
         copy.copy_to(scratch)
@@ -50,12 +52,13 @@ def merge_learners(copy: Store) -> None:
     copy.write("DELETE FROM people WHERE id != ?", nobody)
 
 
-def replace_learners(copy: Store, codes: Mapping[int, str]) -> None:
-    """Replace every learner, given by number, with one who has only a code. New numbers follow the order of `codes`."""
+def replace_learners(copy: Store, codes: Mapping[int, Person]) -> None:
+    """Replace every learner, given by number, with one whose id is a code. New numbers follow their order."""
     last = max(codes, default=0)
     copy.write("UPDATE people SET key = char(0) || id")  # a real id may look like a code
     for new, (old, code) in enumerate(codes.items(), last + 1):
-        copy.write("INSERT INTO people (id, key, name, details) VALUES (?, ?, '', '{}')", new, code)
+        statement = "INSERT INTO people (id, key, name, details, own, occasion) VALUES (?, ?, '', '{}', ?, ?)"
+        copy.write(statement, new, code.id, own_columns.to_json(code.own), code.occasion)
         for table in ("responses", "sent_totals"):
             copy.write(f"UPDATE {table} SET person = ? WHERE person = ?", new, old)
     copy.write("DELETE FROM people WHERE id <= ?", last)

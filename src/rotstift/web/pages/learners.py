@@ -9,6 +9,7 @@ from rotstift.project import analysis, appeals, audits, privacy
 from rotstift.project.levels import place_learners
 from rotstift.project.provisional import open_checks
 from rotstift.project.sending import exports, missing
+from rotstift.project.storage import own_columns
 from rotstift.records import Person
 from rotstift.tables import EXPORTS
 from rotstift.tables.reading.items import natural_order
@@ -75,6 +76,8 @@ def learner(visit: Visit) -> Response:
         "learner.html",
         number=number,
         person=details,
+        other_occasions=[at for at, who in project.people.items() if who.student == details.student and at != number],
+        own_cells=own_columns.of_responses(project.store, number),
         standing=levels.standings([number]).get(number),
         subtotals=levels.subtotals(number) if number in levels.people else [],
         precision=analysis.precision(project),
