@@ -31,6 +31,8 @@ def decode(audio: Audio) -> Samples:
     from av.error import FFmpegError
 
     name = PurePath(audio.file).name
+    if audio.data == b"":
+        raise InputError("{file} holds no recording. Add it, or score the response yourself.", file=name)
     try:
         with _opened(audio) as file:
             if file.seek(0, io.SEEK_END) > MAX_RECORDING_MEGABYTES * 2**20:
