@@ -149,6 +149,7 @@ class Item:
     exact_spelling: bool = False
     platform_id: str = ""  # the platform's own id of the question, which outlasts a change of its wording
     maximum: float | None = None  # the most points that the platform gives for it
+    place: str = ""  # its number in the platform's reports; a random question has those of all its places, as in `9 10`
     part: str = ""  # of the test
     passage: str = ""  # the text in which it is a gap
     own: Mapping[str, str] = field(default_factory=dict, hash=False)  # its cells in the user's own columns
