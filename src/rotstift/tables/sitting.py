@@ -28,6 +28,7 @@ from rotstift.tables.reading.refusals import ReadingError
 from rotstift.tables.reading.roles import Columns
 from rotstift.tables.reading.scales import settle_scales
 from rotstift.tables.reading.table import read_table
+from rotstift.tables.recordings import Recordings, missing_recordings, with_audio
 from rotstift.tables.sources import OpenFile, open_file
 from rotstift.tables.summary import Summary, listed, quoted
 
@@ -81,8 +82,13 @@ def read_sitting(
             raise InputError(
                 "“{rule}” is not a rule for attempts. Choose from: {rules}.", rule=plan.attempts, rules=rules
             )
-        files = _files(paths, items, draft)
-        opened = _opened(files, plan, draft)
+        recordings = Recordings(paths, items)
+        files = recordings.without_items_table(_files(paths, items, recordings, draft))
+        items = recordings.items
+        opened = recordings.in_tables(_opened(files, plan, draft), plan)
+        if recordings.files and not files:
+            opened, files = [recordings.by_name()], [file for file in recordings.files if file.is_file()]
+        recordings.note_unused(opened, draft)
         groups = plan_tables(opened, plan)
         plan = whole_plan(groups, plan)
         check_readable(opened, groups, plan)
@@ -199,20 +205,21 @@ def _as_scale(scale: Scale | str | Iterable[float]) -> Scale:
     return Scale.parse(scale) if isinstance(scale, str) else Scale.of(map(float, scale))
 
 
-def _files(paths: Sequence[FilePath], items: FilePath | None, draft: Draft) -> list[Path]:
+def _files(paths: Sequence[FilePath], items: FilePath | None, recordings: Recordings, draft: Draft) -> list[Path]:
     """Return the files to read, each once: those given, and the tables in folders except the items table."""
     if not paths:
         raise InputError("Give at least one file or folder with answers.")
     files: dict[str, Path] = {}
     for path in map(Path, paths):
         if (inside := folder_entries(path)) is None:
-            files.setdefault(realpath(path), path)
+            if not recordings.holds(path):
+                files.setdefault(realpath(path), path)
             continue
         inside = sorted(path.glob(RESULT_FILES)) or [
             entry for entry in inside if not entry.name.startswith((".", "~$"))
         ]
         tables = {realpath(entry): entry for entry in inside if entry.suffix.lower() in SUFFIXES and entry.is_file()}
-        if others := [entry.name for entry in inside if realpath(entry) not in tables]:
+        if others := [entry.name for entry in inside if realpath(entry) not in tables and not recordings.holds(entry)]:
             draft.omissions.add(listed(others), Message("not a table."))
         if items is not None:
             tables.pop(realpath(items), None)
@@ -249,7 +256,11 @@ def _finished(draft: Draft) -> Sitting:
     items = draft.items
     questions = [items[name].question for name in draft.item_ids]
     stimuli = [items[name].stimulus for name in draft.item_ids]
-    responses = tuple(map(Response, draft.learner_ids, draft.item_ids, draft.texts, questions, stimuli, draft.scores))
+    responses: Sequence[Response] = tuple(
+        map(Response, draft.learner_ids, draft.item_ids, draft.texts, questions, stimuli, draft.scores)
+    )
+    responses = with_audio(responses)
+    draft.notes += missing_recordings(responses)
     answered = set(draft.item_ids)
     platform, *others = dict.fromkeys(draft.platforms)
     for other in others:

@@ -18,6 +18,7 @@ from rotstift.tables.platforms.markup import without_html
 from rotstift.tables.platforms.proposal import Proposal, rows_with
 from rotstift.tables.reading.content import ECHOING, MEDIA_FILE, is_word, is_worded, mostly, resemblance
 from rotstift.tables.reading.engine import matches
+from rotstift.tables.reading.recorded import Recorded, audio_in
 from rotstift.tables.reading.roles import find_column, role_of
 from rotstift.tables.reading.table import Table
 
@@ -26,6 +27,7 @@ _MOST_KEYS = 8
 _JSON = json.JSONDecoder(strict=False)
 # The plugins that take typed text, and what researchers call their own.
 _TYPING = ("survey", "survey-html-form", "*cloze*", "*-text", "*-text-*", "text-*", "*typing*", "*text*input*")
+_RECORDING = "audio-response"  # ends the name of a plugin whose response is a recording
 _UNNAMED_BOX = re.compile(r"(P\d+_)?Q\d+|question\d+")
 _OWN = (
     "rt|stimulus|responses?|answers|trial(type|index)|pluginversion|timeelapsed|internalnodeid|success|score"
@@ -47,7 +49,7 @@ def propose(table: Table) -> Proposal:
     own = own_columns(table, _OWN)
     table = without_na(table, own)
     holders = sorted(own_columns(table, "responses?|answers"))
-    rows = rows_with(table, "trialtype", *_TYPING, *_other_typing(table, holders))
+    rows = rows_with(table, "trialtype", *_TYPING, *_recording(table), *_other_typing(table, holders))
     indices = list(map(cache(lambda cell: parse_number(cell) or 0), table.matching("trialindex")))
     # A new run begins wherever the index falls.
     numbers = list(accumulate((later < earlier for earlier, later in pairwise(indices)), initial=1))[: len(table)]
@@ -86,6 +88,10 @@ def propose(table: Table) -> Proposal:
     return propose_log(table, own, roles, rows=rows, choices="survey" in table.matching("trialtype"))
 
 
+def _recording(table: Table) -> list[str]:
+    return sorted(plugin for plugin in set(table.matching("trialtype")) if plugin.endswith(_RECORDING))
+
+
 def _other_typing(table: Table, holders: Sequence[int]) -> list[str]:
     """Return the plugins whose responses are words of the learners' own, which keys and buttons never are."""
     responses = defaultdict(set)
@@ -103,7 +109,13 @@ def _boxes(table: Table, holders: Sequence[int], typing: Sequence[bool], runs: S
         if not typing[at]:
             screens.append(at)
             continue
-        for name, value in _values(next((row[holder] for holder in holders if row[holder] not in ("", "null")), "")):
+        cell = next((row[holder] for holder in holders if row[holder] not in ("", "null")), "")
+        if plugin.endswith(_RECORDING):
+            recorded = Recorded.of(audio_in(cell, f"{table.file} ({table.numbers[at]})"))
+            boxes.append(_Box(at, "Q0", recorded, [at, *reversed(screens)]))
+            screens = []
+            continue
+        for name, value in _values(cell):
             # The plugin `survey` keeps ratings and ticks as numbers and lists, and has null for any skipped question.
             if plugin == "survey" and not isinstance(value, str | None):
                 closed.add(name)

@@ -6,6 +6,8 @@ from statistics import median
 
 from rapidfuzz import fuzz
 
+from rotstift.tables.reading.recorded import Recorded
+
 GAP = re.compile(r"__|(?<!\S)_(?!\S)|\[\s*(\.\.\.|…)?\s*]| (\.\.\.|…)")
 MEDIA_FILE = re.compile(r"[^\n]+\.(mp3|wav|ogg|m4a|flac|mp4|webm|png|jpe?g|gif|svg|bmp)", re.IGNORECASE)
 TIMESTAMP = re.compile(r"\d{1,4}[./-]\d\d?[./-]\d{2,4}[ T,]+\d\d?:\d\d\b(?<!00:00).{0,20}")
@@ -78,7 +80,12 @@ def resemblance(stimuli: Sequence[str], responses: Sequence[str]) -> tuple[float
     """Return the share of the responses that resemble their stimulus, and how many were compared."""
     step = len(stimuli) // _SAMPLED + 1
     pairs = [pair for pair in zip(stimuli[::step], responses[::step], strict=True) if all(map(str.strip, pair))]
-    alike = sum(_resembles(*(text[:_LONGEST_COMPARED].lower() for text in pair)) for pair in pairs)
+    # A recording may be of any sentence, though not of a prompt that is the same throughout.
+    varied = len({stimulus for stimulus, _ in pairs}) > 1
+    alike = sum(
+        varied if isinstance(pair[1], Recorded) else _resembles(*(text[:_LONGEST_COMPARED].lower() for text in pair))
+        for pair in pairs
+    )
     return alike / max(len(pairs), 1), len(pairs)
 
 
