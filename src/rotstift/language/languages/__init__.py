@@ -16,11 +16,19 @@ from typing import Any
 from rotstift.language.base import Language
 from rotstift.language.languages.de.rules import German
 from rotstift.language.languages.en.rules import English
+from rotstift.language.languages.es.rules import Spanish
 from rotstift.language.languages.ja.rules import Japanese
 from rotstift.language.languages.ko.rules import Korean
 from rotstift.language.languages.zh.rules import Chinese
 
-_OWN_RULES: dict[str, type[Language]] = {"de": German, "en": English, "ja": Japanese, "ko": Korean, "zh": Chinese}
+_OWN_RULES: dict[str, type[Language]] = {
+    "de": German,
+    "en": English,
+    "es": Spanish,
+    "ja": Japanese,
+    "ko": Korean,
+    "zh": Chinese,
+}
 _FOLDER = Path(__file__).parent
 _PLAIN_CODE = re.compile(r"[a-z]{2,3}(?=$|[-_])")
 
