@@ -1,6 +1,6 @@
 """How long learners wait for their next sentence, with all of them at once on loopback and scoring running.
 
-python benchmarks/giving.py [--learners 300] [--seconds 4] [--scorer hybrid] [--quick]
+python benchmarks/giving.py [--learners 300] [--seconds 4] [--sentences 20] [--scorer hybrid] [--quick]
 
 `rotstift give` runs in a process of its own. A wait begins when an answer is sent, on a new connection, and ends when
 the next sentence is there: two requests, each with a commit. Meanwhile the teacher watches the list of learners.
@@ -108,10 +108,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--learners", type=int, default=300)
     parser.add_argument("--seconds", type=float, default=4, help="per sentence on average; a real learner takes 20")
+    parser.add_argument("--sentences", type=int, default=20)
     parser.add_argument("--scorer", default="hybrid")
     parser.add_argument("--quick", action="store_true")
     options = parser.parse_args()
-    counted = ImitationTest(sentences.read_sentences(sentences.SAMPLE)).counted
+    counted = ImitationTest(sentences.read_sentences(sentences.SAMPLE)).counted[: options.sentences]
     if options.quick:
         options.learners, options.seconds, options.scorer, counted = 10, 0.2, "rules", counted[:3]
     with TemporaryDirectory() as folder:
