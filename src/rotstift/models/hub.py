@@ -15,7 +15,7 @@ from typing import Any
 from rotstift.errors import ModelError
 from rotstift.files import replacing
 from rotstift.messages import Message
-from rotstift.models.catalogue import MODELS, WORKING_MODELS, Pretrained
+from rotstift.models.catalogue import MASKED_MODELS, MODELS, WORKING_MODELS, Pretrained
 from rotstift.records import Progress
 
 FOLDER_VARIABLE = "ROTSTIFT_MODELS"
@@ -46,12 +46,18 @@ def model_folder(name_or_folder: str | Path, progress: Progress | None = None) -
     if os.environ.get(FOLDER_VARIABLE) and model in WORKING_MODELS:
         raise ModelError(
             "{variable} names the folder for models, but {folder} is missing or incomplete. Fill it with "
-            "“rotstift models --to FOLDER” on a machine that is online. {ways_out}",
+            "“{command} --to FOLDER” on a machine that is online. {ways_out}",
+            command=_command_for(model),
             variable=FOLDER_VARIABLE,
             folder=expected_folder(model),
             ways_out=WAYS_OUT,
         )
     return _download(model, progress)
+
+
+def _command_for(model: Pretrained) -> str:
+    """Return the command that fetches this model."""
+    return "rotstift models" + "".join(f" --language {code}" for code, own in MASKED_MODELS.items() if own is model)
 
 
 def expected_folder(model: Pretrained) -> Path:
@@ -174,8 +180,9 @@ def _download(model: Pretrained, progress: Progress | None, *, afresh: bool = Fa
         raise ModelError(
             "The model {name} is not on this machine and could not be downloaded ({cause}). Check the connection, and "
             "that {folder} has free space and may be written; HF_HOME chooses another folder. Then run "
-            "“rotstift models”. Or set {variable} to a folder filled with “rotstift models --to FOLDER” on another "
+            "“{command}”. Or set {variable} to a folder filled with “{command} --to FOLDER” on another "
             "machine. {ways_out}",
+            command=_command_for(model),
             name=model.name,
             cause=_first_cause(error),
             folder=_snapshot(model).parents[2],

@@ -13,32 +13,46 @@ import click
     help="Copy the models into this folder, for a machine without internet.",
 )
 @click.option("--check", is_flag=True, help="Download nothing; fail if a model is missing, damaged or does not run.")
-def command(folder: Path | None, check: bool) -> None:
-    """Fetch all models ahead of a test day, and replace damaged ones.
+@click.option(
+    "--language",
+    "languages",
+    multiple=True,
+    help="A language of your imitation items; may be repeated. Default: those fetched before, or else German.",
+)
+def command(folder: Path | None, check: bool, languages: tuple[str, ...]) -> None:
+    """Fetch the models ahead of a test day, and replace damaged ones.
 
     Afterwards Rotstift needs no network. On a machine without one, set ROTSTIFT_MODELS to a folder made with --to.
     """
-    from rotstift.models import missing_models
-    from rotstift.models.catalogue import TRAINING_MODEL, WORKING_MODELS
+    from rotstift.language.codes import language_code
+    from rotstift.models import missing_models, needed_models
+    from rotstift.models.catalogue import MASKED_MODELS, TRAINING_MODEL
     from rotstift.models.hub import FOLDER_VARIABLE, copy_model, damaged, expected_folder, is_present, is_sound, repair
     from rotstift.models.network import Network
 
     if folder is not None and check:
         raise click.UsageError(f"Give --to or --check. To check a folder, set {FOLDER_VARIABLE} to it.")
+    codes = list(map(language_code, languages))
+    needed = needed_models(codes)
     if folder is not None:
-        for model in WORKING_MODELS:
+        for model in needed:
             click.echo(f"Copied {model.name} to {copy_model(model, folder)}")
         click.echo(f"Take {folder} to the other machine, and set {FOLDER_VARIABLE} to it there.")
-        return
-    if check and (missing := missing_models()):
-        raise click.ClickException(f"Not on this machine: {', '.join(missing)}. Run: rotstift models")
-    models = (*WORKING_MODELS, TRAINING_MODEL) if is_present(TRAINING_MODEL) else WORKING_MODELS
-    for model in models:
-        if not check:
-            repair(model)
-        elif not is_sound(model, expected_folder(model)):
-            raise damaged(expected_folder(model))
-    for model in WORKING_MODELS:
-        Network(model).run([[0]])
-        click.echo(f"Ready: {model.name} {model.purpose}.\n  {expected_folder(model)}")
-    click.echo("All models run. Rotstift needs no network from here on.")
+    else:
+        if check and (missing := missing_models(codes)):
+            again = "".join(f" --language {code}" for code in codes)
+            raise click.ClickException(f"Not on this machine: {', '.join(missing)}. Run: rotstift models{again}")
+        for model in (*needed, TRAINING_MODEL) if is_present(TRAINING_MODEL) else needed:
+            if not check:
+                repair(model)
+            elif not is_sound(model, expected_folder(model)):
+                raise damaged(expected_folder(model))
+        for model in needed:
+            Network(model).run([[0]])
+            click.echo(f"Ready: {model.name} {model.purpose}.\n  {expected_folder(model)}")
+        click.echo("These models run, and need no network from here on.")
+    for code, model in MASKED_MODELS.items():
+        if model not in needed:
+            click.echo(
+                f"Left out: the model that {model.purpose} ({model.megabytes} MB). Add it with --language {code}."
+            )
