@@ -1,5 +1,6 @@
-"""Measure how well the imitation scorers agree with labels that no weight was fitted to.
+"""Measure how well the imitation scorers agree with people's scores and with labels.
 
+The weights were fitted to `weit_real` too: scripts/fit_imitation.py has its cross-validated figures.
 The scorer `paper-rules` needs the extra `research`.
 """
 
@@ -29,10 +30,10 @@ class Scored(NamedTuple):
     confidences: np.ndarray
 
 
-def score_file(path: Path, label_column: str, scorer: str) -> Scored:
+def score_file(path: Path, label_column: str, scorer: str, language: str = "de") -> Scored:
     with path.open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
-    results = score_imitations([(row["stimulus"], row["response"]) for row in rows], language="de", scorer=scorer)
+    results = score_imitations([(row["stimulus"], row["response"]) for row in rows], "weit", language, scorer)
     return Scored(
         labels=np.array([float(row[label_column]) for row in rows]),
         scores=np.array([result.score for result in results], dtype=float),
@@ -59,17 +60,25 @@ def agreement_row(path: Path, scorer: str) -> list[str]:
     ]
 
 
-def one_edit_row(path: Path, scorer: str) -> list[str]:
-    grammatical, scores, _ = score_file(path, "grammatical", scorer)
+def one_edit_row(corpora: Path, language: str, scorer: str) -> list[str]:
+    path = corpora / f"one_edit_{language}.csv"
+    grammatical, scores, _ = score_file(path, "grammatical", scorer, language)
     passed = scores >= LEAST_GRAMMATICAL_SCORE
-    return [f"`{scorer}`", share(np.mean(~passed[grammatical == 0])), share(np.mean(passed[grammatical == 1]))]
+    return [
+        f"`{path.stem}`",
+        f"`{scorer}`",
+        share(np.mean(~passed[grammatical == 0])),
+        share(np.mean(passed[grammatical == 1])),
+    ]
 
 
 def main() -> None:
     options = parse_options(argument_parser(__doc__))
     corpora = options.data / "imitation"
     scored_files = [corpora / "weit_real.csv"]
+    one_edit = [("de", scorer) for scorer in SCORERS]
     if not options.quick:
+        one_edit += [(language, scorer) for language in ("en", "es") for scorer in ("rules", "hybrid")]
         scored_files.append(SHIPPED / "weit_fresh_test.csv")
     show(
         "Agreement with the files' scores",
@@ -78,8 +87,8 @@ def main() -> None:
     )
     show(
         "Pairs that differ in one edit",
-        ["`one_edit_de`", "Errors caught", "Correct variants passed"],
-        [one_edit_row(corpora / "one_edit_de.csv", scorer) for scorer in SCORERS],
+        ["Data", "Scorer", "Errors caught", "Correct variants passed"],
+        [one_edit_row(corpora, language, scorer) for language, scorer in one_edit],
     )
 
 

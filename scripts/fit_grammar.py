@@ -49,6 +49,8 @@ LISTED_SENTENCES, LISTED_ERRORS = 4000, 4000
 LIKE_A_TEST_SENTENCE = 80
 # How often an epoch draws an example of these origins; once for the others.
 WEIGHTS = {"written": 3.0, "reversed": 0.5, "corrected": 0.4}
+# Real paraphrases are drawn more often where there are fewer than this.
+ENOUGH_NATURAL = 800
 
 
 class Corpus(NamedTuple):
@@ -217,6 +219,8 @@ def fit(examples: Sequence[Example], code: str, cache: Path | None) -> str:
         np.array([example.origin for example in examples]),
     )
     weights = np.array([WEIGHTS.get(origin, 1.0) for origin in origins])
+    natural = origins == "natural"
+    weights[natural] = max(1, ENOUGH_NATURAL / natural.sum())
     log_odds = cross_validated(examples, table, weights, states)
     calibration = calibrate(log_odds, labels, origins)
     right = (log_odds * calibration[:, 0] + calibration[:, 1] > 0).all(axis=1) == (labels == FINE)

@@ -37,7 +37,7 @@ def find_loss(edits: Sequence[Edit], words: Sequence[Word], roles: Roles, stimul
     """Return the signs of loss, or None where too little has changed for the question to arise."""
     omitted = [edit for edit in edits if edit.found is None and not edit.absorbed]
     changed = [edit for edit in edits if edit.expected and (edit.absorbed or edit.replaced)]
-    reversed_meaning = _is_reversed(edits, stimulus.language)
+    reversed_meaning = _is_reversed(edits, stimulus)
     if len(omitted) + len(changed) < 2 and not reversed_meaning and not roles:
         return None
     classes, content = [edit.word_class for edit in omitted], max(1, stimulus.content_words)
@@ -67,9 +67,9 @@ def _is_garbled(edit: Edit, language: Language) -> bool:
     )
 
 
-def _is_reversed(edits: Sequence[Edit], language: Language) -> bool:
+def _is_reversed(edits: Sequence[Edit], stimulus: Stimulus) -> bool:
     """Tell whether a word has become its opposite, or a negation is lost or gained."""
-    negations = 0
+    language, negations = stimulus.language, 0
     for edit in edits:
         expected, found = edit.expected, edit.found
         if expected and found and edit.replaced and language.are_opposites(expected, found):
@@ -78,6 +78,9 @@ def _is_reversed(edits: Sequence[Edit], language: Language) -> bool:
         gained = found is not None and found.key in language.negations
         if lost != gained and edit.step.match.relation is not Relation.RARE:
             negations += lost - gained
+    if language.negative_concord:  # `No viene nunca` is as negative as `No viene`.
+        before = sum(key in language.negations for key in stimulus.keys)
+        return bool(before) != bool(before - negations)
     return bool(negations)
 
 

@@ -10,6 +10,9 @@ from rotstift.imitation.classify.changes import Change
 
 # Changes in different clauses may depend on each other if they are at most this many steps apart.
 _NEAR = 2
+# More changes than these, with every word still in its place, are a series of errors.
+_MOST_WITHOUT_REORDERING = 2
+_MISSPELLINGS = (ChangeType.REPLACED_LOOKALIKE, ChangeType.REPLACED_SMALL_LOOKALIKE, ChangeType.REPLACED_RARE_LOOKALIKE)
 
 
 def may_be_rebuilt(analysis: Analysis, wrong: Collection[int]) -> bool:
@@ -18,9 +21,16 @@ def may_be_rebuilt(analysis: Analysis, wrong: Collection[int]) -> bool:
     reordered = any(change_type.is_reordering for change_type in types)
     if not wrong or not BEYOND_MENDING.isdisjoint(types) or not (reordered or CLASHES.isdisjoint(types)):
         return False
-    if reordered and any(step.action is Action.OMITTED for step in analysis.steps):
-        return True
-    return all(_menders(analysis, index, wrong) for index in wrong)
+    if any(analysis.changes[index].type in _MISSPELLINGS for index in wrong):
+        return False
+    if not reordered and len(analysis.changes) > _MOST_WITHOUT_REORDERING:
+        return False
+    # A new order may be right because of the words that were left out.
+    shortened = any(step.action is Action.OMITTED for step in analysis.steps)
+    return all(
+        (shortened and analysis.changes[index].type.is_reordering) or _menders(analysis, index, wrong)
+        for index in wrong
+    )
 
 
 def _menders(analysis: Analysis, index: int, wrong: Collection[int]) -> list[int]:

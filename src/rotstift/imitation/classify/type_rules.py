@@ -286,7 +286,13 @@ def _replacement_type(edit: Edit, expected: LexicalEntry, found: LexicalEntry, l
         return _declined_type(edit, agrees)
     if same_class and word_class is WordClass.PREPOSITION:
         return ChangeType.PREPOSITION_REPLACED
-    if relation is Relation.LOOKALIKE and not (same_class and word_class is WordClass.ADVERB):
+    # Neither another adverb nor the noun of the other gender, `hermano` for `hermana`, is a misspelling.
+    is_kindred = word_class is WordClass.ADVERB or (
+        word_class is WordClass.NOUN
+        and not language.capitalised_nouns
+        and language.differ_in_ending(expected.key, found.key)
+    )
+    if relation is Relation.LOOKALIKE and not (same_class and is_kindred):
         is_small = word_class in STRUCTURAL and not same_class
         return ChangeType.REPLACED_SMALL_LOOKALIKE if is_small else ChangeType.REPLACED_LOOKALIKE
     if same_class and word_class in VERBS and not agrees:

@@ -20,7 +20,9 @@ from rotstift.imitation.score.pipeline import examine
 from rotstift.imitation.score.weights import MEASURED_LANGUAGE, Weights, prior_weights
 
 # How far a weight is expected to lie from its starting value, in log-odds.
-_PRIOR_SD, _PRIOR_SD_ACROSS_LANGUAGES = 0.7, 1.2
+_PRIOR_SD = 0.7
+# Without German's capitals a word's class is often misread, so no type is sure enough to go unjudged.
+_SUREST_ELSEWHERE = 2.5
 # With the judge's evidence at hand, the type of a change says less by itself.
 _TYPE_BESIDE_JUDGE = 0.5
 _JUDGE_SLOPE = 1.0
@@ -74,8 +76,10 @@ def fit_rated(responses: Sequence[RatedResponse]) -> Weights:
 
 def fit_grammar(responses: Sequence[RatedResponse], start: Weights) -> Weights:
     """Fit only how often each type of change is grammatical, for a language that has labelled changes and no more."""
-    weights = _with_judged(_fit(responses, start, ("grammar",), _PRIOR_SD_ACROSS_LANGUAGES))
-    return {topic: weights[topic] for topic in ("grammar", "judged_grammar")}
+    fitted = _fit(responses, start, ("grammar",))["grammar"]
+    weights = _with_judged({**start, "grammar": fitted})
+    bounded = {name: min(max(weight, -_SUREST_ELSEWHERE), _SUREST_ELSEWHERE) for name, weight in fitted.items()}
+    return {"grammar": bounded, "judged_grammar": weights["judged_grammar"]}
 
 
 def _with_judged(weights: Weights) -> Weights:
@@ -93,9 +97,7 @@ def _likelihood(
     return probabilities[rubric.scale.grades.index(response.score)] + _LIKELIHOOD_FLOOR
 
 
-def _fit(
-    responses: Sequence[RatedResponse], start: Weights, topics: Sequence[str], spread: float = _PRIOR_SD
-) -> dict[str, Mapping[str, float]]:
+def _fit(responses: Sequence[RatedResponse], start: Weights, topics: Sequence[str]) -> dict[str, Mapping[str, float]]:
     """Return the weights with the tables of these topics fitted, and the others as they are in `start`."""
     from scipy.optimize import minimize
 
@@ -113,8 +115,8 @@ def _fit(
 
     def cost(vector: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         weights = as_weights(vector)
-        total = float(((vector - prior) ** 2).sum()) / (2 * spread**2)
-        gradient = (vector - prior) / spread**2
+        total = float(((vector - prior) ** 2).sum()) / (2 * _PRIOR_SD**2)
+        gradient = (vector - prior) / _PRIOR_SD**2
         for response, features, own_questions in zip(responses, all_features, asked, strict=True):
             noise = of_people if response.by_person else of_labels
             leniency = response.analysis.stimulus.rubric.leniency

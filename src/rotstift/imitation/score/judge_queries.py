@@ -25,7 +25,7 @@ Examined = tuple[Analysis, Evidence]
 _BATCHES_AT_ONCE = 3
 _MOST_REMEMBERED, _MOST_REMEMBERED_RESPONSES = 100_000, 1 << 14
 # The model is asked about a change when its judgement is expected to move this much probability between grades.
-_WORTH_ASKING = 0.04
+_WORTH_ASKING = 0.05
 _MOST_JUDGED_CHANGES = 6
 # A model is never as sure as it may claim.
 _LEAST_PROBABILITY, _MOST_PROBABILITY = 0.01, 0.99

@@ -60,7 +60,9 @@ def _fusion(typed: Sequence[Word], stimulus: Stimulus) -> tuple[list[Word], int]
         return [replace(word, key=word.key + short, span=(word.span[0], typed[1].span[1]), note="fused")], 2
     if word.key not in stimulus.fusions:
         return None
-    host, clitic = stimulus.fusions[word.key]
+    # `I'd` may stand for `I had` and for `I would` in one sentence. The next word tells which.
+    start = max(stimulus.fusions[word.key], key=lambda start: stimulus.keys[start + 2 : start + 3] == [following])
+    host, clitic = stimulus.keys[start : start + 2]
     if clitic == following:
         return None
     cut = min(word.span[0] + len(host), word.span[1])

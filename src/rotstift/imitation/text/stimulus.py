@@ -61,12 +61,11 @@ class Stimulus:
         self.numerals = _small_numerals(language)
         self.remarks, self.remark_ends = self._remarks()
         self.end_marks = tuple(mark.lower() for mark in rubric.preparation.ignore if mark)
-        # Two neighbouring words, by the one that they can be fused to: `gehts` for `geht es`.
-        self.fusions = {
-            host + language.clitics[clitic]: (host, clitic)
-            for host, clitic in pairwise(self.keys)
-            if clitic in language.clitics
-        }
+        # Where two neighbouring words begin, by the one that they can be fused to: `gehts` for `geht es`.
+        self.fusions: dict[str, list[int]] = {}
+        for index, (host, clitic) in enumerate(pairwise(self.keys)):
+            if clitic in language.clitics:
+                self.fusions.setdefault(host + language.clitics[clitic], []).append(index)
         self.joined = " ".join(self.keys)
         self._matchers = [
             WordMatcher(entry, word_class, language, rubric)
