@@ -46,6 +46,22 @@ MASKED_MODELS = {
         layers=9,
         tokenizer="vocab.txt",
     ),
+    "en": Pretrained(
+        "FacebookAI/roberta-base",
+        "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+        "9813d19e174bd89a1e1e1556b7549be2bda020940457fcb0f3712538ca3b1267",
+        500,
+        "judges English grammar",
+        layers=9,
+    ),
+    "es": Pretrained(
+        "FacebookAI/xlm-roberta-base",
+        "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
+        "d573bffdb081cbacc950b6fe42a2098597d8ff61540829d615be03719567e106",
+        1125,
+        "judges Spanish grammar",
+        layers=9,
+    ),
 }
 TRAINING_MODEL = Pretrained(
     "distilbert/distilbert-base-german-cased",
