@@ -218,6 +218,14 @@ class Audio:
     uncut: bool = False
 
 
+class Transcriber(StrEnum):
+    """Who made the text of a spoken response."""
+
+    MACHINE = "machine"
+    PERSON = "person"
+    NOBODY = "none"  # it has not been heard, so its empty text is no blank
+
+
 @dataclass(frozen=True, slots=True)
 class Response:
     """What one learner wrote for one item. `score` is a person's grade from the file, and `points` the platform's.
@@ -234,6 +242,7 @@ class Response:
     points: float | None = None
     audio: Audio | None = None
     own: Mapping[str, str] = field(default_factory=dict, hash=False)  # its cells in the user's own columns
+    transcriber: Transcriber | None = None  # in results, where the text may be the machine's
 
 
 class Source(StrEnum):

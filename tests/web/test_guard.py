@@ -16,6 +16,7 @@ from rotstift.web.serving.server import ROUTES
 EVERY = [("POST" if "POST" in route.methods else "GET", route.path, route.access) for route in ROUTES]
 EVERY.append(("GET", "/static/forms.js", Access.RATER))
 FOR_RATERS = {"/", "/next", "/grade", "/decide", "/undo", "/answers", "/search", "/contradictions", "/static/forms.js"}
+FOR_RATERS |= {"/variants", "/audio", "/transcript", "/recordings/status"}
 
 
 def statuses(client, routes, **options):

@@ -14,7 +14,18 @@ from rotstift.records import parse_number
 if TYPE_CHECKING:
     from rotstift.project import Project
 
-SETTINGS = ("language", "target", "method", "embeddings", "threshold", "budget", "seed", "scorer", "rubric")
+SETTINGS = (
+    "language",
+    "target",
+    "method",
+    "embeddings",
+    "threshold",
+    "budget",
+    "seed",
+    "scorer",
+    "rubric",
+    "speech_model",
+)
 
 
 class _Share(click.ParamType[float]):
@@ -42,7 +53,10 @@ serving_options = together(
     click.option("--embeddings/--no-embeddings", default=None, help="Without them, short answers need no model."),
     click.option("--seed", type=click.IntRange(0), help="The seed of the methods.  [default: 0]"),
     click.option("--scorer", type=click.Choice(["hybrid", "rules"]), help="For imitations.  [default: hybrid]"),
-    click.option("--rubric", metavar="NAME|PATH", help="For imitations.  [default: weit]"),
+    click.option("--rubric", metavar="NAME|PATH", help="For imitations.  [default: weit; for recordings, ortega]"),
+    click.option(
+        "--speech-model", metavar="NAME|FOLDER", help="For recordings: tiny, base or small.  [default: small]"
+    ),
     click.option(
         "--language",
         metavar="NAME",
@@ -65,6 +79,10 @@ def pop_project_settings(options: dict[str, Any]) -> dict[str, Any]:
         if settings.setdefault("method", "paper") != "paper":
             raise click.UsageError("--threshold and --budget belong to --method paper.")
         settings = {"threshold": None, "budget": None} | settings
+    if "speech_model" in settings:
+        from rotstift.project.recordings.hearing import checked_model
+
+        settings["speech_model"] = checked_model(settings["speech_model"])
     if rubric := settings.get("rubric"):
         own = rubric not in RUBRIC_NAMES
         settings |= {"rubric": Path(rubric).name, "rubric_text": load_rubric(rubric).text if own else ""}

@@ -43,11 +43,11 @@ def rubrics_for(languages: Collection[str]) -> list[str]:
     return [name for name in RUBRIC_NAMES if all(map(load_rubric(name).scores, languages))]
 
 
-def fitting_rubric(items: Iterable[Item], languages: Collection[str]) -> str:
+def fitting_rubric(items: Iterable[Item], languages: Collection[str], *, spoken: bool = False) -> str:
     """Return the name of the shipped rubric to offer for these items, whose stimuli are in these languages."""
     if any(item.target for item in items):
         return "structure"
-    return rubrics_for(list(filter(None, languages)))[0]
+    return "ortega" if spoken else rubrics_for(list(filter(None, languages)))[0]
 
 
 def check_language(rubric: Rubric, language: str) -> str:

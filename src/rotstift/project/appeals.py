@@ -103,6 +103,7 @@ def _record_of(project: Project, response: OwnResponse, wake: bool, names: Mappi
     grade = None if response.replaced else next(sheet.grades.of_rows([row], names))
     if answer:
         history = [*sheet.histories.get(answer.index, ()), *sheet.ledger.split_histories.get(row.id, ())]
+        history += sheet.ledger.corrections.get(row.text, ())
     else:
         history = [made for made in sheet.log if made.text == row.text and made.response in (None, row.id)]
     sent = snapshots.grades_of_response(project.store, row)

@@ -18,7 +18,7 @@ from rotstift.project.imports import erased
 from rotstift.project.kinds.inference import Estimate
 from rotstift.project.project import Project
 from rotstift.project.raters import Role
-from rotstift.project.storage import audit_log, bank, copies, erasure, own_columns
+from rotstift.project.storage import audio, audit_log, bank, copies, erasure, own_columns
 from rotstift.project.storage.caches import withdraw_vectors
 from rotstift.project.storage.items import read_items, write_definition
 from rotstift.project.storage.learners import imported_learners, read_learners
@@ -39,6 +39,7 @@ def pseudonymise(project: Project, path: str | Path, *, keep: Collection[str] = 
     """Write the whole project with random codes for learners. What they wrote in their answers stays as it is.
 
     Of the user's own columns, it has those whose headers are in `keep`. A learner has one code on all occasions.
+    Recordings are left out, while their transcripts and grades stay.
     """
     if keep and (unknown := set(keep).difference(headers := own_headers(project))):
         raise InputError(
@@ -108,6 +109,7 @@ def _erase(project: Project, learners: Collection[int], *, remember: bool) -> No
         project.reload()
         raise
     project.reload(responses=False)
+    audio.sweep(project.store)
 
 
 def _delete_backups(project: Project) -> None:
@@ -149,16 +151,17 @@ def _delete_learners(project: Project, learners: Collection[int]) -> None:
 
 def _delete_texts(store: Store, sheet: Sheet, gone: set[int]) -> None:
     """Delete texts of an item, after moving their decisions to other texts of the same answers."""
-    left = {text: wording for text, wording in sheet.texts.items() if text not in gone}
+    texts = sheet.merged.written.comparable
+    left = {text: wording for text, wording in texts.items() if text not in gone}
     for decision in sheet.log:
         if decision.response is None:
-            moved = on_texts_left(decision, sheet.texts, left, sheet.merged.merging)
+            moved = on_texts_left(decision, texts, left, sheet.merged.merging)
             if moved and moved != decision:
                 erasure.move_decision(store, moved)
     for text in gone:
         rows = sheet.by_text[text].rows if text in sheet.by_text else []
         erasure.delete_text(store, text, heir=next((row.text for row in rows if row.text in left), None))
-    forget_answers(store, sheet.number, sheet.merged.merging, (sheet.texts[text] for text in gone), left.values())
+    forget_answers(store, sheet.number, sheet.merged.merging, (texts[text] for text in gone), left.values())
     if sheet.exact_spelling:  # the grades that showed it may be among those that go
         write_definition(store, replace(sheet.item, exact_spelling=True))
     withdraw_vectors(store, sheet.number)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from rotstift.errors import InputError, ProjectError
+from rotstift.errors import InputError, ModelError, ProjectError
 from rotstift.files import clear_leftovers, replacing
 from rotstift.language.codes import language_code
 from rotstift.project.grading import decisions, memory
@@ -21,10 +21,12 @@ from rotstift.project.imports.languages import with_found_languages
 from rotstift.project.imports.score_column import scores_as_decisions
 from rotstift.project.incoming import enter_arrivals
 from rotstift.project.kinds import KINDS
+from rotstift.project.kinds.inference import Inference, InferenceMethod, Inputs
 from rotstift.project.raters import OWNER, UNNAMED_OWNER, Raters, Role
+from rotstift.project.recordings.arriving import with_oral_rubric, without_stimulus
 from rotstift.project.sending.cuts import check_cuts
 from rotstift.project.settings import Settings
-from rotstift.project.storage import audit_log, decision_log, import_log
+from rotstift.project.storage import audio, audit_log, decision_log, import_log
 from rotstift.project.storage import items as item_table
 from rotstift.project.storage.arrivals import count_waiting
 from rotstift.project.storage.caches import forget_scores
@@ -60,6 +62,9 @@ class Project:
             elif count_waiting(store):  # a test's last answers before a crash
                 with suppress(ProjectError), holding_lock(self.path) if shared else nullcontext():
                     enter_arrivals(store)
+            if not shared:  # what a crash has left of an import or an erasure
+                with suppress(ProjectError):
+                    audio.sweep(store)
             self._shared = shared
             self.lock = self.store.lock
             self.raters = Raters(self.store, lambda: self.reload(responses=False))
@@ -86,14 +91,16 @@ class Project:
         path = Path(path)
         if path.exists():
             raise ProjectError("{file} exists already. Open it, or choose another name.", file=path)
+        settings = with_oral_rubric(sitting, settings) if sitting else settings
         chosen = Settings(title=path.stem, origin=secrets.token_hex(16)).changed(**settings)
         with replacing(path) as scratch:
             with Store(scratch, new=True) as store:
                 write_settings(store, chosen)
                 Raters(store).add(owner or UNNAMED_OWNER.text(), Role.OWNER)
                 if sitting:
+                    checked = Import(store, sitting)
                     with store.transaction():
-                        Import(store, sitting).write(chosen, name)
+                        checked.write(chosen, name)
             if sitting and scores_from:
                 with cls(scratch, shared=True) as project:
                     project.add(sitting, scores_from=scores_from)
@@ -119,13 +126,9 @@ class Project:
                 return
             changed = enter_arrivals(self.store, trials)
             if (people := read_learners(self.store)) != self.people or changed:
-                self.people, store = people, self.store
+                self.people = people
                 # Read before the reload, during which no learner's answer can be saved.
-                fresh = {
-                    number: ItemAnswers(item_table.read_written(store, number), number, sheet.merged.merging)
-                    for number, sheet in self.sheets.items()
-                    if number in changed
-                }
+                fresh = {number: self._read_answers(self.sheets[number]) for number in changed & self.sheets.keys()}
                 self.reload(responses=False, fresh=fresh)
 
     def reload(self, *, responses: bool = True, fresh: Mapping[int, ItemAnswers] | None = None) -> None:
@@ -150,6 +153,29 @@ class Project:
         self.settings, self.sheets, self.audits = settings, sheets, audits
         self.learn_across_items()
 
+    def renew(self, items: Iterable[int]) -> None:
+        """Read the responses and transcripts of these items again.
+
+        A prepared item is scored before it changes, so no rater waits, unless the caller holds the lock.
+        """
+        for number in items:
+            with self.lock:
+                if (sheet := self.sheets.get(number)) is None:
+                    continue
+                inputs, inference = sheet.inputs_with(self._read_answers(sheet)), None
+            if sheet.prepared:
+                with suppress(ModelError):  # the item's preparation reports it
+                    inference = sheet.method.set_up(inputs, self.store, None)
+            with self.lock:
+                if number not in self.sheets:
+                    continue
+                self.reload(responses=False, fresh={number: self._read_answers(self.sheets[number])})
+                if inference:
+                    self._attach(number, (sheet.method, inputs), inference)
+
+    def _read_answers(self, sheet: Sheet) -> ItemAnswers:
+        return ItemAnswers(item_table.read_written(self.store, sheet.number), sheet.number, sheet.merged.merging)
+
     def learn_across_items(self) -> None:
         """Let the methods of the included items learn from each other's lessons."""
         methods = [(sheet.kind, sheet.prepared) for sheet in self.included if sheet.prepared]
@@ -164,6 +190,10 @@ class Project:
     @property
     def gives_test(self) -> bool:
         return has_test(self.store)
+
+    @property
+    def has_recordings(self) -> bool:
+        return any(sheet.spoken for sheet in self.sheets.values())
 
     @property
     def included(self) -> list[Sheet]:
@@ -211,9 +241,13 @@ class Project:
             inference.teach(sheet.lessons, sheet.target)
         if not inference.knows_estimate or wake:
             inference.wake(progress)
+        self._attach(sheet.number, (method, inputs), inference)
+
+    def _attach(self, item: int, made_for: tuple[InferenceMethod, Inputs], inference: Inference) -> None:
+        """Give an item its method, unless the item has changed since that was set up."""
         with self.lock:
-            current = self.sheets.get(sheet.number)
-            if current and (current.method, current.inputs) == (method, inputs):
+            current = self.sheets.get(item)
+            if current and (current.method, current.inputs) == made_for:
                 current.attach(inference)
                 self.learn_across_items()
                 self.save_caches([current])
@@ -258,8 +292,8 @@ class Project:
         """
         with self.lock:
             try:
+                checked = Import(self.store, sitting, redefine=redefine, again=again)
                 with self.store.transaction():
-                    checked = Import(self.store, sitting, redefine=redefine, again=again)
                     changes, entry, scored = checked.write(self.settings, name)
                     if scores_from:
                         self.reload()
@@ -271,6 +305,7 @@ class Project:
                             import_log.add_score_batches(self.store, entry, (made.batch for made in log))
             finally:
                 self._redefined(responses=True)
+                audio.sweep(self.store)
         return changes
 
     def preview(self, sitting: Sitting, *, redefine: bool = False, again: bool = False) -> Changes:
@@ -308,7 +343,10 @@ class Project:
             self._redefined()
 
     def _write_items(self, items: Sequence[Item], settings: Settings) -> None:
+        recorded = {sheet.item.id for sheet in self.sheets.values() if sheet.spoken}
         for item in with_found_languages(items, self.sheets.values(), settings):
+            if item.id in recorded and item.included and not KINDS[item.kind].has_rubric:
+                raise without_stimulus(item.id)
             KINDS[item.kind].check(item, settings)
             item_table.write_definition(self.store, item)
 
@@ -428,6 +466,7 @@ class Project:
             for item, made in by_item.items():
                 self._apply(self.sheets[item], made)
             self.learn_across_items()
+        self.renew(item for item, made in by_item.items() if any(own.transcript is not None for own in made))
 
     def _apply(self, sheet: Sheet, log: Sequence[Decision]) -> None:
         prepared, awake = sheet.prepared, sheet.awake

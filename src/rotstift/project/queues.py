@@ -72,7 +72,7 @@ def _doubtful(project: Project, rater: str) -> list[Answer]:
         for at, confidence in enumerate(sheet.grades.confidences.tolist())
         if confidence < DOUBTFUL_BELOW and not sheet.verdict(sheet.answers[at]).unsure
     ]
-    return [answer for _, answer in sorted(found, key=itemgetter(0))]
+    return [answer for _, answer in sorted(found, key=itemgetter(0)) if not (answer.spoken and answer.spoken.lack)]
 
 
 def _placement(project: Project, rater: str) -> list[Answer]:

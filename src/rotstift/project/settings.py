@@ -37,6 +37,7 @@ class Settings:
     budget: float | None = None
     seed: int = 0
     scorer: str = "hybrid"
+    speech_model: str = ""  # that hears recordings, by its name or folder; empty for the usual one
     rubric: str = "weit"
     rubric_text: str = ""  # filled from `rubric`, so that neither an update nor a lost file changes it
     levels: tuple[str, ...] = ()

@@ -34,15 +34,18 @@ class MergeCounts:
         )
 
 
-def pack(project: Project, rater: str, path: str | Path) -> None:
-    """Write a project for one rater: their items, with no learner's name or id and no link between two answers."""
+def pack(project: Project, rater: str, path: str | Path, *, with_audio: bool = False) -> None:
+    """Write a project for one rater: their items, with no learner's name or id and no link between two answers.
+
+    A voice identifies a learner, so it holds the recordings of those items only `with_audio`.
+    """
     if project.raters.get(rater).role is not Role.RATER:
         raise InputError("This project has no such rater.")
     with project.lock:
         theirs = {sheet.number for sheet in project.open_to(rater)}
         others = [number for number in project.sheets if number not in theirs]
         settings = replace(project.settings, package_for=rater, levels=(), cuts=(), copied_from="")
-    with copies.edited_copy(project.store, Path(path)) as copy:
+    with copies.edited_copy(project.store, Path(path), with_audio=with_audio) as copy:
         copies.delete_items(copy, others)
         copies.delete_exports_and_samples(copy)
         copies.merge_learners(copy)
@@ -81,13 +84,14 @@ def _on_own_texts(project: Project, package: Project, new: list[tuple[int, Decis
             continue
         # The rater could not see what was decided here meanwhile, so nothing of theirs supersedes it.
         decision = decision._replace(act=Act.GRADE if decision.act is Act.SETTLE else decision.act, audit=None)
-        if placed := on_texts_left(decision, package.sheets[item].texts, sheet.texts, sheet.merged.merging):
+        before, left = package.sheets[item].merged.written.comparable, sheet.merged.written.comparable
+        if placed := on_texts_left(decision, before, left, sheet.merged.merging):
             yield placed
 
 
 def _newer_here(project: Project, placed: Sequence[Decision]) -> Iterator[Decision]:
     """Yield again each decision that the rater made here after the package's, so that it stays their latest."""
-    for decision in {decision.text: decision for decision in placed}.values():
+    for decision in {made.text: made for made in placed if made.transcript is None}.values():
         answer = project.find(decision.text)
         if answer is None:
             continue

@@ -217,7 +217,7 @@ def rated_imitations(project: Project) -> list[RatedImitation]:
             standing = sheet.verdict(answer).standing
             golds = (row.gold for row in answer.rows if row.gold in sheet.scale.grades)
             score = standing.grade if standing else next(golds, None)
-            if score is not None:
+            if score is not None and not (answer.spoken and answer.spoken.lack):
                 rated.append(RatedImitation(sheet.item.id, sheet.item.stimulus, answer.text, score))
     return rated
 

@@ -111,6 +111,8 @@ def _decided(earlier: Project, sheet: Sheet, answer: Answer, names: Mapping[str,
     """Yield an answer's decision for each spelling that its rater saw, unless it is in doubt or names a learner."""
     verdict = sheet.verdict(answer)
     made = verdict.standing
+    if answer.spoken:  # its grade is for a recording, not for whatever has the same transcript
+        return
     if made is None or made.grade is None or verdict.disputed or verdict.outdated:
         return
     writers = [earlier.people[row.person] for row in answer.rows]

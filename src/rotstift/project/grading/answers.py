@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from rotstift.language.text import normalise
 from rotstift.project.grading.spellings import Merging
+from rotstift.project.kinds.spoken import SpokenResponse
 from rotstift.project.storage.items import Row, Written
 
 
@@ -24,7 +25,10 @@ class Spelling:
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """Responses that are one answer. `id` is that of the earliest of their texts, which stands for all."""
+    """Responses that are one answer. `id` is that of the earliest of their texts, which stands for all.
+
+    A recording is always an answer of its own, even a silent one. It is `spoken`, and `text` is its transcript.
+    """
 
     id: int
     item: int
@@ -32,6 +36,7 @@ class Answer:
     text: str
     rows: list[Row] = field(repr=False, compare=False)
     texts: Mapping[int, str] = field(repr=False, compare=False)  # of the whole item
+    spoken: SpokenResponse | None = field(default=None, repr=False, compare=False)
 
     @property
     def spellings(self) -> list[Spelling]:
@@ -49,15 +54,15 @@ class ItemAnswers:
 
     def __init__(self, written: Written, item: int, merging: Merging) -> None:
         self.written, self.merging = written, merging
-        self.texts, self.rows = written
-        keys = dict(zip(self.texts, map(merging.identify, self.texts.values()), strict=True))
+        self.texts, self.rows, self.spoken = written
+        keys = dict(zip(self.texts, map(merging.identify, written.comparable.values()), strict=True))
         rows = [row for row in self.rows if row.points is None] if merging.marks_stand else self.rows
         used = {keys[row.text] for row in rows} - {""}
         by_key: dict[str, Answer] = {}
         self._by_key = by_key
         for text, key in keys.items():
             if key in used and key not in by_key:
-                by_key[key] = Answer(text, item, len(by_key), self.texts[text], [], self.texts)
+                by_key[key] = Answer(text, item, len(by_key), self.texts[text], [], self.texts, self.spoken.get(text))
         self.answers = list(by_key.values())
         self.by_text = {text: by_key[key] for text, key in keys.items() if key in by_key}
         for row in rows:

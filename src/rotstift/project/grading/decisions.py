@@ -26,10 +26,11 @@ class Act(StrEnum):
     APART = "apart"  # makes one spelling an answer of its own
     REJOIN = "rejoin"  # a response gives up its own grade, and takes its answer's again
     OVERRULE = "overrule"  # sets aside an answer's earlier decisions, before it is confirmed in a group anew
+    TRANSCRIBE = "transcribe"  # says what a recording holds, and nothing about its grade
     UNDO = "undo"  # takes back the decisions of its batch
 
 
-UNGRADED_ACTS = frozenset({Act.UNSURE, Act.PULL_OUT, Act.APART, Act.REJOIN, Act.OVERRULE, Act.UNDO})
+UNGRADED_ACTS = frozenset({Act.UNSURE, Act.PULL_OUT, Act.APART, Act.REJOIN, Act.OVERRULE, Act.TRANSCRIBE, Act.UNDO})
 _FRESH_STARTS = frozenset({Act.REJOIN, Act.OVERRULE})
 
 
@@ -50,6 +51,7 @@ class Decision(NamedTuple):
     audit: int | None = None
     spellings: str | None = None
     guide: str = ""
+    transcript: str | None = None
 
     @property
     def seen(self) -> frozenset[int]:

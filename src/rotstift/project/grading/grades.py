@@ -194,7 +194,8 @@ class ItemGrades:
             return Grade(old.grade, Source.CARRIED, rater=old.origin, comment=comment, suggested=suggested)
         confidence = round(float(self.confidences[answer.index]), _CONFIDENCE_DIGITS)
         suggested, scorer = answer.id > self._counted_until, self.inference.scorers.get(answer.id, "")
-        return _machine_grade(self.value(answer), self.inference.source, confidence, suggested, scorer)
+        source = Source.BLANK if answer.spoken and answer.spoken.silent else self.inference.source
+        return _machine_grade(self.value(answer), source, confidence, suggested, scorer)
 
     def of_rows(self, rows: Iterable[Row], names: Mapping[str, str]) -> Iterator[Grade]:
         """Yield each response's grade: its own if it has one, and otherwise that of its text."""

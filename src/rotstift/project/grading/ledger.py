@@ -24,11 +24,15 @@ class Ledger:
         self.lessons: dict[int, Lesson] = {}  # in the order of teaching
         self.checks: dict[int, Lesson] = {}  # grades from audits, of which the method has not been told yet
         self.unseen: dict[int, set[int]] = {}  # the texts of a graded answer whose spelling no one saw with that grade
+        self.corrections: dict[int, list[Decision]] = defaultdict(list)  # of transcripts, by a text's id
         # By a response's id:
         self.split_histories: dict[int, list[Decision]] = defaultdict(list)
         self.splits: dict[int, Verdict] = {}
 
     def enter(self, decision: Decision) -> None:
+        if decision.transcript is not None:
+            self.corrections[decision.text].append(decision)
+            return
         if decision.response is not None:
             self._enter_split(decision.response, decision)
             return

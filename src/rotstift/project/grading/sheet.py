@@ -63,7 +63,7 @@ class Sheet:
         self.needed_until = 0.0  # on the monotonic clock; see memory.py
 
         written = known.written if known else items.read_written(store, self.number)
-        self.texts, self.rows = written
+        self.texts, self.rows, self.spoken = written
         self.log = decision_log.of_item(store, self.number)
         self._spellings = SpellingLog(self.texts, self.kind.merging(self.item, settings), self.in_force)
         for decision in self.log:
@@ -100,11 +100,15 @@ class Sheet:
 
     @property
     def inputs(self) -> Inputs:
-        """The item as its method sees it, without the fields that make no difference to that."""
+        return self.inputs_with(self.merged)
+
+    def inputs_with(self, merged: ItemAnswers) -> Inputs:
+        """Return the item with these answers as its method sees it, without the fields that make no difference."""
         item = replace(self.item, language=self.language, exact_spelling=self.exact_spelling)
-        item, merged = replace(item, found_language="", weight=1, included=True, guide=(), part="", own={}), self.merged
+        item = replace(item, found_language="", weight=1, included=True, guide=(), part="", own={})
         answers = merged.ids, merged.counts, merged.used_texts, merged.apart
-        return Inputs(self.number, item, self.scale, *answers, self.carried.examples if self.kind.learns else ())
+        examples = self.carried.examples if self.kind.learns else ()
+        return Inputs(self.number, item, self.scale, *answers, examples, merged.spoken)
 
     @property
     def lessons(self) -> Mapping[int, Lesson]:

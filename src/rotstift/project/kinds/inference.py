@@ -1,10 +1,11 @@
 """What a kind's method is given about one item, and what it gives back."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from rotstift.answers.method import Floats
+from rotstift.project.kinds.spoken import SpokenResponse
 from rotstift.project.storage.store import Store
 from rotstift.records import Explanation, Item, Progress, Scale, Source
 
@@ -32,6 +33,7 @@ class Inputs:
     texts: Mapping[int, str]  # by id: those, and every other spelling that a response has
     apart: Sequence[int]  # the indices of the answers that are a spelling of another
     examples: Sequence[tuple[str, float]] = ()  # texts with their grades from earlier sittings, the oldest first
+    spoken: Mapping[int, SpokenResponse] = field(default_factory=dict)  # by id, the texts that are transcripts
 
 
 class Estimate(NamedTuple):

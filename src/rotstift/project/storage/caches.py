@@ -70,15 +70,16 @@ class ScoreCache(Mapping[int, ImitationScore]):
     """The scores of an item's texts that were made under the same `conditions`, by text id.
 
     They stay encoded until one is asked for: as objects, their reasons take several times the memory.
+    A recording's score holds only for the hearing that it was made from; `hearings` has today's, by text id.
     """
 
-    def __init__(self, store: Store, item: int, conditions: Sequence[str]) -> None:
-        self._store = store
+    def __init__(self, store: Store, item: int, conditions: Sequence[str], hearings: Mapping[int, str] = {}) -> None:
+        self._store, self._hearings = store, hearings
         self._signature = fingerprint(_SCORE_SALT, *conditions)
         self._fresh: list[int] = []
-        query = """SELECT id, CAST(score AS BLOB), version FROM texts JOIN scores ON scores.text = id
+        query = """SELECT id, CAST(score AS BLOB), version, hearing FROM texts JOIN scores ON scores.text = id
                    WHERE item = ? AND signature = ?"""
-        rows = store.rows(query, item, self._signature)
+        rows = [row for *row, hearing in store.rows(query, item, self._signature) if hearing == hearings.get(row[0])]
         self._scores: dict[int, bytes] = {text: score for text, score, _ in rows}
         self.versions: dict[int, str] = {text: sys.intern(version) for text, _, version in rows}
 
@@ -106,8 +107,11 @@ class ScoreCache(Mapping[int, ImitationScore]):
 
     def save(self) -> None:
         if self._fresh:
-            rows = ((text, self._signature, self._scores[text].decode(), SCORER_VERSION) for text in self._fresh)
-            self._store.write_many("INSERT OR REPLACE INTO scores VALUES (?, ?, ?, ?)", rows)
+            rows = (
+                (text, self._signature, self._scores[text].decode(), SCORER_VERSION, self._hearings.get(text))
+                for text in self._fresh
+            )
+            self._store.write_many("INSERT OR REPLACE INTO scores VALUES (?, ?, ?, ?, ?)", rows)
             self._fresh = []
 
 

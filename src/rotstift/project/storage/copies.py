@@ -5,17 +5,18 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rotstift.files import replacing
-from rotstift.project.storage import import_log, own_columns, responses
+from rotstift.project.storage import audio, import_log, own_columns, recordings, responses
 from rotstift.project.storage.store import SUFFIX, Store
 from rotstift.records import Person
 from rotstift.tables import check_suffix
 
 
 @contextmanager
-def edited_copy(store: Store, path: Path, own: Collection[str] = ()) -> Iterator[Store]:
+def edited_copy(store: Store, path: Path, own: Collection[str] = (), *, with_audio: bool = False) -> Iterator[Store]:
     """Yield a copy without raters' links, the record of imports and any own column but `own`. Then write it to `path`.
 
-    It is edited in memory, so that what it loses is never on disk.
+    It is edited in memory, so that what it loses is never on disk. It has neither the names of sound files nor long
+    recordings, and only `with_audio` the sound of the responses that are left in it.
     """
     check_suffix(path, [SUFFIX])
     with replacing(path) as scratch, store.copy_in_memory() as copy:
@@ -25,8 +26,12 @@ def edited_copy(store: Store, path: Path, own: Collection[str] = ()) -> Iterator
             copy.write("DELETE FROM inputs")
             own_columns.keep_only(copy, own)
             yield copy
+            clips = recordings.anonymise(copy, keep_clips=with_audio)
         copy.write("VACUUM")
         copy.copy_to(scratch)
+        if clips:
+            with Store(scratch) as written:
+                audio.write(written, (piece for clip in clips for piece in audio.read(store, clip)))
 
 
 def delete_items(copy: Store, items: Iterable[int]) -> None:

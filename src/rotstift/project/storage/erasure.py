@@ -1,12 +1,14 @@
 """The statements that erase a learner. They alone delete from the log, or change a decision in it."""
 
 from rotstift.project.grading.decisions import Decision
+from rotstift.project.storage.recordings import drop_long_ones
 from rotstift.project.storage.store import Store
 
 
 def delete_learner(store: Store, learner: int) -> set[int]:
     """Delete a learner with their responses, and return the ids of the texts that no one else has."""
     texts = [text for (text,) in store.rows("SELECT DISTINCT text FROM responses WHERE person = ?", learner)]
+    drop_long_ones(store, learner)
     store.write("DELETE FROM people WHERE id = ?", learner)
     return {text for text in texts if not store.value("SELECT 1 FROM responses WHERE text = ?", text)}
 

@@ -1,9 +1,12 @@
 """The tables of items, and of the texts and responses that belong to them."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import NamedTuple
 
+from rotstift.project.kinds.spoken import SpokenResponse
+from rotstift.project.storage.recordings import read_spoken
 from rotstift.project.storage.store import Store
 from rotstift.records import Item, Kind, Scale
 
@@ -28,10 +31,16 @@ class Row(NamedTuple):
 
 
 class Written(NamedTuple):
-    """An item's texts by their ids, and its responses. Only an import or an erasure changes them."""
+    """An item's texts by their ids, and its responses. A `spoken` one's text is its transcript as it stands."""
 
     texts: dict[int, str]
     rows: list[Row]
+    spoken: Mapping[int, SpokenResponse] = {}
+
+    @property
+    def comparable(self) -> Mapping[int, str]:
+        """The texts as they are compared with each other: a recording is like no other, whatever its transcript."""
+        return self.texts | {text: f"\ue000{text}" for text in self.spoken} if self.spoken else self.texts
 
 
 def read_items(store: Store, *, present: bool = True) -> list[StoredItem]:
@@ -52,7 +61,9 @@ def read_written(store: Store, item: int) -> Written:
     texts = dict(store.rows("SELECT id, text FROM texts WHERE item = ? ORDER BY id", item))
     query = """SELECT responses.id, person, responses.text, repeat, gold, points FROM responses
                JOIN texts ON texts.id = responses.text WHERE item = ? AND NOT replaced ORDER BY 1"""
-    return Written(texts, list(map(Row._make, store.rows(query, item))))
+    spoken = read_spoken(store, item)
+    texts |= {text: found.transcript for text, found in spoken.items()}
+    return Written(texts, list(map(Row._make, store.rows(query, item))), spoken)
 
 
 def locate_response(store: Store, response: int) -> tuple[int, int] | None:

@@ -225,10 +225,32 @@ class Store:
             self._connection.executemany(statement, rows)
 
     def copy_in_memory(self) -> "Store":
-        """Return a copy to edit, of which nothing reaches the disk until `copy_to`."""
+        """Return a copy to edit, of which nothing reaches the disk until `copy_to`. It holds no audio."""
         copied = copy.copy(self)
-        copied.lock, copied._connection = threading.RLock(), self._connect_to_copy()
+        with self.lock:
+            connect = (
+                self._connect_to_silent_copy if self.value("SELECT 1 FROM audio LIMIT 1") else self._connect_to_copy
+            )
+            copied.lock, copied._connection = threading.RLock(), connect()
         return copied
+
+    def _connect_to_silent_copy(self) -> sqlite3.Connection:
+        """Copy table by table, since a backup would take the audio along."""
+        connection = _connect(":memory:")
+        marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {len(MIGRATIONS)};"
+        connection.executescript("".join([*MIGRATIONS, marks]))
+        with self.reading():
+            # The counters of ids come last, since writing the other tables sets them.
+            tables = "SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY name = 'sqlite_sequence'"
+            for (table,) in connection.execute(tables).fetchall():
+                if table != "audio":
+                    rows = self._connection.execute(f"SELECT * FROM {table}")
+                    connection.execute(f"DELETE FROM {table}")
+                    connection.executemany(
+                        f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows.description))})", rows
+                    )
+        connection.executescript(_PRAGMAS)
+        return connection
 
     def _connect_to_copy(self) -> sqlite3.Connection:
         connection = _connect(":memory:")

@@ -22,7 +22,7 @@ from rotstift.web.routing.visit import Forbidden, Visit, decimal_number, go, who
 routes = Routes()
 
 
-def _allowed(visit: Visit, place: Place, text: int) -> tuple[Sheet, Answer]:
+def allowed(visit: Visit, place: Place, text: int) -> tuple[Sheet, Answer]:
     """Return the sheet and answer of a text, if it is in one of the rater's items or in the queue's blind sample."""
     project = visit.project
     answer = project.answer(text)
@@ -40,6 +40,8 @@ def _audited(project: Project, answer: Answer) -> bool:
 
 def _in_sample(answer: Answer, sample: Iterable[Answer]) -> bool:
     """Return whether an answer was drawn. Other spellings count too, since the rater may have pulled them out."""
+    if answer.spoken:
+        return any(drawn.id == answer.id for drawn in sample)
     keys = {answer_key(drawn.text, fold_sharp_s=True) for drawn in sample if drawn.item == answer.item}
     return answer_key(answer.text, fold_sharp_s=True) in keys
 
@@ -55,7 +57,7 @@ def show(visit: Visit) -> Response:
     sheet, answer = None, None
     wanted = visit.whole("answer", 0) or next(filter(project.find, place.then), None)
     if wanted:
-        answer = _allowed(visit, place, wanted)[1]
+        answer = allowed(visit, place, wanted)[1]
     elif waiting is not None:
         ahead = [answer for answer in waiting if answer.id not in place.passed]
         free = (answer for answer in ahead if answer not in held)
@@ -95,7 +97,7 @@ def _waiting(visit: Visit, place: Place, held: list[Answer]) -> list[Answer] | N
 def decide(visit: Visit) -> Response:
     """Record the decision on the answer on the screen, or pull something out of it, or put it off."""
     place = Place.of(visit)
-    sheet, answer = _allowed(visit, place, visit.whole("answer"))
+    sheet, answer = allowed(visit, place, visit.whole("answer"))
     if visit.text("terms", sheet.terms) != sheet.terms:
         raise InputError("The scale or rubric of this item has just been changed. Reload the page and decide again.")
     if visit.text("pull"):
@@ -128,7 +130,7 @@ def _all_spellings_shown(visit: Visit, answer: Answer) -> bool:
 
 def _pull_out(visit: Visit, place: Place, answer: Answer) -> Response:
     """Take an answer out of the group on the screen."""
-    sheet, stray = _allowed(visit, place, visit.whole("pull"))
+    sheet, stray = allowed(visit, place, visit.whole("pull"))
     page = visit.whole("page", 1)
     # One that has its grade already keeps it until the rater gives it another.
     if sheet.verdict(stray).standing:
@@ -140,7 +142,7 @@ def _pull_out(visit: Visit, place: Place, answer: Answer) -> Response:
 def _pull_apart(visit: Visit, place: Place, answer: Answer) -> Response:
     """Make a spelling an answer of its own, and show it next: at once if the answer on the screen has its grade."""
     project, spelling = visit.project, visit.whole("apart")
-    sheet, source = _allowed(visit, place, spelling)
+    sheet, source = allowed(visit, place, spelling)
     decided = source == answer and not place.blind_act and sheet.verdict(answer).standing
     spellings = [other.id for other in answer.spellings]
     saved = saving.record(visit, lambda: project.pull_apart(spelling, rater=visit.rater))

@@ -135,8 +135,8 @@ def draw_sample(visit: Visit) -> Response:
 def package(visit: Visit) -> Response:
     project = visit.project
     rater = project.raters.get(visit.text("rater"))
-    name = f"{project.settings.title} - {rater.name}{SUFFIX}"
-    return visit.download(name, lambda path: transfer.pack(project, rater.id, path))
+    name, with_audio = f"{project.settings.title} - {rater.name}{SUFFIX}", bool(visit.text("audio"))
+    return visit.download(name, lambda path: transfer.pack(project, rater.id, path, with_audio=with_audio))
 
 
 @routes.post("/raters/merge", Access.OWNER)

@@ -27,6 +27,7 @@ ACTS = {
     Act.APART: Message("spelling pulled out"),
     Act.REJOIN: Message("own grade removed"),
     Act.OVERRULE: Message("set the earlier decisions aside"),
+    Act.TRANSCRIBE: Message("corrected the transcript"),
     Act.UNDO: Message("took it back"),
 }
 QUEUES = {

@@ -7,6 +7,7 @@ from rotstift.project.grading import groups
 from rotstift.project.grading.answers import Answer
 from rotstift.project.grading.decisions import Act, Decision
 from rotstift.project.grading.sheet import Sheet
+from rotstift.project.kinds.spoken import SpokenResponse
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +16,7 @@ class Saved:
 
     first: Decision
     text: str
+    spoken: SpokenResponse | None
     others: int  # answers that got the same grade with it
     wrong: int  # answers that were passed over as wrong, on a screen where it was ticked as right
     rejoined: int  # learners who gave up a grade of their own for it
@@ -42,6 +44,7 @@ def last_saved(project: Project, rater: str) -> Saved | None:
     return Saved(
         first=first,
         text=answer.spellings[0].text if answer else sheet.texts[first.text],
+        spoken=sheet.spoken.get(first.text),
         others=sum(grade == first.grade for grade in further),
         wrong=sum(grade != first.grade for grade in further),
         rejoined=sum(decision.act is Act.REJOIN for decision in batch[1:]),

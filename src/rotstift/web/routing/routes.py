@@ -65,6 +65,7 @@ class PageRoute(Route):
                 return refusal(visit.request, _status(error), error.message)
             finally:
                 desk.preparation.resume()
+                desk.hearing.resume()
 
 
 def _status(error: RotstiftError) -> HTTPStatus:

@@ -13,6 +13,7 @@ from rotstift.project import Project, fingerprint
 from rotstift.project.grading.answers import Answer
 from rotstift.project.queues import PlacementRound
 from rotstift.web.state import recent
+from rotstift.web.state.hearing import BackgroundHearing
 from rotstift.web.state.preparation import Preparation
 from rotstift.web.state.waiting import WaitingImports
 
@@ -61,6 +62,7 @@ class Desk:
         self.project: Project | None = None
         self._opening = ""  # random, and new each time that a project is opened
         self.preparation = Preparation(None)
+        self.hearing = BackgroundHearing(None)
         self.waiting = WaitingImports()
         self.sharing: Sharing | None = None
         self.open_test: LearnersPort | None = None
@@ -75,12 +77,13 @@ class Desk:
         """Close the open project, forget all that belonged to it, and work on this one."""
         with self.lock:
             self.preparation.stop()
+            self.hearing.stop()
             opened, self.open_test = self.open_test, None
             if opened:
                 opened.stop()
             self._opening = secrets.token_hex(16)
             previous, self.project = self.project, project
-            self.preparation = Preparation(project)
+            self.preparation, self.hearing = Preparation(project), BackgroundHearing(project)
             self._seen, self.rounds, self.notices = {}, {}, {}
             if project is None:
                 self.waiting.clear()
@@ -90,6 +93,7 @@ class Desk:
             if project:
                 recent.remember(project.path)
                 self.preparation.resume()
+                self.hearing.resume()
                 self.after_open()
 
     def close(self) -> None:

@@ -1,0 +1,1 @@
+"""Spoken responses in a project: receiving them, hearing and cutting them, and correcting their transcripts."""
