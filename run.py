@@ -2,6 +2,7 @@
 
 python run.py demo      or any other command of Rotstift
 python run.py test      the tests; further arguments go to pytest
+python run.py install-speech      what recordings need; the first recording does this by itself
 """
 
 import hashlib
@@ -42,8 +43,14 @@ def install(extras: str) -> None:
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 - this file is what an older Python runs first
         sys.exit("Rotstift needs Python 3.11 or newer.")
+    if arguments == ["install-speech"]:
+        install("[speech]")
+        return 0
     testing = arguments[:1] == ["test"]
-    install("[dev]" if testing else "")
+    # Once the extra is there, it keeps up with pyproject.toml like the rest.
+    install("[dev,speech]" if testing else "[speech]" if (ENVIRONMENT / "installed[speech]").exists() else "")
+    # Rotstift calls this file when it meets its first recording, on the command line or in the browser.
+    os.environ["ROTSTIFT_INSTALLER"] = str(ROOT / "run.py")
     command = ["pytest", *arguments[1:]] if testing else ["rotstift", *arguments]
     if testing:
         os.chdir(ROOT)

@@ -14,9 +14,11 @@ from rotstift.speech.decoding import (
 )
 from rotstift.speech.extra import has_extra, require_extra
 from rotstift.speech.hearing import Doubt, Hearing
+from rotstift.speech.journal import Journal
 from rotstift.speech.listening import hear, hear_all
 from rotstift.speech.recogniser import Recogniser
 from rotstift.speech.scoring import score_hearings, with_doubt
+from rotstift.speech.sittings import HeardResponse, hear_responses
 from rotstift.speech.whisper import speech_model
 
 __all__ = [
@@ -26,13 +28,16 @@ __all__ = [
     "RATE",
     "Cut",
     "Doubt",
+    "HeardResponse",
     "Hearing",
+    "Journal",
     "Recogniser",
     "cut_recording",
     "decode",
     "has_extra",
     "hear",
     "hear_all",
+    "hear_responses",
     "require_extra",
     "score_hearings",
     "speech_model",

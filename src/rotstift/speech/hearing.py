@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from rotstift.messages import Message
 
+DOUBTFUL_FROM = 0.2  # the chance of being wrong from which a word is marked
+
 
 class Doubt(NamedTuple):
     """The chance that the word between two characters of a transcript is wrong, or that one is missing before it."""
@@ -27,6 +29,9 @@ class Hearing(NamedTuple):
     doubts: tuple[Doubt, ...] = ()
     model: str = ""
     problem: Message | None = None
+
+    def doubtful_words(self) -> list[str]:
+        return [self.text[start:end] for start, end, chance in self.doubts if chance >= DOUBTFUL_FROM]
 
     def to_json(self) -> str:
         """Write the fields as a list. Projects store it, so their order is fixed."""

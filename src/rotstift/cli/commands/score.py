@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
+from rotstift.cli.hearing import hear_sitting, hearing_options, journal_beside
 from rotstift.cli.imitation import imitation_languages, outcome_lines, rubric_option
 from rotstift.cli.languages import language_option
 from rotstift.cli.progress import progress_bar
@@ -18,9 +20,14 @@ from rotstift.tables import TABLE_SUFFIXES, Cell, Sitting, check_suffix, csv_tex
 
 if TYPE_CHECKING:
     from rotstift.imitation import ImitationScore, Rubric
+    from rotstift.speech import HeardResponse
 
 # The score of each response that has a stimulus, by its index in the sitting.
 Scores = Mapping[int, "ImitationScore"]
+# What the machine heard in each recording that no person has transcribed, by the same index.
+Heard = Mapping[int, "HeardResponse"]
+_ORAL_RUBRIC = "ortega"
+_RECORDING_HEADERS = ("transcribed_by", "doubtful_words", "recording", "audio_start", "audio_end")
 _NO_STIMULUS = "Not scored: the item has no stimulus."
 
 
@@ -47,6 +54,7 @@ _NO_STIMULUS = "Not scored: the item has no stimulus."
     help="long has reasons and measures; tidy counts each category of deviation; the others have a row per person.",
 )
 @click.option("--german-excel", is_flag=True, help="Write CSV with semicolons and decimal commas.")
+@hearing_options
 @reading_options
 def command(
     files: Sequence[Path],
@@ -57,11 +65,14 @@ def command(
     model: Path | None,
     layout: str,
     german_excel: bool,
+    speech_model: str | None,
+    played: bool | None,
     **reading: Any,
 ) -> None:
     """Score an elicited imitation test.
 
     FILES are tables or folders with the responses. The stimuli are in a column `stimulus`, or in the table of --items.
+    Recordings are transcribed first, and their rubric is ortega unless you name another.
     """
     from rotstift.imitation import load_rubric, scorer_label
 
@@ -73,26 +84,37 @@ def command(
         raise click.UsageError(f"--layout {layout} writes a file. Name it with -o.")
     rules = load_rubric(rubric)
     sitting = read_files(files, **reading)
+    audios = [response.audio for response in sitting.responses if response.audio]
+    if audios and click.get_current_context().get_parameter_source("rubric") is ParameterSource.DEFAULT:
+        click.echo(f"Recordings are scored by the rubric {_ORAL_RUBRIC}. --rubric chooses another.", err=True)
+        rules = load_rubric(_ORAL_RUBRIC)
     languages = imitation_languages(sitting, rules, language)
     if rules.method == "structure":
         sitting = _without_fillers(sitting)
-    scores = _score(sitting, rules, scorer, model, languages)
+    heard: Heard = {}
+    journal = journal_beside(out) if audios else None
+    if journal:
+        heard = hear_sitting(sitting, languages, speech_model, played, journal)
+        sitting = _transcribed(sitting, heard)
+    scores = _score(sitting, heard, rules, scorer, model, languages)
     label = scorer_label(scorer)
     if out is None:
-        text = csv_text(*_long_table(sitting, scores, label, languages), german_excel=german_excel)
+        text = csv_text(*_long_table(sitting, heard, scores, label, languages), german_excel=german_excel)
         click.echo(text.encode("utf-8"), nl=False)
         notes = []
     elif layout == "long":
-        headers, rows = _long_table(sitting, scores, label, languages)
+        headers, rows = _long_table(sitting, heard, scores, label, languages)
         notes = write_table(out, headers, rows, german_excel=german_excel, inputs=inputs)
     else:
         # This loads the project package and its libraries, which the long layout does not need.
         from rotstift.project.kinds.imitation.explanation import ScoreExplanation
 
-        results = _results(sitting, scores, label, languages)
+        results = _results(sitting, heard, scores, label, languages)
         explanations = {index: ScoreExplanation(scores, index) for index in scores}
         notes = export(results, out, layout, german_excel=german_excel, explanations=explanations, inputs=inputs)
-    for line in (*notes, *outcome_lines(sitting, scores), *_summary(scores.values(), out)):
+    if journal:
+        journal.remove()
+    for line in (*notes, *outcome_lines(sitting, scores), *_summary(scores.values(), heard, out)):
         click.echo(str(line), err=True)
 
 
@@ -103,7 +125,16 @@ def _without_fillers(sitting: Sitting) -> Sitting:
     return replace(sitting, items=items, responses=[one for one in sitting.responses if one.item not in fillers])
 
 
-def _score(sitting: Sitting, rubric: "Rubric", scorer: str, model: Path | None, languages: Mapping[str, str]) -> Scores:
+def _transcribed(sitting: Sitting, heard: Heard) -> Sitting:
+    responses = list(sitting.responses)
+    for index, (audio, hearing) in heard.items():
+        responses[index] = replace(responses[index], text=hearing.text, audio=audio)
+    return replace(sitting, responses=responses)
+
+
+def _score(
+    sitting: Sitting, heard: Heard, rubric: "Rubric", scorer: str, model: Path | None, languages: Mapping[str, str]
+) -> Scores:
     """Score the responses to the items that `languages` names."""
     from rotstift.imitation import score_imitations
 
@@ -111,13 +142,19 @@ def _score(sitting: Sitting, rubric: "Rubric", scorer: str, model: Path | None, 
     by_language = defaultdict(list)
     for index, response in enumerate(sitting.responses):
         if response.item in languages:
-            by_language[languages[response.item]].append(index)
+            by_language[languages[response.item], index in heard].append(index)
     scores: dict[int, ImitationScore] = {}
-    for language, indices in by_language.items():
+    for (language, spoken), indices in by_language.items():
         responses = [sitting.responses[index] for index in indices]
         pairs = [(response.stimulus, response.text, targets[response.item]) for response in responses]
         with progress_bar("Scoring") as progress:
-            found = score_imitations(pairs, rubric, language, scorer, model=model, progress=progress)
+            if spoken:
+                from rotstift.speech import score_hearings
+
+                given = [(pair[0], heard[index].hearing, pair[2]) for index, pair in zip(indices, pairs, strict=True)]
+                found = score_hearings(given, rubric, language, scorer, model=model, progress=progress)
+            else:
+                found = score_imitations(pairs, rubric, language, scorer, model=model, progress=progress)
         scores.update(zip(indices, found, strict=True))
     return scores
 
@@ -129,9 +166,12 @@ def _grade(response: Response, result: "ImitationScore | None") -> tuple[float |
     return result.score, Source.AUTOMATIC if response.text else Source.BLANK, result.confidence
 
 
-def _results(sitting: Sitting, scores: Scores, scorer: str, languages: Mapping[str, str]) -> Results:
+def _results(sitting: Sitting, heard: Heard, scores: Scores, scorer: str, languages: Mapping[str, str]) -> Results:
+    labels = dict.fromkeys(scores, scorer) | {
+        index: f"{scorer}, transcribed by {one.hearing.model}" for index, one in heard.items() if one.hearing.model
+    }
     grades = [
-        Grade(*_grade(response, scores.get(index)), scorer=scorer if index in scores else "")
+        Grade(*_grade(response, scores.get(index)), scorer=labels.get(index, ""))
         for index, response in enumerate(sitting.responses)
     ]
     items = [replace(item, language=languages.get(item.id, item.language)) for item in sitting.items]
@@ -139,7 +179,7 @@ def _results(sitting: Sitting, scores: Scores, scorer: str, languages: Mapping[s
 
 
 def _long_table(
-    sitting: Sitting, scores: Scores, scorer: str, languages: Mapping[str, str]
+    sitting: Sitting, heard: Heard, scores: Scores, scorer: str, languages: Mapping[str, str]
 ) -> tuple[list[str], Iterator[list[Cell]]]:
     """Return the headers and a row for each response.
 
@@ -152,6 +192,7 @@ def _long_table(
     if rated:
         headers.append("human_score")
     targets = {item.id: item.target.cells() for item in sitting.items if item.target}
+    spoken = any(response.audio for response in sitting.responses)
     unmeasured = [None] * len(Measures._fields)
 
     def rows() -> Iterator[list[Cell]]:
@@ -168,18 +209,34 @@ def _long_table(
             if targets:
                 row.append(result.outcome if result else None)
                 row += targets.get(response.item, [None] * len(Target.HEADERS))
+            if spoken:
+                row += _recording_cells(response, heard.get(index))
             yield row
 
-    return [*headers, "scorer", "language", "caveat", *(("outcome", *Target.HEADERS) if targets else ())], rows()
+    headers += ["scorer", "language", "caveat", *(("outcome", *Target.HEADERS) if targets else ())]
+    return [*headers, *(_RECORDING_HEADERS if spoken else ())], rows()
 
 
-def _summary(scores: "Collection[ImitationScore]", out: Path | None) -> Iterator[str]:
+def _recording_cells(response: Response, heard: "HeardResponse | None") -> list[Cell]:
+    """Return the cells under `_RECORDING_HEADERS`."""
+    if not (audio := response.audio):
+        return [None] * len(_RECORDING_HEADERS)
+    place: list[Cell] = [audio.file, audio.start if audio.end else audio.start or None, audio.end]
+    if heard is None:
+        return ["person" if response.text else None, None, *place]
+    hearing = heard.hearing
+    return [None if hearing.problem else f"machine ({hearing.model})", " ".join(hearing.doubtful_words()), *place]
+
+
+def _summary(scores: "Collection[ImitationScore]", heard: Heard, out: Path | None) -> Iterator[str]:
     counts = Counter(result.score for result in scores if result.score is not None)
     spread = ", ".join(f"{count} × {score:g}" for score, count in sorted(counts.items()))
     yield f"Scored: {counts.total()} ({spread})."
     if doubtful := sum(result.score is not None and result.confidence < DOUBTFUL_BELOW for result in scores):
         yield f"Worth a look, with a confidence below {DOUBTFUL_BELOW}: {doubtful}. `rotstift grade` lists them."
-    if unscored := len(scores) - counts.total():
+    if unheard := sum(one.hearing.problem is not None for one in heard.values()):
+        yield f"Not transcribed, and left without a score: {unheard}. The column “reasons” says why."
+    if unscored := len(scores) - counts.total() - unheard:
         yield f"Too long to score automatically, and left without a score: {unscored}."
     if out is not None:
         yield f"Wrote {out}."
