@@ -93,10 +93,11 @@ def _origin(files: tuple[Path, ...]) -> Path:
 
 def _check_stimuli(sitting: Sitting, given: dict[str, Any]) -> None:
     """Refuse imitations in a language that the rubric cannot score, with advice on the command's options."""
+    from rotstift.project.recordings.arriving import with_oral_rubric
     from rotstift.project.settings import Settings
 
     if imitations := [item.id for item in sitting.items if item.included and item.stimulus]:
-        settings = Settings().changed(**given)
+        settings = Settings().changed(**with_oral_rubric(sitting, given))
         rubric = settings.load_rubric()
         languages = choose_languages(sitting.items, sitting.responses, settings.language, among=rubric.languages)
         check_stimulus_languages(languages.of(imitations), rubric)

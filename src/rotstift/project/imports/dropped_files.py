@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from rotstift.errors import ProjectError
 from rotstift.project.imports.contents import SAME_ANSWERS
 from rotstift.project.project import Project
+from rotstift.project.recordings.arriving import labelled
 from rotstift.project.storage import glances, imports
 from rotstift.project.storage.store import Store
 from rotstift.tables import Sitting
@@ -31,7 +33,8 @@ def holding(paths: Iterable[Path], sitting: Sitting) -> Iterator[Path]:
     """Yield the readable projects that hold this export, or an earlier one: the same people gave the same answers."""
     step = max(1, len(sitting.people) // _LEARNERS_COMPARED)
     learners = {learner.id for learner in sitting.people[::step]}
-    given = {(own.student, own.item): own.text for own in sitting.responses if own.student in learners}
+    theirs, _ = labelled(replace(sitting, responses=[own for own in sitting.responses if own.student in learners]), {})
+    given = {(own.student, own.item): own.text for own in theirs.responses}
     for path in paths:
         with suppress(ProjectError), Store(path) as store:
             stored = glances.answers_of(store, learners)

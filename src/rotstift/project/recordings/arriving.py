@@ -18,6 +18,7 @@ from rotstift.project.storage.store import Store, fingerprint
 from rotstift.records import Audio, Response
 from rotstift.speech import MAX_RECORDING_MEGABYTES
 from rotstift.tables import Sitting
+from rotstift.tables.reading.recorded import AUDIO_SUFFIXES
 
 _LABEL = "[recording {}]"
 _LABEL_DIGITS = 16
@@ -34,6 +35,9 @@ class Arriving(NamedTuple):
     @classmethod
     def of(cls, sound: Audio, given: str = "") -> "Arriving":
         try:
+            # Raters are sent a recording as it is, so a table must not bring in any other file of this machine.
+            if sound.data is None and not sound.file.lower().endswith(AUDIO_SUFFIXES):
+                return cls(sound, None, Fault.MISSING, given)
             state = None if sound.data is not None else Path(sound.file).stat()
             if not 0 < (state.st_size if state else len(sound.data or b"")) <= MAX_RECORDING_MEGABYTES * 2**20:
                 return cls(sound, None, Fault.UNREADABLE, given)

@@ -119,11 +119,12 @@ def _as_new_project(visit: Visit, sitting: Sitting) -> dict[str, Any]:
     groups = language_groups(sitting, Settings().changed(**visit.desk.settings))
     imitations = {item.id for item in sitting.items if KINDS[item.kind].has_rubric}
     codes = {group.code for group in groups if imitations.intersection(group.items)}
+    spoken = any(response.audio for response in sitting.responses)
     asks_rubric = imitations and "rubric" not in visit.desk.settings
     return {
         "languages": groups,
         "rubrics": RUBRIC_NAMES if asks_rubric else (),
-        "rubric": fitting_rubric(sitting.items, codes) if asks_rubric else "",
+        "rubric": fitting_rubric(sitting.items, codes, spoken=spoken) if asks_rubric else "",
         "earlier_projects": recent.projects(),
         "holders": recent.listed(holding(recent.known_projects()[:_PROJECTS_SEARCHED], sitting)),
     }

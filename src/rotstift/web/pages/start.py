@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from starlette.responses import Response
+from starlette.responses import PlainTextResponse, Response
 
 from rotstift.errors import InputError
 from rotstift.files import is_database, projects_folder
@@ -52,16 +52,43 @@ def close(visit: Visit) -> Response:
     return go("/start")
 
 
+def _begun(visit: Visit) -> WaitingImport | None:
+    """Return the upload that these files continue. It leaves the desk until they are saved."""
+    token = visit.text("upload")
+    if token and (waiting := visit.desk.waiting.take(token)):
+        return waiting
+    if token:
+        raise InputError("This upload was broken off. Drop the files again.")
+    return None
+
+
+def _receive(visit: Visit, begun: WaitingImport | None, into: Path | None, *, folders: bool = False) -> WaitingImport:
+    files, items = visit.files("files"), next(iter(visit.files("items")), None)
+    if begun is None:
+        return WaitingImport(Upload(files, items, folders=folders), into)
+    begun.upload.add(files, items, folders=folders)
+    return begun
+
+
+@routes.post("/upload/part", Access.OWNER)
+def upload_part(visit: Visit) -> Response:
+    """Take some of many recordings, and reply with the token by which the rest follow."""
+    begun, opened = _begun(visit), visit.opened
+    with visit.unlocked():
+        waiting = _receive(visit, begun, opened.path if opened else None, folders=True)
+    visit.desk.waiting.add(waiting)
+    return PlainTextResponse(waiting.token)
+
+
 @routes.post("/upload", Access.OWNER)
 def upload(visit: Visit) -> Response:
     """Take dropped files: open them if they are a project, or else read them as a sitting and show the result."""
-    opened = visit.opened
+    begun, opened = _begun(visit), visit.opened
     plan = Plan.from_json(opened.last_reading()) if opened else Plan()
     with ExitStack() as unless_kept:
         with visit.unlocked():
-            received = Upload(visit.files("files"), next(iter(visit.files("items")), None))
-            unless_kept.enter_context(received)
-            waiting = WaitingImport(received, opened.path if opened else None)
+            waiting = _receive(visit, begun, opened.path if opened else None)
+            received = unless_kept.enter_context(waiting.upload)
             is_project = opened is None and is_database(received.paths[0])
             if not is_project:
                 waiting.reading = waiting.read(plan)

@@ -11,9 +11,11 @@ from starlette.datastructures import UploadFile
 from rotstift.errors import InputError, OutputError, RotstiftError
 from rotstift.files import Scratch, renamed
 from rotstift.messages import Message
+from rotstift.tables.reading.recorded import AUDIO_SUFFIXES
 
 # File systems count a name's bytes, and Windows limits the whole path.
 _NAME_BYTES = 120
+_FOLDERS_KEPT = 3
 
 
 def safe_name(name: str) -> str:
@@ -27,7 +29,7 @@ def safe_name(name: str) -> str:
 class Upload:
     """Files in a private scratch folder until `discard` deletes them."""
 
-    def __init__(self, files: Sequence[UploadFile], items: UploadFile | None = None) -> None:
+    def __init__(self, files: Sequence[UploadFile], items: UploadFile | None = None, *, folders: bool = False) -> None:
         if not files:
             raise InputError("Choose a file first.")
         try:
@@ -35,15 +37,30 @@ class Upload:
         except OSError as error:
             raise _not_received(_own_name(files[0])) from error
         self._names: dict[str, str] = {}  # as the user knows them, by their paths and names here
-        self.paths = [self._save(file, str(number)) for number, file in enumerate(files)]
-        self.items = self._save(items, "items") if items else None
+        self.paths: list[Path] = []
+        self.items: Path | None = None
+        self.add(files, items, folders=folders)
 
-    def _save(self, file: UploadFile, place: str) -> Path:
+    def add(self, files: Sequence[UploadFile], items: UploadFile | None = None, *, folders: bool = False) -> None:
+        """Save further files. With `folders`, each keeps those that its name has, which may say whose it is."""
+        for file in files:
+            name = PureWindowsPath(file.filename or "")
+            inside = list(map(safe_name, name.parts[-1 - _FOLDERS_KEPT : -1])) if folders else []
+            # A folder of its own would pass for the learner's.
+            together = inside or name.suffix.lower() in AUDIO_SUFFIXES
+            self.paths.append(self._save(file, Path("recordings", *inside) if together else Path(str(len(self.paths)))))
+        if items:
+            self.items = self._save(items, Path("items"))
+
+    def _save(self, file: UploadFile, place: Path) -> Path:
         name = _own_name(file)
         path = self._scratch.path / place / safe_name(name)
+        if path.exists():
+            self.discard()
+            raise InputError("Two files are named {file}. Drop the folder that holds their folders.", file=name)
         self._names |= {str(path): name, path.name: name}
         try:
-            path.parent.mkdir()
+            path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("wb") as target:
                 shutil.copyfileobj(file.file, target)
         except OSError as error:

@@ -84,8 +84,12 @@ class WaitingImports:
             return next(iter(self._waiting.values()))
         return self._waiting.get(token)
 
+    def take(self, token: str) -> WaitingImport | None:
+        """Return the upload with this token, which then no longer waits."""
+        return self._waiting.pop(token, None)
+
     def discard(self, token: str) -> None:
-        if waiting := self._waiting.pop(token, None):
+        if waiting := self.take(token):
             waiting.upload.discard()
 
     def clear(self) -> None:

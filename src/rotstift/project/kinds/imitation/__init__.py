@@ -12,6 +12,7 @@ from rotstift.messages import Message
 from rotstift.project.grading.spellings import Merging
 from rotstift.project.grading.terms import Terms
 from rotstift.project.kinds.imitation.columns import aligned_columns
+from rotstift.project.kinds.imitation.heard import doubtful_spans, hearing_of
 from rotstift.project.kinds.imitation.inference import AutomaticScores, ScorerSettings
 from rotstift.project.kinds.imitation.rubric_levels import describe_levels
 from rotstift.project.kinds.imitation.targets import marked_target, task_of
@@ -75,12 +76,17 @@ class ImitationKind(ItemKind):
         score = inference.scores[text]
         rubric = settings.load_rubric()
         target = marked_target(item, rubric, settings.language_of(item))
-        columns = list(aligned_columns(item.stimulus, written, score, target.stimulus.span if target else (0, 0)))
+        hearing = hearing_of(inference.spoken[text]) if text in inference.spoken else None
+        doubtful = doubtful_spans(hearing) if hearing else []
+        span = target.stimulus.span if target else (0, 0)
+        columns = list(aligned_columns(item.stimulus, written, score, span, doubtful))
         return {
             "score": score,
             "columns": columns,
             "levels": describe_levels(rubric),
             "target": target,
+            "hearing": hearing,
+            "doubtful": hearing.doubtful_words() if hearing else [],
             "caveat": self.caveat(item, settings),
         }
 

@@ -1,6 +1,6 @@
 """A stimulus above a response, word by word, as the grading page shows them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rotstift.imitation import ImitationScore
@@ -14,9 +14,12 @@ class WordColumn(NamedTuple):
     response: str
     notes: list[int]
     in_target: bool
+    doubtful: bool  # the recogniser may have misheard it
 
 
-def aligned_columns(stimulus: str, response: str, score: ImitationScore, target: Span) -> Iterator[WordColumn]:
+def aligned_columns(
+    stimulus: str, response: str, score: ImitationScore, target: Span, doubtful: Sequence[Span] = ()
+) -> Iterator[WordColumn]:
     for stimulus_span, response_span in score.columns:
         notes = [
             number
@@ -24,7 +27,8 @@ def aligned_columns(stimulus: str, response: str, score: ImitationScore, target:
             if _overlap(stimulus_span, deviation.stimulus_span) or _overlap(response_span, deviation.response_span)
         ]
         in_target = _overlap(stimulus_span, target)
-        yield WordColumn(_cut(stimulus, stimulus_span), _cut(response, response_span), notes, in_target)
+        in_doubt = any(_overlap(response_span, span) for span in doubtful)
+        yield WordColumn(_cut(stimulus, stimulus_span), _cut(response, response_span), notes, in_target, in_doubt)
 
 
 def _overlap(word: Span | None, span: Span) -> bool:

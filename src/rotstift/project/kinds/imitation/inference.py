@@ -9,11 +9,13 @@ import numpy as np
 
 from rotstift.imitation import Rubric, score_imitations
 from rotstift.project.kinds.imitation.explanation import ScoreExplanation
+from rotstift.project.kinds.imitation.heard import hearing_of
 from rotstift.project.kinds.imitation.targets import task_of
 from rotstift.project.kinds.inference import Estimate, Inference, Inputs, Lesson
 from rotstift.project.storage.caches import ScoreCache, read_estimate, write_estimate
 from rotstift.project.storage.store import Store, fingerprint
 from rotstift.records import Progress, Source
+from rotstift.speech import score_hearings
 from rotstift.stats.arrays import Floats, Indices
 from rotstift.stats.reviews import Correction, Review, learn, reviews_of
 
@@ -29,7 +31,13 @@ class ScorerSettings:
     def set_up(self, inputs: Inputs, store: Store, progress: Progress | None) -> "AutomaticScores":
         item, language = inputs.item, inputs.item.language
         conditions = self.scorer, self.rubric_key, language, task_of(item, self.rubric, language)
-        scores = ScoreCache(store, inputs.number, conditions)
+        scores = ScoreCache(
+            store, inputs.number, conditions, {text: own.hearing for text, own in inputs.spoken.items()}
+        )
+        if unscored := [text for text in inputs.texts if text in inputs.spoken and text not in scores]:
+            heard = [(item.stimulus, hearing_of(inputs.spoken[text]), item.target) for text in unscored]
+            fresh = score_hearings(heard, self.rubric, language, self.scorer, progress=progress)
+            scores.add(zip(unscored, fresh, strict=True))
         if missing := [text for text in inputs.texts if text not in scores]:
             pairs = [(item.stimulus, inputs.texts[text], item.target) for text in missing]
             fresh = score_imitations(pairs, self.rubric, language, self.scorer, progress=progress)
@@ -45,7 +53,10 @@ class AutomaticScores(Inference):
     def __init__(
         self, inputs: Inputs, scores: ScoreCache, scorer: str, store: Store, rubric: Rubric | None = None
     ) -> None:
-        self._rubric = rubric
+        self._rubric, self.spoken = rubric, inputs.spoken
+        self._unheard = np.array(
+            [text in self.spoken and bool(self.spoken[text].lack) for text in inputs.answers], bool
+        )
         self.scores, self._store, self._item = scores, store, inputs.number
         names = {version: f"{scorer} {version}" for version in set(scores.versions.values())}
         self._scorers = {text: names[scores.versions[text]] for text in inputs.texts}
@@ -119,7 +130,8 @@ class AutomaticScores(Inference):
         return order[self._open[order]]
 
     def next(self, skip: Collection[int]) -> int | None:
-        queue = self._doubtful_first(self.estimate.confidences.astype(float))
+        # The machine may yet hear a recording, which saves the rater the work.
+        queue = self._doubtful_first(self.estimate.confidences.astype(float) + 2 * self._unheard)
         return next((index for index in map(int, queue) if index not in skip), None)
 
     def save(self) -> None:
