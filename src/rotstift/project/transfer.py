@@ -12,7 +12,7 @@ from rotstift.project.grading.decisions import Act, Decision
 from rotstift.project.grading.spellings import on_texts_left
 from rotstift.project.project import Project
 from rotstift.project.raters import Role
-from rotstift.project.storage import copies, decision_log
+from rotstift.project.storage import copies, decision_log, recordings
 from rotstift.project.storage.bank import keep_only_matched
 from rotstift.project.storage.settings import write_settings
 
@@ -51,6 +51,16 @@ def pack(project: Project, rater: str, path: str | Path, *, with_audio: bool = F
         copies.merge_learners(copy)
         keep_only_matched(copy)
         write_settings(copy, settings)
+
+
+def send_back(project: Project, path: Path) -> None:
+    """Write a copy of a package without its recordings, which the owner has. Any other project is copied whole."""
+    if project.settings.package_for and project.has_recordings:
+        with project.store.copy_in_memory() as copy:
+            recordings.anonymise(copy, keep_clips=False)
+            copy.copy_to(path)
+    else:
+        project.copy_to(path)
 
 
 def merge(project: Project, path: str | Path) -> MergeCounts:

@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from rotstift.language.items import stored_languages
 from rotstift.messages import Message
-from rotstift.project import SUFFIX, acceptance, audits, queues, variants
+from rotstift.project import SUFFIX, acceptance, audits, queues, transfer, variants
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.queues import Queue
 from rotstift.tables.summary import quoted
@@ -98,6 +98,7 @@ def without_models(visit: Visit) -> Response:
 
 @routes.post("/send-back", Access.LOCAL)
 def send_back(visit: Visit) -> Response:
-    """Send a whole copy of the open project: for a rater, the package with their decisions."""
-    name = Message("{project} - graded", project=visit.project.path.stem).text(visit.language)
-    return visit.download(name + SUFFIX, visit.project.copy_to)
+    """Send a copy of the open project: for a rater, the package with their decisions."""
+    project = visit.project
+    name = Message("{project} - graded", project=project.path.stem).text(visit.language)
+    return visit.download(name + SUFFIX, lambda path: transfer.send_back(project, path))

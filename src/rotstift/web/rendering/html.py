@@ -15,6 +15,7 @@ from rotstift.messages import INTERFACE_LANGUAGES, Message, decimal_sign
 from rotstift.project.giving.cut_off import Typed
 from rotstift.records import format_number
 from rotstift.report.page import Number, translate
+from rotstift.tables.reading.recorded import AUDIO_SUFFIXES
 from rotstift.web.rendering import labels, marking
 
 # The page's script sends the project's stamp in this header.
@@ -87,7 +88,7 @@ def _environment(language: str) -> Environment:
         finalize=lambda value: translate(value, language) if isinstance(value, Message) else value,
     )
     environment.globals.update(_=Message, Number=Number, link=link, language=language, labels=labels, marking=marking)
-    environment.globals.update(language_choices=language_choices, Typed=Typed)
+    environment.globals.update(language_choices=language_choices, Typed=Typed, AUDIO_SUFFIXES=AUDIO_SUFFIXES)
     environment.filters.update(
         number=number,
         plain=exact,
