@@ -1,13 +1,13 @@
 """Setting up items' methods in the background, so that the first item can be graded while the others load."""
 
 import logging
-import threading
 
 from rotstift.errors import RotstiftError
 from rotstift.messages import Message
 from rotstift.project import Project
 from rotstift.project.grading import memory
 from rotstift.project.grading.sheet import Sheet
+from rotstift.web.state import background
 
 
 class _Stopped(Exception):
@@ -34,7 +34,7 @@ class Preparation:
         with project.lock:
             if not self._running and self._next(project):
                 self._running = True
-                threading.Thread(target=self._run, args=[project], name="preparation", daemon=True).start()
+                background.start("preparation", lambda: self._run(project), self.stop)
 
     def stop(self) -> None:
         """End the work for good, because the project is being closed."""
