@@ -119,6 +119,8 @@ def merge_learners(project: Project, keep: str, other: str) -> Listed:
         for wanted in (keep, other):
             if wanted not in numbers:
                 raise InputError("This project has no learner with the id “{id}”.", id=wanted)
+        if project.people[numbers[keep]].occasion != project.people[numbers[other]].occasion:
+            raise InputError("These two are of different occasions, and each keeps its own answers. Choose two of one.")
         return _merge(project, EntryKind.LEARNERS, numbers[keep], numbers[other])
 
 

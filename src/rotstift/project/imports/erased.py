@@ -16,23 +16,27 @@ from rotstift.tables import Sitting
 
 def _marks(learner: Person) -> set[str]:
     """Return what is remembered of an erased learner."""
-    name = (learner.name or learner.id).casefold()
+    name = (learner.name or learner.student).casefold()
     own = {f"account {account}" for account in accounts(learner)}
     return {f"name {name}", *(own or [f"only name {name}"])}
 
 
 def _signs(learner: Person) -> set[str]:
     """Return the marks that would be this learner's. A name counts only where one side has no account."""
-    name = (learner.name or learner.id).casefold()
+    name = (learner.name or learner.student).casefold()
     own = {f"account {account}" for account in accounts(learner)}
     return {f"only name {name}", *(own or [f"name {name}"])}
 
 
 def rows_of(store: Store, learner: int) -> set[int]:
-    """Return the numbers of all rows that are this learner: merged ones, and those that undone imports have left."""
+    """Return the numbers of all rows that are this learner: on any occasion, merged, or left by an undone import."""
     stored = {row.number: row for row in learners.imported_learners(store).values()}
     into = merged_into(import_log.entries(store), EntryKind.LEARNERS, stored)
-    same = {number for number in stored if into.get(number, number) == into.get(learner, learner)}
+    same, found = set[int](), {learner}
+    while found != same:  # a merge on one occasion may lead to another id, with occasions of its own
+        same = found
+        kept, students = {into.get(row, row) for row in same}, {stored[row].learner.student for row in same}
+        found = {row for row in stored if into.get(row, row) in kept or stored[row].learner.student in students}
     marks = {mark for number in same for mark in _marks(stored[number].learner)}
     return same | {number for number, row in stored.items() if not row.held and _signs(row.learner) & marks}
 

@@ -11,11 +11,12 @@ from rotstift.messages import Message
 from rotstift.project.imports.changes import ChangedResponse, Changes
 from rotstift.project.imports.contents import ProjectContents, free_id
 from rotstift.project.imports.definitions import Definition, definitions, with_languages
+from rotstift.project.imports.own_cells import cell_edits, cells_given
 from rotstift.project.imports.reconcile import Reconciliation, reconcile
 from rotstift.project.imports.replay import replay
 from rotstift.project.kinds import KINDS
 from rotstift.project.settings import Settings
-from rotstift.project.storage import import_edits, import_log, imports, responses
+from rotstift.project.storage import import_edits, import_log, imports, own_columns, responses
 from rotstift.project.storage.import_edits import FieldEdit, StoredField
 from rotstift.project.storage.import_log import EntryKind, Holdings
 from rotstift.project.storage.learners import add_learners, learner_numbers
@@ -45,9 +46,11 @@ class Import:
         self._found = found = reconcile(store, self._contents, sitting)
         self._fingerprint = _fingerprint(sitting)
         self._earlier = import_log.with_fingerprint(store, self._fingerprint) if sitting.responses else None
+        self._cells = list(cells_given(store, self._contents, found))
         attempts, before = sitting.plan.attempts or "last", import_log.last_reading(store).get("attempts") or "last"
+        own_cells = sum(edit.before != edit.after for edit in self._cells)
         changes = _changes(self._contents, found)
-        differences = changes.responses + len(changes.changed) + changes.rescored
+        differences = changes.responses + len(changes.changed) + changes.rescored + own_cells
         wanted = differences and (again or attempts != before or _replaces_most(self._contents, found))
         if self._earlier and not wanted:
             changes = Changes(erased=found.erased, repeated=True, superseded=differences)
@@ -74,7 +77,7 @@ class Import:
             edits = self._write_items(settings)
             if not changes.repeated:
                 edits += self._write_learners({field.row for field in edited if field.table == "people"})
-                edits += self._write_responses(entry, ids)
+                edits += self._write_responses(entry, ids) + self._cells
             # A value that the file only confirms matters once the import that first gave it is undone.
             edits = [edit for edit in edits if edit.before != edit.after or edit.field in edited]
             import_edits.append(store, entry, edits)
@@ -139,6 +142,7 @@ class Import:
         written = [found.given[key] for key in fresh]
         texts = _text_ids(store, [(items[given.item], given.text) for given in written])
         dormant, returning, new = responses.dormant(store), [], {}
+        cells = own_columns.of_responses(store) if dormant else {}
         for key, given, text in zip(fresh, written, texts, strict=True):
             learner = learners[given.student]
             # A response that returns takes its old row, to which a grade of its own may refer.
@@ -146,8 +150,9 @@ class Import:
                 ids[key] = old.id
                 returning.append(old)
                 edits += _score_edits(old, given)
+                edits += cell_edits("responses", old.id, cells.get(old.id, {}), given.own, keep=False)
             else:
-                new[key] = learner, text, key[2], given.score, given.points
+                new[key] = learner, text, key[2], given.score, given.points, own_columns.to_json(given.own)
         ids.update(zip(new, responses.add(store, new.values(), logged=True), strict=True))
         withdrawn = [stored[key].id for key in found.withdrawn]
         gone = (*withdrawn, *(stored[key].id for key in found.changed))
@@ -160,9 +165,12 @@ class Import:
 
 
 def _fingerprint(sitting: Sitting) -> str:
+    """Return a hash of the responses. Points and own cells count only where there are some, as in earlier formats."""
     rows = [(response.student, response.item, response.text, response.score) for response in sitting.responses]
     marks = [response.points for response in sitting.responses]
-    return fingerprint(json.dumps(rows if set(marks) <= {None} else [rows, marks], check_circular=False))
+    cells = [record.own for records in (sitting.people, sitting.responses) for record in records]
+    further = ([] if set(marks) <= {None} else [marks]) + ([cells] if any(cells) else [])
+    return fingerprint(json.dumps([rows, *further] if further else rows, check_circular=False, default=dict))
 
 
 def _needs_replay(store: Store) -> bool:
@@ -190,8 +198,10 @@ def _scores_given(contents: ProjectContents, found: Reconciliation) -> Iterator[
 def _changes(contents: ProjectContents, found: Reconciliation) -> Changes:
     learners, items = {learner.id for learner in found.sitting.people}, {item.id for item in found.sitting.items}
     after = {key: found.given[key].text for key in found.changed} | dict.fromkeys(found.withdrawn, "")
+    students, occasions = {who.student for who in found.sitting.people}, {who.occasion for who in found.sitting.people}
+    peers = {who.id for who in contents.learners.values() if who.occasion in occasions}
     another_test = None
-    if learners and contents.learners and learners.isdisjoint(contents.learners):
+    if learners and contents.learners and students.isdisjoint(who.student for who in contents.learners.values()):
         another_test = Message("None of the project's people is in this file.")
     elif _replaces_most(contents, found):
         another_test = Message("This file would replace most of the answers that its people have in the project.")
@@ -201,9 +211,9 @@ def _changes(contents: ProjectContents, found: Reconciliation) -> Changes:
         responses=len(found.new),
         changed=[ChangedResponse(*key[:2], contents.responses[key].text, text) for key, text in after.items()],
         rescored=len({edit.field.row for edit in _scores_given(contents, found) if edit.before != edit.after}),
-        absent=len(contents.learners.keys() - learners),
+        absent=len(peers - learners),
         erased=found.erased,
-        other_items=bool(contents.items) and items.isdisjoint(contents.items),
+        other_items=bool(contents.items and (peers or not contents.learners)) and items.isdisjoint(contents.items),
         another_test=another_test,
     )
 
@@ -218,8 +228,9 @@ def _replaces_most(contents: ProjectContents, found: Reconciliation) -> bool:
 def _check_no_attempt_left(contents: ProjectContents, found: Reconciliation) -> None:
     """Refuse a file that has a learner but lacks their further attempts, whose ids end in brackets."""
     learners = {learner.id for learner in found.sitting.people}
-    absent = contents.learners.keys() - learners
-    if left := sorted(attempt for attempt in absent if attempt.rpartition(" (")[0] in learners):
+    first_attempts = {(learner.student, learner.occasion) for learner in found.sitting.people}
+    absent = (learner for learner in contents.learners.values() if learner.id not in learners)
+    if left := sorted(who.id for who in absent if (who.student.rpartition(" (")[0], who.occasion) in first_attempts):
         raise InputError(
             "This project has every attempt as a person of its own, so “{student}” would stay in it. "
             "Add the file with every attempt, or start a new project.",

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from rotstift.errors import InputError
 from rotstift.project.imports.contents import ProjectContents, differ
 from rotstift.project.imports.erased import without_erased
+from rotstift.project.imports.occasions import with_project_occasions
 from rotstift.project.imports.same_items import AnotherTest, with_project_items
 from rotstift.project.imports.same_learners import with_project_ids
 from rotstift.project.storage.responses import ResponseKey
@@ -35,7 +36,7 @@ def reconcile(store: Store, contents: ProjectContents, sitting: Sitting) -> Reco
     """Compare a sitting with the project's contents, and refuse one that does not belong to the project."""
     read, stored = sitting, contents.responses
     if contents.items:
-        sitting = with_project_items(contents, with_project_ids(contents, sitting))
+        sitting = with_project_items(contents, with_project_ids(contents, with_project_occasions(contents, sitting)))
     sitting = without_erased(store, contents, sitting)
     given, erased = _by_key(sitting.responses), len(read.people) - len(sitting.people)
     if not stored:
@@ -52,7 +53,7 @@ def reconcile(store: Store, contents: ProjectContents, sitting: Sitting) -> Reco
     ]
     found = Reconciliation(sitting, given, new, changed, withdrawn, erased)
     _check_rows(contents, found)
-    _check_ids(set(contents.learners), {learner.id for learner in sitting.people})
+    _check_ids(*({who.student for who in side} for side in (contents.learners.values(), sitting.people)))
     return found
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from rotstift.project.imports.contents import ProjectContents, best_pairs, free_id
+from rotstift.project.imports.occasions import with_learners
 from rotstift.records import Person
 from rotstift.tables import Sitting
 
@@ -16,33 +17,34 @@ _SAME_ID_BONUS = 0.5
 
 def is_named(learner: Person) -> bool:
     """Whether the learner's id is only their name, with a number if they have a namesake."""
-    return bool(learner.name) and learner.name in (learner.id, _NUMBERED.sub("", learner.id))
+    return bool(learner.name) and learner.name in (learner.student, _NUMBERED.sub("", learner.student))
 
 
 def accounts(learner: Person) -> set[str]:
     """Return what a platform knows the learner by, in lower case: an id, an address, a number or a user name."""
-    own = [] if is_named(learner) else [learner.id]
+    own = [] if is_named(learner) else [learner.student]
     return {account.casefold() for account in (*own, *learner.details.values()) if account}
 
 
 def with_project_ids(contents: ProjectContents, sitting: Sitting) -> Sitting:
     """Give the learners whom the project has their ids in it, and the others ids that are free."""
-    ids = _by_account(contents.learners, sitting.people)
-    ids |= _by_name(contents, sitting, ids)
-    taken = {*contents.learners, *(learner.id for learner in sitting.people if learner.id not in ids)}
-    for learner in sitting.people:
-        if learner.id not in ids and learner.id in contents.learners:
-            ids[learner.id] = free_id(_NUMBERED.sub("", learner.id), taken)
-            taken.add(ids[learner.id])
-    if not (ids := {new: old for new, old in ids.items() if new != old}):
-        return sitting
-    return replace(
-        sitting,
-        people=[replace(learner, id=ids.get(learner.id, learner.id)) for learner in sitting.people],
-        responses=[
-            replace(given, student=ids[given.student]) if given.student in ids else given for given in sitting.responses
-        ],
+    known, given = _without_occasions(contents.learners.values()), _without_occasions(sitting.people)
+    ids = _by_account(known, list(given.values()))
+    ids |= _by_name(contents, sitting, known, ids)
+    taken = {*known, *(student for student in given if student not in ids)}
+    for student in given:
+        if student not in ids and student in known:
+            ids[student] = free_id(_NUMBERED.sub("", student), taken)
+            taken.add(ids[student])
+    renamed = (who for who in sitting.people if ids.get(who.student, who.student) != who.student)
+    return with_learners(
+        sitting, {who.id: replace(who, id=ids[who.student], occasion="").on(who.occasion) for who in renamed}
     )
+
+
+def _without_occasions(learners: Iterable[Person]) -> dict[str, Person]:
+    """Return each learner once, by the id that they have on all occasions."""
+    return {learner.student: learner.on("") if learner.occasion else learner for learner in learners}
 
 
 def _by_account(known: Mapping[str, Person], given: Sequence[Person]) -> dict[str, str]:
@@ -67,24 +69,27 @@ def _roles(learner: Person, account: str) -> set[str]:
     return {role for role, value in {"id": learner.id, **learner.details}.items() if value.casefold() == account}
 
 
-def _by_name(contents: ProjectContents, sitting: Sitting, paired: Mapping[str, str]) -> dict[str, str]:
+def _by_name(
+    contents: ProjectContents, sitting: Sitting, known: Mapping[str, Person], paired: Mapping[str, str]
+) -> dict[str, str]:
     """Pair the remaining learners of one name. Namesakes are only numbered, so among them the answers decide."""
     taken = set(paired.values())
-    known = _grouped((old for old in contents.learners.values() if old.id not in taken), lambda old: [_name(old)])
+    by_name = _grouped((old for old in known.values() if old.id not in taken), lambda old: [_name(old)])
     candidates = [
         (new, old)
-        for new in sitting.people
+        for new in _without_occasions(sitting.people).values()
         if new.name and new.id not in paired
-        for old in known.get(_name(new), ())
+        for old in by_name.get(_name(new), ())
         if not _have_other_accounts(new, old)
     ]
-    answers: dict[str, list[tuple[str, str]]] = {new.id: [] for new, _ in candidates}
+    answers: dict[str, list[tuple[str, str, str]]] = {new.id: [] for new, _ in candidates}
+    writers = {learner.id: learner for learner in sitting.people if learner.student in answers}
     for response in sitting.responses if answers else ():
-        if response.student in answers:
-            answers[response.student].append((response.item, response.text))
+        if writer := writers.get(response.student):
+            answers[writer.student].append((writer.occasion, response.item, response.text))
     scores = {}
     for new, old in candidates:
-        overlap = contents.overlap((old.id, item, text) for item, text in answers[new.id])
+        overlap = contents.overlap((old.on(occasion).id, item, text) for occasion, item, text in answers[new.id])
         same_id = new.id.casefold() == old.id.casefold()
         if same_id or overlap.agrees:
             scores[new.id, old.id] = overlap.same + _SAME_ID_BONUS * same_id

@@ -10,7 +10,7 @@ from rotstift.project.storage.store import Store
 EditedTable = Literal["people", "items", "responses"]
 _TABLES: tuple[EditedTable, ...] = ("people", "items", "responses")
 # A field's name comes from the file, so only these may become part of a statement.
-_COLUMNS = {name: name for name in ("name", "details", "definition", "imported", "gold", "points")}
+_COLUMNS = {name: name for name in ("name", "details", "definition", "imported", "gold", "points", "own")}
 
 
 class StoredField(NamedTuple):
@@ -62,7 +62,10 @@ def write_values(store: Store, values: Mapping[StoredField, Any]) -> None:
     for (table, name), rows in by_field.items():
         column, _, key = name.partition(".")
         column = _COLUMNS[column]
-        if key:
+        if column == "own":  # a header may hold any sign, and so cannot be part of a path
+            statement = f"UPDATE {table} SET own = json_patch(own, ?) WHERE id = ?"
+            store.write_many(statement, ((json.dumps({key: value}), row) for value, row in rows))
+        elif key:
             statement = f"UPDATE {table} SET {column} = json_set({column}, ?, json(?)) WHERE id = ?"
             store.write_many(statement, ((f"$.{key}", json.dumps(value), row) for value, row in rows))
         else:

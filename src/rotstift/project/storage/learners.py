@@ -2,10 +2,14 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
+from rotstift.project.storage.own_columns import to_json
 from rotstift.project.storage.store import Store
 from rotstift.records import Person
+
+_FIELDS = "key, name, details, own, occasion"
 
 
 class ImportedLearner(NamedTuple):
@@ -16,25 +20,30 @@ class ImportedLearner(NamedTuple):
     held: bool
 
 
+def _learner(key: str, name: str, details: str, own: str, occasion: str) -> Person:
+    return Person(key, name, json.loads(details), json.loads(own), occasion)
+
+
 def read_learners(store: Store) -> dict[int, Person]:
-    """Return the learners by their numbers. Those who were merged into one fill the gaps in their name and details."""
+    """Return the learners by their numbers. Those who were merged into one fill the gaps in what is known of them."""
     learners: dict[int, Person] = {}
-    query = """SELECT id, merged_into, key, name, details FROM people WHERE present OR merged_into IS NOT NULL
+    query = f"""SELECT id, merged_into, {_FIELDS} FROM people WHERE present OR merged_into IS NOT NULL
                ORDER BY present DESC, id"""
-    for number, merged_into, key, name, details in store.rows(query):
+    for number, merged_into, *fields in store.rows(query):
+        learner = _learner(*fields)
         if kept := learners.get(merged_into):
-            learners[merged_into] = Person(kept.id, kept.name or name, json.loads(details) | dict(kept.details))
+            details, own = {**learner.details, **kept.details}, {**learner.own, **kept.own}
+            learners[merged_into] = replace(kept, name=kept.name or learner.name, details=details, own=own)
         else:
-            learners[number] = Person(key, name, json.loads(details))
+            learners[number] = learner
     return learners
 
 
 def imported_learners(store: Store) -> dict[str, ImportedLearner]:
     """Return every learner in the file by their id, also those who are merged or undone."""
-    query = "SELECT id, key, name, details, present OR merged_into IS NOT NULL FROM people ORDER BY id"
+    query = f"SELECT id, present OR merged_into IS NOT NULL, {_FIELDS} FROM people ORDER BY id"
     return {
-        key: ImportedLearner(number, Person(key, name, json.loads(details)), bool(held))
-        for number, key, name, details, held in store.rows(query)
+        fields[0]: ImportedLearner(number, _learner(*fields), bool(held)) for number, held, *fields in store.rows(query)
     }
 
 
@@ -45,8 +54,8 @@ def learner_numbers(store: Store) -> dict[str, int]:
 
 def add_learners(store: Store, learners: Iterable[Person], *, logged: bool = False) -> None:
     store.write_many(
-        "INSERT INTO people (key, name, details, logged) VALUES (?, ?, ?, ?)",
-        ((learner.id, learner.name, json.dumps(dict(learner.details)), logged) for learner in learners),
+        f"INSERT INTO people ({_FIELDS}, logged) VALUES (?, ?, ?, ?, ?, ?)",
+        ((who.id, who.name, to_json(who.details), to_json(who.own), who.occasion, logged) for who in learners),
     )
 
 

@@ -11,9 +11,9 @@ from rotstift.project.storage.store import Store
 
 # The ids of a learner and of an item, as the files give them, and how often the learner had answered it before.
 ResponseKey = tuple[str, str, int]
-# A response to store: its learner's number, its text's id, its repeat, its score and the platform's points. A plain
-# tuple, since the garbage collector passes over those, and there may be a million.
-NewResponse = tuple[int, int, int, float | None, float | None]
+# A response to store: its learner's number, its text's id, its repeat, its score, the platform's points and its own
+# cells. A plain tuple, since the garbage collector passes over those, and there may be a million.
+NewResponse = tuple[int, int, int, float | None, float | None, str]
 
 
 class ResponseStatus(IntEnum):
@@ -120,13 +120,13 @@ def last_id(store: Store) -> int:
 def add(store: Store, rows: Iterable[NewResponse], *, logged: bool = False) -> list[int]:
     """Add responses, and return their ids."""
     last = last_id(store)
-    columns = "person, text, repeat, gold, points, logged"
+    columns = "person, text, repeat, gold, points, own, logged"
     # SQLite stores NaN as NULL, and Python binds it twice as fast as None.
     bound = (
-        (learner, text, repeat, nan if gold is None else gold, nan if points is None else points)
-        for learner, text, repeat, gold, points in rows
+        (learner, text, repeat, nan if gold is None else gold, nan if points is None else points, own)
+        for learner, text, repeat, gold, points, own in rows
     )
-    store.write_many(f"INSERT INTO responses ({columns}) VALUES (?, ?, ?, ?, ?, {logged})", bound)
+    store.write_many(f"INSERT INTO responses ({columns}) VALUES (?, ?, ?, ?, ?, ?, {logged})", bound)
     return [number for (number,) in store.rows("SELECT id FROM responses WHERE id > ? ORDER BY id", last)]
 
 
