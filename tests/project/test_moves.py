@@ -55,7 +55,7 @@ def test_someone_left_out_of_a_moodle_file_keeps_the_earlier_value_there(project
     assert (receipt.moves, len(read_csv(tmp_path / "second.csv"))) == ([], 3)
     assert any("keeps the total of an earlier one: “b”" in str(note) for note in receipt.notes)
     assert [len(appeals.record(project, person)[0].sent) for person in (1, 2)] == [2, 1]
-    assert appeals.sent_total(project, 2)[1:] == (2, "")
+    assert appeals.sent_total(project, 2)[1:] == (2, "pass")
 
     project.decide(answer(project, "Bonn"), 0.5)
     assert send(project, "moodle") == [("b", "grade", 0, 0.5), ("b", "total", 2, 2.5)]
@@ -82,9 +82,9 @@ def test_latecomers_and_first_levels_are_listed(create, send):
 
 
 def test_new_cuts_move_nothing_in_a_file_without_levels(project, send):
-    send(project, "moodle"), send(project, "wide")
+    send(project, "canvas"), send(project, "moodle")
     project.configure(cuts=(2.5,))
-    assert (send(project, "moodle"), send(project, "wide")) == ([], [("b", "level", "pass", "fail")])
+    assert (send(project, "canvas"), send(project, "moodle")) == ([], [("b", "level", "pass", "fail")])
 
 
 def test_new_weight_is_listed_though_no_grade_moved(project, send):

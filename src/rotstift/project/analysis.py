@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,12 +16,14 @@ from rotstift.project.derived import derived_from
 from rotstift.project.levels import place_learners
 from rotstift.project.project import Project
 from rotstift.project.sending.missing import lacking
+from rotstift.project.storage import own_columns
 from rotstift.records import Missing
-from rotstift.report.analysis.reading import read_scores
+from rotstift.report.analysis.reading import are_numbers, mean_cells, read_scores
 from rotstift.report.analysis.scores import Scores
 from rotstift.stats.arrays import means
 from rotstift.stats.reliability import Consistency
 from rotstift.tables import quoted
+from rotstift.tables.writing.occasions import occasion_of, occasions_of
 
 if TYPE_CHECKING:
     from rotstift.report.analysis.figures import ScoreAnalysis
@@ -58,9 +61,27 @@ def analyse(
 
 
 def scores(project: Project) -> Scores:
-    """Return the grades that count in a prepared project."""
+    """Return the grades that count in a prepared project, with its occasions and the user's own columns."""
     with project.lock:
-        return _scores(project)
+        numbers = place_learners(project).people
+        learners = [project.people[number] for number in numbers]
+        headers = dict.fromkeys(chain.from_iterable(learner.own for learner in learners))
+        columns = {header: [learner.own.get(header, "") for learner in learners] for header in headers}
+        occasions = list(map(occasion_of, learners)) if len(occasions_of(learners)) > 1 else []
+        return replace(_scores(project), occasions=occasions, columns=_response_means(project, numbers) | columns)
+
+
+def _response_means(project: Project, learners: Sequence[int]) -> dict[str, list[str]]:
+    """Return each of these learners' mean in every own column in which responses have numbers."""
+    if not (own := own_columns.of_responses(project.store)):
+        return {}
+    rows = [row for sheet in project.included for row in sheet.rows if row.id in own]
+    positions = np.searchsorted(learners, [row.person for row in rows])
+    headers = dict.fromkeys(chain.from_iterable(own[row.id] for row in rows))
+    cells = {header: [own[row.id].get(header, "") for row in rows] for header in headers}
+    return {
+        header: mean_cells(positions, found, len(learners)) for header, found in cells.items() if are_numbers(found)
+    }
 
 
 def _scores(project: Project) -> Scores:
@@ -82,7 +103,7 @@ def _scores(project: Project) -> Scores:
         )
     return Scores(
         settings.title,
-        [project.people[learner].id for learner in levels.people],
+        [project.people[learner].student for learner in levels.people],
         [replace(sheet.item, scale=sheet.scale, weight=sheet.weight) for sheet in sheets],
         grades,
         np.where(levels.placed, levels.points, np.nan),

@@ -96,7 +96,9 @@ def test_a_workbook_has_text_and_numbers_but_no_formula(tmp_path):
 
 def test_moodle_gets_only_complete_totals_with_a_decimal_point(tmp_path):
     notes = export(RESULTS, tmp_path / "out.csv", "moodle", german_excel=True)
-    assert (tmp_path / "out.csv").read_bytes() == b"Email address,Points\r\nLi@x.de,12.5\r\n"
+    assert (tmp_path / "out.csv").read_bytes() == (
+        b"Email address,Points,Feedback\r\nLi@x.de,12.5,Total: 12.5 / 13<br>Item 1: Fast &amp; gut\r\n"
+    )
     assert "“42”" in str(notes[0])
 
 
@@ -105,7 +107,7 @@ def test_moodle_gets_nobody_whom_it_cannot_match(tmp_path):
     notes = export(replace(graded, people=[RESULTS.people[0], Person("42")]), tmp_path / "out.csv", "moodle")
     assert "missing or shared: “42”" in str(notes[0])
     twice = replace(graded, responses=[*RESULTS.responses, RESULTS.responses[2]], grades=[Grade(1, Source.RATER)] * 5)
-    assert exported(tmp_path, "moodle", twice) == [{"Email address": "Li@x.de", "Points": "13"}]
+    assert [(row["Email address"], row["Points"]) for row in exported(tmp_path, "moodle", twice)] == [("Li@x.de", "13")]
     with pytest.raises(OutputError, match="nobody here has one"):
         export(replace(graded, people=[Person("0042", "Anna"), Person("42")]), tmp_path / "none.csv", "moodle")
     with pytest.raises(OutputError, match="Nobody has a complete total"):

@@ -9,7 +9,7 @@ import click
 from rotstift.cli.progress import progress_bar
 from rotstift.messages import INTERFACE_LANGUAGES
 from rotstift.records import Missing
-from rotstift.tables import EXPORTS
+from rotstift.tables import EXPORTS, quoted
 
 if TYPE_CHECKING:
     from rotstift.project import Project
@@ -26,7 +26,11 @@ _LAYOUTS["pseudonyms"] = "The whole project, with pseudonyms for the learners"
 )
 @click.option("--layout", type=click.Choice(list(_LAYOUTS)), default="long", show_default=True, help="See below.")
 @click.option("--german-excel", is_flag=True, help="A CSV with semicolons and decimal commas.")
-@click.option("--language", type=click.Choice(INTERFACE_LANGUAGES), default="en", help="Of the feedback.")
+@click.option("--language", type=click.Choice(INTERFACE_LANGUAGES), default="en", help="Of feedback, lists and steps.")
+@click.option("--occasion", default="", help="The one whose totals go to a gradebook. By default, the latest.")
+@click.option(
+    "--keep", multiple=True, metavar="COLUMN", help="An own column that stays with the pseudonyms. May be repeated."
+)
 @click.option(
     "--accept",
     multiple=True,
@@ -45,6 +49,8 @@ def command(
     layout: str,
     german_excel: bool,
     language: str,
+    occasion: str,
+    keep: Sequence[str],
     accept: Sequence[str],
     accept_all: bool,
     missing: str | None,
@@ -53,19 +59,26 @@ def command(
 
     The inferred grades of an item that is not done are suggestions, and count as ungraded until you accept them.
 
+    For Moodle and Canvas, the steps of the upload are printed.
+
     The project keeps a snapshot of what was sent. What has moved since the last export in the same layout is listed in
     a second file beside the output.
     """
     from rotstift.project import Project, moves, privacy
     from rotstift.project.sending import exports
+    from rotstift.report.page import printable
 
     changing = bool(accept or accept_all or missing)
-    if changing and layout == "pseudonyms":
-        raise click.UsageError("--accept, --accept-all and --missing do not go with --layout pseudonyms.")
+    if (changing or occasion) and layout == "pseudonyms":
+        raise click.UsageError("--accept, --accept-all, --missing and --occasion do not go with --layout pseudonyms.")
+    if keep and layout != "pseudonyms":
+        raise click.UsageError("--keep goes only with --layout pseudonyms.")
     # A page that is open would not learn of the change, so it is made there or once the page is closed.
     with Project(path, shared=not changing, upgrade=layout != "pseudonyms") as project:
         if layout == "pseudonyms":
-            privacy.pseudonymise(project, output)
+            privacy.pseudonymise(project, output, keep=keep)
+            if dropped := [header for header in privacy.own_headers(project) if header not in keep]:
+                click.echo(f"The copy lacks your own columns {quoted(dropped)}. --keep COLUMN keeps one.", err=True)
             return
         exports.check_path(project, output, layout)
         with progress_bar("Preparing") as progress:
@@ -75,10 +88,16 @@ def command(
         _accept(project, accept)
         if missing:
             project.configure(missing=missing)
-        receipt = exports.export(project, output, layout, german_excel=german_excel, language=language)
+        receipt = exports.export(
+            project, output, layout, german_excel=german_excel, language=language, occasion=occasion
+        )
     for note in receipt.notes:
         click.echo(str(note), err=True)
     click.echo(f"Wrote {output}.", err=True)
+    for number, step in enumerate(receipt.steps, 1):
+        click.echo(printable(f"{number}. {step.text.text(language)}"))
+        for entry in step.entries:
+            click.echo(printable(f"     {entry.text(language)}"))
     if receipt.moves:
         moved = output.with_name(f"{output.stem}.moved-{receipt.snapshot}.csv")
         moves.write(receipt.moves, moved, german_excel=german_excel)

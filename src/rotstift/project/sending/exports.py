@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from rotstift import tables
+from rotstift.errors import OutputError
 from rotstift.files import check_output, digest, replacing
 from rotstift.messages import Message
 from rotstift.project import moves, variants
@@ -17,22 +18,29 @@ from rotstift.project.moves import Move
 from rotstift.project.project import Project
 from rotstift.project.sending import cuts, missing
 from rotstift.project.sending.graded_responses import GradedResponses
-from rotstift.project.sending.outcomes import current_outcomes, outcomes_to_send
+from rotstift.project.sending.outcomes import class_list, outcomes_to_send
 from rotstift.project.storage import imports, snapshots
 from rotstift.project.storage.snapshots import LearnerOutcome, Snapshot
 from rotstift.records import Grade, Missing, Response, Results, Source
 from rotstift.tables import layout_named, quoted
+from rotstift.tables.writing.class_list import of_occasion
+from rotstift.tables.writing.gradebook import Step, upload_to
+from rotstift.tables.writing.occasions import occasion_of, occasions_of
 
 _UNGRADED = Grade(None, Source.UNGRADED)
 
 
 @dataclass(frozen=True, slots=True)
 class Receipt:
-    """The result of an export. `moves` are what the file says differently from the earlier ones in its layout."""
+    """The result of an export. `moves` are what the file says differently from the earlier ones in its layout.
+
+    `steps` bring the file for a gradebook into it.
+    """
 
     snapshot: int
     notes: Sequence[Message]
     moves: Sequence[Move]
+    steps: Sequence[Step] = ()
 
 
 class _ExportContent:
@@ -41,19 +49,12 @@ class _ExportContent:
     def __init__(self, project: Project, language: str = "en") -> None:
         with project.lock:
             self.graded, self._settings = GradedResponses(project, language), project.settings
-            self._outcomes = {project.people[at].id: outcome for at, outcome in current_outcomes(project).items()}
-            self._missing = missing.by_ids(project)
+            self.listed, self._lacking = class_list(project), missing.by_ids(project)
 
     def results(self) -> Results:
-        found, meaning = self.graded.results, self._settings.missing
-        found = _with_blanks(found, self._missing) if meaning == Missing.BLANK else found
-        bands = {learner: outcome.level for learner, outcome in self._outcomes.items() if outcome.level}
-        return replace(
-            found,
-            levels=bands if self._settings.cuts else None,
-            provisional={learner for learner, outcome in self._outcomes.items() if outcome.provisional},
-            missing=self._missing if meaning == Missing.OPEN else {},
-        )
+        found, listed = self.graded.results, self.listed
+        found = _with_blanks(found, self._lacking) if self._settings.missing == Missing.BLANK else found
+        return replace(found, levels=listed.levels, provisional=listed.provisional, missing=listed.missing)
 
 
 def _with_blanks(found: Results, lacking: Mapping[str, Sequence[str]]) -> Results:
@@ -90,21 +91,44 @@ def check_path(project: Project, path: Path, layout: str) -> None:
     tables.check_suffix(path, layout_named(layout).suffixes)
 
 
+def steps(project: Project, layout: str, *, language: str = "en", occasion: str = "") -> Sequence[Step]:
+    """Return how to bring the file that a prepared project would now give into its gradebook."""
+    if (gradebook := layout_named(layout).gradebook) is None:
+        raise OutputError("The export “{layout}” is not meant for a gradebook.", layout=layout)
+    with project.lock:
+        return upload_to(gradebook, class_list(project).of_occasion(occasion), language, []).steps
+
+
 def export(
-    project: Project, path: str | Path, layout: str = "long", *, german_excel: bool = False, language: str = "en"
+    project: Project,
+    path: str | Path,
+    layout: str = "long",
+    *,
+    german_excel: bool = False,
+    language: str = "en",
+    occasion: str = "",
 ) -> Receipt:
-    """Write one of `tables.EXPORTS`, keep what it holds as a snapshot, and say what has moved for that layout."""
+    """Write one of `tables.EXPORTS`, keep what it holds as a snapshot, and say what has moved for that layout.
+
+    A gradebook gets one `occasion`, by default the latest.
+    """
     path = Path(path)
     check_path(project, path, layout)
     project.prepare()
     with project.lock:
-        content, sent = _ExportContent(project, language), outcomes_to_send(project, layout)
-        moved, further_notes = moves.pending(project, layout), list(_notes(project, layout, sent))
+        content, sent = _ExportContent(project, language), outcomes_to_send(project, layout, occasion)
+        recipients = {project.people[learner].id for learner in sent}
+        moved = [move for move in moves.pending(project, layout) if move.student in recipients]
+        further_notes = list(_notes(project, layout, sent, occasion))
+        to_gradebook = sent and layout_named(layout).gradebook
+        to_do = steps(project, layout, language=language, occasion=occasion) if to_gradebook else ()
     graded, found = content.graded, content.results()
     ratings = graded.by_rater() if layout == "tidy" and graded.rated_twice else {}
     unrated = [None] * (len(found.responses) - len(graded.results.responses))
     ratings = {rater: [*given, *unrated] for rater, given in ratings.items()}
-    found, explanations = with_timings(found, graded.explanations, graded.timings)
+    found, explanations = with_timings(
+        found, graded.explanations if layout_named(layout).reasons else {}, graded.timings
+    )
     # File and snapshot appear together: the transaction ends only after the file has taken its place.
     with ExitStack() as later, replacing(path) as scratch:
         notes = tables.export(
@@ -115,10 +139,12 @@ def export(
             language=language,
             explanations=explanations,
             ratings=ratings,
+            outline=content.listed.outline,
+            occasion=occasion,
         )
         later.enter_context(project.store.transaction())
         snapshot = _record_snapshot(project, graded, sent, layout, len(moved))
-    return Receipt(snapshot, [*notes, *further_notes], moved)
+    return Receipt(snapshot, [*notes, *further_notes], moved, to_do)
 
 
 def _record_snapshot(
@@ -134,17 +160,26 @@ def _record_snapshot(
     return snapshots.write(project.store, layout, moved, responses, sent)
 
 
-def _notes(project: Project, layout: str, sent: Mapping[int, LearnerOutcome]) -> Iterator[Message]:
+def _notes(project: Project, layout: str, sent: Mapping[int, LearnerOutcome], occasion: str) -> Iterator[Message]:
     """Yield the warnings about an export to these learners that the file's writer cannot know of."""
     if about_points := missing_points(project):
         yield about_points
     if about_missing := missing.note(project):
         yield about_missing
-    if layout == "moodle":
-        if stale := sorted(snapshots.latest_by_learner(project.store, layout).keys() - sent.keys()):
+    if gradebook := layout_named(layout).gradebook:
+        meant = of_occasion(list(project.people.values()), occasion)
+        if len(occasions_of(project.people.values())) > 1:
             yield Message(
-                "These people are not in this file, so Moodle keeps the total of an earlier one: {names}.",
-                names=quoted(project.people[learner].id for learner in stale),
+                "A gradebook takes one occasion at a time. This file has “{name}”.", name=occasion_of(meant[0])
+            )
+        earlier = {
+            project.people[at].id for at in snapshots.latest_by_learner(project.store, layout).keys() - sent.keys()
+        }
+        if stale := [learner.id for learner in meant if learner.id in earlier]:
+            yield Message(
+                "These people are not in this file, so {gradebook} keeps the total of an earlier one: {names}.",
+                gradebook=gradebook.name,
+                names=quoted(stale),
             )
         yield about_totals(project)
     elif uneven := _about_uneven_totals(project):

@@ -12,6 +12,7 @@ from rotstift.project.double_rating import ratings
 from rotstift.project.giving.timings import Timing
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.project import Project
+from rotstift.project.storage import own_columns
 from rotstift.project.storage.giving import read_timings
 from rotstift.records import Explanation, Response, Results
 
@@ -27,7 +28,7 @@ class GradedResponses:
             self._names = project.raters.names(language)
             self._inferences = [sheet.inference for sheet in self.sheets]
             self.grades = [list(sheet.grades.of_rows(sheet.rows, self._names)) for sheet in self.sheets]
-            self._timings = read_timings(project.store)
+            self._timings, self._own = read_timings(project.store), own_columns.of_responses(project.store)
             self.ratings = {
                 sheet: {index: ratings(sheet, sheet.answers[index]) for index in sheet.histories}
                 for sheet in self.sheets
@@ -62,11 +63,15 @@ class GradedResponses:
     @cached_property
     def results(self) -> Results:
         """The responses that are on record, with their grades, and without course levels."""
-        learners, responses = self._learners, []
+        learners, responses, own, no_cells = self._learners, [], self._own.get, dict[str, str]()
+        ids = {number: learner.id for number, learner in learners.items()}
         for sheet in self.sheets:
             item, prompts, texts = sheet.item.id, (sheet.item.question, sheet.item.stimulus), sheet.texts
             responses.append(
-                [Response(learners[row.person].id, item, texts[row.text], *prompts, row.gold) for row in sheet.rows]
+                [
+                    Response(ids[row.person], item, texts[row.text], *prompts, row.gold, own=own(row.id, no_cells))
+                    for row in sheet.rows
+                ]
             )
         items = [
             replace(sheet.item, scale=sheet.scale, language=sheet.language, weight=sheet.weight)

@@ -26,7 +26,11 @@ def _find(project: Project) -> dict[int, list[Sheet]]:
     for at, sheet in enumerate(sheets):
         answered[sheet.merged.row_people, at] = True
     learners = np.flatnonzero(answered[:, [sheet.item.included for sheet in sheets]].any(axis=1))
-    found = _by_comparison(learners.tolist(), answered[learners])
+    found = {}
+    # A post-test need not ask what the pre-test did.
+    occasions = np.array([project.people[learner].occasion for learner in learners.tolist()])
+    for peers in (learners[occasions == occasion] for occasion in dict.fromkeys(occasions.tolist())):
+        found |= _by_comparison(peers.tolist(), answered[peers])
     # In a test that the project gave, it is known what everyone was to get.
     given = {sentence.id for sentence in giving.listed_sentences(project.store) if not sentence.practice}
     places = [at for at, sheet in enumerate(sheets) if sheet.item.id in given]

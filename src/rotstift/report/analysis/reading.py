@@ -1,6 +1,5 @@
 """Reading a table of scores: a row per response, or a row per learner with a column per item."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -15,25 +14,12 @@ from rotstift.records import Item, Scale, format_number, parse_number
 from rotstift.report.analysis.scores import Scores
 from rotstift.stats.arrays import Floats, Indices, Labels, means
 from rotstift.tables import quoted, read_table
-from rotstift.tables.reading.roles import LEARNER_ROLES, find_column, find_roles, header_key
+from rotstift.tables.reading.roles import LEARNER_ROLES, find_column, find_roles
 from rotstift.tables.reading.table import Table, one_line
+from rotstift.tables.writing.headers import SCORE_TABLE_ROLES, is_derived
 from rotstift.tables.writing.missing_rows import find_missing
 
 MAX_CELLS = 20_000_000
-
-# By the patterns of their headers. Here the score is the one that counts, also beside a `human_score`.
-_FURTHER_ROLES = {
-    "score": r"score",
-    "occasion": r"occasion|session|wave|testtime|time(point)?|(mess|test)?zeitpunkt|termin",
-    "part": r"part|section|(test)?teil",
-    "passage": r"passage|textid",
-    "gap": r"gap|l(ü|ue)cke",
-}
-# Sums of the other columns, and what Rotstift's exports say about a grade.
-_DERIVED = re.compile(
-    r"(sub)?total.*|sum(me)?|gesamt.*|level|niveau|ungraded|gradedsofar|provisional|missing|source|confidence|rater"
-    r"|comment|suggested|disputed|scorer|kind"
-)
 
 
 class _MatrixRows(NamedTuple):
@@ -52,23 +38,19 @@ def read_scores(path: FilePath, columns: Mapping[str, str] | None = None, own: S
     table = read_table(path)
     roles = _roles(table, columns or {})
     rows = _rows(table, roles)
-    taken = {*roles.values(), *(at for at, header in enumerate(table.headers) if _is_derived(header))}
+    taken = {*roles.values(), *(at for at, header in enumerate(table.headers) if is_derived(header))}
     further = [at for at, header in enumerate(table.headers) if header and at not in taken]
     named = [table.index(name) for name in own]
     further += [at for at in named if at not in further]
     if "score" in roles:
         return _long(table, roles, rows, further)
-    return _matrix(table, rows, [at for at in further if at not in named and _holds_numbers(table, at)], further)
-
-
-def _is_derived(header: str) -> bool:
-    return bool(_DERIVED.fullmatch(header_key(header)))
+    return _matrix(table, rows, [at for at in further if at not in named and are_numbers(table.cells(at))], further)
 
 
 def _roles(table: Table, named: Mapping[str, str]) -> dict[str, int]:
     """Return the column of each role. A table with a column of items has a row per response."""
     roles = {role: at for role, at in find_roles(table.headers).items() if role != "language"}
-    further = {role: find_column(table.headers, pattern) for role, pattern in _FURTHER_ROLES.items()}
+    further = {role: find_column(table.headers, pattern) for role, pattern in SCORE_TABLE_ROLES.items()}
     roles |= {role: at for role, at in further.items() if at is not None}
     if "occasion" in roles and not _is_occasion(table, roles["occasion"]):
         del roles["occasion"]
@@ -123,9 +105,9 @@ def _tidied(cells: Sequence[str]) -> Labels:
     return Labels.of(list(map(tidy.__getitem__, cells)))
 
 
-def _holds_numbers(table: Table, column: int) -> bool:
+def are_numbers(cells: Sequence[str]) -> bool:
     """Return whether most of a column's filled cells are numbers. A slip among them is refused later, by its row."""
-    filled = [cell for cell in table.cells(column) if cell.strip()]
+    filled = [cell for cell in cells if cell.strip()]
     numbers = {cell for cell in set(filled) if parse_number(cell) is not None}
     return sum(cell in numbers for cell in filled) > len(filled) / 2
 
@@ -186,7 +168,7 @@ def _long(table: Table, roles: Mapping[str, int], rows: _MatrixRows, further: Se
             of_learners[header] = values
         elif values := labels.within(items.codes):
             of_items[header] = values
-        elif _holds_numbers(table, at):
+        elif are_numbers(table.cells(at)):
             of_learners[header] = mean_cells(rows.codes, table.cells(at), shape[0])
     described = _described(table, items, roles, of_items)
     grades = means(cells, given, len(counts)).reshape(shape)

@@ -1,7 +1,7 @@
 """A printable page for each learner. It holds nothing about anyone else, and no reference answers."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib.resources import files
 from io import BytesIO
@@ -12,11 +12,12 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import jinja2
 
 from rotstift.files import replacing
-from rotstift.messages import Message, decimal_sign
-from rotstift.records import Explanation, Item, Person, Results, Source, Total, format_number
+from rotstift.messages import Message
+from rotstift.records import Explanation, Person, Results, Source
 from rotstift.tables.reading.table import numbered
-from rotstift.tables.summary import quoted
 from rotstift.tables.writing.cells import counted_source, positions_by_learner
+from rotstift.tables.writing.class_list import ClassList, out_of
+from rotstift.tables.writing.sums import sum_of
 
 _STEM_LENGTH = 58  # at four bytes each, a file's name stays within 255
 _COMPRESSION_LEVEL = 1  # a stronger one would double the time of a large export
@@ -42,7 +43,7 @@ _SOURCES = {
 
 def write_feedback(
     results: Results,
-    totals: Mapping[str, Total],
+    listed: ClassList,
     path: Path,
     language: str,
     explanations: Mapping[int, Explanation],
@@ -55,14 +56,14 @@ def write_feedback(
     macros: Any = template.make_module({"language": language, "labels": labels})
     items = {item.id: item for item in results.items}
     positions = positions_by_learner(results)
-    learners = [learner for learner in results.people if learner.id in totals]
+    learners = [learner for learner in results.people if learner.id in listed.sums.totals]
 
     # The same few grades of the same items stand on thousands of pages.
     @cache
     def head(name: str, value: float | None, source: Source) -> Any:
         item = items[name]
         heading = item.question or Message("Item {item}", item=item.id).text(language)
-        points = "" if value is None else _points(value * item.weight, [item], language)
+        points = "" if value is None else out_of(sum_of(item, value), language)
         return macros.head(heading, points, _SOURCES[source].text(language), item.stimulus)
 
     def entry(at: int) -> tuple[str, str, list[str], str]:
@@ -76,39 +77,11 @@ def write_feedback(
         packed = BytesIO()
         archive = ZipFile(packed, "w", ZIP_DEFLATED, compresslevel=_COMPRESSION_LEVEL)
         for learner, name in zip(learners, numbered(map(_file_stem, learners)), strict=True):
-            asked = [items[results.responses[at].item] for at in positions[learner.id]]
-            total = _total(results, learner.id, totals[learner.id], asked, language).text(language)
-            page = macros.page(learner, total, map(entry, positions[learner.id]))
+            total, parts = listed.total_line(learner.id, language), listed.part_lines(learner.id, language)
+            page = macros.page(learner, total.text(language), parts, map(entry, positions[learner.id]))
             archive.writestr(f"{name}.html", page.encode("utf-8", "replace"))
         archive.close()
         scratch.write_bytes(packed.getbuffer())
-
-
-def _total(results: Results, learner_id: str, total: Total, asked: Sequence[Item], language: str) -> Message:
-    """Return the line that states a learner's total, or why there is none."""
-    if missing := (results.missing or {}).get(learner_id):
-        return Message("No total yet. No answer of yours is on record for these items: {items}", items=quoted(missing))
-    if total.ungraded:
-        return Message("No total yet. Answers still to be graded: {count}", count=total.ungraded)
-    points, band = _points(total.points, asked, language), (results.levels or {}).get(learner_id)
-    if not band:
-        return Message("Total: {points}", points=points)
-    if learner_id in results.provisional:
-        return Message("Total: {points}. Level: {level} (provisional)", points=points, level=band)
-    return Message("Total: {points}. Level: {level}", points=points, level=band)
-
-
-def _points(points: float, items: Sequence[Item], language: str) -> str:
-    """Return `3 / 4`, or `2 (best possible: 1)` for marks. The number stands alone where the best is unknown."""
-    scales = [(item.scale, item.weight) for item in items if item.scale and not item.scale.direction_unclear]
-    shown = decimal_sign(format_number(points), language)
-    if len(scales) < len(items):
-        return shown
-    best = sum(weight * (scale.lowest if scale.lower_is_better else scale.highest) for scale, weight in scales)
-    goal = decimal_sign(format_number(best), language)
-    if any(scale.lower_is_better for scale, _ in scales):
-        return Message("{points} (best possible: {best})", points=shown, best=goal).text(language)
-    return f"{shown} / {goal}"
 
 
 def _file_stem(learner: Person) -> str:

@@ -71,7 +71,9 @@ def missing_in(results: Results) -> dict[str, list[str]]:
     answered = defaultdict(list)
     for response in results.responses:
         answered[response.student].append(numbers[response.item])
-    found = find_missing({learner: frozenset(own) for learner, own in answered.items()})
+    occasions, found = {learner.id: learner.occasion for learner in results.people}, {}
+    for occasion in dict.fromkeys(occasions.values()):
+        found |= find_missing({who: frozenset(own) for who, own in answered.items() if occasions[who] == occasion})
     items = results.items
     counting = {learner: [items[at].id for at in own if items[at].weight] for learner, own in found.items()}
     return {learner: own for learner, own in counting.items() if own}

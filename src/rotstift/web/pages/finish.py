@@ -1,15 +1,18 @@
 """The end of the day: what is still open, the validity report and the exports."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from starlette.responses import Response
 
-from rotstift.errors import InputError
+from rotstift.errors import InputError, OutputError
 from rotstift.messages import Message
 from rotstift.project import SUFFIX, appeals, audits, moves, privacy, validity, variants
 from rotstift.project.provisional import open_checks
 from rotstift.project.sending import exports, missing
 from rotstift.tables import EXPORTS
+from rotstift.tables.writing.gradebook import Step
+from rotstift.tables.writing.occasions import occasions_of
 from rotstift.web.routing.routes import Access, Routes
 from rotstift.web.routing.visit import Visit, go
 
@@ -29,6 +32,8 @@ def finish(visit: Visit) -> Response:
     with_moves = [layout for layout, moved in destinations.items() if moved]
     chosen = visit.text("destination") if visit.text("destination") in with_moves else next(iter(with_moves), "")
     held_back = exports.held_back(project)
+    occasions = occasions_of(project.people.values())
+    occasion = visit.text("occasion") if visit.text("occasion") in occasions else next(reversed(occasions), "")
     return visit.render(
         "finish.html",
         ungraded=sum(sheet.grades.ungraded for sheet in project.included),
@@ -42,6 +47,10 @@ def finish(visit: Visit) -> Response:
         open_checks=open_checks(project),
         lacking=missing.lacking(project),
         layouts=EXPORTS,
+        uploads={name: _steps(visit, name, occasion) for name, layout in EXPORTS.items() if layout.gradebook},
+        occasions=occasions,
+        occasion=occasion,
+        own_headers=privacy.own_headers(project),
         totals_note=exports.about_totals(project),
         snapshots=exports.history(project),
         destinations=destinations,
@@ -52,6 +61,14 @@ def finish(visit: Visit) -> Response:
         claims=audits.claims(project),
         not_checked=audits.not_checked(project),
     )
+
+
+def _steps(visit: Visit, layout: str, occasion: str) -> Sequence[Step] | Message:
+    """Return the steps of an upload to a gradebook, or why there is no file for it yet."""
+    try:
+        return exports.steps(visit.project, layout, language=visit.language, occasion=occasion)
+    except OutputError as error:
+        return error.message
 
 
 @routes.post("/missing", Access.OWNER)
@@ -69,8 +86,10 @@ def export(visit: Visit) -> Response:
     suffixes = EXPORTS[layout].suffixes
     suffix = ".xlsx" if form == "xlsx" and ".xlsx" in suffixes else suffixes[0]
 
+    german, occasion = form == "german", visit.text("occasion")
+
     def write(path: Path) -> None:
-        receipt = exports.export(project, path, layout, german_excel=form == "german", language=visit.language)
+        receipt = exports.export(project, path, layout, german_excel=german, language=visit.language, occasion=occasion)
         visit.tell(*receipt.notes)
         if receipt.moves:
             visit.tell(
@@ -81,7 +100,7 @@ def export(visit: Visit) -> Response:
                 )
             )
 
-    return visit.download(f"{project.settings.title}-{layout}{suffix}", write)
+    return visit.download("-".join(filter(None, (project.settings.title, occasion, layout))) + suffix, write)
 
 
 @routes.post("/export/moves", Access.OWNER)
@@ -92,9 +111,9 @@ def moved_grades(visit: Visit) -> Response:
 
 @routes.post("/export/pseudonyms", Access.OWNER)
 def pseudonyms(visit: Visit) -> Response:
-    project = visit.project
+    project, keep = visit.project, visit.texts("keep")
     return visit.download(
-        f"{project.settings.title}-pseudonyms{SUFFIX}", lambda path: privacy.pseudonymise(project, path)
+        f"{project.settings.title}-pseudonyms{SUFFIX}", lambda path: privacy.pseudonymise(project, path, keep=keep)
     )
 
 
