@@ -10,7 +10,7 @@ from rotstift.answers import stopping
 from rotstift.answers.adaptive import AdaptiveMethod
 from rotstift.answers.examples import Examples
 from rotstift.answers.lookalikes import Lookalikes
-from rotstift.answers.method import NO_GRADE, Floats, GivenGrade, Indices, Mask, Method, Task
+from rotstift.answers.method import NO_GRADE, Floats, GivenGrade, Indices, Mask, Method, Task, experience
 from rotstift.answers.paper import Clusterer, features
 from rotstift.answers.paper.propagation import ClusterMethod
 from rotstift.answers.pool import Pool
@@ -52,8 +52,8 @@ class _RaterInput:
 class _Assessment:
     """What follows from the rater's input for each distinct answer.
 
-    `risks` are the chances of a wrong grade. An `open` answer is neither decided nor blank. `required` ones need the
-    rater whatever the target, and `barred` ones also inherit no grade.
+    `risks` are the chances of a wrong grade. An `open` answer is neither decided, carried nor blank. `required` ones need the
+    rater whatever the target, and `barred` ones also inherit no grade. `safety` is the stop rule's margin.
     """
 
     derived_from: _RaterInput
@@ -64,6 +64,7 @@ class _Assessment:
     required: Mask
     barred: Mask
     rate_error: float
+    safety: float
     carried: Mapping[int, int]
     checks: Checks
 
@@ -167,7 +168,10 @@ class Grader:
             self._input = replace(self._input, separated=self._input.separated | {answer})
 
     def next(self, skip: Iterable[int] = ()) -> int | None:
-        """Return the answer most worth grading, but for those in `skip`; None when no other is left."""
+        """Return the answer most worth grading, but for those in `skip`; None when no other is left.
+
+        It may be one with a carried grade, as a spot check.
+        """
         now = self._assessment()
         offered, skipped = now.open.copy(), [self._pool.answer(index) for index in skip]
         offered[skipped] = False
@@ -243,7 +247,7 @@ class Grader:
         return self._assessment().checks.trust
 
     def spot_checks_left(self) -> int:
-        """Count the decisions that it takes at least until the examples are confirmed."""
+        """Count the spot checks that are due, if each of them bears the examples out."""
         return len(self._assessment().checks.due)
 
     def contradictions(self) -> list[tuple[int, int]]:
@@ -265,7 +269,7 @@ class Grader:
             return None
         carried = np.full(self._pool.judged, NO_GRADE)
         carried[list(examples.carried)] = [examples.grade_indices[position] for position in examples.carried.values()]
-        return SpotChecks(self.method.learn(examples.lessons, []), carried, self._task.counts)
+        return SpotChecks(self.method.learn(examples.lessons, []), carried, self.method.merits, self._task)
 
     def _is_decided(self, row: int) -> bool:
         """Tell whether a text that the method learnt from was graded in this sitting."""
@@ -307,6 +311,7 @@ class Grader:
         if self._exact_spelling:  # The methods do not see capitals and punctuation, so only the rater gives credit.
             required |= grade_indices >= (0 if self.scale.direction_unclear else 1)
         required &= is_open
+        safety = stopping.SAFETY * (1 - experience(len(examples.lessons)))
         return _Assessment(
             self._input,
             probabilities,
@@ -316,6 +321,7 @@ class Grader:
             required,
             barred,
             beliefs.rate_error,
+            safety,
             carried,
             checks,
         )
@@ -343,7 +349,7 @@ class Grader:
         unknown = free & (now.grade_indices == NO_GRADE)
         risks = np.where(now.open & (unknown | ~free), 0, now.risks)[:written]
         counts, inferred = self._pool.counts[:written], (free & ~unknown)[:written]
-        return int(unknown.sum()) + stopping.answers_short(risks, counts, inferred, now.rate_error, target)
+        return int(unknown.sum()) + stopping.answers_short(risks, counts, inferred, now.rate_error, target, now.safety)
 
     def _taught(self) -> list[GivenGrade]:
         """Return the decisions that the method learns from."""

@@ -18,6 +18,13 @@ Mask = NDArray[np.bool_]
 NO_GRADE = -1
 # The share of wrong grades that a rater is assumed to miss when confirming a whole screen with one key.
 GROUP_OVERSIGHT = 0.3
+# This many examples are half of what earlier sittings can tell about a question.
+_HALF_EXPERIENCE = 3
+
+
+def experience(examples: int) -> float:
+    """Return how well a question is known from this many examples, from 0 to 1."""
+    return examples / (examples + _HALF_EXPERIENCE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +78,8 @@ class Method(Protocol):
 
     learns: bool
     """Whether further decisions improve the grades that are already inferred."""
+    merits: Floats
+    """How good each answer looks before any decision. Only their order counts."""
 
     def learn(self, examples: Sequence[GivenGrade], decisions: Sequence[GivenGrade]) -> Beliefs: ...
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from rotstift.answers.method import Floats, Indices, Mask
 
-# Standard deviations between the expected share of wrong grades and the share that the target allows.
+# Standard deviations between the expected share of wrong grades and the share that the target allows, for a
+# question without examples.
 SAFETY = 0.15
 # An answer is frequent when this many learners gave it, or when this share of them did and they are not too few.
 FREQUENT_COUNT, FREQUENT_SHARE, _FEWEST_FOR_SHARE = 25, 0.05, 3
@@ -32,13 +33,15 @@ def with_learning(short: int, still_open: int) -> int:
     return math.ceil(short * (_LEAST_GRADED + _MOST_SPARED * math.pow(short / max(still_open, 1), _SPARING_POWER)))
 
 
-def answers_short(risks: Floats, counts: Indices, is_open: Mask, rate_error: float, target: float) -> int:
+def answers_short(
+    risks: Floats, counts: Indices, is_open: Mask, rate_error: float, target: float, safety: float
+) -> int:
     """Count the riskiest open answers that need the rater until the target is safely met, if they teach nothing."""
     short = 0
     for weights in (np.ones_like(counts), counts):
         order = np.lexsort((risks * weights, is_open))
         errors = np.cumsum((risks * weights)[order])
         variance = np.cumsum((risks * (1 - risks) * weights**2)[order]) + (rate_error * errors) ** 2
-        too_many = errors + SAFETY * np.sqrt(variance) > (1 - target) * weights.sum()
+        too_many = errors + safety * np.sqrt(variance) > (1 - target) * weights.sum()
         short = max(short, int(np.sum(too_many & is_open[order])))
     return short

@@ -30,7 +30,10 @@ def allowed_edits(word: str) -> int:
 
 
 class Wording:
-    """The repaired texts, lemmas (`terms`), numbers and negations of a question's answers, examples and references."""
+    """The repaired texts, lemmas (`terms`), numbers and negations of a question's answers, examples and references.
+
+    `words` are each text's words after repair, and `slips` the repairs, as (typed, meant).
+    """
 
     def __init__(self, task: Task) -> None:
         language = task.language

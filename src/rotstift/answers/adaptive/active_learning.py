@@ -11,7 +11,17 @@ from rotstift.answers.adaptive.kernel import Kernel
 from rotstift.answers.adaptive.posterior import LEAST_VARIANCE, NOISE, Posterior
 from rotstift.answers.adaptive.strays import Strays
 from rotstift.answers.adaptive.twins import Twins
-from rotstift.answers.method import GROUP_OVERSIGHT, NO_GRADE, Beliefs, Floats, GivenGrade, Indices, Mask, Task
+from rotstift.answers.method import (
+    GROUP_OVERSIGHT,
+    NO_GRADE,
+    Beliefs,
+    Floats,
+    GivenGrade,
+    Indices,
+    Mask,
+    Task,
+    experience,
+)
 from rotstift.answers.stopping import frequent
 from rotstift.answers.wording import Wording
 
@@ -46,6 +56,7 @@ class AdaptiveMethod:
         self._answers = len(task.keys)
         self._kernel = Kernel(task, wording, vectors)
         self._posterior = Posterior(self._kernel, self._answers + len(task.earlier_keys))
+        self.merits: Floats = self._kernel.mean[: self._answers, -1]
         self._strays = Strays(wording, task.language)
         self._differences = Differences(task, wording)
         self._factors = question_factors(task, wording)
@@ -76,7 +87,7 @@ class AdaptiveMethod:
             even = np.full(self.means.shape, 1 / self.means.shape[1])
             return Beliefs(even, np.full(self._answers, NO_GRADE), ~self._open, oversight, 1)
 
-        self.calibration = Calibration(decisions, forecasts, self._factors)
+        self.calibration = Calibration(decisions, forecasts, self._factors, experience(len(examples)))
         grade_indices = self.means.argmax(axis=1)
         sources = self._posterior.fit.nearest[grade_indices, np.arange(self._answers)]
         graded, given_indices, _ = np.array(self._posterior.observations).T

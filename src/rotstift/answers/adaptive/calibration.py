@@ -34,6 +34,8 @@ _LEAST_RATE_ERROR, _RATE_ERROR_OF_ONE_DECISION = 0.25, 3
 # What the corpora cover: the usual length, the range around it, and the number of references.
 _USUAL_LENGTH, _SHORTEST, _LONGEST = 1.8, -0.3, 0.5
 _MOST_REFERENCES = 15
+# The share of the length's effect that is gone when a question is well known from examples.
+_LENGTH_OVERCOME = 0.5
 
 
 def question_factors(task: Task, wording: Wording) -> list[float]:
@@ -50,13 +52,17 @@ def question_factors(task: Task, wording: Wording) -> list[float]:
 class Calibration:
     """The fitted model of a right grade, adjusted to how well this rater's decisions were foreseen.
 
-    `forecasts` holds, per decision, the model's score for each grade just before that decision.
+    `forecasts` holds, per decision, the model's score for each grade just before that decision. `experience` says
+    how well the question is known from examples.
     """
 
-    def __init__(self, decisions: Sequence[GivenGrade], forecasts: Floats, factors: Sequence[float]) -> None:
+    def __init__(
+        self, decisions: Sequence[GivenGrade], forecasts: Floats, factors: Sequence[float], experience: float
+    ) -> None:
         _, grade_indices, groups = np.array(decisions).T
         given = np.eye(forecasts.shape[1], dtype=bool)[grade_indices]
         seen = np.logical_or.accumulate(given)
+        factors = [factors[0] * (1 - _LENGTH_OVERCOME * experience), *factors[1:]]
         self._factors, self._seen = factors, seen[-1:]
         foreseen = forecasts.argmax(axis=1) == grade_indices
         # A group holds what the rater agreed with. It may show the model wrong, but is no proof that it is right.

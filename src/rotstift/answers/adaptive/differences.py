@@ -35,14 +35,15 @@ _EDGE = "\0"
 
 
 class Change(IntEnum):
-    """The sorts of difference. A word is replaced, added or dropped; a phrase of two is added or replaced."""
+    """The sorts of difference. A phrase is two words, and what is dropped may be one or two."""
 
     REPLACED = 0
     ADDED = 1
     DROPPED = 2
-    PHRASE = 3
-    REORDERED = 4
-    MISSPELT = 5
+    PHRASE_REPLACED = 3
+    PHRASE_ADDED = 4
+    REORDERED = 5
+    MISSPELT = 6
 
 
 class _Difference(NamedTuple):
@@ -56,16 +57,17 @@ class _Difference(NamedTuple):
 
 
 class Differences:
-    """The differences among a question's texts. The arrays from `variants` to `downhill` have an entry for each.
+    """The differences among a question's texts. The arrays from `variants` to `turns` have an entry for each.
 
     A text in `variants` has one of `changes` against the text in `bases`. If that is `quoted`, the variant has further
     words around it. Differences are of one of `kinds` if the same words were changed in the same way; slips of
     spelling are sorted more broadly. `upset` is the wording that goes and `novel` the one that comes, each as a row
-    of `holders`, which marks the texts that have it. A difference is `downhill` if its base is the commoner text.
+    of `holders`, which marks the texts that have it. A difference is `downhill` if its base is the commoner text,
+    and `turns` the meaning if it brings a negation or another number.
     """
 
     def __init__(self, task: Task, wording: Wording) -> None:
-        self._wording, size = wording, len(wording.keys)
+        self._wording, self.answers, size = wording, len(task.keys), len(wording.keys)
         self._codes: dict[str, str] = defaultdict(map(chr, count(1)).__next__)
         self._texts = ["".join(map(self._codes.__getitem__, words)) for words in wording.words]
         self._lengths = np.array([len(text) for text in self._texts])
@@ -90,6 +92,9 @@ class Differences:
         self.quoted: Mask = quoted == 1
         ranks = np.argsort(ranked)
         self.downhill: Mask = (ranks[self.variants] >= ranks[self.bases]) | (self.changes == Change.MISSPELT)
+        self.phrase: Mask = np.isin(self.changes, [Change.PHRASE_REPLACED, Change.PHRASE_ADDED])
+        meanings = 2 * wording.number_labels + wording.negated
+        self.turns: Mask = meanings[self.variants] != meanings[self.bases]
         self.kind_count = len(kinds)
         self.holders = _holders(self._texts, phrases)
 
@@ -139,7 +144,7 @@ class Differences:
         elif not new:
             change = Change.DROPPED
         elif longest > self._word_length:
-            change = Change.PHRASE
+            change = Change.PHRASE_REPLACED if old else Change.PHRASE_ADDED
         else:
             change = Change.REPLACED if old else Change.ADDED
         # Where no word goes or none comes, the wording is the pair of words that meet at that place.

@@ -12,7 +12,8 @@ TWIN_CEILING, _DOUBT_AFTER_ONE = 0.6, 0.25
 # The suspicion from which a difference is asked about, and that from which it keeps an answer out of a group.
 _ASKED_FROM, _UNGROUPED_FROM = 0.09, 0.04
 # A change is as suspicious as the share of credited responses with the wording that it upsets. It is at least this
-# suspicious if it is a single change to a frequent answer, if its base is a model, and if that is any other text.
+# suspicious if it is a single change to a frequent answer or turns the meaning, if its base is a model, and if that
+# is any other text.
 _OF_FREQUENT, _OF_MODEL, _OF_ANY = 2, 0.4, 0.1
 # The suspicion that is left if the new wording has had credit elsewhere, for a phrase, and inside a longer answer.
 _IF_HEARD, _IF_PHRASE, _IF_QUOTED = 0.3, 0.3, 0.4
@@ -24,7 +25,7 @@ class Twins:
     """What follows for the differences when each text has the grade in `grade_indices`, given or inferred.
 
     A kind of difference is harmless once a text with it was given as much credit as its base. Until then, its
-    variants are `doubted`, unless the rater has let so many changes of that sort pass that this one is not suspicious.
+    variants are twins, unless the rater has let so many changes of that sort pass that this one is not suspicious.
     A kind that has only ever cost credit costs it again: `marked_down` holds the grade index that is left of it.
     """
 
@@ -45,7 +46,7 @@ class Twins:
         allowed = np.where(passes > costs, self._highest_per_kind(passed, own), 0)
         left = self._highest_per_kind(cost, own)
 
-        inherits = np.flatnonzero(~seen & (own >= base) & (base > 0))
+        inherits = np.flatnonzero(~seen & (own >= base) & (base > 0) & (found.variants < found.answers))
         kinds = found.kinds[inherits]
         settled = inherits[(proofs[kinds] > 0) & (own[inherits] > left[kinds])]
         self.marked_down: Indices = np.full(len(grades), NO_GRADE)
@@ -79,7 +80,7 @@ class Twins:
     def unfit_to_follow(self, answer: int) -> Mask:
         """Mark the texts that must not be confirmed along with this answer."""
         found = self._found
-        direct = (found.bases[self._open] == answer) & (found.changes[self._open] != Change.PHRASE)
+        direct = (found.bases[self._open] == answer) & (found.changes[self._open] != Change.PHRASE_ADDED)
         unfit: Mask = self.marked_down != NO_GRADE
         unfit[found.variants[self._open[direct | (self._suspicion >= _UNGROUPED_FROM)]]] = True
         return unfit
@@ -90,11 +91,12 @@ class Twins:
         credit = found.counts * credited
         support = (found.holders @ credit)[found.upset[at]] / max(credit.sum(), 1)
         heard = (found.holders @ (graded & credited))[found.novel[at]] > 0
-        phrase, quoted, bases = found.changes[at] == Change.PHRASE, found.quoted[at], found.bases[at]
+        phrase, quoted, bases = found.phrase[at], found.quoted[at], found.bases[at]
         of_model = found.models[bases] & ~quoted
         least = np.select([of_model & found.frequent[bases] & ~phrase, of_model], [_OF_FREQUENT, _OF_MODEL], _OF_ANY)
         stakes: Floats = np.maximum(support, least) * np.where(heard, _IF_HEARD, 1)
         stakes *= np.where(phrase, _IF_PHRASE, 1) * np.where(quoted, _IF_QUOTED, 1)
+        stakes[found.turns[at] & ~quoted] = _OF_FREQUENT
         return stakes
 
     def _per_kind(self, differences: Indices) -> Indices:

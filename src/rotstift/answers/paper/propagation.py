@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rotstift.answers.method import GROUP_OVERSIGHT, NO_GRADE, Beliefs, GivenGrade, Indices, Task
+from rotstift.answers.method import GROUP_OVERSIGHT, NO_GRADE, Beliefs, Floats, GivenGrade, Indices, Task
 from rotstift.answers.paper.clustering import Clustering
 
 # Until spot checks say otherwise, one inherited grade in three counts as wrong; that guess weighs as six checks.
@@ -20,6 +20,7 @@ class ClusterMethod:
         self._labels, self._centrality = clustering.labels, clustering.centrality
         self._grade_count = task.grade_count
         self._learners = np.bincount(self._labels, task.counts)
+        self.merits: Floats = self._learners[self._labels] + self._centrality
         self._check_order = np.random.default_rng([task.seed, 1]).permutation(len(task.keys))
         # Per cluster, the most central decided answer, whose grade the others inherit; -1 while there is none.
         self._sources = np.full(clustering.size, -1)
