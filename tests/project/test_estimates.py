@@ -30,7 +30,7 @@ def test_reopened_project_reports_and_exports_without_a_grader(demo, tmp_path, m
     [
         lambda project: project.decide(answer(project, "Bonn"), 1),
         lambda project: project.undo(),
-        lambda project: project.configure(target=0.5),
+        lambda project: project.configure(target=1),
         lambda project: project.configure(method="paper"),
         lambda project: project.add(places("in Köln", "Köln", "Bonn", "bei Bonn", "bei Bonn")),
         lambda project: privacy.erase(project, 2),
@@ -38,7 +38,7 @@ def test_reopened_project_reports_and_exports_without_a_grader(demo, tmp_path, m
     ids=["decision", "undo", "target", "method", "latecomer", "erasure"],
 )
 def test_estimate_from_before_a_change_is_not_used(create, change):
-    project = create(places("in Köln", "Köln", "Bonn", "bei Bonn"))
+    project = create(places("in Köln", "Köln", "Bonn", "bei Bonn", "bei Bonn am"))
     project.decide(answer(project, "in Köln"), 1)
     project.decide(answer(project, "bei Bonn"), 0)
     before = state(project)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence, Set
+from copy import copy
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -52,8 +53,8 @@ class _RaterInput:
 class _Assessment:
     """What follows from the rater's input for each distinct answer.
 
-    `risks` are the chances of a wrong grade. An `open` answer is neither decided, carried nor blank. `required` ones need the
-    rater whatever the target, and `barred` ones also inherit no grade. `safety` is the stop rule's margin.
+    `risks` are the chances of a wrong grade. An `open` answer is neither decided, carried nor blank. `required` ones
+    need the rater whatever the target, and `barred` ones also inherit no grade. `safety` is the stop rule's margin.
     """
 
     derived_from: _RaterInput
@@ -137,6 +138,12 @@ class Grader:
         self._spot_checks = self._set_up_spot_checks()
         self._input = _RaterInput()
         self._latest: _Assessment | None = None
+
+    def sibling(self) -> "Grader":
+        """Return a grader of the same answers without any decisions, at once. Another thread may use it."""
+        other = copy(self)
+        other.method, other._input, other._latest = self.method.sibling(), _RaterInput(), None
+        return other
 
     def record(self, index: int, grade: float, *, group: bool = False) -> None:
         """Take a person's grade; it replaces an earlier one. `group`: it was confirmed along with others."""

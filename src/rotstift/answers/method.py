@@ -81,6 +81,9 @@ class Method(Protocol):
     merits: Floats
     """How good each answer looks before any decision. Only their order counts."""
 
+    def sibling(self) -> "Method":
+        """Return the same method, sharing with this one only what neither will change."""
+
     def learn(self, examples: Sequence[GivenGrade], decisions: Sequence[GivenGrade]) -> Beliefs: ...
 
     def choose(self, among: Indices) -> int:

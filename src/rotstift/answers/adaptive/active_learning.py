@@ -1,6 +1,7 @@
 """The adaptive method: what each answer's grade probably is, and which answer to ask for next."""
 
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 from scipy.special import ndtr, softmax
@@ -72,6 +73,12 @@ class AdaptiveMethod:
     def means(self) -> Floats:
         """The model's scores, as answers × grades."""
         return self._posterior.fit.mean[: self._answers]
+
+    def sibling(self) -> "AdaptiveMethod":
+        other = copy(self)
+        other._kernel = self._kernel.sibling()
+        other._posterior = Posterior(other._kernel, self._posterior.answers)
+        return other
 
     def learn(self, examples: Sequence[GivenGrade], decisions: Sequence[GivenGrade]) -> Beliefs:
         decisions = [*examples, *decisions]

@@ -1,5 +1,6 @@
 """The Gaussian process's prior: which answers tend to share a grade, and which tend to be right."""
 
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -94,6 +95,12 @@ class Kernel:
         self.mean: Floats = np.outer(values @ [TRAITS[name].lean for name in traits], pull)
         self._remembered_for: Emphasis | None = None
         self._remembered: dict[int, Floats] = {}  # the most recently used last
+
+    def sibling(self) -> "Kernel":
+        """Return the same kernel with a memory of its own."""
+        other = copy(self)
+        other._remembered_for, other._remembered = None, {}
+        return other
 
     def emphasis(self, rows: Indices, grade_indices: Indices) -> Emphasis:
         """Return weights for the n-grams that told these answers' grades apart."""

@@ -47,7 +47,7 @@ class Posterior:
     """The model given the decisions so far. Each reference counts as an observation of the top grade."""
 
     def __init__(self, kernel: Kernel, answers: int) -> None:
-        self._kernel, self._answers = kernel, answers
+        self._kernel, self.answers = kernel, answers
         texts, grade_count = kernel.mean.shape
         self._references = [GivenGrade(row, grade_count - 1, group=False) for row in range(answers, texts)]
         # Row i is observation i's covariance with every text, whitened by the Cholesky factor of the observations.
@@ -110,7 +110,7 @@ class Posterior:
     def _extend(self, fit: Fit, block: Sequence[GivenGrade]) -> Fit:
         """Return the fit after a further block of observations."""
         rows, grade_indices, groups = np.array(block).T
-        noise = np.where(rows >= self._answers, REFERENCE_NOISE, np.where(groups, GROUP_NOISE, NOISE))
+        noise = np.where(rows >= self.answers, REFERENCE_NOISE, np.where(groups, GROUP_NOISE, NOISE))
         covariance, likeness = self.covariance(rows, fit.size)
         factor = np.linalg.cholesky(covariance[:, rows] + np.diag(noise))
         # Not SciPy's triangular solver: its own pool of BLAS threads would fight with NumPy's for the cores.

@@ -1,6 +1,7 @@
 """Grading by clusters: the central member's grade goes to the rest, and spot checks measure how often that is right."""
 
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 
@@ -24,6 +25,11 @@ class ClusterMethod:
         self._check_order = np.random.default_rng([task.seed, 1]).permutation(len(task.keys))
         # Per cluster, the most central decided answer, whose grade the others inherit; -1 while there is none.
         self._sources = np.full(clustering.size, -1)
+
+    def sibling(self) -> "ClusterMethod":
+        other = copy(self)
+        other._sources = self._sources.copy()
+        return other
 
     def learn(self, examples: Sequence[GivenGrade], decisions: Sequence[GivenGrade]) -> Beliefs:
         # Only this sitting's answers are in a cluster.
