@@ -1,6 +1,6 @@
 """What a kind's method is given about one item, and what it gives back."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
@@ -19,6 +19,13 @@ class Lesson(NamedTuple):
     grade: float | None
     group: bool = False
     check: bool = False
+
+
+class Guess(NamedTuple):
+    """The lessons as they may be after the next key press. `skip` is for `next`, and None where that is not asked."""
+
+    lessons: Mapping[int, Lesson]
+    skip: Collection[int] | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +98,10 @@ class Inference(Protocol):
 
     def sleep(self) -> None:
         return
+
+    def foresee(self, guesses: Sequence[Guess]) -> list[Callable[[], None]]:
+        """Return tasks that prepare for these guesses and no earlier ones. They need no lock, and only save time."""
+        return []
 
     def keep(self, estimate: Estimate) -> None:
         """Store an estimate that holds in place of its own, until the item's answers or decisions change."""

@@ -14,6 +14,7 @@ from rotstift.project.grading.answers import Answer
 from rotstift.project.queues import PlacementRound
 from rotstift.web.state import recent
 from rotstift.web.state.hearing import BackgroundHearing
+from rotstift.web.state.lookahead import Lookahead
 from rotstift.web.state.preparation import Preparation
 from rotstift.web.state.waiting import WaitingImports
 
@@ -63,6 +64,7 @@ class Desk:
         self._opening = ""  # random, and new each time that a project is opened
         self.preparation = Preparation(None)
         self.hearing = BackgroundHearing(None)
+        self.lookahead = Lookahead()
         self.waiting = WaitingImports()
         self.sharing: Sharing | None = None
         self.open_test: LearnersPort | None = None
@@ -78,12 +80,14 @@ class Desk:
         with self.lock:
             self.preparation.stop()
             self.hearing.stop()
+            self.lookahead.stop()
             opened, self.open_test = self.open_test, None
             if opened:
                 opened.stop()
             self._opening = secrets.token_hex(16)
             previous, self.project = self.project, project
             self.preparation, self.hearing = Preparation(project), BackgroundHearing(project)
+            self.lookahead = Lookahead()
             self._seen, self.rounds, self.notices = {}, {}, {}
             if project is None:
                 self.waiting.clear()
