@@ -1,5 +1,7 @@
 """What the grading page shows: an answer with those that go with it, or that nothing is left."""
 
+from itertools import islice
+
 from starlette.responses import Response
 
 from rotstift.project import audits
@@ -8,12 +10,14 @@ from rotstift.project.grading.answers import Answer
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.provisional import open_checks
 from rotstift.project.queues import Queue
+from rotstift.records import Source
 from rotstift.web.grading import comments
 from rotstift.web.grading.place import Place
 from rotstift.web.rendering.saved import Saved, last_saved
 from rotstift.web.routing.visit import Visit
 
 FOLLOWERS_PER_PAGE = 8
+UNSEEN_ON_A_SCREEN = 12
 # A guess on the screen pulls the rater towards it, so a doubtful one is not shown.
 SUGGESTED_FROM = 0.75
 
@@ -75,10 +79,24 @@ def pause(visit: Visit, place: Place, sheet: Sheet | None, passed: list[Answer])
         place=place,
         sheet=sheet,
         passed=len(passed),
+        unseen=_unseen(visit, sheet) if sheet else [],
         not_checked=sheet is not None and sheet in audits.not_checked(visit.project),
         open_checks=open_checks(visit.graded) if place.queue is Queue.PLACEMENT else None,
         saved=undoable(visit, place),
     )
+
+
+def _unseen(visit: Visit, sheet: Sheet) -> list[Answer]:
+    """Return the answers whose grade is only inferred, the least certain first, if they fit on one screen."""
+    if not sheet.kind.learns or not sheet.status.done:
+        return []
+    grades, names = sheet.grades, visit.project.raters.names(visit.language)
+    inferred = (answer for answer in sheet.answers if grades.of_answer(answer, names).source is Source.INFERRED)
+    found = list(islice(inferred, UNSEEN_ON_A_SCREEN + 1))
+    if len(found) > UNSEEN_ON_A_SCREEN:
+        return []
+    shown = (answer for answer in found if not audits.awaits(visit.project, answer))
+    return sorted(shown, key=lambda answer: grades.confidences[answer.index])
 
 
 def undoable(visit: Visit, place: Place) -> Saved | None:
