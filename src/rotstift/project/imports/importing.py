@@ -15,8 +15,9 @@ from rotstift.project.imports.own_cells import cell_edits, cells_given
 from rotstift.project.imports.reconcile import Reconciliation, reconcile
 from rotstift.project.imports.replay import replay
 from rotstift.project.kinds import KINDS
+from rotstift.project.recordings.arriving import attach, labelled, store_audio, without_stimulus
 from rotstift.project.settings import Settings
-from rotstift.project.storage import import_edits, import_log, imports, own_columns, responses
+from rotstift.project.storage import import_edits, import_log, imports, own_columns, recordings, responses
 from rotstift.project.storage.import_edits import FieldEdit, StoredField
 from rotstift.project.storage.import_log import EntryKind, Holdings
 from rotstift.project.storage.learners import add_learners, learner_numbers
@@ -43,6 +44,7 @@ class Import:
 
     def __init__(self, store: Store, sitting: Sitting, *, redefine: bool = False, again: bool = False) -> None:
         self._store, self._contents = store, ProjectContents.read(store)
+        sitting, self._recordings = labelled(sitting, self._contents.responses)
         self._found = found = reconcile(store, self._contents, sitting)
         self._fingerprint = _fingerprint(sitting)
         self._earlier = import_log.with_fingerprint(store, self._fingerprint) if sitting.responses else None
@@ -59,6 +61,12 @@ class Import:
         changes = replace(changes, older=bool(self._earlier) and not changes.repeated)
         self._items = definitions(self._contents, found.sitting, redefine) if redefine or not changes.repeated else []
         self.changes = replace(changes, redefined=[change for item in self._items for change in item.changes()])
+
+    def store_audio(self) -> None:
+        """Copy the new recordings into the project. Call it before `write`, and outside its transaction."""
+        if self._recordings and not self.changes.repeated:
+            wanted = {response.text for response in self._found.given.values()} - recordings.labels(self._store)
+            store_audio(self._store, (found for label, found in self._recordings.items() if label in wanted))
 
     def write(self, settings: Settings, name: str = "") -> Added:
         """Store the import under a name, in a transaction.
@@ -78,6 +86,7 @@ class Import:
             if not changes.repeated:
                 edits += self._write_learners({field.row for field in edited if field.table == "people"})
                 edits += self._write_responses(entry, ids) + self._cells
+                attach(store, self._recordings)
             # A value that the file only confirms matters once the import that first gave it is undone.
             edits = [edit for edit in edits if edit.before != edit.after or edit.field in edited]
             import_edits.append(store, entry, edits)
@@ -105,8 +114,11 @@ class Import:
         """Add the new items, and return the edits of the others."""
         stored = self._contents.stored_items
         items: Sequence[Definition] = with_languages(self._items, self._contents, self._found.sitting, settings)
+        recorded = {response.item for response in self._found.sitting.responses if response.audio}
         for item in items:
             KINDS[item.defined.kind].check(item.defined, settings)
+            if item.given.id in recorded and item.defined.included and not KINDS[item.defined.kind].has_rubric:
+                raise without_stimulus(item.given.id)
             if item.stored is None:
                 if undone := stored.get(item.given.id):  # another question, whose decisions must not count here
                     taken = {*stored, *(other.given.id for other in items)}
