@@ -337,3 +337,16 @@ def test_pythons_reader_finds_the_same_cells_in_a_csv_file(rows, german):
     text = csv_text(rows[0], rows[1:], german_excel=german)
     read = csv.reader(io.StringIO(text, newline=""), delimiter=";" if german else ",", strict=True)
     assert [[cell.removeprefix("'") for cell in row] for row in read] == rows
+
+
+def test_exports_say_whose_a_transcript_is(tmp_path):
+    heard, unheard = (replace(RESULTS.responses[at], transcriber=who) for at, who in ((0, "machine"), (2, "none")))
+    spoken = replace(RESULTS, responses=[heard, RESULTS.responses[1], unheard, RESULTS.responses[3]])
+    for layout in ("long", "tidy"):
+        assert [row["transcribed_by"] for row in exported(tmp_path, layout, spoken)] == ["machine", "", "none", ""]
+    assert [row["1 [transcribed_by]"] for row in exported(tmp_path, "wide", spoken)] == ["machine", "none"]
+    export(spoken, tmp_path / "sheets.zip", "feedback")
+    with zipfile.ZipFile(tmp_path / "sheets.zip") as sheets:
+        first, second = (sheets.read(name).decode() for name in sheets.namelist())
+    assert "Automatic transcript" in first
+    assert "Recording, not transcribed" in second

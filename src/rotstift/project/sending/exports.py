@@ -16,6 +16,7 @@ from rotstift.project.giving.timings import with_timings
 from rotstift.project.grading.sheet import Sheet
 from rotstift.project.moves import Move
 from rotstift.project.project import Project
+from rotstift.project.recordings.status import about_recordings
 from rotstift.project.sending import cuts, missing
 from rotstift.project.sending.graded_responses import GradedResponses
 from rotstift.project.sending.outcomes import class_list, outcomes_to_send
@@ -164,6 +165,7 @@ def _notes(project: Project, layout: str, sent: Mapping[int, LearnerOutcome], oc
     """Yield the warnings about an export to these learners that the file's writer cannot know of."""
     if about_points := missing_points(project):
         yield about_points
+    yield from about_recordings(project)
     if about_missing := missing.note(project):
         yield about_missing
     if gradebook := layout_named(layout).gradebook:

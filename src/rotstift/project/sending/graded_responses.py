@@ -63,21 +63,23 @@ class GradedResponses:
     @cached_property
     def results(self) -> Results:
         """The responses that are on record, with their grades, and without course levels."""
-        learners, responses, own, no_cells = self._learners, [], self._own.get, dict[str, str]()
+        learners = self._learners
         ids = {number: learner.id for number, learner in learners.items()}
-        for sheet in self.sheets:
-            item, prompts, texts = sheet.item.id, (sheet.item.question, sheet.item.stimulus), sheet.texts
-            responses.append(
-                [
-                    Response(ids[row.person], item, texts[row.text], *prompts, row.gold, own=own(row.id, no_cells))
-                    for row in sheet.rows
-                ]
-            )
+        responses = [self._responses(sheet, ids) for sheet in self.sheets]
         items = [
             replace(sheet.item, scale=sheet.scale, language=sheet.language, weight=sheet.weight)
             for sheet in self.sheets
         ]
         return Results(list(learners.values()), items, self.by_learner(responses), self.by_learner(self.grades))
+
+    def _responses(self, sheet: Sheet, ids: Mapping[int, str]) -> list[Response]:
+        item, prompts, texts = sheet.item.id, (sheet.item.question, sheet.item.stimulus), sheet.texts
+        own, no_cells = self._own.get, dict[str, str]()
+        who = {text: spoken.transcriber for text, spoken in sheet.spoken.items()}.get
+        return [
+            Response(ids[person], item, texts[text], *prompts, gold, own=own(row, no_cells), transcriber=who(text))
+            for row, person, text, _, gold, _ in sheet.rows
+        ]
 
     @property
     def timings(self) -> dict[int, Timing]:

@@ -13,7 +13,7 @@ import jinja2
 
 from rotstift.files import replacing
 from rotstift.messages import Message
-from rotstift.records import Explanation, Person, Results, Source
+from rotstift.records import Explanation, Person, Results, Source, Transcriber
 from rotstift.tables.reading.table import numbered
 from rotstift.tables.writing.cells import counted_source, positions_by_learner
 from rotstift.tables.writing.class_list import ClassList, out_of
@@ -27,6 +27,10 @@ _LABELS = {
     "answer": Message("Your answer"),
     "deviations": Message("Differences"),
     "comment": Message("Comment"),
+}
+_TRANSCRIPTS: dict[Transcriber | None, Message] = {
+    Transcriber.MACHINE: Message("Automatic transcript"),
+    Transcriber.NOBODY: Message("Recording, not transcribed"),
 }
 _SOURCES = {
     Source.RATER: Message("graded by a rater"),
@@ -66,10 +70,12 @@ def write_feedback(
         points = "" if value is None else out_of(sum_of(item, value), language)
         return macros.head(heading, points, _SOURCES[source].text(language), item.stimulus)
 
-    def entry(at: int) -> tuple[str, str, list[str], str]:
+    def entry(at: int) -> tuple[str, str, str, list[str], str]:
         response, grade, explanation = results.responses[at], results.grades[at], explanations.get(at)
         reasons = explanation.feedback(grade.counted, language) if explanation and response.text else []
-        return head(response.item, grade.counted, counted_source(grade)), response.text, reasons, grade.comment
+        origin = _TRANSCRIPTS[response.transcriber].text(language) if response.transcriber in _TRANSCRIPTS else ""
+        start = head(response.item, grade.counted, counted_source(grade))
+        return start, response.text, origin, reasons, grade.comment
 
     with replacing(path, inputs) as scratch:
         # Packed in memory, an abandoned archive holds no file open, which Windows could not delete. Nor is it a context

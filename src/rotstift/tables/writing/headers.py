@@ -16,7 +16,7 @@ SCORE_TABLE_ROLES = {
 # Sums of the other columns, and what Rotstift's exports say about a grade.
 _DERIVED = re.compile(
     r"(sub)?total.*|sum(me)?|gesamt.*|level|niveau|ungraded|gradedsofar|provisional|missing|source|confidence|rater"
-    r"|comment|suggested|disputed|scorer|kind"
+    r"|comment|suggested|disputed|scorer|kind|transcribedby"
 )
 _ROLES = re.compile("|".join(SCORE_TABLE_ROLES.values()))
 

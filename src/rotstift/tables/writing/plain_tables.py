@@ -22,6 +22,7 @@ Columns = dict[str, Mapping[str, Cell]]  # by header, the cell of each learner o
 _TOTAL_HEADERS = ("total", "ungraded", "graded_so_far")
 _CONFIDENCE_DECIMALS = 3
 _OWN_PREFIX = "own_"
+TRANSCRIBER = "transcribed_by"
 
 
 def _cells(columns: Columns, ids: Iterable[str]) -> dict[str, list[Cell]]:
@@ -75,6 +76,7 @@ def _last_columns(
             of_items[header] = {item: cells[at] for item, cells in targets.items()}
     of_items |= _item_columns(results.items, "part", "passage", *fields)
     items = _cells(of_items, (item.id for item in results.items))
+    spoken = any(response.transcriber for response in results.responses)
     learners_own = {learner.id: learner.own for learner in results.people}
     items_own = {item.id: item.own for item in results.items}
     responses_own = (response.own for response in results.responses if response.own)
@@ -85,11 +87,20 @@ def _last_columns(
         if scored:
             row.append(grade.scorer)
         row += items[response.item]
+        if spoken:
+            row.append(response.transcriber)
         if own:
             row += map({**learners_own[response.student], **items_own[response.item], **response.own}.get, own)
         return row
 
-    headers = [*before, "suggested", "disputed", *(["scorer"] if scored else []), *of_items]
+    headers = [
+        *before,
+        "suggested",
+        "disputed",
+        *(["scorer"] if scored else []),
+        *of_items,
+        *([TRANSCRIBER] if spoken else []),
+    ]
     return headers + free_headers(own, _OWN_PREFIX, headers), cells
 
 
@@ -131,18 +142,24 @@ def _wide(results: Results, listed: ClassList) -> Rows:
     columns = [item.id for item in results.items for _ in range(most[item.id])]
     width = len(OUR_WIDE_COLUMNS)
     first = {item: width * at for at, item in reversed(list(enumerate(columns)))}
+    spoken = {response.item for response in results.responses if response.transcriber}
+    recorded = {width * at: item for at, item in enumerate(columns) if item in spoken}
 
     def row(learner: str) -> list[Cell]:
         cells: list[Cell] = [None] * (width * len(columns))
+        transcribers: dict[int, Cell] = dict.fromkeys(recorded)
         for at in own.get(learner, ()):
             response, grade = results.responses[at], results.grades[at]
             column = first[response.item]
             while cells[column] is not None:
                 column += width
             cells[column : column + width] = response.text, grade.counted, counted_source(grade)
-        return cells
+            if response.transcriber:
+                transcribers[column] = response.transcriber
+        return [*cells, *transcribers.values()]
 
-    return _per_learner(results, listed, [item + part for item in columns for part in OUR_WIDE_COLUMNS], row)
+    headers = [item + part for item in columns for part in OUR_WIDE_COLUMNS]
+    return _per_learner(results, listed, headers + [f"{item} [{TRANSCRIBER}]" for item in recorded.values()], row)
 
 
 def _totals(results: Results, listed: ClassList) -> Rows:
