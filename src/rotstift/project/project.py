@@ -99,6 +99,7 @@ class Project:
                 Raters(store).add(owner or UNNAMED_OWNER.text(), Role.OWNER)
                 if sitting:
                     checked = Import(store, sitting)
+                    checked.store_audio()
                     with store.transaction():
                         checked.write(chosen, name)
             if sitting and scores_from:
@@ -293,6 +294,7 @@ class Project:
         with self.lock:
             try:
                 checked = Import(self.store, sitting, redefine=redefine, again=again)
+                checked.store_audio()
                 with self.store.transaction():
                     changes, entry, scored = checked.write(self.settings, name)
                     if scores_from:
