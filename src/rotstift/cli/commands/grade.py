@@ -32,6 +32,7 @@ _MOST_ABSENT = 0.2
 @click.argument("files", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--use-scores", is_flag=True, help="Count people's scores in the file as decisions, not only as gold.")
 @click.option("--add", is_flag=True, help="Add FILES to the project even if they look like another test or are older.")
+@click.option("--occasion", default="", help="Name the occasion of FILES, such as a post-test. It gets its own totals.")
 @reuse_options
 @reading_options
 @serving_options
@@ -39,6 +40,7 @@ def command(
     files: tuple[Path, ...],
     use_scores: bool,
     add: bool,
+    occasion: str,
     reuse: tuple[Path, ...],
     pairs: tuple[str, ...],
     **options: Any,
@@ -50,6 +52,7 @@ def command(
     start page takes one.
     """
     from rotstift.project import Project
+    from rotstift.project.imports.occasions import on_occasion
     from rotstift.project.storage.store import SUFFIX
 
     source = click.get_current_context().get_parameter_source
@@ -58,7 +61,7 @@ def command(
     named: Path | None = options["path"]
     if named is None and files and (files[0].suffix == SUFFIX or is_database(files[0])):
         named, files = files[0], files[1:]
-    if not files and (reading or use_scores or add):
+    if not files and (reading or use_scores or add or occasion):
         raise click.UsageError("The options for reading need a file. Edit a project's items on its page Items.")
     if not files and (named is None or (options["path"] and not named.exists())):
         if reuse or pairs:
@@ -69,7 +72,7 @@ def command(
     path = named or Path(origin.stem + SUFFIX)
     scores_from = origin.name if use_scores else ""
     if files and not path.exists():
-        sitting = read_files(files, **reading)
+        sitting = on_occasion(read_files(files, **reading), occasion)
         if use_scores:
             say_if_unscored(sitting)
         _check_stimuli(sitting, settings)
@@ -78,7 +81,7 @@ def command(
     with Project(path) as project:
         project.configure(**settings)
         if files:
-            _add(project, files, reading, scores_from, named=named is not None, insisting=add)
+            _add(project, files, reading, scores_from, occasion, named=named is not None, insisting=add)
         reuse_earlier(project, reuse, pairs)
         serve_page(project, options, settings)
 
@@ -108,15 +111,17 @@ def _add(
     files: tuple[Path, ...],
     reading: dict[str, Any],
     scores_from: str,
+    occasion: str,
     *,
     named: bool,
     insisting: bool,
 ) -> None:
     """Add a later export to an existing project, read by the plan of the last one, and list what it changes."""
     from rotstift.project import history
+    from rotstift.project.imports.occasions import on_occasion
 
     reading.setdefault("plan", Plan.from_json(project.last_reading()))
-    sitting = read_files(files, **reading)
+    sitting = on_occasion(read_files(files, **reading), occasion)
     if scores_from:
         say_if_unscored(sitting)
     redefine = "items" in reading or "scale" in reading
@@ -130,6 +135,7 @@ def _add(
         raise click.ClickException(
             f"Nothing was added to {project.path}. {doubt} Choose:\n"
             "  --project NEW.rotstift   It is another test: make a new project of it.\n"
+            "  --occasion NAME          It is a further occasion, such as a post-test: keep both.\n"
             "  --add                    It is this test: make the changes above. They can be undone."
         )
     before = len(history.entries(project))

@@ -17,6 +17,7 @@ from rotstift.project.kinds import KINDS
 from rotstift.project.raters import UNNAMED_OWNER
 from rotstift.project.settings import Settings
 from rotstift.tables import ATTEMPT_NAMES, ENCODINGS, ITEM_ORIGINS, PEOPLE_ORIGINS, ROLE_NAMES, Plan, Sitting
+from rotstift.tables.writing.occasions import occasions_of
 from rotstift.web.forms.import_languages import language_groups, with_chosen
 from rotstift.web.forms.reading_fields import corrected_plan, shown_parts
 from rotstift.web.forms.settings_fields import shipped_rubric
@@ -84,6 +85,7 @@ def check(visit: Visit) -> Response:
         file=_file_name(visit, waiting),
         title=Path(_file_name(visit, waiting)).stem,
         menus=_MENUS,
+        occasions=occasions_of(target.people.values()) if target else [],
         shown_parts=parts,
         part=parts[min(waiting.part, len(parts) - 1)] if parts else None,
         **context,
@@ -151,6 +153,17 @@ def read_again(visit: Visit) -> Response:
         waiting.corrected |= plan != waiting.reading.plan or bool(visit.text("choice"))
         _read(visit, waiting, plan, visit.text("scale", waiting.reading.scale).strip())
         waiting.last_role = role or waiting.last_role
+    return go("/import", upload=waiting.token)
+
+
+@routes.post("/import/occasion", Access.OWNER)
+def name_occasion(visit: Visit) -> Response:
+    """Take the waiting files for an occasion of their own, such as a post-test."""
+    waiting = _waiting(visit)
+    waiting.occasion = visit.text("occasion").strip()
+    with visit.unlocked():
+        reading = waiting.read(waiting.reading.plan, waiting.reading.scale)
+    waiting.reading = reading
     return go("/import", upload=waiting.token)
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from rotstift.errors import InputError
 from rotstift.messages import Message
+from rotstift.project.imports.occasions import on_occasion
 from rotstift.tables import Choice, Plan, Preview, ReadingError, Sitting, read_sitting
 from rotstift.web.state.uploads import Upload
 
@@ -45,6 +46,7 @@ class WaitingImport:
         self.upload, self.into = upload, into
         self.reading = UploadReading()
         self.corrected = False
+        self.occasion = ""  # that the user has named for the files
         self.last_role: RoleChange | None = None
         self.part = 0  # of the columns
         self.learner = ""  # whose answers are shown
@@ -55,6 +57,7 @@ class WaitingImport:
         upload = self.upload
         try:
             sitting = read_sitting(*upload.paths, items=upload.items, plan=plan, scale=scale or None)
+            sitting = on_occasion(sitting, self.occasion)
         except ReadingError as error:
             if error.previews:
                 return UploadReading(error.plan, scale, None, error.previews, upload.explain(error), error.choices)
