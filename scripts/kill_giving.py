@@ -60,7 +60,7 @@ class Seat:
             self.session = post("/enter", code=self.code)["session"]
         elif self.turn:
             typed = f"{self.turn['sentence'][:20]} {self.learner}"
-            post("/answer", trial=self.turn["trial"], text=typed, measured=MEASURED)
+            post("/answer", trial=self.turn["trial"], text=typed, measured=MEASURED, request=str(len(self.seen)))
             self.acknowledged.append((self.learner, self.turn["sentence"], typed))
             self.turn = None
         elif turn := post("/next", request=str(len(self.seen))):

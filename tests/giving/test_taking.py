@@ -1,5 +1,7 @@
 """The learners' port, as their page uses it and as it should not be used."""
 
+import select
+import selectors
 import socket
 import ssl
 import time
@@ -12,10 +14,12 @@ from sittings import WITHOUT_MODELS, read_csv
 from rotstift.errors import InputError
 from rotstift.project import Project, export, privacy, results, transfer
 from rotstift.project.giving import codes, preparing, scoring
-from rotstift.project.giving.design import Ending, ImitationTest
+from rotstift.project.giving.design import Ending, ImitationTest, Measured
 from rotstift.project.giving.sentences import parse_sentences
+from rotstift.project.giving.turns import Proctor
+from rotstift.project.storage.store import Store
 from rotstift.web import Desk, OpenTest
-from rotstift.web.serving import certificates, open_test
+from rotstift.web.serving import capacity, certificates, open_test
 from rotstift.web.serving.server import ROUTES, listening
 from rotstift.web.taking.app import WRONG_CODES
 
@@ -39,7 +43,8 @@ class Browser:
         return self.post("/next", request=f"{self.session}{self.requests}").raise_for_status().json()
 
     def answer(self, turn, text, **measured):
-        return self.post("/answer", trial=turn["trial"], text=text, measured=MEASURED | measured)
+        request = f"{self.session}{self.requests + 1}"
+        return self.post("/answer", trial=turn["trial"], text=text, measured=MEASURED | measured, request=request)
 
     def repeat(self, count=3, text=None):
         turns = []
@@ -91,6 +96,62 @@ def test_a_sentence_comes_once_and_a_lost_one_is_no_blank(room):
     ana.answer(second, "sent again")
     assert room.grades() == [("2", "", 0)]
     assert results(room.project).missing == {"Anastasia": ["1", "3"]}
+
+
+def test_a_sentence_comes_without_the_file_once_the_answer_before_it_is_saved(room):
+    room = room()
+    ana = room.enter()
+    assert "Suppe" not in ana.answer(ana.next(), "Der Zug").text
+    with room.project.lock, Store(room.project.path) as other, other.transaction():
+        second = ana.next()
+    assert second["sentence"] == LINES[1]
+    assert ana.next(again=True) == second
+    ana.answer(second, "Wir kochen")
+    codes.give_extra_time(room.project, 1, 100)
+    assert ana.next()["times"]["answer_ms"] == 2 * (15_000 + 10 * 1500)
+
+
+@pytest.mark.parametrize("end", ["none", "close", "crash"])
+@pytest.mark.parametrize("fetched", [False, True])
+def test_a_reserved_sentence_goes_to_another_device_only_if_it_was_surely_not_sent(tmp_path, end, fetched):
+    def run(step, *arguments):
+        return proctor.together([lambda: step(*arguments)])[0]
+
+    test = ImitationTest(parse_sentences(LINES), "de")
+    with preparing.create(tmp_path / "test.rotstift", test, **WITHOUT_MODELS) as project:
+        code, proctor = codes.add_codes(project, ["Ana"])["Ana"], Proctor(project)
+        session = run(proctor.enter_code, code)
+        run(proctor.answer, session, run(proctor.next, session, "a").trial, "Der Zug", Measured(**MEASURED), "b")
+        assert proctor.fetch(session, "other") is None
+        if fetched:
+            assert proctor.fetch(session, "b").sentence.text == LINES[1]
+        if end != "none":
+            (proctor if end == "close" else proctor._store).close()
+            proctor = Proctor(project)
+        if end == "crash":
+            assert run(proctor.next, session, "b").sentence.text == LINES[1]
+        elsewhere = run(proctor.enter_code, code)
+        assert proctor.fetch(session, "b") is None
+        assert run(proctor.next, elsewhere, "c").sentence.text == LINES[2 if fetched or end == "crash" else 1]
+        proctor.close()
+
+
+def test_more_sockets_are_watched_than_one_call_of_windows_takes(monkeypatch):
+    def limited(*lists, unlimited=select.select):
+        assert max(map(len, lists[:3])) <= 3
+        return unlimited(*lists)
+
+    monkeypatch.setattr(capacity, "MOST_IN_ONE_SELECT", 3)
+    monkeypatch.setattr(select, "select", limited)
+    with ExitStack() as stack, capacity.GroupedSelector() as selector:
+        pairs = [tuple(map(stack.enter_context, socket.socketpair())) for _ in range(8)]
+        for number, (own, _) in enumerate(pairs):
+            selector.register(own, selectors.EVENT_READ, number)
+        assert selector.select(0) == []
+        pairs[7][1].send(b"x")
+        selector.modify(pairs[1][0], selectors.EVENT_WRITE, 1)
+        found = sorted((key.data, events) for key, events in selector.select())
+        assert found == [(1, selectors.EVENT_WRITE), (7, selectors.EVENT_READ)]
 
 
 def test_the_port_has_no_way_to_the_project_to_others_or_to_the_sentences(room):

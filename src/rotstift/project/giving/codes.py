@@ -9,6 +9,7 @@ from itertools import chain, count, islice
 from typing import NamedTuple
 
 from rotstift.errors import InputError
+from rotstift.project.giving import amendments
 from rotstift.project.giving.design import ImitationTest, ListedSentence
 from rotstift.project.giving.preparing import given_test, syllable_counts
 from rotstift.project.project import Project
@@ -108,6 +109,7 @@ def give_extra_time(project: Project, learner: int, percent: int) -> None:
     if not 0 <= percent <= MAX_EXTRA_PERCENT:
         raise InputError("Extra time must be between 0% and {most}%.", most=MAX_EXTRA_PERCENT)
     giving.write_extra_time(project.store, learner, percent)
+    amendments.note(project)
 
 
 def reopen(project: Project, learner: int, *, whole: bool = False) -> None:
@@ -119,6 +121,7 @@ def reopen(project: Project, learner: int, *, whole: bool = False) -> None:
         trials = giving.trials_of(project.store, learner)
         lost = (trial for trial in trials if not trial.answered and not trial.practice)
         giving.withdraw(project.store, learner, (trial.id for trial in (trials if whole else lost)))
+    amendments.note(project)
 
 
 def sentences_left(test: ImitationTest, admission: Admission, trials: Iterable[Trial]) -> list[ListedSentence]:
@@ -158,12 +161,11 @@ def progress(project: Project) -> list[LearnerProgress]:
     """Return how far each learner with a code is."""
     with project.lock:
         test, store, now = given_test(project), project.store, time.time()
-        admissions, people = giving.admissions(store), giving.admitted_people(store)
+        attempts, people = giving.attempts(store), giving.admitted_people(store)
         leavings = giving.window_leavings(store)
         longest = max(syllable_counts(test, project.settings.load_rubric()).values(), default=0)
         found = []
-        for admission in admissions:
-            trials = giving.trials_of(store, admission.learner)
+        for admission, _, trials in attempts:
             silent = now - (admission.seen or now)
             allowed = sum(test.times(longest, admission.extra_percent)) / 1000 + _STUCK_AFTER_SECONDS
             stage = _stage(test, admission, trials, overdue=silent > allowed + (0 if trials else _READING_SECONDS))

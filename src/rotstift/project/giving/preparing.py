@@ -14,6 +14,7 @@ from rotstift.imitation.text.stimulus import checked_words, read_stimulus
 from rotstift.language.codes import language_code
 from rotstift.language.detection import find_language
 from rotstift.language.text import answer_key
+from rotstift.project.giving import amendments
 from rotstift.project.giving.design import ImitationTest, ListedSentence
 from rotstift.project.giving.letters import special_letters
 from rotstift.project.kinds import KINDS
@@ -57,6 +58,7 @@ def save(project: Project, test: ImitationTest, *, keep_rubric: bool = False) ->
         named, test = language_code(test.language), _completed(test)
         if before and (before.sentences, before.language) == (test.sentences, test.language):
             giving.write_test(store, replace(test, sentences=giving.listed_sentences(store)))
+            amendments.note(project)
             return
         settings = project.settings if keep_rubric else _with_rubric_for(project.settings, test.language)
         _check_sentences(test, settings.load_rubric())

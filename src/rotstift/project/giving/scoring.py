@@ -16,6 +16,9 @@ from rotstift.project.project import Project
 from rotstift.project.storage import arrivals
 
 _LEAST_REST_SECONDS = 0.5
+# Learners wait while scoring has the file. It rests this many times as long, so on a slow disk it comes more seldom.
+_REST_FOR_THE_FILE = 20
+_LONGEST_REST_SECONDS = 5
 
 
 class Scoring(NamedTuple):
@@ -50,6 +53,7 @@ class LiveScoring:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._stopped = threading.Event()
+        self._file_seconds = 0.0  # in the last round
         threading.Thread(target=self._run, name="live scoring", daemon=True).start()
 
     def stop(self) -> None:
@@ -70,7 +74,8 @@ class LiveScoring:
                 if not self._stopped.is_set():
                     logging.getLogger(__name__).exception("Answers could not be scored")
             # Resting as long as it worked leaves the interpreter to the learners, and makes the next batch larger.
-            step, rest = self._score_waiting, max(_LEAST_REST_SECONDS, time.thread_time() - began)
+            for_the_file = min(_LONGEST_REST_SECONDS, _REST_FOR_THE_FILE * self._file_seconds)
+            step, rest = self._score_waiting, max(_LEAST_REST_SECONDS, time.thread_time() - began, for_the_file)
 
     def _warm_up(self) -> None:
         """Load the dictionaries and models while the learners read the instructions."""
@@ -92,7 +97,9 @@ class LiveScoring:
         finally:
             with project.lock:
                 if not self._stopped.is_set():
+                    began = time.monotonic()
                     self._enter(trials, scores)
+                    self._file_seconds = time.monotonic() - began
 
     def _enter(self, trials: set[int], scores: Mapping[Scoring, ImitationScore]) -> None:
         project, before = self._project, self._project.sheets

@@ -3,15 +3,17 @@
 import secrets
 import time
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
+from contextlib import closing, suppress
 from typing import NamedTuple, TypeVar
 
-from rotstift.errors import InputError
-from rotstift.project.giving import codes
+from rotstift.errors import InputError, ProjectError
+from rotstift.project.giving import amendments, codes
 from rotstift.project.giving.design import ImitationTest, ListedSentence, Measured, Times
 from rotstift.project.giving.preparing import syllable_counts
+from rotstift.project.giving.reservations import Reservation, Reservations
+from rotstift.project.project import Project
 from rotstift.project.storage import giving
-from rotstift.project.storage.giving import Admission, Trial
+from rotstift.project.storage.giving import Admission, Attempt
 from rotstift.project.storage.settings import read_settings
 from rotstift.project.storage.store import Store, fingerprint
 
@@ -44,18 +46,25 @@ class Turn(NamedTuple):
 class Proctor:
     """Takes learners through the test, for one thread. Its connection is its own, so it needs no lock of the project.
 
-    All that it knows is in the file, so a learner goes on after a restart.
+    All that it knows is in the file, so a learner goes on after a restart. A sentence costs one commit: that of an
+    answer also reserves the next sentence, which `fetch` then hands out from memory.
     """
 
-    def __init__(self, path: Path) -> None:
-        self._store = Store(path)
+    def __init__(self, project: Project) -> None:
+        self._project, self._store = project, Store(project.path)
         self._version: int | None = None
+        self._amendments = 0
+        self._reservations = Reservations[Turn]()
         self.test = ImitationTest(())
         self._syllables: Mapping[ListedSentence, int] = {}
         self._follow_the_teacher()
+        # After a crash, nobody knows which were fetched. Each still goes to the request that it was reserved for.
+        giving.mark_sent(self._store)
 
     def close(self) -> None:
-        self._store.close()
+        with closing(self._store), suppress(ProjectError), self._store.transaction():
+            giving.mark_sent(self._store, self._reservations.fetched)
+            giving.release(self._store)
 
     def _follow_the_teacher(self) -> None:
         """Read the test again if the project has been written to."""
@@ -68,23 +77,38 @@ class Proctor:
     def together(self, steps: Sequence[Callable[[], Result]]) -> list[Result | InputError]:
         """Run steps in one transaction, which is on disk when this returns. A step refuses before it writes."""
         outcomes: list[Result | InputError] = []
+        self._amendments, fetched = amendments.count(self._project), self._reservations.begin()
         with self._store.transaction():
             self._follow_the_teacher()
+            giving.mark_sent(self._store, fetched)
             for step in steps:
                 try:
                     outcomes.append(step())
                 except InputError as refusal:
                     outcomes.append(refusal)
+        self._reservations.committed(fetched)
         return outcomes
+
+    def fetch(self, session: str, request: str) -> Turn | None:
+        """Return the sentence that is reserved for this request, if there is one. Any thread may call this."""
+        return self._reservations.fetch(session, request, amendments.count(self._project))
+
+    def _release(self, learner: int) -> None:
+        """Take back the learner's reserved sentence, unless it has been fetched."""
+        self._reservations.cancel(learner)
+        giving.mark_sent(self._store, self._reservations.fetched)
+        giving.release(self._store, learner)
 
     def enter_code(self, typed: str) -> str:
         """Return the secret of a new session, which ends any earlier one with this code."""
-        admission = giving.by_code(self._store, codes.plain_code(typed))
-        if admission is None:
+        attempt = giving.by_code(self._store, codes.plain_code(typed))
+        if attempt is None:
             raise NotAdmitted("This code is not known. Check it, or ask your teacher.")
-        if codes.has_finished(self.test, admission, giving.trials_of(self._store, admission.learner)):
+        if codes.has_finished(self.test, attempt.admission, attempt.trials):
             raise InputError("This code has been used. Your teacher can reopen it.")
-        return self._new_session(admission)
+        if attempt.trials:
+            self._release(attempt.admission.learner)
+        return self._new_session(attempt.admission)
 
     def enter_name(self, typed: str) -> str:
         name = " ".join("".join(sign if sign.isprintable() else " " for sign in typed).split())
@@ -101,22 +125,24 @@ class Proctor:
 
     def finisher(self, session: str) -> int:
         """Return the number of a learner who is through, and so may see their scores."""
-        admission, trials = self._attempt(session)
+        admission, _, trials = self._attempt(session)
         if not codes.has_finished(self.test, admission, trials):
             raise InputError("Your test is not finished. Reload the page.")
         return admission.learner
 
-    def _attempt(self, session: str) -> tuple[Admission, list[Trial]]:
-        if (admission := giving.by_session(self._store, fingerprint(session))) is None:
+    def _attempt(self, session: str) -> Attempt:
+        if (attempt := giving.by_session(self._store, fingerprint(session))) is None:
             raise NotAdmitted("Your code has been entered elsewhere, or reopened. Enter it again to go on here.")
-        return admission, giving.trials_of(self._store, admission.learner)
+        return attempt
 
     def standpoint(self, session: str) -> Standpoint:
-        admission, trials = self._attempt(session)
+        return self._standpoint(self._attempt(session))
+
+    def _standpoint(self, attempt: Attempt) -> Standpoint:
+        admission, name, trials = attempt
         left = codes.sentences_left(self.test, admission, trials)
         practice = sum(sentence.practice for sentence in left)
         awaited = next((trial.id for trial in trials if trial.awaited), None)
-        name = giving.name_of(self._store, admission.learner)
         return Standpoint(name, codes.printed_code(admission.code), practice, len(left) - practice, awaited)
 
     def next(self, session: str, request: str) -> Turn | None:
@@ -124,28 +150,44 @@ class Proctor:
 
         Only the same `request` gets the same sentence again: the browser repeats it if the reply did not reach it.
         """
-        admission, trials = self._attempt(session)
-        giving.write_seen(self._store, admission.learner, time.time())
-        for trial in trials:
+        attempt = self._attempt(session)
+        if attempt.trials:
+            self._release(attempt.admission.learner)
+            attempt = self._attempt(session)
+        giving.write_seen(self._store, attempt.admission.learner, time.time())
+        for trial in attempt.trials:
             if trial.awaited:
                 same = (own for own in self.test.sentences if (own.id, own.practice) == trial[1:3])
                 if trial.request == request and (sentence := next(same, None)):
-                    return Turn(trial.id, sentence, self._times(sentence, admission))
+                    return Turn(trial.id, sentence, self._times(sentence, attempt.admission))
                 giving.give_up(self._store, trial.id)
+        return self._new_turn(attempt, request, reserved=False)
+
+    def _new_turn(self, attempt: Attempt, request: str, *, reserved: bool) -> Turn | None:
+        admission, _, trials = attempt
         if not (left := codes.sentences_left(self.test, admission, trials)):
             return None
         times = self._times(left[0], admission)
         planned = {f"planned_{name}": value for name, value in times._asdict().items()}
         planned = {"position": 1 + sum(not trial.practice for trial in trials), **planned}
-        return Turn(giving.add_trial(self._store, admission.learner, left[0], request, planned), left[0], times)
+        trial = giving.add_trial(self._store, admission.learner, left[0], request, planned, reserved=reserved)
+        return Turn(trial, left[0], times)
 
     def _times(self, sentence: ListedSentence, admission: Admission) -> Times:
         return self.test.times(self._syllables[sentence], admission.extra_percent)
 
-    def answer(self, session: str, trial: int, text: str, measured: Measured) -> None:
-        """Store the answer to one of the learner's trials. The first that comes stays, so sending it again is safe."""
-        admission, trials = self._attempt(session)
-        if all(own.id != trial for own in trials) or len(text) > MAX_ANSWER_CHARACTERS:
+    def answer(self, session: str, trial: int, text: str, measured: Measured, request: str = "") -> Standpoint:
+        """Store the answer to one of the learner's trials. The first that comes stays, so sending it again is safe.
+
+        The next sentence is reserved for the `request` with which the browser will ask for it.
+        """
+        attempt = self._attempt(session)
+        learner, own = attempt.admission.learner, next((own for own in attempt.trials if own.id == trial), None)
+        if own is None or len(text) > MAX_ANSWER_CHARACTERS:
             raise InputError("This answer does not belong to your test. Reload the page.")
         giving.write_answer(self._store, trial, text, measured)
-        giving.write_seen(self._store, admission.learner, time.time())
+        giving.write_seen(self._store, learner, time.time())
+        attempt.trials[attempt.trials.index(own)] = own._replace(answered=True)
+        if own.awaited and request and (turn := self._new_turn(attempt, request, reserved=True)):
+            self._reservations.add(session, Reservation(learner, turn.trial, request, self._amendments, turn))
+        return self._standpoint(attempt)

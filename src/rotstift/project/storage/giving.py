@@ -35,8 +35,19 @@ class Trial(NamedTuple):
         return bool(self.request) and not self.answered
 
 
-_ADMISSIONS = "SELECT person, code, extra_percent, seen FROM codes"
-_TRIAL = "id, sentence, practice, request, text IS NOT NULL"
+class Attempt(NamedTuple):
+    """A learner's admission and name, and the trials of their present attempt in their order."""
+
+    admission: Admission
+    name: str
+    trials: list[Trial]
+
+
+# The trials come as one value, since each row gives up the interpreter's lock to the scorer once more.
+_ATTEMPTS = """SELECT person, code, extra_percent, seen, name,
+                      (SELECT json_group_array(json_array(trials.id, sentence, practice, request, text IS NOT NULL))
+                       FROM trials WHERE trials.person = codes.person AND NOT withdrawn AND NOT reserved)
+               FROM codes JOIN people ON people.id = person"""
 
 
 def has_test(store: Store) -> bool:
@@ -84,20 +95,27 @@ def has_begun(store: Store) -> bool:
 # Codes
 
 
-def admissions(store: Store) -> list[Admission]:
-    return list(map(Admission._make, store.rows(f"{_ADMISSIONS} ORDER BY person")))
+def _attempts(store: Store, condition: str, *parameters: object) -> list[Attempt]:
+    return [
+        Attempt(Admission(*admission), name, sorted(map(Trial._make, json.loads(trials))))
+        for *admission, name, trials in store.rows(f"{_ATTEMPTS} {condition}", *parameters)
+    ]
+
+
+def attempts(store: Store) -> list[Attempt]:
+    return _attempts(store, "ORDER BY person")
 
 
 def count_admissions(store: Store) -> int:
     return int(store.value("SELECT count(*) FROM codes"))
 
 
-def by_code(store: Store, code: str) -> Admission | None:
-    return next(map(Admission._make, store.rows(f"{_ADMISSIONS} WHERE code = ?", code)), None)
+def by_code(store: Store, code: str) -> Attempt | None:
+    return next(iter(_attempts(store, "WHERE code = ?", code)), None)
 
 
-def by_session(store: Store, session: str) -> Admission | None:
-    return next(map(Admission._make, store.rows(f"{_ADMISSIONS} WHERE session = ?", session)), None)
+def by_session(store: Store, session: str) -> Attempt | None:
+    return next(iter(_attempts(store, "WHERE session = ?", session)), None)
 
 
 def learner_number(store: Store, key: str) -> int | None:
@@ -109,10 +127,6 @@ def admitted_people(store: Store) -> dict[int, Person]:
     """Return the learners who have a code, by their numbers. Those who were merged into another keep theirs."""
     rows = store.rows("SELECT id, key, name FROM people JOIN codes ON person = id")
     return {number: Person(key, name) for number, key, name in rows}
-
-
-def name_of(store: Store, learner: int) -> str:
-    return str(store.value("SELECT name FROM people WHERE id = ?", learner))
 
 
 def add_code(store: Store, learner: int, code: str) -> None:
@@ -138,14 +152,27 @@ def write_extra_time(store: Store, learner: int, percent: int) -> None:
 
 def trials_of(store: Store, learner: int) -> list[Trial]:
     """Return the trials of a learner's present attempt, in their order."""
-    # As one row, since each further row would give up the interpreter's lock to the scorer once more.
-    query = f"SELECT json_group_array(json_array({_TRIAL})) FROM trials WHERE person = ? AND NOT withdrawn"
-    return sorted(map(Trial._make, json.loads(store.value(query, learner))))
+    return [trial for attempt in _attempts(store, "WHERE person = ?", learner) for trial in attempt.trials]
 
 
-def add_trial(store: Store, learner: int, sentence: ListedSentence, request: str, planned: Mapping[str, int]) -> int:
-    statement = "INSERT INTO trials (person, sentence, practice, request, planned) VALUES (?, ?, ?, ?, ?)"
-    return store.write(statement, learner, sentence.id, sentence.practice, request, json.dumps(planned))
+def add_trial(
+    store: Store, learner: int, sentence: ListedSentence, request: str, planned: Mapping[str, int], *, reserved: bool
+) -> int:
+    statement = "INSERT INTO trials (person, sentence, practice, request, planned, reserved) VALUES (?, ?, ?, ?, ?, ?)"
+    return store.write(statement, learner, sentence.id, sentence.practice, request, json.dumps(planned), reserved)
+
+
+def mark_sent(store: Store, trials: Iterable[int] | None = None) -> None:
+    """Note that these reserved trials have been sent, or that all may have been."""
+    if trials is None:
+        store.write("UPDATE trials SET reserved = 0 WHERE reserved")
+    elif ids := list(trials):
+        store.write("UPDATE trials SET reserved = 0 WHERE id IN (SELECT value FROM json_each(?))", json.dumps(ids))
+
+
+def release(store: Store, learner: int | None = None) -> None:
+    """Delete the trial that is reserved for a learner, or all such trials."""
+    store.write("DELETE FROM trials WHERE reserved AND person = coalesce(?, person)", learner)
 
 
 def write_answer(store: Store, trial: int, text: str, measured: Measured) -> None:
@@ -162,6 +189,7 @@ def give_up(store: Store, trial: int) -> None:
 def withdraw(store: Store, learner: int, trials: Iterable[int]) -> None:
     """Let these trials' sentences come again, once the learner has entered their code anew."""
     store.write_many("UPDATE trials SET withdrawn = 1 WHERE id = ?", ((trial,) for trial in trials))
+    release(store, learner)
     store.write("UPDATE codes SET session = NULL, seen = NULL WHERE person = ?", learner)
 
 

@@ -43,7 +43,7 @@ class OpenTest:
             self.host, self.port = host, listening.getsockname()[1]
             self.address = f"https://{host}:{self.port}" if host else f"http://{LOOPBACK}:{self.port}"
             stack.callback(LiveScoring(project).stop)
-            proctor = Proctor(project.path)
+            proctor = Proctor(project)
             stack.callback(proctor.close)
             app = LearnersApp(project, proctor).behind_gate([host] if host else LOCAL_HOSTS)
             stack.callback(ServerThread(app, listening, files).stop)

@@ -11,6 +11,8 @@ import uvicorn
 from starlette.types import ASGIApp
 from threadpoolctl import threadpool_limits
 
+from rotstift.web.serving.capacity import roomy_loop
+
 # How long a server that is stopped waits for the requests under way.
 SHUTDOWN_SECONDS = 3
 # A reply gives up the interpreter's lock often, and each time waits this long for an item that is being prepared.
@@ -46,8 +48,7 @@ class ServerThread:
         self._thread.start()
 
     def _run(self) -> None:
-        # Windows' usual loop closes the listening socket for good when a client drops while it is being accepted.
-        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+        with asyncio.Runner(loop_factory=roomy_loop) as runner:
             runner.run(self._server.serve([self._socket]))
 
     def wait(self) -> None:

@@ -19,7 +19,7 @@ from rotstift.messages import Message
 from rotstift.project import Project
 from rotstift.project.giving import feedback
 from rotstift.project.giving.design import Ending, Measured
-from rotstift.project.giving.turns import NotAdmitted, Proctor
+from rotstift.project.giving.turns import NotAdmitted, Proctor, Standpoint
 from rotstift.web.rendering.html import language_of
 from rotstift.web.taking import page
 from rotstift.web.taking.commits import CommitQueue
@@ -68,6 +68,13 @@ class Fields:
     def session(self) -> str:
         return self.text("session")
 
+    @property
+    def request_id(self) -> str:
+        """The browser's name for its request for a sentence."""
+        if not 0 < len(request := self.text("request")) <= _LONGEST_ID:
+            raise Malformed
+        return request
+
     def measured(self) -> Measured:
         own = Fields(self.request, self.values.get("measured"))
         unknown = {"first_key_ms": None} if own.values.get("first_key_ms") is None else {}
@@ -88,12 +95,12 @@ class LearnersApp:
     def behind_gate(self, hosts: Collection[str]) -> Gate:
         steps = (self.enter, self.standpoint, self.next, self.answer, self.feedback)
         routes = [Route(f"/{step.__name__}", self._endpoint(step), methods=["POST"]) for step in steps]
-        routes += [Route(f"/{name}", _file(name)) for name in (*page.SERVED_SCRIPTS, *page.OTHER_FILES)]
+        routes += [Route(f"/{name}", _file(name, content)) for name, content in page.served_files().items()]
         return Gate(Starlette(routes=[Route("/", self._page), *routes]), hosts)
 
     async def _page(self, request: Request) -> Response:
         test = await self._commits.do(lambda: self._proctor.test)
-        return HTMLResponse(page.served_page(test, language_of(request)))
+        return HTMLResponse(page.served_page(language_of(request), names=test.names))
 
     def _endpoint(self, step: Step) -> Callable[[Request], Awaitable[Response]]:
         async def respond(request: Request) -> Response:
@@ -121,8 +128,8 @@ class LearnersApp:
         if not self._by_session.allows(fields.session) if known else self._wrong.exceeded(address_of(fields.request)):
             raise TooFrequent(TOO_FREQUENT.template)
 
-    def _standpoint(self, session: str) -> dict[str, Any]:
-        standpoint = self._proctor.standpoint(session)
+    def _standpoint(self, session: str, standpoint: Standpoint | None = None) -> dict[str, Any]:
+        standpoint = standpoint or self._proctor.standpoint(session)
         self._sessions.add(session)
         return standpoint._asdict() | {"test": page.outline(self._proctor.test)}
 
@@ -143,10 +150,10 @@ class LearnersApp:
         return await self._commits.do(lambda: self._standpoint(session))
 
     async def next(self, fields: Fields) -> object:
-        session, request = fields.session, fields.text("request")
-        if not 0 < len(request) <= _LONGEST_ID:
-            raise Malformed
-        turn = await self._commits.do(lambda: self._proctor.next(session, request))
+        session, request = fields.session, fields.request_id
+        turn = self._proctor.fetch(session, request) or await self._commits.do(
+            lambda: self._proctor.next(session, request)
+        )
         return turn and {
             "trial": turn.trial,
             "kind": "written",
@@ -157,12 +164,10 @@ class LearnersApp:
 
     async def answer(self, fields: Fields) -> object:
         session, answer = fields.session, (fields.of_type("trial", int), fields.text("text"), fields.measured())
-
-        def step() -> object:
-            self._proctor.answer(session, *answer)
-            return self._standpoint(session)
-
-        return await self._commits.do(step)
+        request = fields.request_id if "request" in fields.values else ""
+        return await self._commits.do(
+            lambda: self._standpoint(session, self._proctor.answer(session, *answer, request))
+        )
 
     async def feedback(self, fields: Fields) -> object:
         """Return the learner's scores as far as the teacher shows them, or None while they are not at hand."""
@@ -182,9 +187,7 @@ async def _read(request: Request) -> Fields:
         raise Malformed from error
 
 
-def _file(name: str) -> Callable[[Request], Awaitable[Response]]:
-    content = page.static_file(name)
-
+def _file(name: str, content: bytes) -> Callable[[Request], Awaitable[Response]]:
     async def send(request: Request) -> Response:
         # Browsers fetch these over several connections each, of which a room's would be too many to keep.
         return Response(content, media_type=mimetypes.guess_type(name)[0], headers={"Connection": "close"})

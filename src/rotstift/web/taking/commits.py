@@ -1,12 +1,16 @@
 """Where learners' requests queue for the project's file. All that wait are saved in one commit."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 from rotstift.project.giving.turns import Proctor
 
 Result = TypeVar("Result")
+# After a commit, the file stays free for this share of its time. Without that, a slow disk would shut the teacher out.
+_REST_SHARE = 0.25
+_LONGEST_REST_SECONDS = 0.02
 
 
 class CommitQueue:
@@ -28,6 +32,7 @@ class CommitQueue:
     async def _work(self) -> None:
         while self._waiting:
             batch, self._waiting = self._waiting, []
+            began = time.monotonic()
             try:
                 outcomes = await asyncio.to_thread(self._proctor.together, [step for step, _ in batch])
             except Exception as error:  # nothing was saved, and each browser tries again
@@ -35,3 +40,4 @@ class CommitQueue:
             for (_, future), outcome in zip(batch, outcomes, strict=True):
                 if not future.cancelled():
                     (future.set_exception if isinstance(outcome, Exception) else future.set_result)(outcome)
+            await asyncio.sleep(min(_LONGEST_REST_SECONDS, _REST_SHARE * (time.monotonic() - began)))

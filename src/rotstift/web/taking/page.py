@@ -1,6 +1,7 @@
 """The learners' one page: as Rotstift serves it, or standing alone with all its sentences."""
 
 import json
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -13,7 +14,8 @@ from rotstift.web.rendering.html import render_in
 from rotstift.web.taking import texts
 
 _SCRIPTS = ("jspsych/index.browser.min.js", "page.js", "written.js", "feedback.js")
-SERVED_SCRIPTS = tuple(f"taking/{name}" for name in (*_SCRIPTS, "served.js", "flow.js"))
+_JOINED_SCRIPT = "taking/test.js"
+_SERVED_SCRIPTS = tuple(f"taking/{name}" for name in (*_SCRIPTS, "served.js", "flow.js"))
 STANDALONE_SCRIPTS = tuple(f"taking/{name}" for name in (*_SCRIPTS, "standalone.js", "flow.js"))
 OTHER_FILES = ("icon.svg", "taking/taking.css", "taking/jspsych/LICENSE.txt")
 
@@ -22,14 +24,21 @@ def static_file(name: str) -> bytes:
     return files("rotstift.web").joinpath(f"static/{name}").read_bytes()
 
 
+def served_files() -> dict[str, bytes]:
+    """Return the files of the served page. Its scripts are one, since a browser opens a connection for each."""
+    joined = b";\n".join((b'"use strict"', *(static_file(name) + b"\n" for name in _SERVED_SCRIPTS)))
+    return {_JOINED_SCRIPT: joined} | {name: static_file(name) for name in OTHER_FILES}
+
+
 def outline(test: ImitationTest) -> dict[str, Any]:
     """Return what the page must know of a test. None of its sentences is among that."""
     sizes = {"practice": len(test.practice), "counted": len(test.counted)}
     return sizes | {name: getattr(test, name) for name in ("language", "letters", "instructions", "ending")}
 
 
-def served_page(test: ImitationTest, language: str) -> str:
-    return _page(language, {"codes": True, "names": test.names}, folder="/", scripts=SERVED_SCRIPTS, jatos=False)
+@cache
+def served_page(language: str, *, names: bool) -> str:
+    return _page(language, {"codes": True, "names": names}, folder="/", scripts=[_JOINED_SCRIPT], jatos=False)
 
 
 def standalone_page(project: Project, language: str = "en", *, stamp: str = "") -> str:

@@ -21,6 +21,7 @@ CREATE TABLE trials (
     practice INTEGER NOT NULL,
     request TEXT NOT NULL,  -- random, from the browser: asking again after a lost reply gives the same sentence
     planned TEXT NOT NULL,  -- JSON: its position and times
+    reserved INTEGER NOT NULL DEFAULT 0,  -- with the answer before it, and not known to have been sent
     text TEXT,  -- NULL: no answer came
     measured TEXT,  -- JSON
     waiting INTEGER NOT NULL DEFAULT 0,  -- to become a response
@@ -29,6 +30,7 @@ CREATE TABLE trials (
 );
 CREATE INDEX trials_by_person ON trials (person);
 CREATE INDEX trials_by_response ON trials (response);
+CREATE INDEX trials_reserved ON trials (person) WHERE reserved;
 CREATE INDEX trials_waiting ON trials (id) WHERE waiting;
 
 -- How a response came about. It holds no time of day, which would tell who is behind a pseudonym.

@@ -154,7 +154,9 @@ class Attempt {
   async save(display) {
     if (!this.turn) return;
     showScreen(display, say("saving"));
-    this.standpoint = await this.source.answer(this.turn.trial, this.turn.result);
+    // Rotstift saves the id of the next request with the answer, and so can reply to that request at once.
+    this.memory.keep({ request: this.memory.values.request ?? randomId() });
+    this.standpoint = await this.source.answer(this.turn.trial, this.turn.result, this.memory.values.request);
     this.wasCutOff = this.turn.result.measured.cut_off;
     this.news = [this.wasCutOff && say("timeUp"), !this.source.savesAt && say("saved")].filter(Boolean).join(" ");
     this.turn = null;

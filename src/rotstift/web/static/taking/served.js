@@ -37,8 +37,8 @@ class ServedTest {
     return this.#post("/next", { request });
   }
 
-  answer(trial, { text, measured }) {
-    return this.#post("/answer", { trial, text, measured });
+  answer(trial, { text, measured }, request) {
+    return this.#post("/answer", { trial, text, measured, request });
   }
 
   async end(display, { test }) {
