@@ -32,6 +32,7 @@ class SpokenResponse(NamedTuple):
     heard: str
     fault: str
     playable: bool
+    cut_chance: float | None  # that it is cut at the right place; None unless it is from a long recording
 
     @property
     def transcriber(self) -> Transcriber:

@@ -16,6 +16,7 @@ from rotstift.speech import Cut, Hearing, Recogniser, cut_recording, decode, hea
 
 # Saved together. More would make raters wait longer for the first, and fewer would leave workers idle.
 _BATCH_PER_WORKER = 4
+_MOST_CLIPS = 200  # in memory at a time
 
 
 def checked_model(model: FilePath) -> str:
@@ -38,8 +39,8 @@ def hear_waiting(project: Project, recogniser: Recogniser | None = None, progres
 
     def report(*_: int, unsaved: int = 0) -> None:
         if progress:
-            total, waiting, _faulty = recordings.counts(store)
-            progress(total - waiting + unsaved, total)
+            done, waiting = recordings.counts(store)
+            progress(done + unsaved, done + waiting)
 
     while True:
         report()
@@ -107,7 +108,7 @@ def _save(
 def _cut(project: Project, whole: str, recogniser: Recogniser, progress: Progress) -> None:
     """Find the responses in a long recording that have no place yet, and make the clips that are lacking."""
     rows = recordings.cut_from(project.store, whole)
-    due = [placed for placed in rows if placed.recording.clip is None and not placed.recording.fault]
+    due = [placed for placed in rows if placed.recording.clip is None and not placed.recording.fault][:_MOST_CLIPS]
     with scratch_folder() as folder:
         file = _on_disk(project, whole, folder)
         found: dict[int, Cut | None] = {}

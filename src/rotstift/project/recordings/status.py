@@ -1,5 +1,6 @@
 """Naming the recordings that keep responses from having a grade."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from rotstift.project.kinds.spoken import Fault
 from rotstift.project.project import Project
 from rotstift.project.storage import recordings
 from rotstift.project.storage.recordings import Recording
+from rotstift.records import Transcriber
 from rotstift.speech import MAX_RECORDING_MEGABYTES, Hearing
 from rotstift.tables import quoted
 
@@ -49,6 +51,31 @@ def unusable(project: Project) -> list[Unusable]:
     with project.lock:
         found = ((learner, project.find(row.text), row) for learner, _, row in recordings.faulty(project.store))
         return [Unusable(learner, answer, row) for learner, answer, row in found if answer and is_open(project, answer)]
+
+
+def silent(project: Project) -> list[Answer]:
+    """Return the recordings that count as blanks on the machine's word alone, learner by learner."""
+    found = (
+        answer
+        for sheet in project.included
+        for answer in (sheet.answers if sheet.spoken else ())
+        if answer.spoken and answer.spoken.by_machine == "" and answer.spoken.by_person is None
+        if not sheet.verdict(answer).standing
+    )
+    return sorted(found, key=lambda answer: answer.rows[0].person)
+
+
+def about_transcripts(project: Project) -> Iterator[Message]:
+    """Yield a sentence for a report on who made the transcripts, if there are any."""
+    answers = (answer for sheet in project.included if sheet.spoken for answer in sheet.answers)
+    if made_by := Counter(answer.spoken.transcriber for answer in answers if answer.spoken):
+        yield Message(
+            "Of the spoken responses, {machine} were transcribed by speech recognition ({models}) and {person} by a "
+            "person.",
+            machine=made_by[Transcriber.MACHINE],
+            person=made_by[Transcriber.PERSON],
+            models=", ".join(recordings.models(project.store)) or "–",
+        )
 
 
 def about_recordings(project: Project) -> Iterator[Message]:

@@ -53,11 +53,10 @@ class LongRecording(NamedTuple):
 
 
 class RecordingCounts(NamedTuple):
-    """The recordings that count: all, those that wait for the machine, and those that it cannot hear."""
+    """How many of the recordings are done, and how many wait for the machine. Those with a fault are neither."""
 
-    total: int
+    done: int
     waiting: int
-    faulty: int
 
 
 _COLUMNS = ", ".join(f"recordings.{name}" for name in Recording._fields)
@@ -96,7 +95,8 @@ def labels(store: Store) -> set[str]:
 
 def read_spoken(store: Store, item: int) -> dict[int, SpokenResponse]:
     """Return an item's spoken responses by the ids of their texts."""
-    query = f"""SELECT id, coalesce({_CORRECTED}, given), transcript, coalesce(heard, ''), fault, clip NOT NULL
+    query = f"""SELECT id, coalesce({_CORRECTED}, given), transcript, coalesce(heard, ''), fault, clip NOT NULL,
+                       iif(whole IS NULL, NULL, cut_chance)
                 FROM recordings JOIN texts ON id = recordings.text WHERE item = ?"""
     return {text: SpokenResponse(*row) for text, *row in store.rows(query, item)}
 
@@ -131,9 +131,8 @@ def long_ones(store: Store) -> list[LongRecording]:
 
 
 def counts(store: Store) -> RecordingCounts:
-    sums = f"count(*), total(({_TO_CUT}) OR ({_TO_HEAR})), total(fault != '')"
-    total, waiting, faults = store.rows(f"SELECT {sums} {_PLACED}")[0]
-    return RecordingCounts(total, int(waiting), int(faults))
+    total, waiting = store.rows(f"SELECT count(*), total(({_TO_CUT}) OR ({_TO_HEAR})) {_PLACED} AND fault = ''")[0]
+    return RecordingCounts(total - int(waiting), int(waiting))
 
 
 def models(store: Store) -> list[str]:

@@ -80,6 +80,7 @@ def show(visit: Visit) -> Response:
     return visit.render(
         "recordings/page.html",
         unusable=visit.page(status.unusable(project)),
+        silent=visit.page([answer for answer in status.silent(project) if not audits.awaits(project, answer)]),
         long_ones=recordings.long_ones(project.store),
         heard_by=recordings.models(project.store),
         model=project.settings.speech_model or DEFAULT_MODEL,

@@ -1,7 +1,6 @@
 """Hearing the open project's recordings in the background."""
 
 import logging
-import threading
 
 from rotstift.errors import RotstiftError
 from rotstift.messages import Message
@@ -10,6 +9,7 @@ from rotstift.project.recordings.hearing import hear_waiting
 from rotstift.project.recordings.status import unusable
 from rotstift.project.storage import recordings
 from rotstift.project.storage.recordings import RecordingCounts
+from rotstift.web.state import background
 
 
 class _Closed(Exception):
@@ -28,13 +28,11 @@ class BackgroundHearing:
 
     @property
     def counts(self) -> RecordingCounts:
-        """As `faulty`, it counts only those that no person has dealt with."""
-        project = self._project
-        return (
-            recordings.counts(project.store)._replace(faulty=len(unusable(project)))
-            if project
-            else RecordingCounts(0, 0, 0)
-        )
+        return recordings.counts(self._project.store) if self._project else RecordingCounts(0, 0)
+
+    @property
+    def unusable(self) -> int:
+        return len(unusable(self._project)) if self._project else 0
 
     def resume(self) -> None:
         """Start the thread if recordings wait. A rater's package is never heard: that is the owner's machine's work."""
@@ -45,8 +43,8 @@ class BackgroundHearing:
             if self.running or self.failure or self._idle_at is project.sheets or not project.has_recordings:
                 return
             if recordings.counts(project.store).waiting:
-                self.running = True
-                threading.Thread(target=self._run, args=[project], name="hearing", daemon=True).start()
+                self.running, self.done = True, 0
+                background.start("hearing", lambda: self._run(project), self.stop)
             else:
                 self._idle_at = project.sheets
 
