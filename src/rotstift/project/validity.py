@@ -17,6 +17,7 @@ from rotstift.project.kinds import KINDS
 from rotstift.project.kinds.imitation import IMITATION
 from rotstift.project.kinds.imitation.explanation import ScoreExplanation
 from rotstift.project.project import Project
+from rotstift.project.recordings.status import about_transcripts
 from rotstift.project.sending.graded_responses import GradedResponses
 from rotstift.project.storage.items import Row
 from rotstift.records import Source
@@ -141,6 +142,7 @@ def _procedure(project: Project, graded: GradedResponses) -> Iterator[Message]:
     sources = Counter(grade.source for grades in graded.grades for grade in grades)
     for kind in dict.fromkeys(sheet.kind for sheet in graded.sheets):
         yield from kind.report_procedure(project.settings)
+    yield from about_transcripts(project)
     yield Message(
         "Of the responses, raters graded {singly} singly and confirmed {grouped} in groups; {machine} kept the "
         "machine's grade, {blank} were blank and {ungraded} have no grade.",

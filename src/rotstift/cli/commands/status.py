@@ -79,11 +79,13 @@ def _progress(sheet: "Sheet", *, checked: bool) -> str:
 def _open_questions(project: "Project") -> Iterator[str]:
     """Yield a line for each thing that the owner should settle or know: languages, scales, scorer versions."""
     from rotstift.project import bank
+    from rotstift.project.recordings.status import about_recordings
     from rotstift.project.sending.exports import missing_points
 
     yield from map(str, bank.warnings(project))
     if about_points := missing_points(project):
         yield str(about_points)
+    yield from map(str, about_recordings(project))
     languages = stored_languages((sheet.item for sheet in project.included), project.settings.language)
     yield from map(str, languages.notes())
     if languages.unclear:
