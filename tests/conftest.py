@@ -60,7 +60,8 @@ def chromium():
         path = next(filter(None, found), playwright.chromium.executable_path)
         if not Path(path).exists():
             pytest.skip("No Chromium: install it, run `playwright install chromium`, or name it in CHROMIUM")
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+        options = ["--disable-background-networking", "--use-fake-device-for-media-stream"]
+        yield playwright.chromium.launch(executable_path=path, args=options)
 
 
 @pytest.fixture(autouse=True)
