@@ -44,5 +44,5 @@ def receive(project: Project, learner: str, item: str, data: bytes, name: str = 
             if text in (row.text for row in earlier):
                 return
             responses.mark_replaced(store, (row.id for row in earlier))
-            responses.add(store, [(person, text, 0, None, None, {})])
+            responses.add(store, [(person, text, 0, None, None, "{}")])
     project.renew([sheet.number])
