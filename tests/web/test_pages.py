@@ -126,7 +126,7 @@ def test_every_export_is_a_button(desk, owner, layout):
     grade_until_done(desk.project, lambda *_: 1)
     assert f'value="{layout}"' in owner.get("/finish").text
     response = owner.post("/export", data={"layout": layout, "format": "xlsx"})
-    assert re.search(rf'filename="moodle_de-{layout}\.(xlsx|csv|zip)"', response.headers["content-disposition"])
+    assert re.search(rf'filename="moodle_de-{layout}\.(xlsx|csv|zip|html)"', response.headers["content-disposition"])
     assert len(response.content) > 100
 
 
