@@ -1,5 +1,6 @@
 """What the grading page shows: an answer with those that go with it, or that nothing is left."""
 
+from collections.abc import Sequence
 from itertools import islice
 
 from starlette.responses import Response
@@ -15,6 +16,7 @@ from rotstift.web.grading import comments
 from rotstift.web.grading.place import Place
 from rotstift.web.rendering.saved import Saved, last_saved
 from rotstift.web.routing.visit import Visit
+from rotstift.web.state.lookahead import Screen
 
 FOLLOWERS_PER_PAGE = 8
 UNSEEN_ON_A_SCREEN = 12
@@ -43,7 +45,8 @@ def answer(visit: Visit, place: Place, shown: Answer, waiting: list[Answer] | No
     members = [other for other in earlier_group if not sheet.verdict(other).single]
     followers = [] if alone else members or _followers(sheet, shown, visit.rater)
     page = visit.page(list(filter(may_show, followers)), FOLLOWERS_PER_PAGE)
-    return visit.render(
+    saved = undoable(visit, place)
+    reply = visit.render(
         "grade.html",
         place=place,
         sheet=sheet,
@@ -62,8 +65,22 @@ def answer(visit: Visit, place: Place, shown: Answer, waiting: list[Answer] | No
         leader=next((other for other in earlier_group if other not in members), None),
         waiting=None if waiting is None or place.queue is Queue.PLACEMENT else len(waiting),
         audit_progress=audits.progress(project) if place.queue is Queue.AUDIT else None,
-        saved=undoable(visit, place),
+        saved=saved,
     )
+    screen = Screen(shown, _likely_groups(page.rows, saved), in_item=waiting is None)
+    # An audit's grades and a second rating teach the grader nothing.
+    _look_ahead(visit, screen if sheet.kind.learns and not blind else None)
+    return reply
+
+
+def _likely_groups(followers: Sequence[Answer], saved: Saved | None) -> list[Sequence[Answer]]:
+    """Return what a key may grade with an answer: nothing, all these rows, or as many as were in view last time."""
+    sizes = [saved.others, len(followers), 0] if saved and saved.others else [0, len(followers)]
+    return list(dict.fromkeys(tuple(followers[:size]) for size in sizes))
+
+
+def _look_ahead(visit: Visit, screen: Screen | None) -> None:
+    visit.desk.lookahead.expect(visit.project, visit.rater, screen, visit.desk.presence())
 
 
 def _followers(sheet: Sheet, shown: Answer, rater: str) -> list[Answer]:
@@ -74,6 +91,7 @@ def _followers(sheet: Sheet, shown: Answer, rater: str) -> list[Answer]:
 def pause(visit: Visit, place: Place, sheet: Sheet | None, passed: list[Answer]) -> Response:
     """Render the page that says that the item or queue has nothing more for now."""
     visit.project.save_caches()
+    _look_ahead(visit, None)
     return visit.render(
         "pause.html",
         place=place,

@@ -10,7 +10,7 @@ PATIENCE_SECONDS = 20
 _running: dict[threading.Thread, Callable[[], None]] = {}
 
 
-def start(name: str, work: Callable[[], None], stop: Callable[[], None]) -> None:
+def start(name: str, work: Callable[[], object], stop: Callable[[], None] = lambda: None) -> None:
     """Do the work in a thread. If Python exits meanwhile, it calls `stop` and waits for the work to return."""
 
     def run() -> None:

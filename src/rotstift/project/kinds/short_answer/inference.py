@@ -1,15 +1,15 @@
 """A short-answer item's grader, kept in step with the decisions that stand."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import version
 
-import numpy as np
-
-from rotstift.answers import Grader, Trust
-from rotstift.project.kinds.inference import Estimate, Inference, Inputs, Lesson
+from rotstift.answers import Grader
+from rotstift.project.kinds.inference import Estimate, Guess, Inference, Inputs, Lesson
+from rotstift.project.kinds.short_answer.foresight import Foresight
+from rotstift.project.kinds.short_answer.pupil import Course
 from rotstift.project.storage.caches import VectorCache, read_estimate, write_estimate
 from rotstift.project.storage.store import Store, fingerprint
 from rotstift.records import Progress, Source
@@ -39,16 +39,14 @@ class InferredGrades(Inference):
         self._inputs, self._settings, self._store = inputs, settings, store
         self._texts = [inputs.texts[text] for text in inputs.answers]
         self._vectors = VectorCache(store, inputs.number)
-        self._grader: Grader | None = None
-        self._taught: list[tuple[int, Lesson]] = []
-        self._lessons: list[tuple[int, Lesson]] = []
-        self._target = 1.0
+        self._foresight: Foresight | None = None
+        self._course = Course()
         self._estimate: Estimate | None = None
         self._unsaved = False
 
     @property
     def awake(self) -> bool:
-        return self._grader is not None
+        return self._foresight is not None
 
     @property
     def knows_estimate(self) -> bool:
@@ -58,17 +56,18 @@ class InferredGrades(Inference):
     def estimate(self) -> Estimate:
         if (known := self._recall()) is not None:
             return known
-        self._estimate, self._unsaved = self._ask_grader(), True
+        self._estimate, self._unsaved = self._woken().estimate(self._course), True
         return self._estimate
 
     def wake(self, progress: Progress | None = None) -> None:
         # Asking replays the decisions, which is half of the wait.
-        self._taught_grader(progress).expected_accuracy()
+        self._woken(progress).estimate(self._course)
 
     def sleep(self) -> None:
-        if self.awake:
+        if self._foresight:
             _ = self.estimate
-            self._grader, self._taught = None, []
+            self._foresight.narrow(None)
+            self._foresight = None
 
     def save(self) -> None:
         self._vectors.save()
@@ -82,21 +81,27 @@ class InferredGrades(Inference):
         self._estimate, self._unsaved = estimate, False
 
     def teach(self, lessons: Mapping[int, Lesson], target: float) -> None:
-        wanted = list(lessons.items())
-        if (wanted, target) != (self._lessons, self._target):
-            self._lessons, self._target, self._estimate, self._unsaved = wanted, target, None, False
+        if (course := Course.of(lessons, target)) != self._course:
+            self._course, self._estimate, self._unsaved = course, None, False
+            if self._foresight:
+                self._foresight.narrow(course)
+
+    def foresee(self, guesses: Sequence[Guess]) -> list[Callable[[], None]]:
+        return self._foresight.foresee(self._course, guesses) if self._foresight else []
 
     def next(self, skip: Collection[int]) -> int | None:
-        return self._taught_grader().next(skip)
+        return self._woken().next(self._course, skip)
 
     def followers(self, index: int, limit: int | None) -> list[int]:
-        return self._taught_grader().followers(index, limit)
+        return self._woken().followers(self._course, index)[:limit]
 
     def basis(self, index: int) -> list[int]:
-        return self._taught_grader().basis(index)
+        with self._woken().pupil(self._course) as pupil:
+            return pupil.grader.basis(index)
 
     def example_basis(self, index: int) -> list[int]:
-        return self._taught_grader().example_basis(index)
+        with self._woken().pupil(self._course) as pupil:
+            return pupil.grader.example_basis(index)
 
     def _recall(self) -> Estimate | None:
         """Return the estimate if it is in memory or in the project."""
@@ -110,7 +115,7 @@ class InferredGrades(Inference):
         return fingerprint(_release(), self._signature())
 
     def _signature(self) -> str:
-        return fingerprint(self._inputs_signature, json.dumps([self._lessons, self._target]))
+        return fingerprint(self._inputs_signature, json.dumps([self._course.lessons, self._course.target]))
 
     @cached_property
     def _inputs_signature(self) -> str:
@@ -123,37 +128,9 @@ class InferredGrades(Inference):
             json.dumps([task, method, scale, self._texts, inputs.counts, inputs.apart, *inputs.examples])
         )
 
-    def _ask_grader(self) -> Estimate:
-        grader, count = self._taught_grader(), len(self._texts)
-        return Estimate(
-            np.array(grader.grades()[:count], dtype=float),
-            grader.confidences()[:count],
-            grader.probabilities()[:count],
-            grader.expected_accuracy(),
-            grader.decisions_left(self._target),
-            grader.better_by_hand(self._target),
-            grader.contradictions(),
-            examples_hold=grader.trust() is not Trust.REFUTED,
-        )
-
-    def _taught_grader(self, progress: Progress | None = None) -> Grader:
-        """Return the grader, once it has forgotten and learnt whatever has changed since it was last taught."""
-        grader = self._grader = self._grader or self._new_grader(progress)
-        taught, wanted = self._taught, self._lessons
-        if taught is not wanted:
-            pairs = enumerate(zip(taught, wanted, strict=False))
-            shared = next((at for at, (old, new) in pairs if old != new), min(len(taught), len(wanted)))
-            for index, _ in reversed(taught[shared:]):
-                grader.forget(index)
-            for index, (grade, group, check) in wanted[shared:]:
-                if grade is None:
-                    grader.separate(index)
-                elif check:
-                    grader.record_check(index, grade)
-                else:
-                    grader.record(index, grade, group=group)
-            self._taught = wanted
-        return grader
+    def _woken(self, progress: Progress | None = None) -> Foresight:
+        self._foresight = self._foresight or Foresight(self._new_grader(progress), len(self._texts))
+        return self._foresight
 
     def _new_grader(self, progress: Progress | None) -> Grader:
         item, settings = self._inputs.item, self._settings
