@@ -93,7 +93,7 @@ class SpotChecks:
         course = np.logaddexp(evidence[:, 0], evidence[:, 1]) - math.log(2)
         if course.max() >= math.log(_REFUTED_FROM):
             return Checks(Trust.REFUTED)
-        follow_up = self._follow_up(answers, moved.any(axis=(0, 1)), groups == 1, taken)
+        follow_up = self._follow_up(answers, grade_indices != foretold, groups == 1, taken)
         commonest = [answer for answer in self._commonest if answer not in taken]
         due = [*follow_up, *commonest] + [
             answer
