@@ -47,3 +47,15 @@ def test_the_command_prints_the_steps_and_keeps_the_named_columns(project, cli, 
     result = cli("export", str(project.path), "-o", str(copy), "--layout", "pseudonyms", "--keep", "age")
     assert "lacks your own columns “L1”" in result.stderr
     assert b"Xhosa" not in copy.read_bytes()
+
+
+def test_a_post_test_is_added_on_the_import_page(desk, owner, start):
+    project = start("in Köln", "Bonn", "Ulm")
+    rows = "student,item,response\np0,place,nach Kiel\np1,place,in Köln\np2,place,am Rhein\n"
+    page = owner.post("/upload", files={"files": ("post.csv", rows.encode())}).text
+    assert "looks like another test" in page
+    assert 'action="/import/occasion"' in page
+    assert "looks like another test" not in owner.post("/import/occasion", data={"occasion": "post"}).text
+    owner.post("/import")
+    assert [learner.id for learner in project.people.values()][2:4] == ["p2", "p0 [post]"]
+    assert len(project.sheet("place").rows) == 6

@@ -20,7 +20,6 @@ from rotstift.records import Grade, Item, Kind, Person, Results, Source
 from rotstift.tables.writing.class_list import ClassList, Outline
 from rotstift.tables.writing.gradebook import upload_to
 from rotstift.tables.writing.moodle import MOODLE
-from rotstift.tables.writing.sums import Sums
 
 USERS = [f"{name}@x.de" for name in "abcd"]
 
@@ -129,7 +128,7 @@ def test_levels_are_spelt_exactly_and_a_provisional_one_says_so(tmp_path, names)
     levels = dict(zip(USERS, [*names, names[1]], strict=False))
     found = Results(given.people, given.items, given.responses, [Grade(1, Source.RATER)] * 3, levels, {"c@x.de"})
     tables.export(found, path, "moodle", outline=(outline := Outline("T", names)))
-    listed = ClassList(outline, found.people, Sums.of(found), levels, found.provisional, {})
+    listed = ClassList.of(found, outline)
     moodle.follow(upload_to(MOODLE, listed, "en", []).steps, path)
     item = moodle.items["T: Level"]
     assert list((item.grades or item.feedback).values()) == [*names, f"{names[1]} (provisional)"]

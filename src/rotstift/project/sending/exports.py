@@ -26,6 +26,7 @@ from rotstift.records import Grade, Missing, Response, Results, Source
 from rotstift.tables import layout_named, quoted
 from rotstift.tables.writing.class_list import of_occasion
 from rotstift.tables.writing.gradebook import Step, upload_to
+from rotstift.tables.writing.layouts import Answers, WritingOptions, write_export
 from rotstift.tables.writing.occasions import occasion_of, occasions_of
 
 _UNGRADED = Grade(None, Source.UNGRADED)
@@ -56,6 +57,14 @@ class _ExportContent:
         found, listed = self.graded.results, self.listed
         found = _with_blanks(found, self._lacking) if self._settings.missing == Missing.BLANK else found
         return replace(found, levels=listed.levels, provisional=listed.provisional, missing=listed.missing)
+
+    def answers(self, layout: str) -> Answers:
+        graded, found = self.graded, self.results()
+        ratings = graded.by_rater() if layout == "tidy" and graded.rated_twice else {}
+        unrated = [None] * (len(found.responses) - len(graded.results.responses))
+        explanations = graded.explanations if layout_named(layout).reasons else {}
+        found, timed = with_timings(found, explanations, graded.timings)
+        return Answers(found, timed, {rater: [*given, *unrated] for rater, given in ratings.items()})
 
 
 def _with_blanks(found: Results, lacking: Mapping[str, Sequence[str]]) -> Results:
@@ -123,26 +132,11 @@ def export(
         further_notes = list(_notes(project, layout, sent, occasion))
         to_gradebook = sent and layout_named(layout).gradebook
         to_do = steps(project, layout, language=language, occasion=occasion) if to_gradebook else ()
-    graded, found = content.graded, content.results()
-    ratings = graded.by_rater() if layout == "tidy" and graded.rated_twice else {}
-    unrated = [None] * (len(found.responses) - len(graded.results.responses))
-    ratings = {rater: [*given, *unrated] for rater, given in ratings.items()}
-    found, explanations = with_timings(
-        found, graded.explanations if layout_named(layout).reasons else {}, graded.timings
-    )
+    graded, options = content.graded, WritingOptions(german_excel, language, occasion)
+    listed = replace(content.listed, comments=graded.comments()) if to_gradebook else content.listed
     # File and snapshot appear together: the transaction ends only after the file has taken its place.
     with ExitStack() as later, replacing(path) as scratch:
-        notes = tables.export(
-            found,
-            scratch,
-            layout,
-            german_excel=german_excel,
-            language=language,
-            explanations=explanations,
-            ratings=ratings,
-            outline=content.listed.outline,
-            occasion=occasion,
-        )
+        notes = write_export(listed, lambda: content.answers(layout), scratch, layout, options)
         later.enter_context(project.store.transaction())
         snapshot = _record_snapshot(project, graded, sent, layout, len(moved))
     return Receipt(snapshot, [*notes, *further_notes], moved, to_do)

@@ -81,6 +81,15 @@ class GradedResponses:
             for row, person, text, _, gold, _ in sheet.rows
         ]
 
+    def comments(self) -> dict[str, list[tuple[str, str]]]:
+        """Return the raters' comments to each learner, by their id, each with that of its item."""
+        found = defaultdict(list)
+        for sheet, grades in zip(self.sheets, self.grades, strict=True):
+            for row, grade in zip(sheet.rows, grades, strict=True):
+                if grade.comment:
+                    found[self._learners[row.person].id].append((sheet.item.id, grade.comment))
+        return found
+
     @property
     def timings(self) -> dict[int, Timing]:
         """How each response came about that was typed in the project's own test, by its index."""

@@ -26,7 +26,7 @@ def _find(project: Project) -> dict[int, list[Sheet]]:
     for at, sheet in enumerate(sheets):
         answered[sheet.merged.row_people, at] = True
     learners = np.flatnonzero(answered[:, [sheet.item.included for sheet in sheets]].any(axis=1))
-    found = {}
+    found: dict[int, list[int]] = {}
     # A post-test need not ask what the pre-test did.
     occasions = np.array([project.people[learner].occasion for learner in learners.tolist()])
     for peers in (learners[occasions == occasion] for occasion in dict.fromkeys(occasions.tolist())):

@@ -53,6 +53,7 @@ def class_list(project: Project) -> ClassList:
         {learner: outcome.level for learner, outcome in outcomes.items() if outcome.level} if settings.cuts else None,
         {learner for learner, outcome in outcomes.items() if outcome.provisional},
         lacking if settings.missing == Missing.OPEN else {},
+        [sheet.item.id for sheet in sheets if sheet.grades.suggestions],
     )
 
 

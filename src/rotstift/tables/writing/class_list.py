@@ -1,13 +1,14 @@
 """The learners with their totals and levels, as gradebooks, lists and feedback state them."""
 
 import math
+from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from rotstift.errors import OutputError
 from rotstift.messages import Message, decimal_sign
-from rotstift.records import Person, format_number
+from rotstift.records import Person, Results, format_number
 from rotstift.tables.summary import quoted
 from rotstift.tables.writing.occasions import occasion_of, occasions_of
 
@@ -27,7 +28,10 @@ class Outline(NamedTuple):
 
 @dataclass(frozen=True)
 class ClassList:
-    """`levels`, `provisional` and `missing` are those of `Results`. `comments` has each learner's, with their items."""
+    """`levels`, `provisional` and `missing` are those of `Results`.
+
+    The items that are `held_back` have suggestions. `comments` has the raters' to each learner, with their items.
+    """
 
     outline: Outline
     people: Sequence[Person]
@@ -35,7 +39,22 @@ class ClassList:
     levels: Mapping[str, str] | None
     provisional: Set[str]
     missing: Mapping[str, Sequence[str]]
+    held_back: Sequence[str] = ()
     comments: Mapping[str, Sequence[tuple[str, str]]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, results: Results, outline: Outline) -> Self:
+        from rotstift.tables.writing.sums import Sums  # NumPy is slow to load
+
+        suggested, comments = set(), defaultdict(list)
+        for response, grade in zip(results.responses, results.grades, strict=True):
+            if grade.suggested:
+                suggested.add(response.item)
+            if grade.comment:
+                comments[response.student].append((response.item, grade.comment))
+        held_back = [item.id for item in results.items if item.id in suggested]
+        standing = results.levels, results.provisional, results.missing or {}
+        return cls(outline, results.people, Sums.of(results), *standing, held_back, comments)
 
     @property
     def level_names(self) -> list[str]:

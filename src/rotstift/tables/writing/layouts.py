@@ -1,7 +1,6 @@
 """The layouts in which results are exported."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -32,6 +31,23 @@ class ExportLayout(NamedTuple):
     suggestions: bool = False
     reasons: bool = False
     gradebook: Gradebook | None = None
+
+
+class Answers(NamedTuple):
+    """Every response with its grade, and `export`'s explanations and ratings."""
+
+    results: Results
+    explanations: Mapping[int, Explanation]
+    ratings: Mapping[str, Sequence[float | None]]
+
+
+class WritingOptions(NamedTuple):
+    """The options of `export` that say how a file is written. `inputs` are never replaced."""
+
+    german_excel: bool
+    language: str
+    occasion: str
+    inputs: Sequence[Path] = ()
 
 
 EXPORTS = {
@@ -79,63 +95,59 @@ def export(
     `explanations` go by the index of their response. `ratings` has each rater's own grades, by the rater's name.
     A gradebook gets one `occasion`, by default the latest.
     """
-    check_suffix(Path(path), layout_named(layout).suffixes)
     if results.missing is None:
         results = replace(results, missing=missing_in(results))
-    listed, gradebook = _class_list(results, outline), EXPORTS[layout].gradebook
-    if gradebook:
-        listed = replace(listed.of_occasion(occasion), comments=_comments(results))
+    answers = Answers(results, explanations or {}, ratings or {})
+    options = WritingOptions(german_excel, language, occasion, list(map(Path, inputs)))
+    return write_export(ClassList.of(results, outline), lambda: answers, Path(path), layout, options)
+
+
+def write_export(
+    listed: ClassList, answers: Callable[[], Answers], path: Path, layout: str, options: WritingOptions
+) -> list[Message]:
+    """Do what `export` does, but ask for the answers only if the file has them. Gathering them takes the longest."""
+    check_suffix(path, layout_named(layout).suffixes)
+    german_excel, language, occasion, inputs = options
+    if gradebook := EXPORTS[layout].gradebook:
+        listed = listed.of_occasion(occasion)
     elif occasion:
         raise OutputError("This export holds all occasions. Only the file for a gradebook takes one.")
-    notes = list(_open_grade_notes(results, listed, EXPORTS[layout]))
+    notes = list(_open_grade_notes(listed, EXPORTS[layout]))
     if layout == "feedback":
         from rotstift.tables.writing.feedback import write_feedback  # Jinja is slow to load
 
-        write_feedback(results, listed, Path(path), language, explanations or {}, map(Path, inputs))
+        results, explanations, _ = answers()
+        write_feedback(results, listed, path, language, explanations, inputs)
     elif layout == "levels":
         from rotstift.tables.writing.level_lists import write_level_lists
 
-        write_level_lists(listed, Path(path), language, map(Path, inputs))
+        write_level_lists(listed, path, language, inputs)
     elif gradebook:
         # Moodle takes a decimal comma only in German, but a point always.
         upload = upload_to(gradebook, listed, language, notes)
         write_table(path, upload.headers, upload.rows, inputs=inputs)
     else:
         if layout == "tidy":
-            table = plain_tables.tidy(results, explanations or {}, ratings or {})
+            table = plain_tables.tidy(*answers())
+        elif layout in plain_tables.WITH_ANSWERS:
+            table = plain_tables.WITH_ANSWERS[layout](answers().results, listed)
         else:
-            table = plain_tables.OF_A_CLASS_LIST[layout](results, listed)
+            table = plain_tables.WITHOUT_ANSWERS[layout](listed)
         notes += write_table(path, *table, german_excel=german_excel, inputs=inputs)
     return notes
 
 
-def _class_list(results: Results, outline: Outline) -> ClassList:
-    from rotstift.tables.writing.sums import Sums  # NumPy is slow to load
-
-    sums = Sums.of(results)
-    return ClassList(outline, results.people, sums, results.levels, results.provisional, results.missing or {})
-
-
-def _comments(results: Results) -> dict[str, list[tuple[str, str]]]:
-    comments = defaultdict(list)
-    for response, grade in zip(results.responses, results.grades, strict=True):
-        if grade.comment:
-            comments[response.student].append((response.item, grade.comment))
-    return comments
-
-
-def _open_grade_notes(results: Results, listed: ClassList, layout: ExportLayout) -> Iterator[Message]:
+def _open_grade_notes(listed: ClassList, layout: ExportLayout) -> Iterator[Message]:
     """Yield what keeps the totals and levels of the listed learners from being final, the weightiest first."""
     learners = {learner.id for learner in listed.people}
     missing = {learner: items for learner, items in listed.missing.items() if learner in learners}
     totals = {learner: total for learner, total in listed.sums.totals.items() if learner in learners}
-    graded = zip(results.responses, results.grades, strict=True)
-    if held_back := {given.item for given, grade in graded if grade.suggested and given.student in learners}:
+    if listed.held_back:
         yield Message(
             "These items are not done, so their inferred grades are only suggestions and count as ungraded: {items}. "
             "Grade them until they are done, or accept them as they stand: on Finish, or with "
             "“rotstift export --accept ITEM”.",
-            items=quoted(item.id for item in results.items if item.id in held_back),
+            items=quoted(listed.held_back),
         )
     if incomplete := [learner for learner, total in totals.items() if total.ungraded > len(missing.get(learner, ()))]:
         yield Message("These people have ungraded answers, and so no total yet: {names}.", names=quoted(incomplete))

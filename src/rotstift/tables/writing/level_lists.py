@@ -32,7 +32,7 @@ class _Page(NamedTuple):
 
     heading: str
     occasion: str
-    count: str
+    headcount: str
     learners: list[Person]
 
 

@@ -71,7 +71,7 @@ def missing_in(results: Results) -> dict[str, list[str]]:
     answered = defaultdict(list)
     for response in results.responses:
         answered[response.student].append(numbers[response.item])
-    occasions, found = {learner.id: learner.occasion for learner in results.people}, {}
+    occasions, found = {learner.id: learner.occasion for learner in results.people}, dict[str, list[int]]()
     for occasion in dict.fromkeys(occasions.values()):
         found |= find_missing({who: frozenset(own) for who, own in answered.items() if occasions[who] == occasion})
     items = results.items

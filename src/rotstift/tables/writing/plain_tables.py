@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from rotstift.records import Explanation, Grade, Item, Response, Results, Source, Target
+from rotstift.records import Explanation, Grade, Item, Person, Response, Results, Source, Target
 from rotstift.tables.reading.roles import DETAILS
 from rotstift.tables.reading.wide_export import OUR_WIDE_COLUMNS
 from rotstift.tables.writing.cells import MARK, Cell, counted_source, mark, positions_by_learner
@@ -29,29 +29,29 @@ def _cells(columns: Columns, ids: Iterable[str]) -> dict[str, list[Cell]]:
     return {name: [column.get(name) for column in columns.values()] for name in ids}
 
 
-def _students(results: Results) -> dict[str, str]:
-    return {learner.id: learner.student for learner in results.people}
+def _students(people: Sequence[Person]) -> dict[str, str]:
+    return {learner.id: learner.student for learner in people}
 
 
-def _occasion_column(results: Results) -> Columns:
-    return {"occasion": {who.id: occasion_of(who) for who in results.people}} if occasions_of(results.people) else {}
+def _occasion_column(people: Sequence[Person]) -> Columns:
+    return {"occasion": {who.id: occasion_of(who) for who in people}} if occasions_of(people) else {}
 
 
-def _learner_columns(results: Results, listed: ClassList) -> Columns:
+def _learner_columns(listed: ClassList) -> Columns:
     """Return the columns that describe a learner and their total."""
-    known = {person.id: {"name": person.name, **person.details} for person in results.people}
+    known = {person.id: {"name": person.name, **person.details} for person in listed.people}
     names = [name for name in ("name", *DETAILS) if any(cells.get(name) for cells in known.values())]
     columns: Columns = {name: {learner: cells.get(name) for learner, cells in known.items()} for name in names}
-    columns |= _occasion_column(results)
+    columns |= _occasion_column(listed.people)
     totals = {learner: _total_cells(total) for learner, total in listed.sums.totals.items()}
     for at, header in enumerate(_TOTAL_HEADERS):
         columns[header] = {learner: cells[at] for learner, cells in totals.items()}
     for part, sums in listed.sums.subtotals.items():
         columns[f"subtotal_{part}"] = {learner: own.points for learner, own in sums.items() if not own.ungraded}
-    if results.levels is not None:
-        columns |= {"level": results.levels, "provisional": dict.fromkeys(results.provisional, MARK)}
-    if results.missing:
-        columns["missing"] = {learner: " | ".join(items) for learner, items in results.missing.items()}
+    if listed.levels is not None:
+        columns |= {"level": listed.levels, "provisional": dict.fromkeys(listed.provisional, MARK)}
+    if listed.missing:
+        columns["missing"] = {learner: " | ".join(items) for learner, items in listed.missing.items()}
     return columns
 
 
@@ -104,20 +104,18 @@ def _last_columns(
     return headers + free_headers(own, _OWN_PREFIX, headers), cells
 
 
-def _per_learner(
-    results: Results, listed: ClassList, further: Sequence[str], cells: Callable[[str], list[Cell]]
-) -> Rows:
+def _per_learner(listed: ClassList, further: Sequence[str], cells: Callable[[str], list[Cell]]) -> Rows:
     """Return a row per learner, with their `cells` under the `further` headers."""
-    columns, own = _learner_columns(results, listed), list(dict.fromkeys(chain(*(who.own for who in results.people))))
-    headers, known = ["student", *columns, *further], _cells(columns, _students(results))
-    rows = ([who.student, *known[who.id], *cells(who.id), *map(who.own.get, own)] for who in results.people)
+    columns, own = _learner_columns(listed), list(dict.fromkeys(chain(*(who.own for who in listed.people))))
+    headers, known = ["student", *columns, *further], _cells(columns, _students(listed.people))
+    rows = ([who.student, *known[who.id], *cells(who.id), *map(who.own.get, own)] for who in listed.people)
     return headers + free_headers(own, _OWN_PREFIX, headers), rows
 
 
 def _long(results: Results, listed: ClassList) -> Rows:
     """Return a row per response, with its learner's total."""
-    students = _students(results)
-    of_learners, of_items = _learner_columns(results, listed), _item_columns(results.items, "question", "stimulus")
+    students = _students(results.people)
+    of_learners, of_items = _learner_columns(listed), _item_columns(results.items, "question", "stimulus")
     learners, items = _cells(of_learners, students), _cells(of_items, (item.id for item in results.items))
     first = ["student", "item", "response", "score", "source", "confidence", "rater", "comment"]
     headers, last_cells = _last_columns(results, [*first, *of_learners, *of_items], "weight")
@@ -159,27 +157,27 @@ def _wide(results: Results, listed: ClassList) -> Rows:
         return [*cells, *transcribers.values()]
 
     headers = [item + part for item in columns for part in OUR_WIDE_COLUMNS]
-    return _per_learner(results, listed, headers + [f"{item} [{TRANSCRIBER}]" for item in recorded.values()], row)
+    return _per_learner(listed, headers + [f"{item} [{TRANSCRIBER}]" for item in recorded.values()], row)
 
 
-def _totals(results: Results, listed: ClassList) -> Rows:
-    return _per_learner(results, listed, [], lambda _: [])
+def _totals(listed: ClassList) -> Rows:
+    return _per_learner(listed, [], lambda _: [])
 
 
-def _matrix(results: Results, listed: ClassList) -> Rows:
+def _matrix(listed: ClassList) -> Rows:
     """Return what each item adds to each total, and nothing else. As in the analysis, a text's gaps are one item."""
     units: dict[tuple[str, bool], list[int]] = defaultdict(list)
-    for at, item in enumerate(results.items):
+    for at, item in enumerate(listed.sums.items):
         if item.weight:
             units[item.passage or item.id, bool(item.passage)].append(at)
     points = listed.sums.points()
     columns = [points[:, positions].sum(axis=1).tolist() for positions in units.values()]
-    first: Columns = {"student": _students(results)}
-    if len(occasions_of(results.people)) > 1:
-        first |= _occasion_column(results)
+    first: Columns = {"student": _students(listed.people)}
+    if len(occasions_of(listed.people)) > 1:
+        first |= _occasion_column(listed.people)
     rows = (
         [*(column[who.id] for column in first.values()), *(column[at] for column in columns)]
-        for at, who in enumerate(results.people)
+        for at, who in enumerate(listed.people)
     )
     return [*first, *free_headers((name for name, _ in units), "score_", first)], rows
 
@@ -188,7 +186,7 @@ def tidy(results: Results, explanations: Mapping[int, Explanation], ratings: Map
     """Return a row per response, so that means need no regrouping. Each kind of item adds its own columns."""
     items, of_learners = (
         {item.id: item for item in results.items},
-        {"student": _students(results)} | _occasion_column(results),
+        {"student": _students(results.people)} | _occasion_column(results.people),
     )
     learners = _cells(of_learners, of_learners["student"])
     first = [*of_learners, "item", "kind", "question", "stimulus", "response", "score", "weight"]
@@ -212,4 +210,5 @@ def tidy(results: Results, explanations: Mapping[int, Explanation], ratings: Map
     return headers, rows()
 
 
-OF_A_CLASS_LIST = {"long": _long, "wide": _wide, "totals": _totals, "matrix": _matrix}
+WITH_ANSWERS = {"long": _long, "wide": _wide}
+WITHOUT_ANSWERS = {"totals": _totals, "matrix": _matrix}
