@@ -1,6 +1,6 @@
 """From proposals to the plan of a reading: the user's decisions overrule them, and the content checks the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from rotstift.errors import InputError
@@ -10,10 +10,12 @@ from rotstift.tables.checks.checker import Alternative, Checker
 from rotstift.tables.formats.worksheets import NoAnswers
 from rotstift.tables.platforms.recognise import PLAIN, PLATFORMS
 from rotstift.tables.reading.added_columns import is_office_header
+from rotstift.tables.reading.choices import looks_closed
 from rotstift.tables.reading.engine import filtered
+from rotstift.tables.reading.marks import marks_in
 from rotstift.tables.reading.plan import Choice, Column, Plan, Preview, TablePlan, check_role
 from rotstift.tables.reading.refusals import ColumnsNeeded, ReadingError
-from rotstift.tables.reading.roles import IGNORE, NAMING_ROLES, RESPONSE_ROLES
+from rotstift.tables.reading.roles import IGNORE, LEARNER_ROLES, NAMING_ROLES, REPEATABLE_ROLES, RESPONSE_ROLES
 from rotstift.tables.reading.table import Table
 from rotstift.tables.sources import OpenFile, OpenTable, header_places, stored_for
 from rotstift.tables.summary import quoted
@@ -40,12 +42,20 @@ class TableGroup:
             return PLATFORMS[self.plan.platform].name
         if self.plan.people == "header":
             return Message("a table with a column per person")
+        if self.plan.headers("plain_points") == self.plan.headers(*RESPONSE_ROLES) != []:
+            return Message("a table of points")
         wide = self.plan.items == "header"
         return Message("a table with a row per person") if wide else Message("a table with a row per answer")
 
     @property
     def has_proposed_responses(self) -> bool:
         return bool(self.members[0].proposal.plan.headers(*RESPONSE_ROLES))
+
+    @property
+    def describes_people(self) -> bool:
+        return bool(
+            self.plan.items == "header" and self.plan.headers("own_person") and self.plan.headers(*LEARNER_ROLES)
+        )
 
     def preview(self) -> Preview:
         table = next(filter(None, self.tables), self.members[0].proposal.table)
@@ -104,6 +114,7 @@ def check_readable(files: Sequence[OpenFile], groups: Sequence[TableGroup], plan
     for file in files:
         if file.choices:
             raise _unclear(file.path.name, file.choices)
+    answered = any(group.plan.headers(*RESPONSE_ROLES) for group in groups)
     for at, group in enumerate(groups):
         if group.error:
             raise group.error
@@ -114,7 +125,7 @@ def check_readable(files: Sequence[OpenFile], groups: Sequence[TableGroup], plan
         ]
         if group.plan.platform != PLAIN and not any(group.tables):
             continue
-        if not group.plan.headers(*RESPONSE_ROLES):
+        if not group.plan.headers(*RESPONSE_ROLES) and not (answered and group.describes_people):
             needed = ColumnsNeeded(
                 "{file} has no column called “response” or “Antwort”. Rename the answers' column, or pick it from: "
                 "{headers}.",
@@ -154,20 +165,41 @@ def _without_people(plan: TablePlan) -> TablePlan:
 def _settle(group: TableGroup, plan: Plan, source: str) -> None:
     table, _, guessed, *_ = group.members[0].proposal
     decided = {part for part, origin in (("people", plan.people), ("items", plan.items_from)) if origin}
-    guessed = set(guessed)
+    settled: set[str] = set()
     if stored := stored_for(table.headers, group.plan.platform, plan):
-        guessed -= _restore(group, stored, table)
+        settled = _restore(group, stored, table)
         decided |= {"people", "items"}
-    guessed -= _grant(group, plan, table)
+    granted = _grant(group, plan, table)
+    # Marks that the stored plan did not know are new evidence of which questions are closed.
+    newly_marked = {one.of for one in group.plan.columns if one.role == "points" and one.header not in settled}
+    typed = (settled - newly_marked) | granted
+    settled |= granted
+    guessed = set(guessed) - settled
     if group.plan.people == "header" and not group.plan.headers(*RESPONSE_ROLES):
         people = [name for name in group.plan.headers(IGNORE) if name in guessed and not is_office_header(name)]
         group.plan = group.plan.with_roles({name: "response" for name in people if any(table.column(name))})
         guessed -= set(people)
     group.tables = [filtered(member.proposal.table, group.plan) for member in group.members]
-    checker = Checker(checks_for, group.tables, group.plan, guessed, decided, source)
+    checker = Checker(checks_for, group.tables, group.plan, guessed, decided, source, settled)
     checker.run()
     group.plan, group.alternatives = checker.plan, checker.alternatives
     group.notes += checker.notes
+    if group.plan.choices and group.plan.items == "header":
+        group.plan = group.plan.with_roles(dict.fromkeys(_closed(group, typed), "closed"))
+
+
+def _closed(group: TableGroup, typed: Collection[str]) -> Iterator[str]:
+    """Yield the columns of answers that look like multiple choice, where the file does not say what was asked."""
+    beside = {(column.of, column.role): column.header for column in group.plan.columns}
+
+    def cells(header: str) -> list[str]:
+        return [cell for table in group.tables for cell in table.column(header)]
+
+    for header in group.plan.headers("response"):
+        if header not in typed and not beside.keys() & {(header, "reference"), (header, "score")}:
+            marks = marks_in(cells(beside[header, "points"])) if (header, "points") in beside else None
+            if looks_closed(cells(header), marks):
+                yield header
 
 
 def _restore(group: TableGroup, stored: TablePlan, table: Table) -> set[str]:
@@ -199,7 +231,8 @@ def _grant(group: TableGroup, plan: Plan, table: Table) -> set[str]:
     for role, names in plan.columns.items():
         check_role(role)
         headers = [table.headers[table.index(name)] for name in names if name]
-        former = [] if role == IGNORE else own.headers(*(RESPONSE_ROLES if role == "response" else [role]))
+        adds = role in REPEATABLE_ROLES and role not in ("response", "ungraded", "run")
+        former = [] if adds else own.headers(*(RESPONSE_ROLES if role == "response" else [role]))
         own = own.with_roles(dict.fromkeys(set(former) - decided, IGNORE))
         # Naming the column of scores says that raters have checked them.
         own = own.with_roles(dict.fromkeys(headers, "checked_score" if role == "score" else role))
@@ -210,5 +243,5 @@ def _grant(group: TableGroup, plan: Plan, table: Table) -> set[str]:
     own = own.with_origins() if plan.columns else own
     group.plan = replace(
         own, people=plan.people or own.people, items=plan.items_from or own.items, rows=rows or own.rows
-    )
+    ).attached()
     return decided

@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field, replace
+from itertools import compress, repeat
 from os.path import realpath
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from rotstift.errors import InputError
 from rotstift.files import FilePath, digest
 from rotstift.language.codes import language_code
 from rotstift.messages import Message
-from rotstift.records import Item, Person, Response, Scale
+from rotstift.records import Item, Kind, Person, Response, Scale
 from rotstift.tables.formats.jatos_archives import RESULT_FILES
 from rotstift.tables.formats.opening import ENCODINGS, SUFFIXES, unreadable
 from rotstift.tables.formats.worksheets import NoAnswers
@@ -23,13 +24,14 @@ from rotstift.tables.reading.draft import Draft, repeaters
 from rotstift.tables.reading.engine import apply_plan
 from rotstift.tables.reading.items import guess_choices, item_order, note_ungraded, settle_boxes, settle_language_column
 from rotstift.tables.reading.items_table import apply_items_table
+from rotstift.tables.reading.marks import settle_maxima
 from rotstift.tables.reading.plan import Plan, Preview
 from rotstift.tables.reading.refusals import ReadingError
 from rotstift.tables.reading.roles import Columns
 from rotstift.tables.reading.scales import settle_scales
 from rotstift.tables.reading.table import read_table
 from rotstift.tables.recordings import Recordings, missing_recordings, with_audio
-from rotstift.tables.sources import OpenFile, open_file
+from rotstift.tables.sources import OpenFile, open_file, with_marks
 from rotstift.tables.summary import Summary, listed, quoted
 
 _ROUNDED_BY_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d\d")
@@ -85,7 +87,7 @@ def read_sitting(
         recordings = Recordings(paths, items)
         files = recordings.without_items_table(_files(paths, items, recordings, draft))
         items = recordings.items
-        opened = recordings.in_tables(_opened(files, plan, draft), plan)
+        opened = recordings.in_tables(with_marks(_opened(files, plan, draft)), plan)
         if recordings.files and not files:
             opened, files = [recordings.by_name()], [file for file in recordings.files if file.is_file()]
         recordings.note_unused(opened, draft)
@@ -176,8 +178,10 @@ def _settled(
         )
     draft.notes += draft.score_reader.notes()
     settle_language_column(draft, language_code(plan.language) if plan.language else "")
-    settle_scales(draft, None if scale is None else _as_scale(scale))
     guess_choices(draft)
+    default = None if scale is None else _as_scale(scale)
+    settle_maxima(draft, default)
+    settle_scales(draft, default)
     note_ungraded(draft)
     _check_learners(draft, where)
     return _finished(draft)
@@ -256,12 +260,16 @@ def _finished(draft: Draft) -> Sitting:
     items = draft.items
     questions = [items[name].question for name in draft.item_ids]
     stimuli = [items[name].stimulus for name in draft.item_ids]
-    responses: Sequence[Response] = tuple(
-        map(Response, draft.learner_ids, draft.item_ids, draft.texts, questions, stimuli, draft.scores)
+    learners, names, texts, scores, points, own = draft.response_columns
+    responses = with_audio(
+        tuple(map(Response, learners, names, texts, questions, stimuli, scores, points, repeat(None), own))
     )
-    responses = with_audio(responses)
     draft.notes += missing_recordings(responses)
-    answered = set(draft.item_ids)
+    answered = set(names)
+    plain = {name for name in answered if items[name].kind is Kind.CLOSED} - set(compress(names, texts))
+    only_points = (
+        sum(name in plain and mark is not None for name, mark in zip(names, points, strict=True)) if plain else 0
+    )
     platform, *others = dict.fromkeys(draft.platforms)
     for other in others:
         platform = Message("{first} and {second}", first=platform, second=other)
@@ -270,11 +278,11 @@ def _finished(draft: Draft) -> Sitting:
         people=len(draft.learners),
         items=len(answered),
         answers=len(responses),
-        blanks=draft.texts.count(""),
+        blanks=texts.count("") - only_points,
         left_out=draft.omissions.entries(),
         notes=tuple(dict.fromkeys(draft.notes)),
     )
     used = tuple(items[name] for name in item_order(draft) if name in answered)
     anonymous = all(name.startswith("#") for name in draft.learners)
-    learners = tuple(draft.learners.values())
-    return Sitting(responses, used, learners, summary, anonymous, confirmed_in_groups=draft.confirmed_in_groups)
+    people = tuple(draft.learners.values())
+    return Sitting(responses, used, people, summary, anonymous, confirmed_in_groups=draft.confirmed_in_groups)

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from rotstift.messages import Message
 from rotstift.tables.formats.opening import read_worksheets
 from rotstift.tables.formats.worksheets import Worksheet
-from rotstift.tables.platforms import ilias, pcibex, plain
+from rotstift.tables.platforms import ilias, moodle_grades, pcibex, plain
 from rotstift.tables.platforms.proposal import Proposal
-from rotstift.tables.platforms.recognise import PLAIN, PLATFORMS, recognise
+from rotstift.tables.platforms.recognise import GRADES, PLAIN, PLATFORMS, recognise
 from rotstift.tables.reading.content import typed_text
 from rotstift.tables.reading.plan import Choice, Plan, TablePlan, check_choice
 from rotstift.tables.reading.refusals import ColumnsNeeded, ReadingError
@@ -84,6 +84,24 @@ def open_file(path: Path, plan: Plan) -> OpenFile:
         for one in filled or chosen
     ]
     return OpenFile(path, tables, names, first.encoding, choices)
+
+
+def with_marks(files: Sequence[OpenFile]) -> list[OpenFile]:
+    """Put the marks of Moodle's Grades reports beside the responses that they are for, in place of those reports."""
+    reports = [table for file in files for table in file.tables if table.proposal.plan.platform == GRADES]
+    joined: set[Path] = set()
+
+    def marked(table: OpenTable) -> OpenTable:
+        own = [report for report in reports if moodle_grades.is_for(report.proposal, table.proposal)]
+        joined.update(report.path for report in own)
+        proposals = [report.proposal for report in own]
+        return table._replace(proposal=moodle_grades.joined(table.proposal, proposals)) if own else table
+
+    files = [
+        file._replace(tables=[marked(one) if one.proposal.plan.platform == "moodle" else one for one in file.tables])
+        for file in files
+    ]
+    return [file for file in files if file.path not in joined]
 
 
 def stored_for(headers: Iterable[str], platform: str | None, plan: Plan) -> TablePlan | None:

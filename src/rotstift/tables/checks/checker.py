@@ -34,6 +34,7 @@ class Checker:
     """Corrects the plan of some tables with the same headers, and collects the likely readings if several remain.
 
     `open` has the headers whose role is only a guess.
+    `settled` has those whose role the user gave.
     `decided` has `people` or `items` if the user said where those come from.
     `source` is `worksheet` or `file` where several of those hold the tables.
     """
@@ -44,6 +45,7 @@ class Checker:
     open: Collection[str]
     decided: Collection[str] = ()
     source: str = ""
+    settled: Collection[str] = ()
     notes: list[Message] = field(default_factory=list)
     alternatives: list[Alternative] = field(default_factory=list)
     sources: list[int] = field(default_factory=list)  # the table of each sampled row
@@ -71,7 +73,8 @@ class Checker:
         return list(zip(*columns, strict=True)) if columns else [()] * len(self.sources)
 
     def items(self) -> list[tuple[str, ...]]:
-        return self.key(*NAMING_ROLES, "box") if self.plan.headers(*NAMING_ROLES) else self.key("trial", "box")
+        naming = (*NAMING_ROLES, "passage") if self.plan.headers(*NAMING_ROLES) else ("trial",)
+        return self.key(*naming, "box", "occasion")
 
     def assign(self, header: str, role: str, why: Message | None = None) -> None:
         self.plan = self.plan.with_roles({header: role})
@@ -99,6 +102,7 @@ class Checker:
             set(self.open) - set(headers),
             {*self.decided, *origins},
             self.source,
+            self.settled,
         )
         rest.run()
         self.alternatives += [

@@ -85,7 +85,7 @@ def _questions(check: Checker) -> None:
 
 def _long_table(check: Checker) -> None:
     """Where people fill several rows and another column tells those apart, the table may have a row per answer."""
-    people, slots = check.key(*LEARNER_ROLES), check.guessed(*RESPONSE_ROLES)
+    people, slots = check.key(*LEARNER_ROLES, "occasion"), check.guessed(*RESPONSE_ROLES)
     if "items" in check.decided or check.plan.account or check.plan.headers("attempt", "time", "run"):
         return
     if not check.plan.headers(*LEARNER_ROLES) or len(set(people)) > len(people) / 2:

@@ -6,8 +6,11 @@ from dataclasses import replace
 from functools import cache
 from itertools import count
 
+from rotstift.language.codes import code_if_known
+from rotstift.language.detection import find_language
 from rotstift.messages import Message
 from rotstift.records import parse_number
+from rotstift.tables.checks import own_columns
 from rotstift.tables.checks.checker import (
     FEW_ROWS,
     MANY_ROWS,
@@ -18,6 +21,7 @@ from rotstift.tables.checks.checker import (
 )
 from rotstift.tables.reading import content
 from rotstift.tables.reading.added_columns import is_office_header
+from rotstift.tables.reading.items import is_kind
 from rotstift.tables.reading.roles import (
     IGNORE,
     LEARNER_ROLES,
@@ -267,12 +271,16 @@ def _item_details(check: Checker) -> None:
     items = check.items()
     for header in check.guessed("language"):
         cells = check.columns[header]
-        if (
-            not content.follows(cells, items)
-            and len(set(items)) < len(items)
-            and content.follows(cells, check.key(*LEARNER_ROLES))
-        ):
-            check.assign(header, IGNORE, Message("holds the people's own languages, and not the items'."))
+        varies = not content.follows(cells, items) and len(set(items)) < len(items)
+        if (varies and content.follows(cells, check.key(*LEARNER_ROLES))) or _is_foreign(check, cells):
+            check.assign(header, "own_person", Message("holds the people's own languages, and not the items'."))
+    for header in check.guessed("kind"):
+        if not all(map(is_kind, set(check.columns[header]) - {""})):
+            check.assign(header, IGNORE)
+    for header in check.guessed("maximum"):
+        numbers = all(parse_number(cell) is not None for cell in set(check.columns[header]) - {""})
+        if not numbers or len(set(zip(items, check.columns[header], strict=True))) > len(set(items)):
+            check.assign(header, IGNORE)
     for header in check.guessed("part"):
         if len(set(zip(items, check.columns[header], strict=True))) > len(set(items)):
             check.assign(header, IGNORE)
@@ -283,6 +291,17 @@ def _item_details(check: Checker) -> None:
     )
     for header in () if marked else check.guessed(*TARGET_ROLES):
         check.assign(header, IGNORE)
+
+
+def _is_foreign(check: Checker, languages: Sequence[str]) -> bool:
+    """Return whether all rows name one language in words, and the texts are clearly in another."""
+    named, *others = set(languages)
+    code = code_if_known(named)
+    if others or not code or named.lower().startswith(f"{code}-") or named.lower() == code:
+        return False
+    headers = check.plan.headers("stimulus") or check.plan.headers(*RESPONSE_ROLES, "reference")
+    found = find_language({text for header in headers for text in content.sampled(check.columns[header])})
+    return found not in (None, code)
 
 
 def _scores(check: Checker) -> None:
@@ -302,4 +321,16 @@ def _attempts(check: Checker) -> None:
             check.assign(header, IGNORE)
 
 
-STEPS = (_unworded_stimulus, _responses, _stimulus, _people, _origins, _item_column, _item_details, _scores, _attempts)
+STEPS = (
+    own_columns.occasion,
+    _unworded_stimulus,
+    _responses,
+    _stimulus,
+    _people,
+    _origins,
+    _item_column,
+    _item_details,
+    _scores,
+    _attempts,
+    own_columns.own_columns,
+)

@@ -8,7 +8,7 @@ from typing import Any
 
 from rotstift.records import Item, parse_number
 from rotstift.tables.platforms.markup import without_html
-from rotstift.tables.platforms.proposal import Proposal, by_position, proposal
+from rotstift.tables.platforms.proposal import Proposal, by_position, kind_if, proposal
 from rotstift.tables.reading.items import item_id
 from rotstift.tables.reading.roles import LEARNER_ROLES, find_column, find_roles, has_columns, header_key
 from rotstift.tables.reading.table import UNSHOWN, Table
@@ -48,19 +48,21 @@ def propose(table: Table) -> Proposal:
     headers = _in_english(table, slots[0]) if classic else table.headers[: slots[0]]
     roles = by_position({role: at for role, at in find_roles(headers).items() if role in (*LEARNER_ROLES, "attempt")})
     roles |= by_position({"time": find_column(headers, "submitted")}) | dict.fromkeys(slots, "response")
+    of = {at + 1: at for at in slots if at + 1 < len(table.headers) and at + 1 not in slots}
+    roles |= dict.fromkeys(of, "points")
     if classic:
-        asked = {at: _classic_item(table.headers[at], at) for at in slots}
+        asked = {at: _classic_item(table.headers, at) for at in slots}
         texts = {
             at: [
                 row[at].replace("\\,", ",") if row[at].strip() or row[at + 1].strip() else UNSHOWN for row in table.rows
             ]
             for at in slots
         }
-        parts: dict[str, Any] = {"newest_first": True, "choices": True}
+        parts: dict[str, Any] = {"newest_first": True, "choices": True, "of": of}
         return proposal(table.with_cells(texts), roles, asked=asked, items="header", account=("student",), **parts)
     roles |= {at - 2: "item" for at in slots}
     return proposal(
-        _new_quiz(table, slots), roles, of={at - 2: at for at in slots}, items="header", account=("student",)
+        _new_quiz(table, slots), roles, of=of | {at - 2: at for at in slots}, items="header", account=("student",)
     )
 
 
@@ -79,9 +81,10 @@ def _in_english(table: Table, end: int) -> Sequence[str]:
     return [*english, "submitted", "attempt"][:end]
 
 
-def _classic_item(header: str, at: int) -> Item:
-    name, _, question = header.partition(":")
-    return Item(item_id(name) or str(at + 1), question=question.strip(), platform_id=name if name.isdigit() else "")
+def _classic_item(headers: Sequence[str], at: int) -> Item:
+    name, _, question = headers[at].partition(":")
+    platform_id, maximum = name if name.isdigit() else "", parse_number(headers[at + 1]) or None
+    return Item(item_id(name) or str(at + 1), question=question.strip(), platform_id=platform_id, maximum=maximum)
 
 
 def _new_quiz(table: Table, slots: Sequence[int]) -> Table:
@@ -92,8 +95,7 @@ def _new_quiz(table: Table, slots: Sequence[int]) -> Table:
         headers[at - 2] = f"{headers[at - 2]}: {headers[at]}"
         texts[at] = [without_html(row[at]) if row[at - 2].strip() or row[at].strip() else UNSHOWN for row in table.rows]
         for name, kind in dict.fromkeys((row[at - 2].strip(), row[at - 1].strip().lower()) for row in table.rows):
-            closed = _CLOSED_TYPES.search(kind)
             items[name or headers[at]] = Item(
-                name or question, question=question, included=not closed, platform_id=name
+                name or question, kind_if(_CLOSED_TYPES.search(kind)), question, platform_id=name
             )
     return replace(table.with_cells(texts), headers=tuple(headers), items=items)

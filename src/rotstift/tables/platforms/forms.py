@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 from rotstift.records import Item
 from rotstift.tables.formats.worksheets import Row
-from rotstift.tables.platforms.proposal import Proposal, by_position, proposal, rows_with
+from rotstift.tables.platforms.proposal import Proposal, by_position, kind_if, proposal, rows_with
 from rotstift.tables.reading.added_columns import added_columns
-from rotstift.tables.reading.content import word_count
+from rotstift.tables.reading.content import is_word, mostly, word_count
 from rotstift.tables.reading.items import item_id
+from rotstift.tables.reading.own_columns import is_occasion, usual_role
 from rotstift.tables.reading.roles import LEARNER_ROLES, find_column, find_roles, header_key
 from rotstift.tables.reading.table import UNSHOWN, Table, numbered, one_line
 from rotstift.tables.reading.times import parse_time
@@ -131,17 +132,22 @@ def _proposal(form: Form, table: Table, labels: Row, import_ids: Row) -> Proposa
     embedded = [
         at for at, name in enumerate(import_ids) if name and "QID" not in name and word_count(table.cells(at)) <= 1
     ]
-    chosen, added = _response_columns(form, headers, labels, {*metadata, *embedded, *(at for _, at in candidates)})
+    roles |= _own_columns(table, labels, {*roles, *(() if form is PLAIN else metadata)})
+    others = {*roles, *metadata, *embedded, *(at for _, at in candidates)}
+    chosen, added = _response_columns(form, headers, labels, others)
+    of = {at + 1: at for at in chosen if form.quiz and _has_points(headers, at)}
+    roles |= dict.fromkeys(of, "points")
     roles |= {at: "ungraded" if at in added else "response" for at in chosen}
     asked = {}
     for at, name in enumerate(numbered(map(item_id, headers))):
         question = labels[at] if " " in labels[at] or labels[at] != headers[at] else ""
         typed = "QID" not in import_ids[at] or "TEXT" in import_ids[at] or len(set(table.cells(at))) > _MOST_OPTIONS
         qid = _IMPORT_ID.search(import_ids[at])
-        asked[at] = Item(name or str(at + 1), question=question, included=typed, platform_id=qid[1] if qid else "")
+        asked[at] = Item(name or str(at + 1), kind_if(not typed), question, platform_id=qid[1] if qid else "")
     return proposal(
         _without_codes(form, table, chosen),
         roles,
+        of=of,
         asked=asked,
         guessed=[at for at in range(len(headers)) if at not in metadata],
         items="header",
@@ -151,6 +157,24 @@ def _proposal(form: Form, table: Table, labels: Row, import_ids: Row) -> Proposa
         lists=form.lists,
         choices=form is not PLAIN and not any(import_ids),
     )
+
+
+def _own_columns(table: Table, labels: Row, taken: Collection[int | None]) -> dict[int, str]:
+    """Return the roles of the columns with the occasion and with what the user records about the learners."""
+    free = {at: header for at, header in enumerate(table.headers) if header and at not in taken}
+    roles = {at: "own_person" for at, header in free.items() if usual_role(header) or usual_role(labels[at])}
+    occasion = next((at for at, header in free.items() if is_occasion(header, table.cells(at))), None)
+    roles |= by_position({"occasion": occasion})
+    # In a vocabulary test, `Alter` and `Gruppe` are words to translate.
+    words = [at for at in free if roles and at not in roles and free[at].isalpha() and mostly(is_word, table.cells(at))]
+    is_vocabulary = 2 * len(words) > len(free) - len(roles)
+    return {at: role for at, role in roles.items() if not (is_vocabulary and free[at].isalpha() and role != "occasion")}
+
+
+def _has_points(headers: Row, at: int) -> bool:
+    """Return whether a quiz's question is followed by its points."""
+    following = headers[at + 1] if at + 1 < len(headers) else ""
+    return headers[at] in _repeated(following) and "feedback" not in following.replace(headers[at], "").lower()
 
 
 def _response_columns(

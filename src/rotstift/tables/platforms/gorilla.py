@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import compress, count
 
-from rotstift.records import Item
+from rotstift.records import Item, Kind
 from rotstift.tables.platforms.forms import Form
 from rotstift.tables.platforms.logs import own_columns, propose_log, without_na
 from rotstift.tables.platforms.markup import without_html
@@ -75,7 +75,7 @@ def _questionnaire(table: Table, own: set[int]) -> Proposal:
         closed = {item for item, key in keys if key not in ("", "value")}
         roles = _roles(table, question="question") | _roles(table, item=name)
         table = table.cleaned(own_columns(table, "question"), without_html)
-    table = replace(table, items={item: Item(item, included=False) for item in closed})
+    table = replace(table, items={item: Item(item, Kind.CLOSED) for item in closed})
     return propose_log(table, own | own_columns(table, "key|page.*|tag|optionorder"), roles, rows=rows, skip=skip)
 
 

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from rotstift.messages import Message
-from rotstift.records import Item, Person
+from rotstift.records import Item, Person, parse_number
 from rotstift.tables.formats.worksheets import NoAnswers, Row, Worksheet
 from rotstift.tables.platforms.markup import without_html
-from rotstift.tables.platforms.proposal import Proposal, proposal
+from rotstift.tables.platforms.proposal import Proposal, kind_if, proposal
 from rotstift.tables.reading.draft import learner_from
 from rotstift.tables.reading.roles import DETAILS, find_roles, has_columns
 from rotstift.tables.reading.table import Table, header_position, numbered, one_line
@@ -21,7 +21,7 @@ _OVERVIEW_SEARCH_WORKSHEETS, _OVERVIEW_SEARCH_ROWS = 5, 10
 _TITLE_SEARCH_ROWS = 4
 _LEARNER_COLUMNS = 6
 _BLOCK_WIDTH = 3  # where attempts stand side by side
-_NO_CELLS = ("", "", "", "")  # a question's title, type, response and reference
+_NO_CELLS = ("",) * 7  # a question's title, type, response, reference, variables, points and maximum
 _CLOSED_TYPES = re.compile(r"choice|kprim|zuordnung|anordnung|matching|ordering|image|datei|upload", re.IGNORECASE)
 # The headers of the flattened table, and their roles.
 _COLUMNS = {
@@ -34,6 +34,8 @@ _COLUMNS = {
     "title": "item",
     "answer": "response",
     "right answer": "reference",
+    "points": "points",
+    "maximum": "maximum",
 }
 
 
@@ -53,7 +55,7 @@ def is_ilias(worksheets: Sequence[Worksheet]) -> bool:
     titles = [title for worksheet in worksheets[first + 1 :] if (title := _first_title(worksheet))]
     if not titles:
         return False
-    names = _overview(worksheets[first])
+    names, _ = _overview(worksheets[first])
     return _has_overview(worksheets[first]) or any(title["name"] in names for title in titles)
 
 
@@ -78,7 +80,8 @@ def _first_title(worksheet: Worksheet) -> re.Match[str] | None:
 
 def propose(worksheets: Sequence[Worksheet]) -> Proposal:
     """Flatten the blocks of all worksheets to a row per response."""
-    file, listed = worksheets[0].file, _overview(worksheets[_overview_position(worksheets)])
+    overview = worksheets[_overview_position(worksheets)]
+    file, (listed, points) = overview.file, _overview(overview)
     titles = filter(None, map(_first_title, worksheets[1:]))
     [(start, _)] = Counter(title["start"] for title in titles).most_common(1)
     found = [(worksheet, _attempts_by_learner(worksheet, start)) for worksheet in worksheets]
@@ -95,7 +98,9 @@ def propose(worksheets: Sequence[Worksheet]) -> Proposal:
         who = (learner.id, place, learner.name, *(learner.details.get(detail, "") for detail in DETAILS))
         for block in blocks:
             start_of_row = (*who, str(block.attempt), "x" if block.name != name else "")
-            responses = _responses(block, items)
+            # The overview has the points of the attempt that counts.
+            counts = (len(blocks) == 1 or block.name != name) and (learner.details or namesakes[name] == 1)
+            responses = _responses(block, items, points.get(learner.id, {}) if counts else {})
             rows += [(*start_of_row, *response) for response in responses]
             numbers += [block.number] * len(responses)
             unasked += [] if responses else [name]
@@ -127,8 +132,11 @@ def refuse_points(table: Table) -> Proposal:
     raise NoAnswers("{file} holds ILIAS' points but no answers. Export the results for Excel instead.", file=table.file)
 
 
-def _overview(worksheet: Worksheet) -> dict[str, list[Person]]:
-    """Return the overview's learners by name. It may repeat its header, and a learner for each attempt."""
+def _overview(worksheet: Worksheet) -> tuple[dict[str, list[Person]], dict[str, dict[str, str]]]:
+    """Return the overview's learners by name, and by id their cells under each title that stands once.
+
+    It may repeat its header, and a learner for each attempt; which of their rows counts is then unknown.
+    """
     at = header_position(worksheet.rows)
     # Questions follow the learner's columns, and may be called anything.
     roles = {role: column for role, column in find_roles(worksheet.rows[at]).items() if role in ("name", "username")}
@@ -136,16 +144,19 @@ def _overview(worksheet: Worksheet) -> dict[str, list[Person]]:
         role: column for role, column in find_roles(worksheet.rows[at][:_LEARNER_COLUMNS]).items() if role in DETAILS
     }
     learners: dict[str, list[Person]] = defaultdict(list)
+    header, points = worksheet.rows[at], dict[str, dict[str, str]]()
     for row in worksheet.rows[at + 1 :]:
         learner = learner_from({role: row[column] for role, column in roles.items() if column < len(row)})
         learner = replace(learner, id=learner.details.get("username", learner.id))
-        if (
-            learner.name
-            and row[roles["name"]] != worksheet.rows[at][roles["name"]]
-            and learner not in learners[learner.name]
-        ):
+        if not learner.name or row[roles["name"]] == header[roles["name"]]:
+            header = row if learner.name or not any(row[:_LEARNER_COLUMNS]) else header
+            continue
+        titles = Counter(header)
+        cells = {one_line(title): cell for title, cell in zip(header, row, strict=False) if titles[title] == 1}
+        points[learner.id] = {} if learner.id in points else cells
+        if learner not in learners[learner.name]:
             learners[learner.name].append(learner)
-    return dict(learners)
+    return dict(learners), points
 
 
 def _name(title: str, listed: dict[str, list[Person]]) -> str:
@@ -184,7 +195,7 @@ def _is_table(block: _Block) -> bool:
 
 
 def _questions(block: _Block) -> Iterator[Row]:
-    """Yield each question's title, type, response and reference."""
+    """Yield each question's cells, as the newer layout has them."""
     if _is_table(block):
         yield from (row for _, row in block.rows[1:])
         return
@@ -197,16 +208,20 @@ def _questions(block: _Block) -> Iterator[Row]:
             groups[-1].append(row)
             previous = number
     for (question_type, title, *_), *parts in groups:
-        yield title, question_type, "\n".join(filter(None, (part[1] or part[2] for part in parts))), ""
+        yield title, question_type, "\n".join(filter(None, (part[1] or part[2] for part in parts))), *_NO_CELLS[3:]
 
 
-def _responses(block: _Block, items: dict[str, Item]) -> list[Row]:
-    """Add a block's items, and return each one's id, response and right answer."""
+def _responses(block: _Block, items: dict[str, Item], listed_points: Mapping[str, str]) -> list[Row]:
+    """Add a block's items, and return each one's id, response, right answer, points and maximum."""
     questions = list(_questions(block))
-    titles = [one_line(title or question_type) for title, question_type, _, _ in questions]
+    titles = [one_line(title or question_type) for title, question_type, *_ in questions]
     responses: list[Row] = []
-    for name, title, (_, question_type, text, right) in zip(numbered(titles), titles, questions, strict=True):
+    for name, title, cells in zip(numbered(titles), titles, questions, strict=True):
+        _, question_type, text, right, _, points, maximum = cells
         if name not in items:
-            items[name] = Item(name, question=title, included=not _CLOSED_TYPES.search(question_type))
-        responses.append((name, without_html(text), without_html(right)))
+            items[name] = Item(name, kind_if(_CLOSED_TYPES.search(question_type)), title)
+        maximum = maximum if parse_number(maximum) else ""
+        responses.append(
+            (name, without_html(text), without_html(right), points or listed_points.get(name, ""), maximum)
+        )
     return responses

@@ -44,7 +44,7 @@ def propose_log(
         re.sub(r"(?i)^spreadsheet:", "", header) if at in theirs else "" for at, header in enumerate(table.headers)
     ]
     # The researcher's `score` or `answer` is whatever their script made of it, so only the user can say.
-    taken = {"score", "response", "attempt", *known.values()}
+    taken = {"score", "response", "attempt", "kind", "maximum", "passage", *known.values()}
     roles = by_position({role: at for role, at in find_roles(names).items() if role not in taken}) | dict(known)
     place = {role: at for at, role in roles.items()}
     table = table.cleaned(theirs, _shown)

@@ -5,14 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rotstift.messages import Message
-from rotstift.records import Item
+from rotstift.records import Item, Kind
 from rotstift.tables.formats.formula_guard import unmask
 from rotstift.tables.formats.worksheets import NoAnswers
 from rotstift.tables.platforms.markup import without_entities
-from rotstift.tables.platforms.proposal import Proposal, by_position, proposal
+from rotstift.tables.platforms.proposal import Proposal, by_position, kind_if, proposal
+from rotstift.tables.reading.choices import TRUTH
+from rotstift.tables.reading.cloze import gap_texts
 from rotstift.tables.reading.items import item_id
 from rotstift.tables.reading.plan import RowFilter
 from rotstift.tables.reading.roles import DETAILS, LEARNER_ROLES, find_column, find_roles, has_columns
@@ -23,6 +25,7 @@ _STATE, _COMPLETED = "state|status", "completed|beendet"
 _GRADE = r"\D+/\d+([.,]\d+)?"
 _COLUMNS_BEFORE_GRADE = 6  # at least: two names, the state and three times
 _NAME_COLUMNS = 2
+_LABEL_CHARACTERS = 30
 _QUESTION_PARTS = ("question", "response", "reference")
 _UNFINISHED = (
     "-",
@@ -35,14 +38,8 @@ _UNFINISHED = (
     "überfällig",
 )
 # These follow the learner's interface language or the attempt's shuffled order.
-_GAP_LABEL = re.compile(r"(^|(?<=; ))[^\W\d]+ (?=\d+: )")
+_GAP_LABEL = re.compile(r"(^|(?<=; ))[^\W\d]+ (?=\d+ ?: )")
 _DROP_DOWN = re.compile(r"(?<=\{)[^{}]+(?=\})")
-_TRUTH = {
-    **dict.fromkeys(
-        ("true", "wahr", "vrai", "verdadero", "vero", "waar", "verdadeiro", "prawda", "верно", "doğru"), "True"
-    ),
-    **dict.fromkeys(("false", "falsch", "faux", "falso", "onwaar", "niet waar", "fałsz", "неверно", "yanlış"), "False"),
-}
 
 
 class _MoodleQuestion(NamedTuple):
@@ -54,19 +51,12 @@ class _MoodleQuestion(NamedTuple):
 
 
 def is_moodle(headers: Sequence[str]) -> bool:
-    """Return whether these are the headers of the Responses or the Grades report."""
+    """Return whether these are the headers of the Responses report."""
     stems = [match["stem"] for header in headers if "/" not in header and (match := re.fullmatch(_NUMBERED, header))]
     timed, stated = has_columns(headers, _COMPLETED), has_columns(headers, _STATE)
-    if timed and _grade_column(headers) < len(headers) and _has_marks(headers):
-        return True
     if "first_name" in find_roles(headers) and (timed or stated) and "response" in find_roles(stems):
         return True
     return bool(stems) and _completed_by_position(headers) is not None
-
-
-def _has_marks(headers: Sequence[str]) -> bool:
-    """Return whether there is a column such as `Q. 1 /1.00`, as the Grades report has for each question."""
-    return any(re.fullmatch(r"\w\. ?\d+ ?/\d+([.,]\d+)?", header) for header in headers)
 
 
 def _grade_column(headers: Sequence[str]) -> int:
@@ -80,22 +70,35 @@ def _completed_by_position(headers: Sequence[str]) -> int | None:
     """Find the time of completion: two columns before the grade, if the first question follows that."""
     grade = _grade_column(headers)
     following = headers[grade + 1 : grade + 3]
-    return grade - 2 if any(header.endswith("1") and re.fullmatch(_NUMBERED, header) for header in following) else None
+    first = (re.sub(r" ?/.*", "", header) for header in following)
+    return grade - 2 if any(header.endswith("1") and re.fullmatch(_NUMBERED, header) for header in first) else None
+
+
+def attempt_columns(table: Table) -> tuple[dict[int, str], dict[str, Any]]:
+    """Return the roles of the columns about the attempt, which both reports have, and the parts of their plan."""
+    state, completed = _state_and_completed(table.headers)
+    roles = by_position({role: at for role, at in _learner_columns(table).items() if role in LEARNER_ROLES})
+    signs = ((completed, ("", "-")), (state, _UNFINISHED))
+    unfinished = tuple(RowFilter(table.headers[at], values) for at, values in signs if at is not None)
+    # The site keeps the names, so two names under one address are two accounts, such as siblings'.
+    return roles | by_position({"time": completed}), {
+        "items": "header",
+        "unfinished": unfinished,
+        "account": LEARNER_ROLES,
+    }
+
+
+def _state_and_completed(headers: Sequence[str]) -> tuple[int | None, int | None]:
+    completed = find_column(headers, _COMPLETED)
+    return find_column(headers, _STATE), _completed_by_position(headers) if completed is None else completed
 
 
 def propose(table: Table) -> Proposal:
-    if _has_marks(table.headers):
-        raise NoAnswers(
-            "{file} is Moodle's Grades report, which holds no answers. Download the Responses report instead.",
-            file=table.file,
-        )
-    state, completed = find_column(table.headers, _STATE), find_column(table.headers, _COMPLETED)
-    completed = _completed_by_position(table.headers) if completed is None else completed
+    state, completed = _state_and_completed(table.headers)
     questions = _question_columns(table)
     if state is not None and completed is not None and not all(table.cells(state)):
         table = _last_tries(table, state, completed)
-    roles = by_position({role: at for role, at in _learner_columns(table).items() if role in LEARNER_ROLES})
-    roles |= by_position({"time": completed})
+    roles, plan = attempt_columns(table)
     of: dict[int, int] = {}
     for parts in questions.values():
         roles |= by_position(parts)
@@ -105,23 +108,26 @@ def propose(table: Table) -> Proposal:
     # Only a column with random questions needs a column of items beside it.
     asked, added = {}, dict[str, list[str]]()
     for number, parts in questions.items():
+        if _has_gaps(table, parts, names[number]):
+            roles[parts["response"]] = "cloze"
         if len(set(names[number])) == 1:
             asked[parts["response"]] = table.items[names[number][0]]
         else:
             at = len(table.headers) + len(added)
             roles[at], of[at], added[f"(item {number})"] = "item", parts["response"], names[number]
-    signs = ((completed, ("", "-")), (state, _UNFINISHED))
-    return proposal(
-        table.with_columns(added),
-        roles,
-        of=of,
-        asked=asked,
-        items="header",
-        unfinished=tuple(RowFilter(table.headers[at], values) for at, values in signs if at is not None),
-        # The site keeps the names, so two names under one address are two accounts, such as siblings'.
-        account=LEARNER_ROLES,
-        choices=True,
-    )
+    return proposal(table.with_columns(added), roles, of=of, asked=asked, choices=True, **plan)
+
+
+def _has_gaps(table: Table, parts: Mapping[str, int], names: Sequence[str]) -> bool:
+    """Return whether any question in a column is a Cloze, as its right answer or all its responses show."""
+    cells = table.cells(parts["response"])
+    if any(map(gap_texts, set(table.cells(parts.get("reference"))))):
+        return True
+    seen: dict[str, bool] = {}
+    for name, cell in zip(names, cells, strict=True):
+        if cell and seen.get(name, True):
+            seen[name] = bool(gap_texts(cell[:_LABEL_CHARACTERS]))
+    return any(seen.values())
 
 
 def _last_tries(table: Table, state: int, completed: int) -> Table:
@@ -199,7 +205,7 @@ def _with_items(table: Table, questions: Mapping[str, Mapping[str, int]]) -> tup
     def describe(question: str, reference: str) -> _MoodleQuestion:
         reference = one_line(_text(reference))
         described = _described(one_line(_text(question)), reference)
-        references.setdefault(described, reference)
+        references.setdefault(described, described.key if described.is_choice else reference)
         return described
 
     asked = {
@@ -207,7 +213,8 @@ def _with_items(table: Table, questions: Mapping[str, Mapping[str, int]]) -> tup
         for number, parts in questions.items()
     }
     versions = Counter(question.text for question in references)
-    items: dict[str, Item] = {}
+    places: dict[str, dict[str, None]] = defaultdict(dict)
+    kinds: dict[str, Kind] = {}
 
     @cache
     def names(row: tuple[_MoodleQuestion, ...]) -> list[str]:
@@ -216,18 +223,21 @@ def _with_items(table: Table, questions: Mapping[str, Mapping[str, int]]) -> tup
             item_id(f"{text} [{key}]" if versions[text] > 1 else text) if text else number
             for number, (text, key, _) in zip(asked, row, strict=True)
         )
-        items.update(
-            {name: Item(name, included=not q.is_choice) for name, q in zip(own, row, strict=True) if name not in items}
-        )
+        for name, number, question in zip(own, asked, row, strict=True):
+            places[name][number] = None
+            kinds.setdefault(name, kind_if(question.is_choice))
         return own
 
     rows = list(map(names, zip(*asked.values(), strict=True)))
+    items = {name: Item(name, kind, place=" ".join(sorted(places[name], key=int))) for name, kind in kinds.items()}
     cells = {}
     for number, parts in questions.items():
         if "question" in parts:
             cells[parts["question"]] = [question.text for question in asked[number]]
         if "reference" in parts:
             cells[parts["reference"]] = [references[question] for question in asked[number]]
+        if any(question.is_choice for question in asked[number]):
+            cells[parts["response"]] = list(map(cache(_as_in_key), asked[number], table.cells(parts["response"])))
     changed = {at: own for at, own in cells.items() if own != table.cells(at)}
     return replace(table.with_cells(changed), items=items), {
         number: [row[at] for row in rows] for at, number in enumerate(asked)
@@ -243,9 +253,16 @@ def _described(question: str, reference: str) -> _MoodleQuestion:
     question = _DROP_DOWN.sub(lambda options: _in_order(options[0]), question)
     if " -> " in question and " -> " in reference:  # pairs to match
         return _MoodleQuestion(question, _in_order(reference), is_choice=True)
-    if reference.istitle() and reference.lower() in _TRUTH:
-        return _MoodleQuestion(question, _TRUTH[reference.lower()], is_choice=True)
+    if reference.istitle() and reference.lower() in TRUTH:
+        return _MoodleQuestion(question, TRUTH[reference.lower()], is_choice=True)
     return _MoodleQuestion(question, _GAP_LABEL.sub("", reference), is_choice=False)
+
+
+def _as_in_key(question: _MoodleQuestion, response: str) -> str:
+    """Return a chosen answer in the order and the language of its question's key."""
+    if not question.is_choice:
+        return response
+    return TRUTH.get(response.lower(), response) if question.key in TRUTH.values() else _in_order(response)
 
 
 def _in_order(options: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from rotstift.messages import Message
-from rotstift.records import Item
+from rotstift.records import Item, Kind
 from rotstift.tables.reading.plan import Column, RowFilter, TablePlan
 from rotstift.tables.reading.roles import IGNORE, find_column
 from rotstift.tables.reading.table import Table, distinct_headers
@@ -35,13 +35,21 @@ def proposal(
 
     `of` has the responses that a column describes, and `asked` the item that a header stands for.
     """
-    headers, of = distinct_headers(table.headers), of or {}
+    headers, of, asked = distinct_headers(table.headers), of or {}, dict(asked or {})
+    # As a role, the kind shows in the plan and can be corrected there.
+    closed = [at for at, item in asked.items() if item.kind is Kind.CLOSED and roles.get(at) == "response"]
+    roles = {**roles, **dict.fromkeys(closed, "closed")}
+    asked |= {at: replace(asked[at], kind=Kind.SHORT_ANSWER) for at in closed}
     columns = (
         Column(name, roles.get(at, IGNORE), headers[of[at]] if at in of else "") for at, name in enumerate(headers)
     )
-    items = {**table.items, **{headers[at]: item for at, item in (asked or {}).items()}}
+    items = {**table.items, **{headers[at]: item for at, item in asked.items()}}
     plan = TablePlan("", tuple(columns), **parts)
     return Proposal(replace(table, headers=headers, items=items), plan, {headers[at] for at in guessed})
+
+
+def kind_if(closed: object) -> Kind:
+    return Kind.CLOSED if closed else Kind.SHORT_ANSWER
 
 
 def by_position(columns: Mapping[str, int | None]) -> dict[int, str]:

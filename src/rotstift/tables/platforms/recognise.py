@@ -6,7 +6,18 @@ from typing import NamedTuple
 
 from rotstift.messages import Message
 from rotstift.tables.formats.worksheets import Worksheet
-from rotstift.tables.platforms import canvas, forms, gorilla, ilias, jspsych, moodle, own, pcibex, psychopy
+from rotstift.tables.platforms import (
+    canvas,
+    forms,
+    gorilla,
+    ilias,
+    jspsych,
+    moodle,
+    moodle_grades,
+    own,
+    pcibex,
+    psychopy,
+)
 from rotstift.tables.platforms.proposal import Proposal
 from rotstift.tables.reading.roles import NAMING_ROLES, find_roles, has_columns
 from rotstift.tables.reading.table import HEADER_SEARCH_ROWS, Table, header_position, one_line
@@ -15,6 +26,7 @@ from rotstift.tables.reading.wide_export import our_wide_columns
 Signature = Callable[[Sequence[str]], bool]  # whether a row is the header of some platform
 
 PLAIN = "table"  # the key of a table of no platform
+GRADES = "moodle-grades"
 
 
 class Platform(NamedTuple):
@@ -30,7 +42,7 @@ def recognise(worksheet: Worksheet, at: int | None = None, only: str = "") -> tu
     likeliest = header_position(worksheet.rows) if at is None else at
     places = range(min(likeliest + 2, HEADER_SEARCH_ROWS, len(worksheet.rows))) if at is None else [at]
     rows = {place: tuple(map(one_line, worksheet.rows[place])) for place in places}
-    for key in [only] if only else PLATFORMS:
+    for key in [GRADES, only] if only == "moodle" else [only] if only else PLATFORMS:
         for place, row in rows.items():
             if (place <= likeliest or _may_precede_header(rows[likeliest])) and _is_header_of(key, row):
                 return place, key
@@ -72,6 +84,7 @@ PLATFORMS = {
     "rotstift-totals": Platform(Message("Rotstift's totals"), _unless_long(_having("gradedsofar")), own.refuse_totals),
     "ilias": Platform(Message("ILIAS"), ilias.is_overview, ilias.refuse_points),
     "canvas": Platform(Message("Canvas"), canvas.is_canvas, canvas.propose),
+    GRADES: Platform(Message("Moodle's Grades report"), moodle_grades.is_grades, moodle_grades.propose),
     "moodle": Platform(Message("Moodle"), _unless_long(moodle.is_moodle), moodle.propose),
     "jspsych": Platform(Message("jsPsych"), _having("trialtype", "trialindex", "timeelapsed|rt"), jspsych.propose),
     "gorilla": Platform(Message("Gorilla"), _GORILLA, gorilla.propose),

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rotstift.messages import Message
-from rotstift.records import Person
 from rotstift.tables.reading.draft import Attempt, Draft
 from rotstift.tables.reading.table import numbered
 from rotstift.tables.summary import quoted
@@ -30,9 +30,40 @@ def settle_attempts(draft: Draft, rule: str) -> None:
                 break
         else:
             parts.append((items, attempts))
-    for _, attempts in parts:
-        _settle_part(attempts, rule, draft)
+    for items, attempts in sorted(parts, key=lambda part: (not part[0], part[1][0].beside)):
+        joined = _joined(attempts, draft) if attempts[0].beside and draft.learners else attempts
+        for occasion in dict.fromkeys(attempt.occasion for attempt in joined if items):
+            _settle_part([attempt for attempt in joined if attempt.occasion == occasion], rule, draft)
     draft.attempts.clear()
+
+
+def _joined(attempts: Sequence[Attempt], draft: Draft) -> list[Attempt]:
+    """Give rows without answers the ids of the learners who have their account or, if they state none, their name."""
+    owners: dict[str, set[str]] = defaultdict(set)
+    occasions = defaultdict(list)
+    for known in draft.learners.values():
+        occasions[known.student].append(known.occasion)
+        for key in (known.student, *known.details.values(), known.name, " ".join(known.name.split(", ")[::-1])):
+            owners[key.lower()].add(known.student)
+    joined, strangers = [], []
+    for attempt in attempts:
+        keys = filter(None, (attempt.learner.id, *attempt.learner.details.values()))
+        found = next((min(owners[key.lower()]) for key in keys if len(owners[key.lower()]) == 1), "")
+        learner = replace(attempt.learner, id=found or attempt.learner.id)
+        joined.append(attempt._replace(learner=learner))
+        strangers += [] if found else [learner.id]
+        for occasion in occasions[found]:
+            if attempt.occasion in ("", occasion):
+                draft.meet(learner, occasion)
+    if strangers:
+        draft.notes.append(
+            Message(
+                "These people of {file} match nobody in the other files: {names}.",
+                file=attempts[0].file,
+                names=quoted(strangers),
+            )
+        )
+    return joined
 
 
 def _settle_part(attempts: Sequence[Attempt], rule: str, draft: Draft) -> None:
@@ -49,7 +80,7 @@ def _settle_part(attempts: Sequence[Attempt], rule: str, draft: Draft) -> None:
     ids = dict(zip(map(id, chosen), numbered(names), strict=True))
     for attempt in attempts:
         if learner_id := ids.get(id(attempt)):
-            learner_id = draft.meet(Person(learner_id, attempt.learner.name, attempt.learner.details))
+            learner_id = draft.meet(replace(attempt.learner, id=learner_id), attempt.occasion)
             draft.add([learner_id] * len(attempt.responses.items), attempt.responses)
     if repeated := [name for name, learner_id in zip(names, ids.values(), strict=True) if name != learner_id]:
         draft.notes.append(

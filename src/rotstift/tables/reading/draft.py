@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from itertools import compress
+from typing import Any, NamedTuple
 
 from rotstift.messages import Message
 from rotstift.records import Item, Person
@@ -12,6 +13,8 @@ from rotstift.tables.reading.roles import DETAILS
 from rotstift.tables.reading.score_origins import ScoreReader
 from rotstift.tables.reading.table import Table, one_line
 
+NO_CELLS: Mapping[str, str] = {}  # shared by all responses without own columns
+
 
 class ResponseColumns(NamedTuple):
     """Responses as parallel columns, since there may be a million."""
@@ -19,6 +22,12 @@ class ResponseColumns(NamedTuple):
     items: Sequence[str]
     texts: Sequence[str]
     scores: Sequence[float | None]
+    points: Sequence[float | None]
+    own: Sequence[Mapping[str, str]]
+
+    def asked(self) -> "ResponseColumns":
+        """Return the responses that have an item."""
+        return self if all(self.items) else self._make(list(compress(part, self.items)) for part in self)
 
 
 class Attempt(NamedTuple):
@@ -33,6 +42,8 @@ class Attempt(NamedTuple):
     time: tuple[int, ...] | None = None
     ordinal: float | None = None  # which attempt it is, where the platform counts
     marked: bool = False  # the platform says that this one counts
+    occasion: str = ""
+    beside: bool = False  # it has no answers, and belongs to whoever has its account in the other files
 
 
 @dataclass(slots=True)
@@ -46,6 +57,8 @@ class Draft:
     item_ids: list[str] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     scores: list[float | None] = field(default_factory=list)
+    points: list[float | None] = field(default_factory=list)
+    own: list[Mapping[str, str]] = field(default_factory=list)
     attempts: list[list[Attempt]] = field(default_factory=list)  # a list for each table
     platforms: list[Message] = field(default_factory=list)
     notes: list[Message] = field(default_factory=list)
@@ -56,50 +69,56 @@ class Draft:
     score_rows: dict[tuple[str, float], tuple[str, int]] = field(default_factory=dict)
     # Items of platforms that do not say which questions are multiple choice.
     untyped: set[str] = field(default_factory=set)
-    # Items that look like a column which a teacher added.
-    added: set[str] = field(default_factory=set)
     # For each name of an item, the texts that stand under it, numbered.
     versions: dict[str, dict[str, int]] = field(default_factory=dict)
     # The text box of each response that has one, by the response's position.
     boxes: dict[int, str] = field(default_factory=dict)
+    # The gaps of each Cloze question.
+    gaps: dict[str, list[str]] = field(default_factory=dict)
     # The first spelling of each id, by its `account_key`.
     accounts: dict[str, str] = field(default_factory=dict)
     last_row_id: int = 0
     score_reader: ScoreReader = field(default_factory=ScoreReader)
     confirmed_in_groups: set[tuple[str, str]] = field(default_factory=set)  # items and texts
 
-    def add(self, learner_ids: Iterable[str], responses: ResponseColumns) -> None:
-        self.learner_ids += learner_ids
-        self.item_ids += responses.items
-        self.texts += responses.texts
-        self.scores += responses.scores
+    @property
+    def response_columns(self) -> tuple[list[Any], ...]:
+        return self.learner_ids, self.item_ids, self.texts, self.scores, self.points, self.own
 
-    def meet(self, learner: Person) -> str:
+    def add(self, learner_ids: Iterable[str], responses: ResponseColumns) -> None:
+        for column, more in zip(self.response_columns, (learner_ids, *responses), strict=True):
+            column.extend(more)
+
+    def meet(self, learner: Person, occasion: str = "") -> str:
         """Add a learner, or what was not yet known of them, and return their id. An account's case does not count."""
         name = self.accounts.setdefault(account_key(learner), learner.id)
-        known = self.learners.get(name, learner)
-        self.learners[name] = Person(name, known.name or learner.name, {**learner.details, **known.details})
-        return name
+        if name != learner.id or occasion:
+            learner = replace(learner, id=name).on(occasion)
+        if known := self.learners.get(learner.id):
+            details, own = {**learner.details, **known.details}, {**learner.own, **known.own}
+            learner = replace(known, name=known.name or learner.name, details=details, own=own)
+        self.learners[learner.id] = learner
+        return learner.id
 
     def next_row_id(self) -> str:
         """Return an unused id such as `#3`, for a learner whom nothing names."""
         self.last_row_id += 1
-        while f"#{self.last_row_id}" in self.learners:
+        while f"#{self.last_row_id}" in self.accounts:
             self.last_row_id += 1
         return f"#{self.last_row_id}"
 
-    def with_scores(
+    def read_scores(
         self, table: Table, items: Sequence[str], texts: Sequence[str], column: int | None, *, named: bool = False
-    ) -> ResponseColumns:
-        """Return a table's responses with people's scores from a column, which the user may have `named`."""
+    ) -> list[float | None]:
+        """Return people's scores for a table's responses from a column, which the user may have `named`."""
         if column is None:
-            return ResponseColumns(items, texts, [None] * len(table))
+            return [None] * len(table)
         scores, in_groups = self.score_reader.read(table, column, named=named, vouched=named)
         self.confirmed_in_groups.update((items[at], texts[at]) for at in in_groups)
         for (item, score), number in table.first_rows(items, scores).items():
             if item and score is not None:
                 self.score_rows.setdefault((item, score), (table.file, number))
-        return ResponseColumns(items, texts, scores)
+        return scores
 
 
 def learner_from(cells: Mapping[str, str]) -> Person:

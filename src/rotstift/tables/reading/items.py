@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
@@ -11,9 +11,10 @@ from typing import Any
 
 from rotstift.errors import InputError
 from rotstift.language.codes import code_if_known
-from rotstift.language.text import answer_key
 from rotstift.messages import Message
 from rotstift.records import Item, Kind, Scale, parse_number
+from rotstift.tables.reading.choices import looks_closed
+from rotstift.tables.reading.cloze import BLANK
 from rotstift.tables.reading.content import GAP, MEDIA_FILE
 from rotstift.tables.reading.draft import Draft
 from rotstift.tables.reading.guides import parse_guide
@@ -25,9 +26,13 @@ from rotstift.tables.summary import MAX_QUOTED, quoted
 _SEVERAL_LANGUAGES = "mul"
 _WEIGHT_LIMIT = 1e6
 _PADDED_DIGITS = 20
-_OPTION_COUNTS = range(3, 7)
-_TRUE_OR_FALSE = ({"true", "false"}, {"wahr", "falsch"}, {"richtig", "falsch"})
-_FEWEST_RESPONSES_TO_GUESS = 30
+_KINDS = {kind.value: kind for kind in Kind} | {
+    "closed question": Kind.CLOSED,
+    "kurzantwort": Kind.SHORT_ANSWER,
+    "lücke": Kind.GAP,
+    "geschlossen": Kind.CLOSED,
+    "geschlossene frage": Kind.CLOSED,
+}
 _LONGEST_ID, _CUT_ID = 100, 60  # characters
 _SYLLABLE_COUNT = re.compile(r"(?<=\S)\s?\s?[(\[]\d{1,2}( ?(s[yií]l|σ)\w*\.?)?[)\]](?=\.?$)", re.IGNORECASE)
 
@@ -53,8 +58,12 @@ def describe_item(item: Item, cells: Mapping[str, str], file: str, row: int) -> 
     changes: dict[str, Any] = prompt_of(given)
     if "stimulus" in changes:
         changes["kind"] = Kind.IMITATION
-    if "part" in given:
-        changes["part"] = one_line(given["part"])
+    changes |= {role: one_line(given[role]) for role in ("part", "passage") if role in given}
+    question = changes.get("question", item.question)
+    if given.keys() & {"gap", "stem"} or ("passage" in given and "___" in question):
+        changes["kind"] = Kind.GAP
+        if "___" not in question:
+            changes["question"] = f"{question} {given.get('stem', '')}{BLANK}".strip()
     if "reference" in given:
         changes["references"] = _parts(given["reference"], r"\s\|\s")
     if "keywords" in given:
@@ -64,15 +73,29 @@ def describe_item(item: Item, cells: Mapping[str, str], file: str, row: int) -> 
         changes["language"] = language if item.language in ("", language) else _SEVERAL_LANGUAGES
     try:
         changes |= target_fields(given)
-        if "scale" in given:
-            changes["scale"] = Scale.parse(given["scale"])
-        if "guide" in given:
-            changes["guide"] = parse_guide(given["guide"])
-        if "weight" in given:
-            changes["weight"] = _weight(given["weight"])
+        changes |= {role: parse(given[role]) for role, parse in _PARSERS.items() if role in given}
     except InputError as error:
         raise in_row(file, row, error) from error
+    if changes.get("kind", item.kind) is Kind.GAP and changes.get("maximum"):
+        changes.setdefault("weight", changes["maximum"])
     return replace(item, **changes)
+
+
+def is_kind(text: str) -> bool:
+    return text.strip().lower() in _KINDS
+
+
+def _kind(text: str) -> Kind:
+    if not is_kind(text):
+        raise InputError("“{value}” is not one of: {choices}.", value=text[:MAX_QUOTED], choices=", ".join(Kind))
+    return _KINDS[text.lower()]
+
+
+def _maximum(text: str) -> float | None:
+    maximum = parse_number(text)
+    if maximum is None or not 0 <= maximum < _WEIGHT_LIMIT:
+        raise InputError("“{text}” is not a maximum. Write a number such as 1 or 2.5.", text=text[:MAX_QUOTED])
+    return maximum or None
 
 
 def _parts(text: str, separator: str) -> tuple[str, ...]:
@@ -84,6 +107,15 @@ def _weight(text: str) -> float:
     if weight is None or not 0 <= weight < _WEIGHT_LIMIT:
         raise InputError("“{text}” is not a weight. Write a number such as 1 or 0.5.", text=text[:MAX_QUOTED])
     return weight
+
+
+_PARSERS: dict[str, Callable[[str], object]] = {
+    "scale": Scale.parse,
+    "guide": parse_guide,
+    "weight": _weight,
+    "maximum": _maximum,
+    "kind": _kind,
+}
 
 
 def settle_boxes(draft: Draft) -> None:
@@ -103,8 +135,7 @@ def settle_boxes(draft: Draft) -> None:
     unused = {at for at in draft.boxes.keys() - boxes.keys() if draft.item_ids[at] in asked}
     if unused:
         draft.omissions.add(quoted(draft.boxes[at] for at in sorted(unused)), Message("nobody typed anything there."))
-        columns: tuple[list[Any], ...] = (draft.learner_ids, draft.item_ids, draft.texts, draft.scores)
-        for column in columns:
+        for column in draft.response_columns:
             column[:] = [value for at, value in enumerate(column) if at not in unused]
     for name in several - set(draft.item_ids):
         del draft.items[name]
@@ -153,39 +184,37 @@ def natural_order(name: str) -> tuple[str, str]:
 
 
 def guess_choices(draft: Draft) -> None:
-    """Exclude the items that look like multiple choice.
-
-    Many learners typing freely never agree on a few spellings, with no stray among them.
-    """
-    counts: dict[str, Counter[str]] = {name: Counter() for name in draft.untyped if not draft.items[name].references}
-    for name, text in zip(draft.item_ids, draft.texts, strict=True):
-        if not counts:
-            break
-        if text and name in counts:
-            counts[name][text] += 1
-            if len(counts[name]) >= _OPTION_COUNTS.stop:
-                del counts[name]
-    for name, texts in counts.items():
-        keys = set(map(answer_key, texts))
-        few = len(keys) == len(texts) and (len(keys) in _OPTION_COUNTS or keys in _TRUE_OR_FALSE)
-        if few and texts.total() >= _FEWEST_RESPONSES_TO_GUESS and min(texts.values()) > 1:
-            draft.items[name] = replace(draft.items[name], included=False)
+    """Find the closed questions among items that share a column, and so cannot have a role each."""
+    texts: dict[str, list[str]] = {name: [] for name in draft.untyped if not draft.items[name].references}
+    for name, text in zip(draft.item_ids, draft.texts, strict=True) if texts else ():
+        if name in texts:
+            texts[name].append(text)
+    for name, own in texts.items():
+        if looks_closed(own):
+            draft.items[name] = replace(draft.items[name], kind=Kind.CLOSED)
 
 
 def note_ungraded(draft: Draft) -> None:
-    """Tell the user which items are excluded from grading, and why."""
-    ungraded = [item.id for item in draft.items.values() if not item.included]
-    if added := [name for name in ungraded if name in draft.added]:
+    """Tell the user which items no rater will see, and why."""
+    if added := [item.id for item in draft.items.values() if not item.included]:
         draft.notes.append(
             Message(
                 "These look like columns that someone added, and are not graded unless you include them: {items}.",
                 items=quoted(added),
             )
         )
-    if closed := [name for name in ungraded if name not in draft.added]:
+    closed = [item for item in draft.items.values() if item.kind is Kind.CLOSED]
+    marked = (
+        {name for name, mark in zip(draft.item_ids, draft.points, strict=True) if mark is not None} if closed else ()
+    )
+    basis = {item.id: "marks" if item.id in marked else "key" if item.references else "" for item in closed}
+    if names := [name for name in basis if basis[name] == "marks"]:
         draft.notes.append(
-            Message(
-                "These look like multiple choice and are not graded unless you include them: {items}.",
-                items=quoted(closed),
-            )
+            Message("Closed questions and points that count as in the file: {items}.", items=quoted(names))
+        )
+    if names := [name for name in basis if basis[name] == "key"]:
+        draft.notes.append(Message("Closed questions that are scored by their keys: {items}.", items=quoted(names)))
+    if names := [name for name in basis if not basis[name]]:
+        draft.notes.append(
+            Message("These look like multiple choice, and have neither points nor a key: {items}.", items=quoted(names))
         )

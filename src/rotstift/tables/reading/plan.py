@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from rotstift.errors import InputError
 from rotstift.messages import Message
 from rotstift.tables.reading.roles import (
+    FOLLOWING_ROLES,
     IGNORE,
     LEARNER_ROLES,
     NAMING_ROLES,
@@ -101,6 +102,15 @@ class TablePlan:
         columns |= {header: Column(header, role, of) for header, role in roles.items()}
         return replace(self, columns=tuple(columns.values()))
 
+    def attached(self) -> "TablePlan":
+        """Return the plan in which a wide table's points and the like describe the responses to their left."""
+        columns, slot = [], ""
+        for column in self.columns:
+            slot = column.header if column.role in RESPONSE_ROLES else slot
+            loose = self.items == "header" and column.role in FOLLOWING_ROLES and not column.of
+            columns.append(replace(column, of=slot) if loose else column)
+        return replace(self, columns=tuple(columns))
+
     def with_origins(self) -> "TablePlan":
         """Return the plan with the items' origin that its roles imply, after a change of roles."""
         if self.headers(*NAMING_ROLES, "trial"):
@@ -142,12 +152,13 @@ class Plan:
     def with_role(self, table: int, header: str, role: str, of: str = "") -> "Plan":
         """Return the plan with another role for a column of one of its tables."""
         old = self.tables[table]
-        if role not in (*LEARNER_ROLES, *REPEATABLE_ROLES):
+        if role not in (*LEARNER_ROLES, *REPEATABLE_ROLES, "occasion"):
             of = of or next((column.of for column in old.columns if column.header == header), "")
         new = old.with_roles({header: role}, of)
         if role in LEARNER_ROLES:
             new = replace(new, people="column")
-        return self.replacing(table, new.with_origins() if role in (*NAMING_ROLES, *REPEATABLE_ROLES) else new)
+        new = new.with_origins() if role in (*NAMING_ROLES, *REPEATABLE_ROLES) else new
+        return self.replacing(table, new.attached())
 
     def replacing(self, at: int, table: TablePlan) -> "Plan":
         """Return the plan with another in place of one of its tables."""

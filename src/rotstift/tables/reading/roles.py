@@ -45,6 +45,11 @@ _HEADERS = {
     "structure": (r"(target)?structure|(ziel)?struktur",),
     "grammatical": (r"grammatical(ity)?|grammatisch|grammatikalität",),
     "part": (r"(test)?(part|teil)|section",),
+    "passage": (r"passage|l(ü|ue)ckentext",),
+    "kind": (r"kind",),
+    "maximum": (r"max(imum)?|max(imum|imale)?(points|score|marks?|punkte|punktzahl)|pointspossible|höchstpunktzahl",),
+    "points": (r"platform(points|marks?)|plattformpunkte",),
+    "occasion": (r"occasion|(mess|test|erhebungs)zeitpunkt|timepoint|testtime|prepost",),
     "scale": (r"scale|skala",),
     "weight": (r"weight|gewicht(ung)?",),
     "language": (r"language|lang|sprache",),
@@ -58,6 +63,9 @@ _PRIVATE = re.compile(
     r"(your|dein|ihre?|deine)?(geburts(datum|tag|jahr|ort)[tmj]*|geb(datum)?|((date|year)ofbirth|birth(date|day|year)|dob)[dmy]*"
     r"|(home|postal)address|anschrift|(tele)?(phone|fon)(number|nummer|nr)|handynummer|ip(address|adresse))"
 )
+# These name a role only in a table of gaps.
+GAP_NUMBER = "(gap|blank|l(ü|ue)cken?)(nr|no|number|nummer|id)?"
+STEM, KEY = "stem|prefix|stamm|(wort)?anfang", "keys?|schlüssel"
 _ROLE_HEADER_LIMIT = 60  # characters
 # Every platform asks about every header, which takes seconds in a table with thousands of columns.
 _REMEMBERED_HEADERS = 2**15
@@ -66,6 +74,11 @@ ROLE_NAMES = {
     "ignore": Message("Ignore"),
     "response": Message("Answer"),
     "ungraded": Message("Answer, not graded"),
+    "closed": Message("Answer to a closed question"),
+    "cloze": Message("Answers to several gaps"),
+    "plain_points": Message("Points without an answer"),
+    "points": Message("The platform's points"),
+    "maximum": Message("Most points possible"),
     "student": Message("Person's id"),
     "name": Message("Name"),
     "first_name": Message("First name"),
@@ -74,6 +87,10 @@ ROLE_NAMES = {
     "idnumber": Message("ID number"),
     "username": Message("Username"),
     "run": Message("Stands in for a missing id"),
+    "occasion": Message("Occasion"),
+    "own_person": Message("Own column, about the person"),
+    "own_item": Message("Own column, about the item"),
+    "own_response": Message("Own column, about the answer"),
     "item": Message("Item"),
     "question": Message("Question"),
     "stimulus": Message("Stimulus"),
@@ -83,6 +100,10 @@ ROLE_NAMES = {
     "keywords": Message("Keywords"),
     "guide": Message("Marking guide"),
     "part": Message("Part of the test"),
+    "kind": Message("Kind of item"),
+    "passage": Message("Text with gaps"),
+    "gap": Message("Number of the gap"),
+    "stem": Message("Letters before the gap"),
     "span": Message("Target words"),
     "accepted": Message("Accepted forms"),
     "structure": Message("Target structure"),
@@ -98,9 +119,13 @@ ROLE_NAMES = {
 }
 ROLES = tuple(ROLE_NAMES)
 IGNORE = "ignore"
-RESPONSE_ROLES = ("response", "ungraded")
-REPEATABLE_ROLES = (IGNORE, *RESPONSE_ROLES, "run")  # any other has one column, or one for each column of responses
-NAMING_ROLES = ("item", "stimulus", "question")  # those that can name an item, the surest first
+RESPONSE_ROLES = ("response", "ungraded", "closed", "cloze", "plain_points")
+OWN_ROLES = ("own_person", "own_item", "own_response")
+# Any other has one column, or one for each column of responses.
+REPEATABLE_ROLES = (IGNORE, *RESPONSE_ROLES, *OWN_ROLES, "run")
+# In a table with a row per learner, these belong to the responses before them.
+FOLLOWING_ROLES = ("points", "maximum", "score", "checked_score", "own_item", "own_response")
+NAMING_ROLES = ("item", "stimulus", "question", "gap")  # those that can name an item, the surest first
 TARGET_ROLES = ("span", "accepted", "structure", "grammatical")
 ITEM_ROLES = (
     "question",
@@ -112,6 +137,11 @@ ITEM_ROLES = (
     "weight",
     "language",
     "part",
+    "kind",
+    "maximum",
+    "passage",
+    "gap",
+    "stem",
     *TARGET_ROLES,
 )
 DETAILS = ("email", "idnumber", "username")  # what a gradebook can match a learner on
