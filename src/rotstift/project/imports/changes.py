@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rotstift.messages import Message
 from rotstift.records import Scale, format_number
+from rotstift.tables import quoted
 
 # The fields of an item that a later file can change.
 FIELD_NAMES = {
@@ -77,7 +78,9 @@ class Changes:
     changed: Sequence[ChangedResponse] = ()
     redefined: Sequence[ChangedField] = ()
     rescored: int = 0  # answers that stay, with another score or other points from the file
-    absent: int = 0  # learners of the project whom the file lacks
+    own_cells: int = 0  # cells in the user's own columns that are new or differ, of learners and answers that stay
+    occasions: Sequence[str] = ()  # those that the project does not have yet
+    absent: int = 0  # learners of the project, on the file's occasions, whom the file lacks
     erased: int = 0  # learners in the file who were erased from the project, and are passed over
     other_items: bool = False  # the project has items, and the file none of them
     repeated: bool = False  # the file's answers were imported before, and none is added now
@@ -106,6 +109,10 @@ class Changes:
             said.append(Message("Items that changed: {n}.", n=len({change.item for change in self.redefined})))
         if self.rescored:
             said.append(Message("Answers with another score in the file: {n}.", n=self.rescored))
+        if self.own_cells:
+            said.append(Message("Cells in your own columns that are new or have changed: {n}.", n=self.own_cells))
+        if self.occasions:
+            said.append(Message("New occasions, each with totals of its own: {names}.", names=quoted(self.occasions)))
         if self.erased:
             said.append(Message("Rows passed over, since their learners were erased: {n}.", n=self.erased))
         return in_a_row(said)

@@ -30,7 +30,7 @@ class AnotherTest(InputError):
 
 def with_project_items(contents: ProjectContents, sitting: Sitting) -> Sitting:
     """Give reworded and renumbered items their ids in the project, and refuse another question under a known id."""
-    known = contents.items
+    known, sitting = contents.items, _with_other_form(contents, sitting)
     doubtful = [
         item
         for item in sitting.items
@@ -57,6 +57,26 @@ def with_project_items(contents: ProjectContents, sitting: Sitting) -> Sitting:
             known=_prompt(known[clash.id])[:_QUOTED_CHARACTERS],
         )
     return _renamed(sitting, {new: old for new, old in ids.items() if new != old})
+
+
+def _with_other_form(contents: ProjectContents, sitting: Sitting) -> Sitting:
+    """Give an id such as `3 [post]` to a question that a further occasion asks under the id of another."""
+    occasion, *others = {learner.occasion for learner in sitting.people} or [""]
+    if others or not occasion:
+        return sitting
+    known, ids = contents.items, {}
+    further = all(learner.occasion != occasion for learner in contents.learners.values())
+    moved = [item for item in sitting.items if item.id in known and not alike(known[item.id], item)]
+    staying = {item.id for item in sitting.items} - {item.id for item in moved}
+    by_prompt = {_prompt(item): item.id for item in known.values() if item.id not in staying}
+    for item in moved:
+        if _share_id(known[item.id], item):
+            continue
+        if _prompt(item) in by_prompt:  # the same question in another place
+            ids[item.id] = by_prompt.pop(_prompt(item))
+        elif further or f"{item.id} [{occasion}]" in known:
+            ids[item.id] = f"{item.id} [{occasion}]"
+    return _renamed(sitting, ids)
 
 
 def alike(known: Item, given: Item) -> bool:
