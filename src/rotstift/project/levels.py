@@ -1,6 +1,6 @@
 """Placing learners in bands, which users call levels, by the project's cut scores."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import NamedTuple
@@ -133,6 +133,11 @@ def place_learners(project: Project) -> Levels:
 
 @derived_from(lambda project: project.revision)
 def _place(project: Project) -> Levels:
+    return place_later(project)()
+
+
+def place_later(project: Project) -> Callable[[], Levels]:
+    """Take the grades as they are now. What is returned does the slow rest of the placement, and needs no lock."""
     sheets, meaning = project.included, project.settings.missing
     present = np.zeros(max(project.people, default=0) + 1, dtype=bool)
     for sheet in sheets:
@@ -156,9 +161,10 @@ def _place(project: Project) -> Levels:
         open_rows[rows_of[sheet]] += np.bincount(learners[np.isnan(grades)], minlength=count)
         items.append(_placement_item(sheet, learners, grades, missing[learners] > 0, count))
     hurdles = _hurdles(sheets, parts, project.settings)
-    placement = place(items, project.settings.cuts, parts=hurdles[1:])
-    people = np.flatnonzero(present).tolist()
-    return Levels(people, sheets, placement, parts, hurdles, sums.round(DECIMALS), open_rows, missing)
+    people, cuts, sums = np.flatnonzero(present).tolist(), project.settings.cuts, sums.round(DECIMALS)
+    return lambda: Levels(
+        people, sheets, place(items, cuts, parts=hurdles[1:]), parts, hurdles, sums, open_rows, missing
+    )
 
 
 def _hurdles(sheets: Sequence[Sheet], parts: Sequence[str], settings: Settings) -> list[Hurdle]:

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Collection, Iterable
 from enum import StrEnum
-from operator import itemgetter
+from functools import cache
+from threading import Lock
+
+import numpy as np
 
 from rotstift.project import audits, double_rating
 from rotstift.project.grading.answers import Answer
 from rotstift.project.grading.sheet import Sheet
-from rotstift.project.levels import place_learners
+from rotstift.project.levels import Levels, place_later, place_learners
 from rotstift.project.project import Project
 from rotstift.project.raters import OWNER
 from rotstift.records import DOUBTFUL_BELOW
@@ -29,6 +32,8 @@ class Queue(StrEnum):
 
 # The placement queue changes with each decision, so only its head is worth listing.
 PLACEMENT_HEAD = 200
+# The next round of placement is worked out while this many answers of a longer one are left.
+_ROUND_AHEAD = 4
 
 
 def _put_off_last(project: Project, answers: Iterable[Answer]) -> list[Answer]:
@@ -65,49 +70,81 @@ def _spellings(project: Project, rater: str) -> list[Answer]:
 
 def _doubtful(project: Project, rater: str) -> list[Answer]:
     """Return the imitations whose automatic score is in doubt, the least certain first."""
-    found = [
-        (confidence, sheet.answers[at])
-        for sheet in project.open_to(rater)
-        if sheet.kind.has_rubric and sheet.ready
-        for at, confidence in enumerate(sheet.grades.confidences.tolist())
-        if confidence < DOUBTFUL_BELOW and not sheet.verdict(sheet.answers[at]).unsure
-    ]
-    return [answer for _, answer in sorted(found, key=itemgetter(0)) if not (answer.spoken and answer.spoken.lack)]
+    answers: list[Answer] = []
+    confidences = [np.empty(0)]
+    for sheet in project.open_to(rater):
+        if sheet.kind.has_rubric and sheet.ready:
+            doubtful = sheet.grades.confidences < DOUBTFUL_BELOW
+            doubtful[[answer.index for answer in sheet.put_off]] = False
+            answers += map(sheet.answers.__getitem__, np.flatnonzero(doubtful).tolist())
+            confidences.append(sheet.grades.confidences[doubtful])
+    return list(map(answers.__getitem__, np.argsort(np.concatenate(confidences), kind="stable").tolist()))
 
 
 def _placement(project: Project, rater: str) -> list[Answer]:
     return place_learners(project).among(project.open_to(rater)).queue(PLACEMENT_HEAD) if project.settings.cuts else []
 
 
+class _EarlyPlacement:
+    """The placement by the grades of one moment. Whoever asks for it first works it out, in any thread."""
+
+    def __init__(self, project: Project) -> None:
+        self._place, self._lock = cache(place_later(project)), Lock()
+        self._answers = [(sheet, sheet.merged) for sheet in project.included]
+
+    def fits(self, project: Project) -> bool:
+        """Whether nothing but grades has changed since."""
+        return self._answers == [(sheet, sheet.merged) for sheet in project.included]
+
+    def levels(self) -> Levels:
+        with self._lock:
+            return self._place()
+
+
 class PlacementRound:
     """A rater's way through the placement queue: a few answers to one item at a time.
 
-    That spares them a new question with every answer, and the wait for a new queue.
+    That spares them a new question with every answer, and the wait for a new queue. The next round follows from the
+    grades shortly before the end of this one, so that `in_background` can work it out meanwhile.
     """
 
-    def __init__(self, project: Project, rater: str) -> None:
-        self._project, self._rater = project, rater
+    def __init__(
+        self, project: Project, rater: str, in_background: Callable[[Callable[[], object]], None] = lambda _: None
+    ) -> None:
+        self._project, self._rater, self._in_background = project, rater, in_background
+        self._round: list[Answer] = []
+        self._early: _EarlyPlacement | None = None
         self._sheet: Sheet | None = None
         self._answers: list[Answer] = []
         self.misplaced = 0.0  # the learners expected to be on the wrong level when this round began
 
     def waiting(self, held: Collection[Answer] = ()) -> list[Answer]:
         """Return what is left of this round, or else the next. Answers on others' screens are `held`, and last."""
-        project, sheet = self._project, self._sheet
+        project = self._project
         theirs = project.open_to(self._rater)
-        verdicts = {}
-        if sheet and sheet in theirs:
-            answers = (sheet.by_text[answer.id] for answer in self._answers)  # a spelling may have been pulled out
-            verdicts = {answer: sheet.verdict(answer) for answer in answers}
-        self._answers = [
+        self._answers = self._open(self._answers, held) if self._sheet in theirs else []
+        if not self._answers and project.settings.cuts:
+            early, self._early = self._early, None
+            if early and early.fits(project):
+                levels = early.levels()
+                self._answers = self._open(levels.among(theirs, but=[*held, *self._round]).round(), held)
+            if not self._answers:  # only today's grades can say that nothing is left
+                levels = place_learners(project)
+                self._answers = levels.among(theirs, but=held).round() or levels.among(theirs).round()
+            self.misplaced, self._round = levels.placement.expected_misplaced, self._answers
+            self._sheet = project.sheets[self._answers[0].item] if self._answers else None
+        elif not self._early and 0 < len(self._answers) <= _ROUND_AHEAD < len(self._round) // 2:
+            self._early = _EarlyPlacement(project)
+            self._in_background(self._early.levels)
+        return self._answers
+
+    def _open(self, answers: Iterable[Answer], held: Collection[Answer]) -> list[Answer]:
+        """Leave out the answers that have been decided or put off since, and those that others hold."""
+        found = (self._project.answer(answer.id) for answer in answers)  # a spelling may have been pulled out
+        verdicts = {answer: self._project.sheets[answer.item].verdict(answer) for answer in found}
+        return [
             answer for answer, verdict in verdicts.items() if not (verdict.standing or verdict.unsure or answer in held)
         ]
-        if not self._answers and project.settings.cuts:
-            levels = place_learners(project)
-            self.misplaced = levels.placement.expected_misplaced
-            self._answers = levels.among(theirs, but=held).round() or levels.among(theirs).round()
-            self._sheet = project.sheets[self._answers[0].item] if self._answers else None
-        return self._answers
 
 
 _ACROSS_ITEMS: dict[Queue, Callable[[Project, str], list[Answer]]] = {

@@ -1,6 +1,7 @@
 """The grading page: one answer from a queue, and the decision on it."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from starlette.responses import Response
 
@@ -18,6 +19,7 @@ from rotstift.web.grading.place import BLIND_ACTS, Place
 from rotstift.web.rendering.saved import sheet_of
 from rotstift.web.routing.routes import Access, Routes
 from rotstift.web.routing.visit import Forbidden, Visit, decimal_number, go, whole_number
+from rotstift.web.state import background
 
 routes = Routes()
 
@@ -87,7 +89,8 @@ def _held_by_others(visit: Visit) -> list[Answer]:
 def _waiting(visit: Visit, place: Place, held: list[Answer]) -> list[Answer] | None:
     """Return what the queue holds, if it runs across items."""
     if place.queue is Queue.PLACEMENT:
-        return visit.desk.rounds.setdefault(visit.rater, queues.PlacementRound(visit.graded, visit.rater)).waiting(held)
+        fresh = queues.PlacementRound(visit.graded, visit.rater, partial(background.start, "placement"))
+        return visit.desk.rounds.setdefault(visit.rater, fresh).waiting(held)
     if place.queue and place.queue is not Queue.ITEM:
         return queues.waiting(visit.project, place.queue, visit.rater)
     return None
