@@ -75,7 +75,10 @@ def _doubtful(project: Project, rater: str) -> list[Answer]:
     for sheet in project.open_to(rater):
         if sheet.kind.has_rubric and sheet.ready:
             doubtful = sheet.grades.confidences < DOUBTFUL_BELOW
-            doubtful[[answer.index for answer in sheet.put_off]] = False
+            unheard = (
+                [answer for answer in sheet.answers if answer.spoken and answer.spoken.lack] if sheet.spoken else []
+            )
+            doubtful[[answer.index for answer in (*sheet.put_off, *unheard)]] = False
             answers += map(sheet.answers.__getitem__, np.flatnonzero(doubtful).tolist())
             confidences.append(sheet.grades.confidences[doubtful])
     return list(map(answers.__getitem__, np.argsort(np.concatenate(confidences), kind="stable").tolist()))
