@@ -34,7 +34,7 @@ _ENDING_LETTERS = 2
 _EDGE = "\0"
 
 
-class Change(IntEnum):
+class Alteration(IntEnum):
     """The sorts of difference. A phrase is two words, and what is dropped may be one or two."""
 
     REPLACED = 0
@@ -46,10 +46,10 @@ class Change(IntEnum):
     MISSPELT = 6
 
 
-class _Difference(NamedTuple):
+class _Variation(NamedTuple):
     variant: int
     base: int
-    change: Change
+    change: Alteration
     kind: Hashable
     upset: str
     novel: str
@@ -87,28 +87,28 @@ class Differences:
             (variant, base, change, kinds[kind], phrases[upset], phrases[novel], quoted)
             for variant, base, change, kind, upset, novel, quoted in chain(self._edits(ranked), self._slips(task))
         ]
-        columns = np.array(rows, dtype=np.intp).reshape(-1, len(_Difference._fields)).T.copy()
+        columns = np.array(rows, dtype=np.intp).reshape(-1, len(_Variation._fields)).T.copy()
         self.variants, self.bases, self.changes, self.kinds, self.upset, self.novel, quoted = columns
         self.quoted: Mask = quoted == 1
         ranks = np.argsort(ranked)
-        self.downhill: Mask = (ranks[self.variants] >= ranks[self.bases]) | (self.changes == Change.MISSPELT)
-        self.phrase: Mask = np.isin(self.changes, [Change.PHRASE_REPLACED, Change.PHRASE_ADDED])
+        self.downhill: Mask = (ranks[self.variants] >= ranks[self.bases]) | (self.changes == Alteration.MISSPELT)
+        self.phrase: Mask = np.isin(self.changes, [Alteration.PHRASE_REPLACED, Alteration.PHRASE_ADDED])
         meanings = 2 * wording.number_labels + wording.negated
         self.turns: Mask = meanings[self.variants] != meanings[self.bases]
         self.kind_count = len(kinds)
         self.holders = _holders(self._texts, phrases)
 
-    def _edits(self, ranked: Indices) -> Iterator[_Difference]:
+    def _edits(self, ranked: Indices) -> Iterator[_Variation]:
         """Yield the differences in words. `ranked` has the commonest texts first."""
         texts, pairs = self._texts, {*self._near_pairs(ranked), *self._reordered_pairs(ranked)}
         for variant, base in sorted(pairs):
-            yield _Difference(variant, base, *self._compare(texts[variant], texts[base]))
+            yield _Variation(variant, base, *self._compare(texts[variant], texts[base]))
         for base in np.flatnonzero(self.models & (self._lengths >= _SHORTEST_QUOTED)).tolist():
             model = texts[base]
             kept = cdist([model], texts, scorer=LCSseq.similarity)[0]
             for variant in np.flatnonzero((kept >= len(model) - 2) & (kept < len(model))).tolist():
                 if (variant, base) not in pairs and (part := _misquoted(texts[variant], model)):
-                    yield _Difference(variant, base, *self._compare(part, model), quoted=True)
+                    yield _Variation(variant, base, *self._compare(part, model), quoted=True)
 
     def _near_pairs(self, ranked: Indices) -> Iterator[tuple[int, int]]:
         """Yield the variants and bases that differ in a word, or in a phrase if they also share something."""
@@ -133,25 +133,25 @@ class Differences:
                 (row, base) for row in rows for base in rows[:_NEIGHBOURS] if self._texts[row] != self._texts[base]
             )
 
-    def _compare(self, text: str, base: str) -> tuple[Change, Hashable, str, str]:
+    def _compare(self, text: str, base: str) -> tuple[Alteration, Hashable, str, str]:
         """Return the change that makes the text of the base, its kind, the wording that goes and that which comes."""
         start = Prefix.similarity(text, base)
         end = Postfix.similarity(text[start:], base[start:])
         new, old = text[start : len(text) - end], base[start : len(base) - end]
         longest = max(len(new), len(old))
         if longest > 2 * self._word_length or sorted(new) == sorted(old):
-            change = Change.REORDERED
+            change = Alteration.REORDERED
         elif not new:
-            change = Change.DROPPED
+            change = Alteration.DROPPED
         elif longest > self._word_length:
-            change = Change.PHRASE_REPLACED if old else Change.PHRASE_ADDED
+            change = Alteration.PHRASE_REPLACED if old else Alteration.PHRASE_ADDED
         else:
-            change = Change.REPLACED if old else Change.ADDED
+            change = Alteration.REPLACED if old else Alteration.ADDED
         # Where no word goes or none comes, the wording is the pair of words that meet at that place.
         upset, novel = (part[:2] or _edged(whole)[start : start + 2] for part, whole in ((old, base), (new, text)))
         return change, (old, new), upset, novel
 
-    def _slips(self, task: Task) -> Iterator[_Difference]:
+    def _slips(self, task: Task) -> Iterator[_Variation]:
         """Yield the slips of spelling. The base is the same text spelt right or, if there is none, the text itself."""
         wording, language = self._wording, task.language
         # Backwards, so that an answer is taken before a reference.
@@ -165,7 +165,7 @@ class Differences:
             }
             for kind, meant in kinds.items():
                 base = spelt_right.get(self._texts[row], row)
-                yield _Difference(row, base, Change.MISSPELT, kind, self._codes[meant], novel="")
+                yield _Variation(row, base, Alteration.MISSPELT, kind, self._codes[meant], novel="")
 
 
 def _edged(text: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from rotstift.answers.adaptive.differences import Change, Differences
+from rotstift.answers.adaptive.differences import Alteration, Differences
 from rotstift.answers.method import NO_GRADE, Floats, Indices, Mask
 
 # The highest confidence in a twin's grade, and the doubt in a grade that one decision has marked down.
@@ -18,7 +18,7 @@ _OF_FREQUENT, _OF_MODEL, _OF_ANY = 2, 0.4, 0.1
 # The suspicion that is left if the new wording has had credit elsewhere, for a phrase, and inside a longer answer.
 _IF_HEARD, _IF_PHRASE, _IF_QUOTED = 0.3, 0.3, 0.4
 # How much an answer that kept its grade says about other changes of its sort. Slips of spelling are much alike.
-_LENIENCE = np.array([6 if change is Change.MISSPELT else 1 for change in Change])
+_LENIENCE = np.array([6 if change is Alteration.MISSPELT else 1 for change in Alteration])
 
 
 class Twins:
@@ -80,7 +80,7 @@ class Twins:
     def unfit_to_follow(self, answer: int) -> Mask:
         """Mark the texts that must not be confirmed along with this answer."""
         found = self._found
-        direct = (found.bases[self._open] == answer) & (found.changes[self._open] != Change.PHRASE_ADDED)
+        direct = (found.bases[self._open] == answer) & (found.changes[self._open] != Alteration.PHRASE_ADDED)
         unfit: Mask = self.marked_down != NO_GRADE
         unfit[found.variants[self._open[direct | (self._suspicion >= _UNGROUPED_FROM)]]] = True
         return unfit
@@ -111,5 +111,5 @@ class Twins:
         """Count the different variants that show each sort of change."""
         found = self._found
         whole = differences[~found.quoted[differences]]
-        pairs = np.unique(found.variants[whole] * len(Change) + found.changes[whole])
-        return np.bincount(pairs % len(Change), minlength=len(Change))
+        pairs = np.unique(found.variants[whole] * len(Alteration) + found.changes[whole])
+        return np.bincount(pairs % len(Alteration), minlength=len(Alteration))
