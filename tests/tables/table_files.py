@@ -10,7 +10,8 @@ from xml.sax.saxutils import escape
 import xlsxwriter
 
 SAMPLES = Path(__file__).parent / "samples"
-BROUGHT = SAMPLES.with_name("reading") / "samples"  # files whose headers mislead, and exports of a running Moodle
+BROUGHT = SAMPLES.with_name("reading") / "samples"  # files whose headers mislead
+MOODLE = SAMPLES.with_name("moodle")  # reports of a running Moodle
 
 
 def rows_of(name):

@@ -27,7 +27,7 @@ from rotstift.tables.reading.items_table import apply_items_table
 from rotstift.tables.reading.marks import settle_maxima
 from rotstift.tables.reading.plan import Plan, Preview
 from rotstift.tables.reading.refusals import ReadingError
-from rotstift.tables.reading.roles import Columns
+from rotstift.tables.reading.roles import OWN_ROLES, Columns
 from rotstift.tables.reading.scales import settle_scales
 from rotstift.tables.reading.table import read_table
 from rotstift.tables.recordings import Recordings, missing_recordings, with_audio
@@ -140,6 +140,8 @@ def _apply(files: Sequence[OpenFile], groups: Sequence[TableGroup], draft: Draft
             worksheet = file.worksheets[one.worksheet - 1] if file.worksheets else file.path.stem
             apply_plan(table, group.plan, {"file": file.path.stem, "worksheet": worksheet}, draft)
             draft.platforms.append(group.name)
+            if own := [column.header for column in group.plan.columns if column.role in OWN_ROLES]:
+                draft.notes.append(Message("Kept as your own columns: {names}.", names=quoted(own)))
             draft.notes += [*one.proposal.notes, *group.notes]
             for entry in one.proposal.left_out:
                 draft.omissions.add(*entry)

@@ -190,7 +190,7 @@ def test_gorilla_s_current_questionnaire_and_its_wide_form(tmp_path):
 END OF FILE"""
     sitting = read_sitting(write(tmp_path / "l.csv", long))
     assert triples(sitting) == [("71", "object-1", "in Köln"), ("71", "object-2", "ja")]
-    assert [(item.question, item.included) for item in sitting.items] == [("Wo?", True), ("Sicher?", False)]
+    assert [(item.question, item.kind) for item in sitting.items] == [("Wo?", "short answer"), ("Sicher?", "closed")]
     wide = f"{start},response-1,task_aim,END QUESTIONNAIRE\n1,q,BLIND,71,in Köln,keins,900\nEND OF FILE"
     assert triples(read_sitting(write(tmp_path / "w.csv", wide))) == [
         ("71", "response-1", "in Köln"),

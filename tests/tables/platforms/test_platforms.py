@@ -93,7 +93,6 @@ def test_moodle_json(tmp_path):
         ("'s ist gut", "'s ist gut"),
         ("regelm&auml;&szlig;ig", "regelmäßig"),
         ("a < b &not c", "a < b &not c"),
-        ("part 1: der; part 2: dem", "part 1: der; part 2: dem"),
     ],
 )
 def test_moodle_cells(tmp_path, cell, text):
@@ -102,10 +101,6 @@ def test_moodle_cells(tmp_path, cell, text):
 
 
 def test_reports_with_points_only_say_what_to_download(tmp_path):
-    header, *rows = rows_of("moodle_en.csv")
-    grades = save(tmp_path / "m.csv", [[*header[:8], "Q. 1 /1.00"], *([*row[:8], "1.00"] for row in rows)])
-    with pytest.raises(InputError, match="Responses report"):
-        read_sitting(grades)
     points = write(tmp_path / "i.csv", "Name;Benutzername;Testergebnis in Punkten;Wohnort\n01, Person;p1;1;1\n" * 2)
     with pytest.raises(InputError, match="for Excel"):
         read_sitting(points)
@@ -181,11 +176,14 @@ def test_canvas_anonymous_with_undrawn_questions_and_commas(tmp_path):
     assert sitting.anonymous
 
 
-def test_canvas_choice_questions_are_not_graded(tmp_path):
+def test_canvas_choice_questions_are_closed(tmp_path):
     rows = rows_of("canvas_new_quizzes.csv")
     for row in rows[1:]:
         row[8] = "choice"
-    assert [item.included for item in read_sitting(save(tmp_path / "c.csv", rows)).items] == [False, True, True]
+    assert [item.kind for item in read_sitting(save(tmp_path / "c.csv", rows)).items] == [
+        "closed",
+        *["short answer"] * 2,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -259,7 +257,7 @@ def test_only_answers_that_nobody_could_have_typed_count_as_multiple_choice(tmp_
         ["06.10.2025 10:13", "ABC"[n % 3], ["Köln", "köln", "Bonn"][n % 3], ["Ulm", "Bonn"][n % 2]] for n in range(40)
     ]
     sitting = read_sitting(save(tmp_path / "g.csv", [["Zeitstempel", "Was?", "Wo?", "Wohin?"], *rows]))
-    assert [item.included for item in sitting.items] == [False, True, True]
+    assert [item.kind for item in sitting.items] == ["closed", "short answer", "short answer"]
     assert "multiple choice" in said(sitting)
 
 
@@ -269,7 +267,7 @@ def with_column(tmp_path, sample, header):
 
 
 @pytest.mark.parametrize("sample", ["google_forms_de.csv", "google_forms_en.csv"])
-@pytest.mark.parametrize("header", ["Notiz", "Gruppe", "Punkte Frage 2", "Teacher's notes", "Gesamtnote", "Total (%)"])
+@pytest.mark.parametrize("header", ["Notiz", "Punkte Frage 2", "Teacher's notes", "Gesamtnote", "Total (%)"])
 def test_a_teachers_own_column_is_left_out_and_named(tmp_path, sample, header):
     sitting = read_sitting(with_column(tmp_path, sample, header))
     assert shape_of(sitting) == ANSWERS

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from tables.table_files import BROUGHT, rows_of, said, save, save_workbook, triples, write
+from tables.table_files import BROUGHT, MOODLE, rows_of, said, save, save_workbook, triples, write
 
 from rotstift.records import Kind
 from rotstift.tables import ReadingError, read_sitting
@@ -124,9 +124,9 @@ def test_an_account_decides_over_a_name_in_any_case(read):
 
 
 def test_shuffled_options_and_the_learner_s_language_split_no_item():
-    mixed, english = (read_sitting(BROUGHT / f"responses_full_{name}.csv") for name in ("mixed_de", "en"))
+    mixed, english = (read_sitting(MOODLE / f"responses_full_{name}.csv") for name in ("mixed_de", "en"))
     assert [item.id for item in mixed.items] == [item.id for item in english.items]
-    assert [item.included for item in mixed.items] == [False] * 3 + [True] * 7
+    assert [item.kind for item in mixed.items] == ["closed"] * 3 + ["gap"] * 11 + ["short answer"] * 5
     assert max(len(item.references) for item in mixed.items) == 1
 
 

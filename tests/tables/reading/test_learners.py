@@ -92,12 +92,12 @@ def test_questions_that_share_a_text_stay_apart(tmp_path):
     assert len(moodle(tmp_path, essays, columns=columns).items) == 2
 
 
-def test_shuffled_options_are_one_question_that_is_not_graded(tmp_path):
+def test_shuffled_options_are_one_closed_question(tmp_path):
     rows = (
         attempt("Li", f"{n}@x.de", "1. Mai 2025", text, "a", "a") for n, text in enumerate(["Wo?: a; b", "Wo?: b\n; a"])
     )
     sitting = moodle(tmp_path, *rows, columns=["Frage 1", "Antwort 1", "Richtige Antwort 1"])
-    assert [item.included for item in sitting.items] == [False]
+    assert [item.kind for item in sitting.items] == ["closed"]
 
 
 def test_two_parts_of_a_test_are_not_two_attempts(tmp_path):

@@ -5,13 +5,15 @@ import random
 import shlex
 
 import pytest
-from tables.table_files import BROUGHT, SAMPLES, rows_of, said, save, save_workbook, triples, write
+from tables.table_files import BROUGHT, MOODLE, SAMPLES, rows_of, said, save, save_workbook, triples, write
 
 from rotstift.errors import InputError
 from rotstift.tables import ITEM_ORIGINS, PEOPLE_ORIGINS, ROLES, Plan, ReadingError, read_sitting
 
 EVERY_KIND = [path for path in sorted(SAMPLES.iterdir()) if path.suffix != ".xls"]
-EVERY_KIND += [BROUGHT / name for name in ("sheet_per_person.xlsx", "psychopy_unused_box", "responses_full_en.csv")]
+EVERY_KIND += [BROUGHT / name for name in ("sheet_per_person.xlsx", "psychopy_unused_box")] + [
+    MOODLE / "responses_full_en.csv"
+]
 SENTENCES = ["Der Zug kommt heute später", "Meine Schwester wohnt am Meer"]
 
 

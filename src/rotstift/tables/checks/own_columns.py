@@ -34,7 +34,10 @@ def occasion(check: Checker) -> None:
 
 def own_columns(check: Checker) -> None:
     """Keep the user's own columns with what they vary with. Of a platform's, only those with a usual header are."""
-    headers = [header for header in check.plan.headers(IGNORE) if _is_own(check, header)]
+    # Rotstift's exports have the own columns after all of theirs.
+    ours = [at for at, header in enumerate(check.columns) if _OURS.fullmatch(header_key(header))]
+    theirs = set(list(check.columns)[ours[-1] + 1 if len(ours) >= _TELLING else 0 :])
+    headers = [header for header in check.plan.headers(IGNORE) if header in theirs and _is_own(check, header)]
     if not headers or check.plan.people == "header":
         return
 
@@ -53,13 +56,14 @@ def own_columns(check: Checker) -> None:
     if check.plan.people == "row" or not (check.plan.people != "column" or check.plan.headers(*LEARNER_ROLES, "run")):
         keys["own_person"] = range(len(sources))
     counts = {role: len(set(own)) for role, own in keys.items()}
+    roles = {}
     for header in headers:
         cells, usual = whole(header), usual_role(header)
         fitting = [role for role, own in keys.items() if len(set(zip(own, cells, strict=True))) == counts[role]]
         # Where nothing recurs, every column fits.
         telling = [role for role in fitting if counts[role] < len(cells)]
-        role = usual if usual in (*fitting, "own_response") else next(iter(telling), "own_response")
-        check.assign(header, role)
+        roles[header] = usual if usual in (*fitting, "own_response") else next(iter(telling), "own_response")
+    check.plan = check.plan.with_roles(roles)
 
 
 def _is_own(check: Checker, header: str) -> bool:
@@ -69,9 +73,5 @@ def _is_own(check: Checker, header: str) -> bool:
     if usual_role(header):
         return True
     if check.plan.platform != "table" or header not in check.open or header.startswith("["):
-        return False
-    # Rotstift's exports have the own columns after all of theirs.
-    ours = [at for at, other in enumerate(check.columns) if _OURS.fullmatch(header_key(other))]
-    if len(ours) >= _TELLING and list(check.columns).index(header) <= ours[-1]:
         return False
     return not (role_of(header) or is_office_header(header) or is_personal(header, cells))

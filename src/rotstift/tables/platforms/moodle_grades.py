@@ -11,6 +11,7 @@ from rotstift.messages import Message
 from rotstift.records import Item
 from rotstift.tables.platforms.moodle import attempt_columns
 from rotstift.tables.platforms.proposal import Proposal, proposal
+from rotstift.tables.reading.cloze import gap_texts
 from rotstift.tables.reading.marks import marks_in, maximum_in
 from rotstift.tables.reading.plan import Column
 from rotstift.tables.reading.roles import LEARNER_ROLES, RESPONSE_ROLES
@@ -39,7 +40,13 @@ def propose(table: Table) -> Proposal:
     total = next(at for at, header in enumerate(table.headers) if _TOTAL.fullmatch(header))
     averages = [at for at, row in enumerate(table.rows) if total > 1 and not any(row[1:total])]
     table = table.without(averages, Message("a line above or below the answers."))
-    table = table.cleaned(asked, lambda cell: "0" if cell.strip() == _NO_ANSWER else cell)
+    # An unfinished attempt has a dash for its grade, and no points yet.
+    dashes = ["" if row[total].strip() == _NO_ANSWER else "0" for row in table.rows]
+    marks = {
+        at: [dash if cell.strip() == _NO_ANSWER else cell for cell, dash in zip(table.cells(at), dashes, strict=True)]
+        for at in asked
+    }
+    table = table.with_cells(marks)
     return proposal(table, roles | dict.fromkeys(asked, "plain_points"), asked=asked, **plan)
 
 
@@ -80,7 +87,8 @@ def joined(responses: Proposal, reports: Sequence[Proposal]) -> Proposal:
         texts = table.column(slot)
         cells = [own.get(number, "") for own in marks]
         # A blank has no mark; its 0 is only that of the report read alone.
-        cells = [_NO_ANSWER if cell == "0" and not text else cell for cell, text in zip(cells, texts, strict=True)]
+        for at in (at for at, cell in enumerate(cells) if cell == "0"):
+            cells[at] = "0" if any(gap_texts(texts[at]) or texts[at]) else _NO_ANSWER
         beside[slot] = {Column(headers[number], "points", slot): cells}
         if by_hand := _marked_by_hand(responses, slot, cells):
             beside[slot][Column(f"(marked by hand {number})", "score", slot)] = by_hand

@@ -38,7 +38,7 @@ def looks_closed(texts: Sequence[str], marks: Sequence[float | None] | None = No
     if two_sided and all(map(str.istitle, counts)):
         return True
     if marks is not None and any(marks):
-        return counts.total() >= 2 * len(options) and _marked_as_options(texts, marks, options)
+        return options.total() >= 2 * len(options) and _marked_as_options(texts, marks, options)
     few = two_sided or len(options) >= FEWEST_OPTIONS
     return few and counts.total() >= _FEWEST_UNMARKED and min(options.values()) > 1
 

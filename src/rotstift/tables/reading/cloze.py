@@ -1,6 +1,7 @@
 """Cloze questions, whose gaps share a cell and a mark: each gap becomes an item."""
 
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,6 +20,7 @@ _SLOT = re.compile(r"_{5,}|\{[^{}]*;[^{}]*\}")  # a text box, or the options of 
 _UNDERSCORES = re.compile(r"_{3,}")
 _SENTENCE_END = re.compile(r"[.!?。！？][\"“”»«’']?\s+(?=[^a-zäöü])")
 _CONTEXT = 120  # characters on each side of a gap, at most
+_LONGEST_ID, _CUT_ID = 34, 24  # characters
 _UNKNOWN = "…"
 
 
@@ -39,6 +41,9 @@ def gap_texts(cell: str) -> Filled:
 
 
 def gap_id(question: str, number: int | str) -> str:
+    """Return a gap's id, short enough for its number to show in lists."""
+    if len(question) > _LONGEST_ID:
+        question = f"{question[:_CUT_ID]}… {zlib.crc32(question.encode('utf-8')):08x}"
     return f"{question} [{number}]"
 
 

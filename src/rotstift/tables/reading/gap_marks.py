@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 Filled = tuple[str, ...]  # what one attempt has in the gaps
 _Marked = Mapping[tuple[Filled, float], int]  # how many attempts have these texts and this mark
 _Worth = list[dict[str, float]]  # for each gap, the points that a text is known to earn
@@ -45,6 +43,8 @@ def _weightings(marked: _Marked, maximum: float, keys: Sequence[Sequence[str]]) 
     """Yield the gaps' likely maxima: those that explain the marks by the keys alone, then equal ones."""
     unit = maximum / len(keys)
     if marked and all(keys):
+        import numpy as np
+
         matches = np.array([[text in key for text, key in zip(texts, keys, strict=True)] for texts, _ in marked], float)
         marks = np.array([mark for _, mark in marked])
         fitted, _, rank, _ = np.linalg.lstsq(np.vstack([matches, np.ones(len(keys))]), np.append(marks, maximum))

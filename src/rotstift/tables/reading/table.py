@@ -56,6 +56,7 @@ class Table:
     strays: Sequence[tuple[Message, Sequence[int]]] = ()  # why rows were taken out, and their numbers
     # What the platform says of items outside the rows, by the header or the cell that names them.
     items: Mapping[str, Item] = field(default_factory=dict)
+    _places: dict[str, int] = field(default_factory=dict, init=False, repr=False, compare=False)  # found by `index`
 
     @classmethod
     def of(cls, worksheet: Worksheet, at: int, *, with_name: bool = False) -> "Table":
@@ -76,7 +77,12 @@ class Table:
 
     def index(self, name: str) -> int:
         """Return the column with this header; failing that, with it in another case or spacing."""
-        found = [at for at, header in enumerate(self.headers) if header == one_line(name)]
+        if not self._places:
+            counts = Counter(self.headers)
+            self._places.update({header: at for at, header in enumerate(self.headers) if counts[header] == 1})
+        if (name := one_line(name)) in self._places:
+            return self._places[name]
+        found = [at for at, header in enumerate(self.headers) if header == name]
         if not found and header_key(name):
             found = [at for at, header in enumerate(self.headers) if header_key(header) == header_key(name)]
         if len(found) > 1:
