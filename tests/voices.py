@@ -38,7 +38,8 @@ class ToneClip:
 
     def likelihoods(self, texts):
         own = keys(spoken_words(self.text))
-        return [-self.clarity * Levenshtein.distance(own, keys(spoken_words(text))) for text in texts]
+        unclear = len(own) * max(1 - self.clarity / 20, 0)
+        return [-unclear - self.clarity * Levenshtein.distance(own, keys(spoken_words(text))) for text in texts]
 
 
 class ToneRecogniser:

@@ -23,12 +23,23 @@ class Fitting:
     """A clip that fits every text equally well."""
 
     def likelihoods(self, texts):
-        return [0.0] * len(texts)
+        return [-10.0] * len(texts)
 
 
 def test_the_same_evidence_keeps_a_learners_error_and_mends_a_mishearing():
     assert heard("She love the light ring in May", clarity=4).text == "She love the light rain in May."
     assert heard("She loves a light rain May", clarity=4).text == "She loves a light rain May."
+
+
+def test_in_clear_speech_the_slightest_evidence_keeps_a_typical_error():
+    said = "She love the light rain in May."
+
+    def transcript(fit):
+        clip = Fitting()
+        clip.likelihoods = lambda texts: [fit - (text != said) for text in texts]
+        return weigh(clip, FreeText(said), RAIN, get_language("en")).text
+
+    assert (transcript(-0.5), transcript(-7)) == (said, RAIN)
 
 
 @pytest.mark.parametrize("said", ["She loves the light snow in May", "She loves", "I do not know"])

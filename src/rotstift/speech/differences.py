@@ -40,18 +40,16 @@ class Difference(NamedTuple):
 class Odds(NamedTuple):
     """By how much the sound must speak for a difference before it is believed, as logarithms of odds.
 
-    A learner's typical errors need little: another `form` of the word, a `small` word changed, a word `omitted`.
-    Any `other` word needs more, and up to `alike` on top if it resembles the stimulus's, as mishearings do.
+    A `typical` error is another form of a word, a small word changed, or a word left out. Any `other` word needs more,
+    and up to `alike` on top if it resembles the stimulus's, as mishearings do.
     """
 
-    form: float
-    small: float
-    omitted: float
+    typical: float
     other: float
     alike: float
 
 
-ODDS = Odds(form=1.5, small=2.5, omitted=2.5, other=4.0, alike=6.0)
+ODDS = Odds(typical=2.0, other=4.0, alike=6.0)
 
 
 def spoken_words(text: str) -> list[Spoken]:
@@ -105,12 +103,12 @@ def rarity(said: Sequence[Spoken], stimulus: Sequence[Spoken], language: Languag
 
 def _rarity(said: Sequence[str], expected: Sequence[str], language: Language, odds: Odds) -> float:
     own, theirs = "".join(said), "".join(expected)
-    if len(said) == len(expected) and _are_forms(own, theirs, language):
-        return odds.form
+    if not said or (len(said) == len(expected) and _are_forms(own, theirs, language)):
+        return odds.typical
     likeness = Indel.normalized_similarity(language.sound(own), language.sound(theirs))
     if likeness < 1 and len(said) + len(expected) <= 2 and _are_small([*said, *expected], language):
-        return odds.small
-    return odds.other + odds.alike * likeness if said else odds.omitted
+        return odds.typical
+    return odds.other + odds.alike * likeness
 
 
 def _are_small(words: Sequence[str], language: Language) -> bool:

@@ -8,6 +8,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
+from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Levenshtein
 
@@ -21,8 +22,8 @@ _MOST_SINGLES = 8
 _MOST_RIVALS = 3
 _MOST_OTHERS = 6
 _LEAST_CHANCE = 0.005
-# Whisper is surer than it should be, so its odds are flattened.
-_TEMPERATURE = 2.0
+_UNCLEAR_FROM = 0.67  # what each word takes from the logarithm of the free transcript's probability
+_TRUSTED_LEAD = 20.0  # with this, chances match how often transcripts of read English are right
 
 Keys = tuple[str, ...]
 
@@ -30,8 +31,7 @@ Keys = tuple[str, ...]
 def weigh(clip: Clip, free: FreeText, stimulus: str, language: Language, odds: Odds = ODDS) -> Hearing:
     """Return the likeliest transcript of a clip, of which `free` was heard, with its rivals."""
     heard, expected = split(free.text), split(stimulus)
-    field = _Candidates(clip, expected, language, odds)
-    field.add([heard])
+    field = _Candidates(clip, heard, expected, language, odds)
     found = differences(heard, expected)
     groups = _groups(found)
     field.add(_restored(heard, group) for group in groups)
@@ -48,27 +48,46 @@ def weigh(clip: Clip, free: FreeText, stimulus: str, language: Language, odds: O
     return _hearing(field.chances(), expected, free.speech)
 
 
-class _Candidates:
-    """The transcripts that have been tried, each with its merit: its fit to the sound, less its rarity."""
+class _Trial(NamedTuple):
+    """A transcript's `fit` to the sound, and its `merit`, which is that less its rarity. Both are logarithms."""
 
-    def __init__(self, clip: Clip, stimulus: Sequence[Spoken], language: Language, odds: Odds) -> None:
-        self._clip, self._stimulus, self._language, self._odds = clip, stimulus, language, odds
-        self._tried: dict[Keys, tuple[float, Sequence[Spoken]]] = {}
+    words: Sequence[Spoken]
+    fit: float
+    merit: float
+
+
+class _Candidates:
+    """The transcripts that have been tried for one clip."""
+
+    def __init__(
+        self, clip: Clip, heard: Sequence[Spoken], stimulus: Sequence[Spoken], language: Language, odds: Odds
+    ) -> None:
+        self._clip, self._stimulus, self._language = clip, stimulus, language
+        [self._free_fit] = clip.likelihoods([_text(heard)])
+        # Where the speech is clear, the stimulus gets no head start over a typical error.
+        unclear = min(-self._free_fit / len(heard) / _UNCLEAR_FROM, 1)
+        self._odds = odds._replace(typical=unclear * odds.typical)
+        self._tried = {keys(heard): self._trial(heard, self._free_fit)}
+
+    def _trial(self, words: Sequence[Spoken], fit: float) -> _Trial:
+        return _Trial(words, fit, fit - rarity(words, self._stimulus, self._language, self._odds))
 
     def add(self, candidates: Iterable[Sequence[Spoken]]) -> None:
         new = {keys(words): words for words in candidates if keys(words) not in self._tried}
         fits = self._clip.likelihoods([_text(words) for words in new.values()])
         for (key, words), fit in zip(new.items(), fits, strict=True):
-            self._tried[key] = fit - rarity(words, self._stimulus, self._language, self._odds), words
+            self._tried[key] = self._trial(words, fit)
 
     def merit(self, words: Sequence[Spoken]) -> float:
-        return self._tried[keys(words)][0]
+        return self._tried[keys(words)].merit
 
     def chances(self) -> list[tuple[Sequence[Spoken], float]]:
         """Return the transcripts with their chances, the likeliest first."""
-        ranked = sorted(self._tried.values(), key=lambda entry: -entry[0])
-        weights = [math.exp((merit - ranked[0][0]) / _TEMPERATURE) for merit, _ in ranked]
-        return [(words, weight / sum(weights)) for (_, words), weight in zip(ranked, weights, strict=True)]
+        ranked = sorted(self._tried.values(), key=lambda trial: -trial.merit)
+        weights = [math.exp(trial.merit - ranked[0].merit) for trial in ranked]
+        # The further the stimulus has led away from the sound, the likelier it is that something else was said.
+        known = math.exp(-max(self._free_fit - ranked[0].fit, 0) / _TRUSTED_LEAD)
+        return [(trial.words, known * weight / sum(weights)) for trial, weight in zip(ranked, weights, strict=True)]
 
 
 def _groups(found: Sequence[Difference]) -> list[tuple[Difference, ...]]:

@@ -32,6 +32,7 @@ _TOKENS_PER_SECOND = 12
 _MOST_TOKENS = 220
 _RIVAL_FROM = 0.02  # the probability of a token that was passed over
 _RIVALS_PER_TOKEN = 3
+_SPEECH_SURE_FROM = 0.8  # In a short window, Whisper is often no surer than this that plain speech is speech.
 _MOST_GAIN = 30
 _OWN_CODES = {"nb": "no", "jv": "jw", "fil": "tl", "cmn": "zh"}
 
@@ -165,7 +166,7 @@ class _WhisperClip:
             self._encode(MAX_SPEECH_SECONDS)
             return self.transcribe(digits)
         rivals = sorted(self._rivals(tokens, result.logits[0]), reverse=True)
-        return FreeText(text, [rival for _, rival in rivals], 1 - result.no_speech_prob)
+        return FreeText(text, [rival for _, rival in rivals], min((1 - result.no_speech_prob) / _SPEECH_SURE_FROM, 1.0))
 
     def _rivals(self, tokens: list[int], steps: Sequence[Any]) -> Iterator[tuple[float, str]]:
         """Yield the texts in which a token that was passed over replaces a chosen one, or stands before it."""
