@@ -57,7 +57,9 @@ def test_the_doubtful_word_is_marked_and_the_other_transcript_is_listed():
 
 def test_a_rival_puts_an_exact_repetition_in_doubt():
     free = FreeText(RAIN, ["she loves the light rain, in May", "She love the light rain in May."])
-    hearing = weigh(Fitting(), free, RAIN, get_language("en"))
+    clip = Fitting()
+    clip.likelihoods = lambda texts: [-1.0] * len(texts)
+    hearing = weigh(clip, free, RAIN, get_language("en"))
     assert (hearing.text, hearing.doubtful_words()) == (RAIN, ["loves"])
 
 
