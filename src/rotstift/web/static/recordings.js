@@ -50,6 +50,7 @@ function arrive() {
   shownSource = audio?.src;
   if (box) box.checked = localStorage.getItem("autoplay") === "on";
   if (box?.checked && !same) play();
+  document.querySelector(".cut[data-wanted]")?.scrollIntoView({ block: "center" });
   if (audio && !box && same) audio.currentTime = position;
 }
 document.addEventListener("rotstift:shown", arrive);
