@@ -1,5 +1,6 @@
 """A teacher and her learners in real browsers."""
 
+import re
 import threading
 import zipfile
 from contextlib import closing, contextmanager
@@ -12,12 +13,16 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 from sittings import WITHOUT_MODELS, read_csv
 from tabs import WCAG_AA, Tab
+from voices import ToneRecogniser, recording, tone
 
-from rotstift.project.giving import preparing
+from rotstift.project import results
+from rotstift.project.giving import codes, preparing
 from rotstift.project.giving.design import Duration, ImitationTest
 from rotstift.project.giving.sentences import parse_sentences
+from rotstift.project.storage import giving
+from rotstift.speech.recogniser import Stretch
 from rotstift.tables import read_sitting
-from rotstift.web import Desk, write_static
+from rotstift.web import Desk, OpenTest, write_static
 from rotstift.web.serving.server import listening
 
 PRACTICE, FIRST, SECOND = "Heute scheint die Sonne.", "Der Zug fährt um acht Uhr ab.", "Wir kochen heute eine Suppe."
@@ -50,6 +55,9 @@ class Learner:
         self.ask()
         self.type(text)
         self.page.keyboard.press("Enter")
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name).click()
 
     def sees(self, text):
         expect(self.page.locator("body")).to_contain_text(text)
@@ -165,6 +173,82 @@ def test_a_class_goes_from_sentences_to_exported_scores(chromium, learner, tmp_p
     assert exports["tidy"][2]["window_leavings"] == "1"
     assert all(row["planned_display_ms"] == "300" and int(row["display_ms"]) >= 290 for row in exports["tidy"])
     assert [(row["total"], row["missing"]) for row in exports["totals"]] == [("7", ""), ("", "2")]
+
+
+class Parrot(ToneRecogniser):
+    """Hears the first sentence in any sound."""
+
+    def find_speech(self, samples, faint=False):
+        return [Stretch(0, len(samples))] if samples.any() else []
+
+    def take_in(self, samples, language):
+        return super().take_in(tone(FIRST), language)
+
+
+# The fake microphone, with a switch on its cable.
+MUTABLE = """
+window.muted = false;
+const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+navigator.mediaDevices.getUserMedia = async (wanted) => {
+  [window.track] = (window.stream = await open(wanted)).getTracks();
+  track.enabled = !muted;
+  return stream;
+};
+"""
+
+
+def test_an_oral_test_goes_from_the_microphones_check_to_a_scored_recording(chromium, learner, tmp_path, monkeypatch):
+    monkeypatch.setattr("rotstift.project.recordings.hearing.speech_model", lambda _: Parrot())
+    (tmp_path / "first.wav").write_bytes(recording(FIRST))
+    test = ImitationTest(parse_sentences([FIRST, SECOND]), "de", pause=Duration(0.2), answer=Duration(90))
+    project = preparing.create(tmp_path / "test.rotstift", test, {FIRST: tmp_path / "first.wav"}, **WITHOUT_MODELS)
+    own = chromium.new_context(permissions=["microphone"])
+    with closing(Desk(project)) as desk, listening(desk) as listener, own:
+        teacher = Tab(own.new_page(), listener.link(desk.secret))
+        teacher.go("/give/prepare")
+        teacher.click("Record")
+        teacher.page.wait_for_function("() => document.querySelector('meter')?.value > 0.2")
+        teacher.page.wait_for_timeout(300)
+        teacher.click("Stop and save")
+        expect(teacher.page.locator("#stimuli h2")).to_have_text("Every sentence has its recording")
+        teacher.check_accessible()
+        desk.open_test = OpenTest(project, hear=desk.hearing.resume)
+
+        ana = learner(f"{desk.open_test.address}/#{codes.add_codes(project, ['Ana'])['Ana']}", permissions=[])
+        ana.page.evaluate(f"() => {{{MUTABLE}}}")
+        ana.page.click("form button")
+        ana.press("Check the microphone")
+        ana.sees("Allow it with the icon")
+        ana.page.context.grant_permissions(["microphone"])
+        ana.page.evaluate("muted = true")
+        ana.press("Check the microphone")
+        ana.sees("Check that it is not muted")
+        assert not giving.has_begun(project.store)
+        ana.page.evaluate("muted = false")
+        ana.press("Check the microphone")
+        ana.press("Yes, go on")
+        ana.ask()
+        ana.sees("Speak now")
+        ana.page.wait_for_function("() => document.querySelector('meter').value > 0.2")
+        ana.check_accessible()
+        ana.sees(re.compile(r"[1-8][0-8] s left"))
+        ana.press("Hand in")
+        ana.sees("Your answer is saved")
+        ana.ask()
+        ana.sees("Speak now")
+        ana.page.evaluate("track.stop()")
+        ana.sees("the last sentence has no answer")
+        ana.ask()
+        ana.sees("The test is over")
+
+        teacher.go("/give")
+        expect(teacher.page.locator("#watch .figures")).to_contain_text(re.compile(r"answers scored\s*1"))
+        found = results(project)
+        assert teacher.problems == []
+        assert [(said.text, grade.value) for said, grade in zip(found.responses, found.grades, strict=True)] == [
+            (FIRST, 4)
+        ]
+        assert found.missing == {"Ana": ["2"]}
 
 
 # What our page uses of jatos.js. A reload begins a new result, as it does on JATOS.

@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing
 
 import httpx2
 import pytest
+from rooms import LINES, MEASURED, TIMES, Browser
 from sittings import WITHOUT_MODELS, read_csv
 
 from rotstift.errors import InputError
@@ -22,58 +23,6 @@ from rotstift.web import Desk, OpenTest
 from rotstift.web.serving import capacity, certificates, open_test
 from rotstift.web.serving.server import ROUTES, listening
 from rotstift.web.taking.app import WRONG_CODES
-
-LINES = ["Der Zug fährt um acht Uhr ab.", "Wir kochen heute eine Suppe.", "Mein Bruder sucht eine neue Wohnung."]
-TIMES = {"display_ms": 3251, "pause_ms": 2349, "answer_ms": 4321, "first_key_ms": 700}
-MEASURED = TIMES | {"cut_off": False, "window_leavings": 2, "away_ms": 900, "reloads": 0}
-NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # saves loading the system's certificates for each client
-
-
-class Browser:
-    def __init__(self, client, **entry):
-        self.client, self.session, self.requests = client, "", 0
-        self.standpoint = self.post("/enter", **entry).raise_for_status().json()
-        self.session = self.standpoint["session"]
-
-    def post(self, path, **values):
-        return self.client.post(path, json={"session": self.session} | values, headers={"connection": "close"})
-
-    def next(self, again=False):
-        self.requests += not again
-        return self.post("/next", request=f"{self.session}{self.requests}").raise_for_status().json()
-
-    def answer(self, turn, text, **measured):
-        request = f"{self.session}{self.requests + 1}"
-        return self.post("/answer", trial=turn["trial"], text=text, measured=MEASURED | measured, request=request)
-
-    def repeat(self, count=3, text=None):
-        turns = []
-        for _ in range(count):
-            turns.append(self.next())
-            self.answer(turns[-1], text or turns[-1]["sentence"]).raise_for_status()
-        return [turn["sentence"] for turn in turns]
-
-
-class Room:
-    def __init__(self, stack, path, lines=LINES, **design):
-        test = ImitationTest(parse_sentences(lines), **{"language": "de"} | design)
-        self.project = stack.enter_context(preparing.create(path, test, **WITHOUT_MODELS))
-        self.codes = codes.add_codes(self.project, ["Anastasia", "Bo"])
-        self.opened = stack.enter_context(OpenTest(self.project))
-        self.client = stack.enter_context(httpx2.Client(base_url=self.opened.address, trust_env=False, verify=NO_TLS))
-
-    def enter(self, name="Anastasia"):
-        return Browser(self.client, code=self.codes[name])
-
-    def grades(self):
-        found = results(self.project)
-        return [(own.item, own.text, grade.value) for own, grade in zip(found.responses, found.grades, strict=True)]
-
-
-@pytest.fixture
-def room(tmp_path):
-    with ExitStack() as stack:
-        yield lambda *lines, **design: Room(stack, tmp_path / "test.rotstift", *lines, **design)
 
 
 def eventually(ask):
@@ -176,9 +125,7 @@ def test_guesses_floods_and_nonsense_are_refused_while_a_learner_goes_on(room):
     nonsense = [b"", b"[]", b"[" * 5000, b'{"session": 1}', b"\xff", b'{"session": "\\ud800"}']
     assert {room.client.post("/next", content=body).status_code for body in nonsense} == {400}
     assert {ana.answer(turn, "x", answer_ms=wrong).status_code for wrong in (-1, 10**30, "1", True, None)} == {400}
-    with socket.create_connection(("127.0.0.1", room.opened.port)) as raw:  # refused before any of the body comes
-        raw.sendall(b"POST /answer HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: 99999999\r\n\r\n")
-        assert raw.recv(12) == b"HTTP/1.1 413"
+    assert room.announce("/answer", 8193) == b"HTTP/1.1 413"
     guesses = [ana.post("/enter", code=f"AAAA{number:04}").status_code for number in range(2 * WRONG_CODES[0])]
     assert guesses[0] == 403
     assert 429 in guesses

@@ -23,8 +23,11 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="Your page's port; by default a free one.")
 @click.option("--no-browser", is_flag=True, help="Only print the page's address.")
 @click.option("--language", metavar="NAME", callback=plain_code, help="[default: found from the sentences]")
-@click.option("--rubric", metavar="NAME|PATH", help="[default: weit, or points where that lacks the language]")
+@click.option(
+    "--rubric", metavar="NAME|PATH", help="[default: weit, points where that lacks the language, ortega if oral]"
+)
 @click.option("--scorer", type=click.Choice(["hybrid", "rules"]), help="[default: hybrid]")
+@click.option("--oral", is_flag=True, help="Learners listen and speak. [default: if ITEMS has a column audio]")
 @click.option("--learners", type=_FILE, help="A text file with a learner on each line. Each gets a code.")
 @click.option("--open", "opened", is_flag=True, help="Open the test to learners at once, on this machine.")
 @click.option("--learner-port", type=click.IntRange(0, 65535), default=0, help="For --open and --share.")
@@ -33,17 +36,20 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--key", type=_FILE, help="The certificate's key, in PEM.")
 @click.option("--static", type=click.Path(path_type=Path), help="Only write the test to this folder or ZIP file.")
 def command(items: Path | None, path: Path | None, **options: Any) -> None:
-    """Give a written imitation test in the browser, and score it as the answers arrive.
+    """Give a written or oral imitation test in the browser, and score it as the answers arrive.
 
     ITEMS is a text file with a sentence on each line, in which * marks those for practice, or a table with a column
     `stimulus`, or a project. The project is named after it, and lies in the current folder. The same command
     continues it later. Without ITEMS, you get twenty German sample sentences, which are not validated.
+
+    A column `audio` names your recordings of the sentences. With --oral, you can record them on the page.
     """
     from rotstift.project.giving import codes
     from rotstift.tables.formats.opening import read_text
     from rotstift.web import write_static
 
-    with _project(items, path, pop_project_settings(dict.fromkeys(SETTINGS) | options)) as project:
+    settings = pop_project_settings(dict.fromkeys(SETTINGS) | options)
+    with _project(items, path, settings, oral=options["oral"]) as project:
         click.echo(f"Project: {project.path}", err=True)
         report_languages(stored_languages([sheet.item for sheet in project.included], project.settings.language))
         if options["learners"]:
@@ -57,7 +63,7 @@ def command(items: Path | None, path: Path | None, **options: Any) -> None:
             _serve(project, options)
 
 
-def _project(items: Path | None, path: Path | None, settings: dict[str, Any]) -> "Project":
+def _project(items: Path | None, path: Path | None, settings: dict[str, Any], *, oral: bool) -> "Project":
     """Make the project, or open the one that was made of these sentences."""
     from dataclasses import replace
 
@@ -71,12 +77,15 @@ def _project(items: Path | None, path: Path | None, settings: dict[str, Any]) ->
     path = path or Path((items or sentences.SAMPLE).stem + SUFFIX)
     if not path.exists() and not is_project:
         items = items or sentences.SAMPLE
-        project = preparing.create(path, ImitationTest(sentences.read_sentences(items)), **settings)
+        test = ImitationTest(sentences.read_sentences(items), oral=oral)
+        project = preparing.create(path, test, sentences.read_recordings(items), **settings)
         imports.remember_inputs(project.store, [digest(items)])
         return project
     project = Project(path)
     try:
         test = preparing.given_test(project)
+        if (oral or (items and sentences.read_recordings(items))) and not test.oral:
+            raise click.ClickException(f"{path} exists already, as a written test. Give --project with a new name.")
         listed = sentences.read_sentences(items) if items else test.sentences
         # The file that the project was made of fits it, even if its sentences were edited on the page since.
         if items and listed != test.sentences and not imports.is_input(project.store, digest(items)):
@@ -103,8 +112,8 @@ def _serve(project: "Project", options: dict[str, Any]) -> None:
 
     with closing(Desk(project)) as desk:
         if options["opened"] or options["host"]:
-            files = options["certificate"], options["key"]
-            desk.open_test = opened = OpenTest(project, options["learner_port"], options["host"] or "", *files)
+            place = options["learner_port"], options["host"] or "", options["certificate"], options["key"]
+            desk.open_test = opened = OpenTest(project, *place, hear=desk.hearing.resume)
             if opened.self_signed:
                 click.echo("Without --certificate, each learner's browser first shows a full-page warning.", err=True)
         serve(desk, options["port"], announce, browser=not options["no_browser"])

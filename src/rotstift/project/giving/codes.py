@@ -105,7 +105,7 @@ def admit_namesake(store: Store, name: str) -> Admission:
 
 
 def give_extra_time(project: Project, learner: int, percent: int) -> None:
-    """Lengthen a learner's times for reading and typing, from their next sentence on."""
+    """Lengthen a learner's times for reading and answering, from their next sentence on."""
     if not 0 <= percent <= MAX_EXTRA_PERCENT:
         raise InputError("Extra time must be between 0% and {most}%.", most=MAX_EXTRA_PERCENT)
     giving.write_extra_time(project.store, learner, percent)
@@ -164,10 +164,11 @@ def progress(project: Project) -> list[LearnerProgress]:
         attempts, people = giving.attempts(store), giving.admitted_people(store)
         leavings = giving.window_leavings(store)
         longest = max(syllable_counts(test, project.settings.load_rubric()).values(), default=0)
+        played = max((own.milliseconds for own in giving.stimulus_recordings(store).values()), default=0)
         found = []
         for admission, _, trials in attempts:
             silent = now - (admission.seen or now)
-            allowed = sum(test.times(longest, admission.extra_percent)) / 1000 + _STUCK_AFTER_SECONDS
+            allowed = sum(test.times(longest, admission.extra_percent, played)) / 1000 + _STUCK_AFTER_SECONDS
             stage = _stage(test, admission, trials, overdue=silent > allowed + (0 if trials else _READING_SECONDS))
             counted = [trial for trial in trials if not trial.practice]
             found.append(

@@ -1,7 +1,7 @@
 """An imitation test as the teacher has set it up, and what is recorded about each answer."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -12,6 +12,8 @@ MAX_INSTRUCTION_CHARACTERS = 5000
 MAX_LETTERS = 80
 _MOST_SECONDS = 600
 _LEAST_SECONDS = 0.1
+# Below the longest response that is heard, whatever the extra time.
+MAX_SPEAKING_MS = 100_000
 
 
 class ListedSentence(NamedTuple):
@@ -33,7 +35,7 @@ class Duration(NamedTuple):
 
 
 class Times(NamedTuple):
-    """How long one sentence is shown, how long the pause after it lasts, and how long the learner may type."""
+    """How long one sentence is shown or played, how long the pause after it lasts, and how long the answer may take."""
 
     display_ms: int
     pause_ms: int
@@ -65,12 +67,16 @@ class Ending(StrEnum):
     SENTENCES = "sentences"
 
 
+_TYPING_TIME = Duration(15.0, 1.5)
+_SPEAKING_TIME = Duration(6.0, 0.5)
+
+
 @dataclass(frozen=True, slots=True)
 class ImitationTest:
     """The sentences and how they are given. The paper names no times, so the defaults are our assumption.
 
     `language` is found from the sentences if it is empty, and `letters` from the language if it is None.
-    With `names`, a learner may enter a name in place of a code.
+    With `names`, a learner may enter a name in place of a code. In an `oral` test, they hear and speak.
     """
 
     sentences: tuple[ListedSentence, ...]
@@ -78,11 +84,12 @@ class ImitationTest:
     instructions: str = ""
     display: Duration = Duration(1.5, 0.25)  # noqa: RUF009
     pause: Duration = Duration(2.0, 0.05)  # noqa: RUF009
-    answer: Duration = Duration(15.0, 1.5)  # noqa: RUF009
+    answer: Duration = _TYPING_TIME
     shuffled: bool = False
     ending: Ending = Ending.NOTHING
     names: bool = False
     letters: str | None = None
+    oral: bool = False
 
     def __post_init__(self) -> None:
         if len(self.sentences) > MAX_SENTENCES:
@@ -97,6 +104,12 @@ class ImitationTest:
             raise InputError("There may be {most} buttons for letters. Remove some.", most=MAX_LETTERS)
         if self.ending not in set(Ending):
             raise InputError("Learners can see nothing, their total, or each sentence.")
+        if self.oral and self.ending != Ending.NOTHING:
+            raise InputError("An oral test shows learners no scores, since their recordings are heard later.")
+
+    def as_oral(self) -> "ImitationTest":
+        """Return the oral form. It has a time for speaking in place of the default for typing."""
+        return replace(self, oral=True, answer=_SPEAKING_TIME if self.answer == _TYPING_TIME else self.answer)
 
     @property
     def practice(self) -> list[ListedSentence]:
@@ -113,10 +126,11 @@ class ImitationTest:
             random.Random(seed).shuffle(counted)
         return [*self.practice, *counted]
 
-    def times(self, syllables: int, extra_percent: int = 0) -> Times:
-        """Return a sentence's times. Extra time is for reading and typing: a longer pause would be a burden."""
+    def times(self, syllables: int, extra_percent: int = 0, recording_ms: int = 0) -> Times:
+        """Return a sentence's times. Extra time is for reading and answering: a longer pause would be a burden."""
+        answer = self.answer.milliseconds(syllables, extra_percent)
         return Times(
-            self.display.milliseconds(syllables, extra_percent),
+            recording_ms if self.oral else self.display.milliseconds(syllables, extra_percent),
             self.pause.milliseconds(syllables),
-            self.answer.milliseconds(syllables, extra_percent),
+            min(answer, MAX_SPEAKING_MS) if self.oral else answer,
         )

@@ -1,20 +1,21 @@
 """Making a project that gives a test, and changing that test."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from rotstift.errors import InputError
-from rotstift.files import replacing
-from rotstift.imitation import Rubric
+from rotstift.files import FilePath, replacing
+from rotstift.imitation import Rubric, fitting_rubric
 from rotstift.imitation.api import check_language
 from rotstift.imitation.text.stimulus import checked_words, read_stimulus
 from rotstift.language.codes import language_code
 from rotstift.language.detection import find_language
 from rotstift.language.text import answer_key
-from rotstift.project.giving import amendments
+from rotstift.project.giving import amendments, stimuli
 from rotstift.project.giving.design import ImitationTest, ListedSentence
 from rotstift.project.giving.letters import special_letters
 from rotstift.project.kinds import KINDS
@@ -30,15 +31,24 @@ from rotstift.tables.summary import MAX_QUOTED
 _RUBRIC_FOR_ANY_LANGUAGE = "points"
 
 
-def create(path: str | Path, test: ImitationTest, **settings: Any) -> Project:
-    """Make a project that gives this test, whole or not at all. `settings` are those of `Project.create`."""
+def create(
+    path: str | Path, test: ImitationTest, recordings: Mapping[str, FilePath] | None = None, **settings: Any
+) -> Project:
+    """Make a project that gives this test, whole or not at all. `settings` are those of `Project.create`.
+
+    `recordings` are the sentences' sound files, by their texts. With any, the test is oral.
+    """
     path = Path(path)
     if path.exists():
         raise InputError("{file} exists already. Open it, or choose another name.", file=path)
     language = settings.pop("language", "")
     test = replace(test, language=test.language or language)
+    if recordings or test.oral:
+        test, settings = test.as_oral(), {"rubric": fitting_rubric((), (), spoken=True)} | settings
     with replacing(path) as scratch, Project.create(scratch, None, **settings) as project:
         save(project, test, keep_rubric="rubric" in settings)
+        if recordings:
+            stimuli.add_recordings(project, recordings)
     return Project(path)
 
 
@@ -56,6 +66,8 @@ def save(project: Project, test: ImitationTest, *, keep_rubric: bool = False) ->
     with project.lock:
         store, before = project.store, giving.read_test(project.store)
         named, test = language_code(test.language), _completed(test)
+        if before and before.oral != test.oral:
+            raise InputError("A test stays written or oral. Prepare a new test.")
         if before and (before.sentences, before.language) == (test.sentences, test.language):
             giving.write_test(store, replace(test, sentences=giving.listed_sentences(store)))
             amendments.note(project)

@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from rotstift.errors import RotstiftError
@@ -48,10 +48,13 @@ def score_texts(texts: Iterable[tuple[Sheet, str]]) -> dict[Scoring, ImitationSc
 
 
 class LiveScoring:
-    """A thread that scores the waiting answers, and then makes responses of them. No item is ever unprepared by it."""
+    """A thread that scores the waiting answers, and then makes responses of them. No item is ever unprepared by it.
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    Recordings have to be heard first. It only makes responses of them, and then calls `hear`.
+    """
+
+    def __init__(self, project: Project, hear: Callable[[], None] | None = None) -> None:
+        self._project, self._hear, self._oral = project, hear, given_test(project).oral
         self._stopped = threading.Event()
         self._file_seconds = 0.0  # in the last round
         threading.Thread(target=self._run, name="live scoring", daemon=True).start()
@@ -93,13 +96,16 @@ class LiveScoring:
         try:
             for sheet in (sheets[item] for item in items & sheets.keys() if not sheets[item].prepared):
                 project.prepare_sheet(sheet)
-            scores = score_texts((sheets[own.item], own.text) for own in waiting if own.item in sheets)
+            if not self._oral:
+                scores = score_texts((sheets[own.item], own.text) for own in waiting if own.item in sheets)
         finally:
             with project.lock:
                 if not self._stopped.is_set():
                     began = time.monotonic()
                     self._enter(trials, scores)
                     self._file_seconds = time.monotonic() - began
+                    if trials and self._oral and self._hear:
+                        self._hear()
 
     def _enter(self, trials: set[int], scores: Mapping[Scoring, ImitationScore]) -> None:
         project, before = self._project, self._project.sheets

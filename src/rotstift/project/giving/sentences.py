@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import count
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from rotstift.errors import InputError
@@ -18,7 +18,7 @@ from rotstift.language.lexicon import has_frequency_list
 from rotstift.project.giving.design import ListedSentence
 from rotstift.tables import Table, read_table
 from rotstift.tables.formats.opening import read_text, read_worksheets
-from rotstift.tables.reading.roles import find_roles
+from rotstift.tables.reading.roles import LEARNER_ROLES, find_roles
 
 # Twenty German sentences and two for practice, written for Rotstift. They are not validated.
 SAMPLE = Path(__file__).with_name("sample_de.txt")
@@ -30,6 +30,7 @@ _RARE_BELOW_ZIPF = 3.5
 _NUMBERING = re.compile(r"^\d{1,3}(?:[.)]?\t|\)\s)\s*")
 _ORDINAL = re.compile(r"(\d{1,3})\.\s+")
 _PRACTICE_COLUMN = "practi[cs]e|übung(ssatz)?|uebung|training"
+_AUDIO_COLUMN = "(stimulus)?(audio|recording|aufnahme|sound)(file(name)?|path|datei)?"
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _HEADER_ROWS = 3
 # In a sentence, a space follows each comma and semicolon, unless it is within a number.
@@ -59,7 +60,24 @@ def read_sentences(path: FilePath) -> tuple[ListedSentence, ...]:
 
     A table may also have the columns `item` and `practice`.
     """
-    path = Path(path)
+    found = _read(Path(path))
+    return _from_table(found) if isinstance(found, Table) else found
+
+
+def read_recordings(path: FilePath) -> dict[str, Path]:
+    """Return the files in a table's column `audio`, by their sentences' texts. They are looked for from its folder."""
+    found = _read(Path(path))
+    if not isinstance(found, Table) or found.roles().keys() & set(LEARNER_ROLES):  # those are the learners' recordings
+        return {}
+    rows = zip(found.cells(found.roles().get("stimulus")), found.matching(_AUDIO_COLUMN), strict=True)
+    return {
+        _tidy(text.lstrip(PRACTICE_MARK)): Path(path).parent / PureWindowsPath(name).as_posix()
+        for text, name in rows
+        if name and text.strip()
+    }
+
+
+def _read(path: Path) -> Table | tuple[ListedSentence, ...]:
     if path.suffix.lower() in _WORKBOOKS:
         rows = read_worksheets(path)[0].rows
     else:
@@ -68,7 +86,7 @@ def read_sentences(path: FilePath) -> tuple[ListedSentence, ...]:
         header = [cell.strip('" ') for cell in re.split(r"[\t,;]", ",".join(row))]
         if "stimulus" in find_roles(header) and not header[-1].endswith((".", "?", "!")):
             if len(header) > 1:
-                return _from_table(read_table(path))
+                return read_table(path)
             return parse_sentences(" ".join(row) for row in rows[at + 1 :])
     if rows and all(sum(map(bool, row)) > 1 or _CELL_BORDER.search(_NUMBERING.sub("", row[0])) for row in rows):
         raise InputError("{file} has several columns. Call the one with the sentences “stimulus”.", file=path.name)
@@ -94,9 +112,13 @@ def _from_table(table: Table) -> tuple[ListedSentence, ...]:
     )
 
 
+def _tidy(text: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
 def _numbered(sentences: Iterable[ListedSentence]) -> tuple[ListedSentence, ...]:
     """Tidy the sentences, put those for practice first, and number those that have no id."""
-    tidy = [own._replace(text=unicodedata.normalize("NFC", " ".join(own.text.split()))) for own in sentences]
+    tidy = [own._replace(text=_tidy(own.text)) for own in sentences]
     counted = [own for own in tidy if not own.practice]
     taken = {own.id for own in counted}
     free = (number for number in map(str, count(1)) if number not in taken)

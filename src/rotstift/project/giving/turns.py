@@ -4,20 +4,26 @@ import secrets
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
+from functools import cache, partial
 from typing import NamedTuple, TypeVar
 
 from rotstift.errors import InputError, ProjectError
-from rotstift.project.giving import amendments, codes
+from rotstift.project.giving import amendments, codes, stimuli
 from rotstift.project.giving.design import ImitationTest, ListedSentence, Measured, Times
 from rotstift.project.giving.preparing import syllable_counts
 from rotstift.project.giving.reservations import Reservation, Reservations
 from rotstift.project.project import Project
+from rotstift.project.recordings.receiving import store_recording
 from rotstift.project.storage import giving
-from rotstift.project.storage.giving import Admission, Attempt
+from rotstift.project.storage.giving import Admission, Attempt, StimulusRecording, Trial
 from rotstift.project.storage.settings import read_settings
 from rotstift.project.storage.store import Store, fingerprint
 
 MAX_ANSWER_CHARACTERS = 1000
+# The longest answer at 256 kbit/s, in case a browser ignores the rate that the page asks for.
+MAX_RECORDING_BYTES = 4 * 2**20
+# By their first bytes. Safari records MP4, and the others WebM or Ogg.
+_CONTAINERS = {b"\x1aE\xdf\xa3": "webm", b"OggS": "ogg", b"ftyp": "m4a", b"RIFF": "wav"}
 Result = TypeVar("Result")
 
 
@@ -36,11 +42,12 @@ class Standpoint(NamedTuple):
 
 
 class Turn(NamedTuple):
-    """A sentence whose turn has come."""
+    """A sentence whose turn has come. In an oral test, the learner gets its `sound` and never its text."""
 
     trial: int
     sentence: ListedSentence
     times: Times
+    sound: bytes | None
 
 
 class Proctor:
@@ -57,6 +64,8 @@ class Proctor:
         self._reservations = Reservations[Turn]()
         self.test = ImitationTest(())
         self._syllables: Mapping[ListedSentence, int] = {}
+        self._recordings: Mapping[str, StimulusRecording] = {}
+        self._sound = cache(partial(stimuli.read_sound, self._store))
         self._follow_the_teacher()
         # After a crash, nobody knows which were fetched. Each still goes to the request that it was reserved for.
         giving.mark_sent(self._store)
@@ -72,6 +81,7 @@ class Proctor:
             test = giving.read_test(self._store) or ImitationTest(())
             if test != self.test:
                 self._syllables = syllable_counts(test, read_settings(self._store).load_rubric())
+            self._recordings = giving.stimulus_recordings(self._store) if test.oral else {}
             self.test, self._version = test, version
 
     def together(self, steps: Sequence[Callable[[], Result]]) -> list[Result | InputError]:
@@ -159,7 +169,7 @@ class Proctor:
             if trial.awaited:
                 same = (own for own in self.test.sentences if (own.id, own.practice) == trial[1:3])
                 if trial.request == request and (sentence := next(same, None)):
-                    return Turn(trial.id, sentence, self._times(sentence, attempt.admission))
+                    return Turn(trial.id, sentence, *self._presentation(sentence, attempt.admission))
                 giving.give_up(self._store, trial.id)
         return self._new_turn(attempt, request, reserved=False)
 
@@ -167,27 +177,46 @@ class Proctor:
         admission, _, trials = attempt
         if not (left := codes.sentences_left(self.test, admission, trials)):
             return None
-        times = self._times(left[0], admission)
+        times, sound = self._presentation(left[0], admission)
         planned = {f"planned_{name}": value for name, value in times._asdict().items()}
         planned = {"position": 1 + sum(not trial.practice for trial in trials), **planned}
         trial = giving.add_trial(self._store, admission.learner, left[0], request, planned, reserved=reserved)
-        return Turn(trial, left[0], times)
+        return Turn(trial, left[0], times, sound)
 
-    def _times(self, sentence: ListedSentence, admission: Admission) -> Times:
-        return self.test.times(self._syllables[sentence], admission.extra_percent)
+    def _presentation(self, sentence: ListedSentence, admission: Admission) -> tuple[Times, bytes | None]:
+        times = partial(self.test.times, self._syllables[sentence], admission.extra_percent)
+        if not self.test.oral:
+            return times(), None
+        if (recording := self._recordings.get(sentence.text)) is None:
+            raise InputError("The next sentence has no recording yet. Tell your teacher.")
+        return times(recording.milliseconds), self._sound(recording.digest)
 
-    def answer(self, session: str, trial: int, text: str, measured: Measured, request: str = "") -> Standpoint:
-        """Store the answer to one of the learner's trials. The first that comes stays, so sending it again is safe.
+    def answer(self, session: str, trial: int, given: str | bytes, measured: Measured, request: str = "") -> Standpoint:
+        """Store the text or recording for one of the learner's trials. The first stays, so sending it again is safe.
 
         The next sentence is reserved for the `request` with which the browser will ask for it.
         """
         attempt = self._attempt(session)
         learner, own = attempt.admission.learner, next((own for own in attempt.trials if own.id == trial), None)
-        if own is None or len(text) > MAX_ANSWER_CHARACTERS:
+        most = MAX_RECORDING_BYTES if self.test.oral else MAX_ANSWER_CHARACTERS
+        if own is None or isinstance(given, bytes) != self.test.oral or len(given) > most:
             raise InputError("This answer does not belong to your test. Reload the page.")
-        giving.write_answer(self._store, trial, text, measured)
+        if not own.answered:
+            text = self._stored(given, learner, own) if isinstance(given, bytes) else given
+            giving.write_answer(self._store, trial, text, measured)
         giving.write_seen(self._store, learner, time.time())
         attempt.trials[attempt.trials.index(own)] = own._replace(answered=True)
-        if own.awaited and request and (turn := self._new_turn(attempt, request, reserved=True)):
-            self._reservations.add(session, Reservation(learner, turn.trial, request, self._amendments, turn))
+        with suppress(InputError):  # The answer is safe. What is wrong with the next sentence is said in its turn.
+            if own.awaited and request and (turn := self._new_turn(attempt, request, reserved=True)):
+                self._reservations.add(session, Reservation(learner, turn.trial, request, self._amendments, turn))
         return self._standpoint(attempt)
+
+    def _stored(self, recording: bytes, learner: int, trial: Trial) -> str:
+        """Store a recording, and return the text that stands for it. One for practice is not kept."""
+        suffix = next((suffix for mark, suffix in _CONTAINERS.items() if mark in recording[:8]), None)
+        if suffix is None:
+            raise InputError("Your browser's recording could not be read. Go on in another browser.")
+        if trial.practice:
+            return ""
+        item = giving.item_number(self._store, trial.sentence)
+        return store_recording(self._store, learner, item, recording, f"recording.{suffix}")

@@ -23,8 +23,10 @@ def waiting(store: Store) -> list[Arrival]:
                       json_patch(planned, measured), coalesce(people.merged_into, items.merged_into) IS NOT NULL
                FROM trials JOIN items ON items.key = sentence JOIN people ON people.id = person
                WHERE waiting ORDER BY trials.id"""
+    # In an oral test the text is a recording's label, which takes no mark.
+    oral = store.value("SELECT json_extract(design, '$.oral') FROM imitation_test")
     return [
-        Arrival(trial, learner, item, Typed(text, cut_off).response, timing, bool(merged))
+        Arrival(trial, learner, item, Typed(text, cut_off and not oral).response, timing, bool(merged))
         for trial, learner, item, text, cut_off, timing, merged in store.rows(query)
     ]
 

@@ -45,6 +45,7 @@ def size(store: Store, digest: str) -> int:
 def sweep(store: Store) -> None:
     """Delete the files that no recording names: those of erased learners, earlier cuts and failed imports."""
     named = "SELECT clip FROM recordings WHERE clip NOT NULL UNION SELECT whole FROM recordings WHERE whole NOT NULL"
+    named += " UNION SELECT digest FROM stimulus_recordings"
     with store.lock:
         unused = iter(store.rows(f"SELECT rowid FROM audio WHERE digest NOT IN ({named})"))
         while some := list(islice(unused, _PIECES_PER_COMMIT)):

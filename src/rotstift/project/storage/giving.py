@@ -35,6 +35,13 @@ class Trial(NamedTuple):
         return bool(self.request) and not self.answered
 
 
+class StimulusRecording(NamedTuple):
+    """The teacher's recording of a sentence, by the digest of its file."""
+
+    digest: str
+    milliseconds: int
+
+
 class Attempt(NamedTuple):
     """A learner's admission and name, and the trials of their present attempt in their order."""
 
@@ -90,6 +97,21 @@ def delete_sentences(store: Store) -> None:
 def has_begun(store: Store) -> bool:
     """Whether a sentence has been sent to anyone, or the project has responses from elsewhere."""
     return bool(store.value("SELECT EXISTS (SELECT 1 FROM trials) OR EXISTS (SELECT 1 FROM responses)"))
+
+
+def item_number(store: Store, key: str) -> int:
+    return int(store.value("SELECT id FROM items WHERE key = ?", key))
+
+
+def stimulus_recordings(store: Store) -> dict[str, StimulusRecording]:
+    """Return the recordings by their sentences' texts. A copy of the project has no audio, and so none."""
+    query = """SELECT sentence, digest, milliseconds FROM stimulus_recordings AS own
+               WHERE EXISTS (SELECT 1 FROM audio WHERE digest = own.digest)"""
+    return {sentence: StimulusRecording(*recording) for sentence, *recording in store.rows(query)}
+
+
+def write_stimulus_recording(store: Store, sentence: str, recording: StimulusRecording) -> None:
+    store.write("INSERT OR REPLACE INTO stimulus_recordings VALUES (?, ?, ?)", sentence, *recording)
 
 
 # Codes

@@ -12,7 +12,7 @@ from rotstift.messages import Message
 from rotstift.project.giving import codes
 from rotstift.project.giving.codes import LearnerProgress, Stage
 from rotstift.project.giving.preparing import given_test
-from rotstift.project.storage import arrivals
+from rotstift.project.storage import arrivals, recordings
 from rotstift.web.routing.routes import Access, Routes
 from rotstift.web.routing.visit import Visit, go, whole_number
 from rotstift.web.serving.open_test import OpenTest
@@ -40,6 +40,10 @@ def watch(visit: Visit) -> Response:
         host = own_address()
     project = visit.project
     learners = sorted(codes.progress(project), key=lambda learner: learner.stage is not Stage.STUCK)
+    heard = recordings.counts(project.store)
+    responses = sum(len(sheet.rows) for sheet in project.included)
+    ready = sum(len(sheet.rows) for sheet in project.included if sheet.ready)
+    scored = max(0, ready - heard.waiting - heard.faulty)
     return visit.render(
         "giving/watch.html",
         test=given_test(project),
@@ -47,8 +51,8 @@ def watch(visit: Visit) -> Response:
         counts=Counter(learner.stage for learner in learners),
         stages=STAGES,
         any_lost=any(learner.lost for learner in learners),
-        scored=sum(len(sheet.rows) for sheet in project.included if sheet.ready),
-        unscored=arrivals.count_waiting(project.store) + sum(len(sheet.rows) for sheet in project.unprepared),
+        scored=scored,
+        unscored=arrivals.count_waiting(project.store) + responses - scored,
         host=host,
         qr_code=qr_code,
     )
@@ -65,7 +69,8 @@ def open_test(visit: Visit) -> Response:
     with ExitStack() as stack:
         given = [*visit.files("certificate"), *visit.files("key")][:2]
         files = stack.enter_context(Upload(given)).paths if given else []
-        desk.open_test = desk.open_test or OpenTest(visit.project, visit.whole("port", 0), host, *files)
+        port, hear = visit.whole("port", 0), desk.hearing.resume
+        desk.open_test = desk.open_test or OpenTest(visit.project, port, host, *files, hear=hear)
     return go("/give")
 
 

@@ -3,6 +3,7 @@
 import json
 import socket
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
@@ -12,6 +13,7 @@ from rotstift.files import data_folder, replacing
 from rotstift.project import Project, fingerprint
 from rotstift.project.giving.preparing import given_test
 from rotstift.project.giving.scoring import LiveScoring
+from rotstift.project.giving.stimuli import check_recorded
 from rotstift.project.giving.turns import Proctor
 from rotstift.web.serving import certificates, ports
 from rotstift.web.serving.sockets import LOCAL_HOSTS, LOOPBACK, listen
@@ -26,12 +28,20 @@ class OpenTest:
     """Serves a project's test to learners: on this machine, or with a `host` on the network, over TLS.
 
     `address` is their link. Without a `certificate` and its `key`, the network gets one of our own making.
+    `hear` is called when recordings have arrived, and must not block.
     """
 
     def __init__(
-        self, project: Project, port: int = 0, host: str = "", certificate: Path | None = None, key: Path | None = None
+        self,
+        project: Project,
+        port: int = 0,
+        host: str = "",
+        certificate: Path | None = None,
+        key: Path | None = None,
+        *,
+        hear: Callable[[], None] | None = None,
     ) -> None:
-        given_test(project)
+        check_recorded(project.store, given_test(project))
         self._project, self.fingerprint, self.self_signed = project, "", bool(host) and certificate is None
         files = None
         if host:
@@ -42,7 +52,7 @@ class OpenTest:
             listening = stack.enter_context(_listen(project, host or LOOPBACK, port))
             self.host, self.port = host, listening.getsockname()[1]
             self.address = f"https://{host}:{self.port}" if host else f"http://{LOOPBACK}:{self.port}"
-            stack.callback(LiveScoring(project).stop)
+            stack.callback(LiveScoring(project, hear).stop)
             proctor = Proctor(project)
             stack.callback(proctor.close)
             app = LearnersApp(project, proctor).behind_gate([host] if host else LOCAL_HOSTS)
@@ -51,14 +61,14 @@ class OpenTest:
             self._running = stack.pop_all()
 
     @classmethod
-    def resumed(cls, project: Project) -> Self | None:
+    def resumed(cls, project: Project, hear: Callable[[], None] | None = None) -> Self | None:
         """Open the test as it was, if Rotstift ended while it was open."""
         note = _note(project)
         with suppress(OSError, ValueError, KeyError):
             was = json.loads(note.read_text(encoding="utf-8"))
             if time.time() - was["opened"] < RESUMED_WITHIN_SECONDS:
                 certificate = note.with_suffix(".pem") if was["certificate"] else None
-                resumed = cls(project, was["port"], was["host"], certificate)
+                resumed = cls(project, was["port"], was["host"], certificate, hear=hear)
                 note.write_text(json.dumps(was), encoding="utf-8")  # reopening does not prolong it
                 return resumed
         _forget(project)

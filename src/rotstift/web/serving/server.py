@@ -100,7 +100,7 @@ def listening(desk: Desk, port: int = 0) -> Iterator[Listener]:
 
     def admit_others() -> None:
         if desk.project and not desk.open_test:
-            desk.open_test = OpenTest.resumed(desk.project)
+            desk.open_test = OpenTest.resumed(desk.project, desk.hearing.resume)
         for linked in ports.of_links(desk.project) if desk.project else ():
             if all(listener.port != linked for listener in listeners):
                 with suppress(InputError):  # The Raters page says that these links do not work.

@@ -1,9 +1,11 @@
-"""All that a learner can ask for: the page and its files, and five steps that concern only their own attempt."""
+"""All that a learner can ask for: the page and its files, and six steps that concern only their own attempt."""
 
 import asyncio
+import base64
 import json
 import logging
 import mimetypes
+from collections import Counter
 from collections.abc import Awaitable, Callable, Collection
 from http import HTTPStatus
 from typing import Any, TypeVar
@@ -23,11 +25,15 @@ from rotstift.project.giving.turns import NotAdmitted, Proctor, Standpoint
 from rotstift.web.rendering.html import language_of
 from rotstift.web.taking import page
 from rotstift.web.taking.commits import CommitQueue
-from rotstift.web.taking.gate import TOO_FREQUENT, Gate, RateLimit, address_of, refuse
+from rotstift.web.taking.gate import RECORDING_PATH, TOO_FREQUENT, Gate, RateLimit, address_of, refuse
 
 # From one address: wrong codes at once, and then per second. With 300 codes, a hit would take over 80 years.
 WRONG_CODES = 30, 1.0
 _BODY_SECONDS = 10
+_RECORDING_SECONDS = 60
+# A recording is its request's whole body, so the other values are here, as JSON.
+ANSWER_HEADER = "X-Rotstift-Answer"
+_UPLOADS_AT_ONCE = 2  # for one learner: one may have been given up on
 _LONGEST_ID = 100
 _LARGEST_NUMBER = 2**40
 
@@ -43,7 +49,7 @@ class Malformed(InputError):
 
 
 class TooFrequent(InputError):
-    """One address has entered too many names."""
+    """One address or learner has asked too often."""
 
 
 class Fields:
@@ -88,12 +94,13 @@ class LearnersApp:
     def __init__(self, project: Project, proctor: Proctor) -> None:
         self._project, self._proctor, self._commits = project, proctor, CommitQueue(proctor)
         self._sessions: set[str] = set()  # that were right, and go on while others at their address guess
+        self._uploading: Counter[str] = Counter()  # by session
         self._wrong = RateLimit(*WRONG_CODES)
         self._names = RateLimit(400, 0.2)
         self._by_session = RateLimit(40, 10)
 
     def behind_gate(self, hosts: Collection[str]) -> Gate:
-        steps = (self.enter, self.standpoint, self.next, self.answer, self.feedback)
+        steps = (self.enter, self.standpoint, self.next, self.answer, self.recording, self.feedback)
         routes = [Route(f"/{step.__name__}", self._endpoint(step), methods=["POST"]) for step in steps]
         routes += [Route(f"/{name}", _file(name, content)) for name, content in page.served_files().items()]
         return Gate(Starlette(routes=[Route("/", self._page), *routes]), hosts)
@@ -156,18 +163,39 @@ class LearnersApp:
         )
         return turn and {
             "trial": turn.trial,
-            "kind": "written",
-            "sentence": turn.sentence.text,
+            **(
+                {"kind": "written", "sentence": turn.sentence.text}
+                if turn.sound is None
+                else {"kind": "oral", "sound": base64.b64encode(turn.sound).decode()}
+            ),
             "practice": turn.sentence.practice,
             "times": turn.times._asdict(),
         }
 
     async def answer(self, fields: Fields) -> object:
-        session, answer = fields.session, (fields.of_type("trial", int), fields.text("text"), fields.measured())
-        request = fields.request_id if "request" in fields.values else ""
-        return await self._commits.do(
-            lambda: self._standpoint(session, self._proctor.answer(session, *answer, request))
-        )
+        return await self._save(fields, fields.text("text"))
+
+    async def recording(self, fields: Fields) -> object:
+        """Take a spoken answer. Only a learner's is read, and only so many at once."""
+        session = fields.session
+        if not self._proctor.test.oral:
+            raise Malformed
+        if session not in self._sessions:
+            await self.standpoint(fields)
+        if self._uploading[session] >= _UPLOADS_AT_ONCE:
+            raise TooFrequent(TOO_FREQUENT.template)
+        self._uploading[session] += 1
+        try:
+            async with asyncio.timeout(_RECORDING_SECONDS):
+                recording = await fields.request.body()
+            return await self._save(fields, recording)
+        finally:
+            self._uploading[session] -= 1
+
+    async def _save(self, fields: Fields, given: str | bytes) -> object:
+        session, request = fields.session, fields.request_id if "request" in fields.values else ""
+        answer = fields.of_type("trial", int), given, fields.measured(), request
+        return await self._commits.do(lambda: self._standpoint(session, self._proctor.answer(session, *answer)))
 
     async def feedback(self, fields: Fields) -> object:
         """Return the learner's scores as far as the teacher shows them, or None while they are not at hand."""
@@ -179,8 +207,11 @@ class LearnersApp:
 
 
 async def _read(request: Request) -> Fields:
-    async with asyncio.timeout(_BODY_SECONDS):
-        body = await request.body()
+    if request.scope["path"] == RECORDING_PATH:
+        body = request.headers.get(ANSWER_HEADER, "").encode()
+    else:
+        async with asyncio.timeout(_BODY_SECONDS):
+            body = await request.body()
     try:
         return Fields(request, json.loads(body))
     except (ValueError, RecursionError) as error:

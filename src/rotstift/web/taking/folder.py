@@ -3,10 +3,11 @@
 import zipfile
 from pathlib import Path
 
-from rotstift.errors import OutputError
+from rotstift.errors import InputError, OutputError
 from rotstift.files import FilePath, replacing
 from rotstift.messages import Message
 from rotstift.project import Project
+from rotstift.project.giving.preparing import given_test
 from rotstift.web.taking.page import OTHER_FILES, STANDALONE_SCRIPTS, standalone_page, static_file
 
 WHERE_THE_DATA_GOES = (
@@ -24,10 +25,16 @@ WHERE_THE_DATA_GOES = (
         "the sentences."
     ),
 )
+NOT_FOR_ORAL = Message(
+    "An oral test has no static folder. Give it with Rotstift, or record with jsPsych's audio-response plugin, whose "
+    "data Rotstift reads."
+)
 
 
 def write_static(project: Project, path: FilePath, language: str = "en") -> None:
     """Write the test into a new or empty folder, or into a ZIP file. `language` is that of its README."""
+    if given_test(project).oral:
+        raise InputError(NOT_FOR_ORAL.template)
     path = Path(path)
     contents = {name: static_file(name) for name in (*STANDALONE_SCRIPTS, *OTHER_FILES)}
     contents["README.txt"] = "".join(f"{note.text(language)}\n\n" for note in WHERE_THE_DATA_GOES).encode()

@@ -11,11 +11,13 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.types import Message as Event
 
 from rotstift.messages import Message
+from rotstift.project.giving.turns import MAX_RECORDING_BYTES
 from rotstift.web.rendering.html import language_of
 from rotstift.web.routing.guard import HEADERS
 
 # Room for the longest answer, with every character escaped.
 MAX_REQUEST_BYTES = 8192
+RECORDING_PATH = "/recording"
 TOO_FREQUENT = Message("Too many tries. Wait a minute, then try again.")
 _REMEMBERED = 20_000
 
@@ -83,6 +85,7 @@ class Gate:
             message = Message("This request came from another site and was refused.")
             return refuse(request, HTTPStatus.FORBIDDEN, message)
         length = "" if "transfer-encoding" in headers else headers.get("content-length", "0")
-        if not length.isdecimal() or int(length) > MAX_REQUEST_BYTES:
+        most = MAX_RECORDING_BYTES if request.scope["path"] == RECORDING_PATH else MAX_REQUEST_BYTES
+        if not length.isdecimal() or int(length) > most:
             return refuse(request, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, Message("This request is too large."))
         return None

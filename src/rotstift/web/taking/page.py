@@ -9,11 +9,13 @@ from rotstift.project import Project, fingerprint
 from rotstift.project.giving.cut_off import CUT_OFF_MARK
 from rotstift.project.giving.design import TIMING_COLUMNS, ImitationTest
 from rotstift.project.giving.preparing import given_test, syllable_counts
+from rotstift.project.giving.stimuli import check_recorded
 from rotstift.project.giving.turns import MAX_ANSWER_CHARACTERS
+from rotstift.project.storage.giving import stimulus_recordings
 from rotstift.web.rendering.html import render_in
 from rotstift.web.taking import texts
 
-_SCRIPTS = ("jspsych/index.browser.min.js", "page.js", "written.js", "feedback.js")
+_SCRIPTS = ("jspsych/index.browser.min.js", "page.js", "written.js", "microphone.js", "oral.js", "feedback.js")
 _JOINED_SCRIPT = "taking/test.js"
 _SERVED_SCRIPTS = tuple(f"taking/{name}" for name in (*_SCRIPTS, "served.js", "flow.js"))
 STANDALONE_SCRIPTS = tuple(f"taking/{name}" for name in (*_SCRIPTS, "standalone.js", "flow.js"))
@@ -33,7 +35,7 @@ def served_files() -> dict[str, bytes]:
 def outline(test: ImitationTest) -> dict[str, Any]:
     """Return what the page must know of a test. None of its sentences is among that."""
     sizes = {"practice": len(test.practice), "counted": len(test.counted)}
-    return sizes | {name: getattr(test, name) for name in ("language", "letters", "instructions", "ending")}
+    return sizes | {name: getattr(test, name) for name in ("language", "letters", "instructions", "ending", "oral")}
 
 
 @cache
@@ -45,7 +47,12 @@ def standalone_page(project: Project, language: str = "en", *, stamp: str = "") 
     """Return the page with all sentences: for a static folder, or with the project's `stamp` for the teacher's try."""
     test = given_test(project)
     syllables = syllable_counts(test, project.settings.load_rubric())
-    sentences = [own._asdict() | {"times": test.times(syllables[own])._asdict()} for own in test.sentences]
+    check_recorded(project.store, test)
+    recordings = stimulus_recordings(project.store)
+    sentences = []
+    for own in test.sentences:
+        digest, played = recordings.get(own.text, ("", 0))
+        sentences.append(own._asdict() | {"times": test.times(syllables[own], 0, played)._asdict(), "digest": digest})
     setup = {
         "id": fingerprint(json.dumps(test.sentences)),
         "names": True,

@@ -38,3 +38,15 @@ CREATE TABLE timings (
     response INTEGER PRIMARY KEY REFERENCES responses ON DELETE CASCADE ON UPDATE CASCADE,
     timing TEXT NOT NULL  -- JSON
 );
+
+-- The teacher's recording of a sentence in an oral test. It goes by the wording, so an edited sentence has none.
+CREATE TABLE stimulus_recordings (
+    sentence TEXT PRIMARY KEY,
+    digest TEXT NOT NULL,  -- of a WAV file in `audio`
+    milliseconds INTEGER NOT NULL
+);
+
+-- A recording that is no response yet goes with its learner too.
+CREATE TRIGGER waiting_recording_erased AFTER DELETE ON trials WHEN old.waiting AND old.text LIKE '[recording %' BEGIN
+    DELETE FROM texts WHERE text = old.text AND id NOT IN (SELECT text FROM responses);
+END;

@@ -34,6 +34,10 @@ class Attempt {
     this.memory = source.memory;
   }
 
+  get oral() {
+    return this.standpoint.test.oral;
+  }
+
   get goesOn() {
     const { left, practice_left, awaited } = this.standpoint;
     return Boolean(left || practice_left || awaited || this.turn);
@@ -57,7 +61,7 @@ class Attempt {
       this.turn = held;
       this.begun = true;
     } else if (this.standpoint.awaited && !request) {
-      this.news = say("lost");
+      this.news = say(this.oral ? "oralLost" : "lost");
     }
   }
 
@@ -107,7 +111,7 @@ class Attempt {
     button.disabled = false;
     const pressed = (event) => event.key === "Enter" && !event.repeat && button.click();
     addEventListener("keydown", pressed);
-    await new Promise((resolve) => button.addEventListener("click", () => resolve(holdKeyboard())));
+    await new Promise((resolve) => button.addEventListener("click", () => resolve(this.oral || holdKeyboard())));
     removeEventListener("keydown", pressed);
     button.disabled = true;
   }
@@ -116,8 +120,14 @@ class Attempt {
     if (this.turn) return;
     const { left, practice_left, awaited } = this.standpoint;
     const again = awaited && this.memory.values.request;
-    if (left || practice_left || again) await this.#ready(display);
-    else await this.#waitFor(display, say("title"), say("goOn"), [element("p", { class: "news" }, this.news)]);
+    if (left || practice_left || again) {
+      do {
+        if (this.oral && !microphone.works) await checkMicrophone(display, this.news);
+        await this.#ready(display);
+      } while (this.oral && !microphone.works);
+    } else {
+      await this.#waitFor(display, say("title"), say("goOn"), [element("p", { class: "news" }, this.news)]);
+    }
     // Asking with the same id gives the same sentence. The id is dropped just before that is shown.
     this.memory.keep({ held: null, request: this.memory.values.request ?? randomId() });
     this.turn = await this.source.next(this.memory.values.request);
@@ -135,31 +145,45 @@ class Attempt {
     const parts = [this.news && element("p", { class: "news" }, this.news)];
     if (!this.begun) {
       parts.push(
-        element("p", { class: "instructions", dir: "auto" }, test.instructions || say("instructions")),
-        element("p", { class: "quiet" }, say("recorded"), this.source.savesAt && ` ${say(this.source.savesAt)}`),
+        element("p", { class: "instructions", dir: "auto" }, test.instructions || say(this.oral ? "oralInstructions" : "instructions")),
+        element("p", { class: "quiet" }, this.#whatIsRecorded()),
         code && element("p", { class: "quiet" }, name && element("bdi", {}, `${name}. `), say("yourCode", { code })),
       );
     }
     if (practising) parts.push(element("p", {}, say("practiceNote")));
     else if (test.practice && left + unshown === test.counted) parts.push(element("p", {}, element("b", {}, say("nowCounts"))));
-    return this.#waitFor(display, place, say("show"), parts, this.wasCutOff ? SETTLE_AFTER_CUT_MS : SETTLE_MS);
+    return this.#waitFor(display, place, say(this.oral ? "play" : "show"), parts, this.wasCutOff ? SETTLE_AFTER_CUT_MS : SETTLE_MS);
+  }
+
+  #whatIsRecorded() {
+    const { savesAt } = this.source;
+    const names = this.oral ? [savesAt ?? "oralRecorded"] : ["recorded", savesAt];
+    return names.filter(Boolean).map((name) => say(name)).join(" ");
   }
 
   // The sentence itself is never kept, so that no reload can show it again.
   hold(changes) {
     this.turn = { ...this.turn, ...changes };
-    this.memory.keep({ request: null, held: { ...this.turn, sentence: null, code: this.standpoint.code } });
+    this.memory.keep({ request: null, held: { ...this.turn, sentence: null, sound: null, code: this.standpoint.code } });
   }
 
   async save(display) {
     if (!this.turn) return;
     showScreen(display, say("saving"));
+    if (this.turn.result.recording === null) return this.#goOnWithoutRecording();
     // Rotstift saves the id of the next request with the answer, and so can reply to that request at once.
     this.memory.keep({ request: this.memory.values.request ?? randomId() });
     this.standpoint = await this.source.answer(this.turn.trial, this.turn.result, this.memory.values.request);
     this.wasCutOff = this.turn.result.measured.cut_off;
     this.news = [this.wasCutOff && say("timeUp"), !this.source.savesAt && say("saved")].filter(Boolean).join(" ");
     this.turn = null;
+    this.memory.keep({ held: null });
+  }
+
+  async #goOnWithoutRecording() {
+    microphone.close();
+    this.standpoint = await this.source.standpoint();
+    Object.assign(this, { turn: null, news: say("microphoneFailed") });
     this.memory.keep({ held: null });
   }
 
@@ -173,7 +197,7 @@ class Attempt {
           turn: () => this.turn,
           test: () => this.standpoint.test,
           keep: (progress) => this.hold({ progress }),
-          on_finish: ({ text, measured }) => this.hold({ result: { text, measured } }),
+          on_finish: ({ text, recording, measured }) => this.hold({ result: { text, recording, measured } }),
         },
       ],
     }));
@@ -181,6 +205,7 @@ class Attempt {
     return [
       step((display) => this.admit(display)),
       { timeline: sentence, conditional_function: () => this.goesOn, loop_function: () => this.goesOn },
+      step(() => microphone.close()),
       // The last step never ends, since jsPsych would then clear the screen.
       step((display) => this.source.end(display, this.standpoint).then(forever)),
     ];

@@ -93,7 +93,8 @@ async function persistently(attempt) {
   }
 }
 
-// The jsPsych plugin for each kind of trial. Each takes the parameters below, and ends with { text, measured }.
+// The jsPsych plugin for each kind of trial. Each takes the parameters below, and ends with what was
+// `measured`, and a `text` or a `recording`.
 const TRIAL_KINDS = {};
 const TRIAL_PARAMETERS = {
   turn: { type: jsPsychModule.ParameterType.OBJECT },

@@ -2,19 +2,23 @@
 "use strict";
 
 const GIVE_UP_MS = 10_000;
+const GIVE_UP_UPLOAD_MS = 60_000;
 
 class ServedTest {
   // For this tab alone, so that the next person at a shared computer finds nothing.
   memory = new Memory("sessionStorage", "rotstift-test");
 
-  #post(path, values = {}) {
+  // A `recording` is the whole body, and the values then go in a header.
+  #post(path, values = {}, recording = null) {
     return persistently(async () => {
       const stop = new AbortController();
-      setTimeout(() => stop.abort(), GIVE_UP_MS);
+      setTimeout(() => stop.abort(), recording ? GIVE_UP_UPLOAD_MS : GIVE_UP_MS);
+      const json = JSON.stringify({ session: this.memory.values.session, ...values });
+      const headers = recording ? { "X-Rotstift-Answer": json } : { "Content-Type": "application/json" };
       const reply = await fetch(path, {
         method: "POST",
-        headers: { "Content-Type": "application/json", "Accept-Language": interfaceLanguage() },
-        body: JSON.stringify({ session: this.memory.values.session, ...values }),
+        headers: { ...headers, "Accept-Language": interfaceLanguage() },
+        body: recording ?? json,
         signal: stop.signal,
       });
       if (reply.ok) return reply.json();
@@ -24,7 +28,11 @@ class ServedTest {
   }
 
   async resume() {
-    return this.memory.values.session ? this.#post("/standpoint") : null;
+    return this.memory.values.session ? this.standpoint() : null;
+  }
+
+  standpoint() {
+    return this.#post("/standpoint");
   }
 
   async enter(given) {
@@ -37,7 +45,8 @@ class ServedTest {
     return this.#post("/next", { request });
   }
 
-  answer(trial, { text, measured }, request) {
+  answer(trial, { text, recording, measured }, request) {
+    if (recording) return this.#post("/recording", { trial, measured, request }, fromBase64(recording));
     return this.#post("/answer", { trial, text, measured, request });
   }
 

@@ -15,7 +15,7 @@ class StandaloneTest {
     return this.memory.values;
   }
 
-  #standpoint() {
+  standpoint() {
     const { name, order, sent, awaited } = this.state;
     const left = order.slice(sent).map((at) => setup.sentences[at]);
     const practice = left.filter((sentence) => sentence.practice).length;
@@ -23,7 +23,7 @@ class StandaloneTest {
   }
 
   async resume() {
-    return this.state.order ? this.#standpoint() : null;
+    return this.state.order ? this.standpoint() : null;
   }
 
   async enter({ name }) {
@@ -32,7 +32,7 @@ class StandaloneTest {
     const ordered = setup.shuffled ? jsPsych.randomization.shuffle(counted) : counted;
     const order = [...places.filter((at) => setup.sentences[at].practice), ...ordered];
     this.memory.keep({ name, order, sent: 0, awaited: null, answers: [] });
-    return this.#standpoint();
+    return this.standpoint();
   }
 
   async next(request) {
@@ -55,7 +55,7 @@ class StandaloneTest {
       this.memory.keep({ answers: [...this.state.answers, { trial, ...result }] });
     }
     this.memory.keep({ awaited: null });
-    return this.#standpoint();
+    return this.standpoint();
   }
 
   async deliver() {}
@@ -131,6 +131,18 @@ class TriedTest extends StandaloneTest {
   async resume() {
     this.memory.forget();
     return this.enter({ name: "" });
+  }
+
+  async next(request) {
+    const turn = await super.next(request);
+    if (!turn || !setup.test.oral) return turn;
+    const reply = await persistently(() => fetch(`/give/recording?digest=${this.sentenceOf(turn.trial).digest}`));
+    if (!reply.ok) throw new Refusal(say("back"));
+    return { ...turn, kind: "oral", sound: await toBase64(await reply.blob()) };
+  }
+
+  answer(trial, { text, measured }) {
+    return super.answer(trial, { text, measured });
   }
 
   async end(display, { test }) {
