@@ -123,6 +123,10 @@ def test_a_table_names_the_recordings_on_the_command_line_and_on_the_page(spoken
     with Project(path) as project:
         recorded = giving.stimulus_recordings(project.store)
     assert sorted(recorded) == LINES[:2]
+    (tmp_path / "later.csv").write_text(table.read_text("utf-8") + "3.wav", "utf-8")
+    CliRunner().invoke(command, [str(tmp_path / "later.csv"), *arguments[1:]])
+    with Project(path) as project:
+        assert giving.stimulus_recordings(project.store).keys() - recorded.keys() == {LINES[2]}
 
     def dropped(*files):
         return [("file", (name, file.read_bytes())) for name, file in files]

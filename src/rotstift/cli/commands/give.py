@@ -68,7 +68,7 @@ def _project(items: Path | None, path: Path | None, settings: dict[str, Any], *,
     from dataclasses import replace
 
     from rotstift.project import SUFFIX, Project
-    from rotstift.project.giving import preparing, sentences
+    from rotstift.project.giving import preparing, sentences, stimuli
     from rotstift.project.giving.design import ImitationTest
     from rotstift.project.storage import imports
 
@@ -84,7 +84,8 @@ def _project(items: Path | None, path: Path | None, settings: dict[str, Any], *,
     project = Project(path)
     try:
         test = preparing.given_test(project)
-        if (oral or (items and sentences.read_recordings(items))) and not test.oral:
+        named = sentences.read_recordings(items) if items else {}
+        if (oral or named) and not test.oral:
             raise click.ClickException(f"{path} exists already, as a written test. Give --project with a new name.")
         listed = sentences.read_sentences(items) if items else test.sentences
         # The file that the project was made of fits it, even if its sentences were edited on the page since.
@@ -93,6 +94,8 @@ def _project(items: Path | None, path: Path | None, settings: dict[str, Any], *,
                 f"{path} exists already, and has other sentences than {items}. "
                 f"Continue it with “rotstift give {path}”, or give --project with a new name."
             )
+        if added := {own.text: named[own.text] for own in stimuli.unrecorded(project.store, test) if own.text in named}:
+            stimuli.add_recordings(project, added)
         if language := settings.pop("language", None):
             preparing.save(project, replace(test, language=language, letters=None))
         project.configure(**settings)

@@ -15,7 +15,7 @@ from rotstift.project.giving.reservations import Reservation, Reservations
 from rotstift.project.project import Project
 from rotstift.project.recordings.receiving import store_recording
 from rotstift.project.storage import giving
-from rotstift.project.storage.giving import Admission, Attempt, StimulusRecording, Trial
+from rotstift.project.storage.giving import Admission, LearnerAttempt, StimulusRecording, Trial
 from rotstift.project.storage.settings import read_settings
 from rotstift.project.storage.store import Store, fingerprint
 
@@ -140,7 +140,7 @@ class Proctor:
             raise InputError("Your test is not finished. Reload the page.")
         return admission.learner
 
-    def _attempt(self, session: str) -> Attempt:
+    def _attempt(self, session: str) -> LearnerAttempt:
         if (attempt := giving.by_session(self._store, fingerprint(session))) is None:
             raise NotAdmitted("Your code has been entered elsewhere, or reopened. Enter it again to go on here.")
         return attempt
@@ -148,7 +148,7 @@ class Proctor:
     def standpoint(self, session: str) -> Standpoint:
         return self._standpoint(self._attempt(session))
 
-    def _standpoint(self, attempt: Attempt) -> Standpoint:
+    def _standpoint(self, attempt: LearnerAttempt) -> Standpoint:
         admission, name, trials = attempt
         left = codes.sentences_left(self.test, admission, trials)
         practice = sum(sentence.practice for sentence in left)
@@ -173,7 +173,7 @@ class Proctor:
                 giving.give_up(self._store, trial.id)
         return self._new_turn(attempt, request, reserved=False)
 
-    def _new_turn(self, attempt: Attempt, request: str, *, reserved: bool) -> Turn | None:
+    def _new_turn(self, attempt: LearnerAttempt, request: str, *, reserved: bool) -> Turn | None:
         admission, _, trials = attempt
         if not (left := codes.sentences_left(self.test, admission, trials)):
             return None

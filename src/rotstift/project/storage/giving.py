@@ -42,7 +42,7 @@ class StimulusRecording(NamedTuple):
     milliseconds: int
 
 
-class Attempt(NamedTuple):
+class LearnerAttempt(NamedTuple):
     """A learner's admission and name, and the trials of their present attempt in their order."""
 
     admission: Admission
@@ -117,14 +117,14 @@ def write_stimulus_recording(store: Store, sentence: str, recording: StimulusRec
 # Codes
 
 
-def _attempts(store: Store, condition: str, *parameters: object) -> list[Attempt]:
+def _attempts(store: Store, condition: str, *parameters: object) -> list[LearnerAttempt]:
     return [
-        Attempt(Admission(*admission), name, sorted(map(Trial._make, json.loads(trials))))
+        LearnerAttempt(Admission(*admission), name, sorted(map(Trial._make, json.loads(trials))))
         for *admission, name, trials in store.rows(f"{_ATTEMPTS} {condition}", *parameters)
     ]
 
 
-def attempts(store: Store) -> list[Attempt]:
+def attempts(store: Store) -> list[LearnerAttempt]:
     return _attempts(store, "ORDER BY person")
 
 
@@ -132,11 +132,11 @@ def count_admissions(store: Store) -> int:
     return int(store.value("SELECT count(*) FROM codes"))
 
 
-def by_code(store: Store, code: str) -> Attempt | None:
+def by_code(store: Store, code: str) -> LearnerAttempt | None:
     return next(iter(_attempts(store, "WHERE code = ?", code)), None)
 
 
-def by_session(store: Store, session: str) -> Attempt | None:
+def by_session(store: Store, session: str) -> LearnerAttempt | None:
     return next(iter(_attempts(store, "WHERE session = ?", session)), None)
 
 

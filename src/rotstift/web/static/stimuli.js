@@ -47,3 +47,13 @@ document.addEventListener("click", ({ target }) => {
 document.addEventListener("change", ({ target }) => {
   if (target.matches("#stimuli [type=file]") && target.files.length) send(target.form);
 });
+
+// A file that is dropped anywhere counts as a recording, except on the field for the sentences.
+document.addEventListener("drop", (event) => {
+  const input = event.target.closest(".giving .drop")?.querySelector("input");
+  if (!input || !event.dataTransfer.files.length) return;
+  event.preventDefault();
+  event.stopPropagation();
+  input.files = event.dataTransfer.files;
+  input.form.requestSubmit();
+});
