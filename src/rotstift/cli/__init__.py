@@ -1,5 +1,6 @@
 """The command line. Each module of `commands` is one command, and imports its heavy libraries only when it runs."""
 
+import gc
 import io
 import signal
 import sys
@@ -25,6 +26,7 @@ class _Program(click.Group):
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
         _end_as_by_ctrl_c(ctx)
+        collect_garbage_less_often()
         for leftover in clear_leftovers():
             click.echo(f"An earlier run left {leftover}, which may hold learners' data. Please delete it.", err=True)
         try:
@@ -39,6 +41,11 @@ class _Program(click.Group):
             raise click.ClickException(
                 f"Reading or writing failed ({place}{error.strerror or error}). Check free space and permissions."
             ) from error
+
+
+def collect_garbage_less_often() -> None:
+    """Keep Python from searching a large sitting for garbage again and again, which is a fifth of opening it."""
+    gc.set_threshold(20_000)
 
 
 def _end_as_by_ctrl_c(ctx: click.Context) -> None:
