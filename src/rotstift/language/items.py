@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from rotstift.language.codes import code_if_known, language_code, language_label
 from rotstift.language.detection import TextSample
 from rotstift.messages import Message
-from rotstift.records import Item, Response
+from rotstift.records import Item, Kind, Response
 
 _ITEMS_NAMED, _QUOTED_CHARACTERS = 8, 40
 Key = TypeVar("Key")
@@ -51,6 +51,9 @@ def find_item_languages(
             item.id: _ItemTexts([item.stimulus], texts[item.id], among)
             if item.stimulus
             else _ItemTexts([*item.references, *texts[item.id]], [item.question])
+            if item.kind is Kind.SHORT_ANSWER
+            # Halves of words and options such as `True` show no language.
+            else _ItemTexts([item.passage or item.question], [])
             for item in items
         }
     )
