@@ -179,3 +179,11 @@ def test_another_platforms_number_is_no_canvas_id(create, tmp_path):
         ["17", "", "17", "", "", "150", "150"],
         ["Bo", "", "", "bo@x.de", "", "20", "20"],
     ]
+
+
+def test_two_attempts_are_not_sent_to_one_canvas_account(tmp_path):
+    given = tables.read_sitting(SAMPLES / "canvas.csv", attempts="all")
+    found = Results(given.people, given.items, given.responses, [Grade(1, Source.RATER)] * len(given.responses))
+    names = [learner.name for learner in given.people]
+    once = [name for name in names if names.count(name) == 1]
+    assert [row[0] for row in canvas_rows(tmp_path, found)[2:]] == once != names

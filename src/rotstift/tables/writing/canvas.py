@@ -13,6 +13,7 @@ from rotstift.tables.writing.gradebook import Accounts, Gradebook, Step, Upload,
 _HEADERS = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
 # It passes over any column with such words in its header, as one of its own sums.
 _ITS_OWN_SUMS = re.compile(r"(Current|Final|Override) (?=Score|Points|Grade)")
+_ATTEMPT = re.compile(r" \(\d+\)$")  # where every attempt is kept, a further one's id ends so
 
 
 def _is_from_canvas(items: Sequence[Item]) -> bool:
@@ -22,7 +23,7 @@ def _is_from_canvas(items: Sequence[Item]) -> bool:
 
 def _ids(learner: Person, from_canvas: bool) -> tuple[str, str, str]:
     """Return the learner's ID, SIS user ID and login. Another platform's number would be someone else's ID there."""
-    details, student = learner.details, learner.student
+    details, student = learner.details, _ATTEMPT.sub("", learner.student)
     login = details.get("username") or details.get("email", "")
     if from_canvas and student.isdecimal() and student not in details.values():
         return student, details.get("idnumber", ""), login
