@@ -25,6 +25,7 @@ from rotstift.project.storage.responses import ResponseKey, ResponseStatus, Stor
 from rotstift.project.storage.store import Store, fingerprint
 from rotstift.records import Response
 from rotstift.tables import Plan, Sitting
+from rotstift.tables.writing.occasions import occasions_of
 
 
 class Added(NamedTuple):
@@ -51,7 +52,7 @@ class Import:
         self._cells = list(cells_given(store, self._contents, found))
         attempts, before = sitting.plan.attempts or "last", import_log.last_reading(store).get("attempts") or "last"
         own_cells = sum(edit.before != edit.after for edit in self._cells)
-        changes = _changes(self._contents, found)
+        changes = replace(_changes(self._contents, found), own_cells=own_cells)
         differences = changes.responses + len(changes.changed) + changes.rescored + own_cells
         wanted = differences and (again or attempts != before or _replaces_most(self._contents, found))
         if self._earlier and not wanted:
@@ -212,6 +213,7 @@ def _changes(contents: ProjectContents, found: Reconciliation) -> Changes:
     after = {key: found.given[key].text for key in found.changed} | dict.fromkeys(found.withdrawn, "")
     students, occasions = {who.student for who in found.sitting.people}, {who.occasion for who in found.sitting.people}
     peers = {who.id for who in contents.learners.values() if who.occasion in occasions}
+    known_occasions = occasions_of(contents.learners.values())
     another_test = None
     if learners and contents.learners and students.isdisjoint(who.student for who in contents.learners.values()):
         another_test = Message("None of the project's people is in this file.")
@@ -223,6 +225,7 @@ def _changes(contents: ProjectContents, found: Reconciliation) -> Changes:
         responses=len(found.new),
         changed=[ChangedResponse(*key[:2], contents.responses[key].text, text) for key, text in after.items()],
         rescored=len({edit.field.row for edit in _scores_given(contents, found) if edit.before != edit.after}),
+        occasions=[name for name in occasions_of(found.sitting.people) if name in occasions - {*known_occasions}],
         absent=len(peers - learners),
         erased=found.erased,
         other_items=bool(contents.items and (peers or not contents.learners)) and items.isdisjoint(contents.items),

@@ -25,7 +25,7 @@ from rotstift.project.storage.snapshots import LearnerOutcome, Snapshot
 from rotstift.records import Grade, Missing, Response, Results, Source
 from rotstift.tables import layout_named, quoted
 from rotstift.tables.writing.class_list import of_occasion
-from rotstift.tables.writing.gradebook import Step, upload_to
+from rotstift.tables.writing.gradebook import UploadStep, upload_to
 from rotstift.tables.writing.layouts import Answers, WritingOptions, write_export
 from rotstift.tables.writing.occasions import occasion_of, occasions_of
 
@@ -42,7 +42,7 @@ class Receipt:
     snapshot: int
     notes: Sequence[Message]
     moves: Sequence[Move]
-    steps: Sequence[Step] = ()
+    steps: Sequence[UploadStep] = ()
 
 
 class _ExportContent:
@@ -101,7 +101,7 @@ def check_path(project: Project, path: Path, layout: str) -> None:
     tables.check_suffix(path, layout_named(layout).suffixes)
 
 
-def steps(project: Project, layout: str, *, language: str = "en", occasion: str = "") -> Sequence[Step]:
+def steps(project: Project, layout: str, *, language: str = "en", occasion: str = "") -> Sequence[UploadStep]:
     """Return how to bring the file that a prepared project would now give into its gradebook."""
     if (gradebook := layout_named(layout).gradebook) is None:
         raise OutputError("The export “{layout}” is not meant for a gradebook.", layout=layout)

@@ -16,7 +16,7 @@ from rotstift.tables import EXPORTS
 from rotstift.tables.writing.class_list import ClassList, Outline
 from rotstift.tables.writing.gradebook import recipients
 from rotstift.tables.writing.occasions import occasions_of
-from rotstift.tables.writing.sums import GradeRows, Sums
+from rotstift.tables.writing.sums import ClassSums, GradeRows
 
 
 @derived_from(lambda project: project.revision)
@@ -49,7 +49,7 @@ def class_list(project: Project) -> ClassList:
     return ClassList(
         Outline(settings.title, settings.levels, left_out),
         people,
-        Sums([learner.id for learner in people], items, rows, lacking, blank=settings.missing == Missing.BLANK),
+        ClassSums([learner.id for learner in people], items, rows, lacking, blank=settings.missing == Missing.BLANK),
         {learner: outcome.level for learner, outcome in outcomes.items() if outcome.level} if settings.cuts else None,
         {learner for learner, outcome in outcomes.items() if outcome.provisional},
         lacking if settings.missing == Missing.OPEN else {},

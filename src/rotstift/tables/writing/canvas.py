@@ -7,7 +7,14 @@ from rotstift.messages import Message
 from rotstift.records import Item, Person
 from rotstift.tables.writing.cells import Cell
 from rotstift.tables.writing.class_list import ClassList
-from rotstift.tables.writing.gradebook import Accounts, Gradebook, Step, Upload, about_left_out, points_columns
+from rotstift.tables.writing.gradebook import (
+    Accounts,
+    Gradebook,
+    GradebookFile,
+    UploadStep,
+    about_left_out,
+    points_columns,
+)
 
 # Canvas reads these in English and in this order, whatever the user's language.
 _HEADERS = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
@@ -36,7 +43,7 @@ def _accounts(people: Sequence[Person], items: Sequence[Item]) -> Accounts:
     return Accounts(Message("ID"), {who.id: next(filter(None, _ids(who, from_canvas)), "") for who in people})
 
 
-def _upload(listed: ClassList, _: Accounts, language: str) -> Upload:
+def _upload(listed: ClassList, _: Accounts, language: str) -> GradebookFile:
     columns, from_canvas = points_columns(listed, language), _is_from_canvas(listed.sums.items)
     # A header that ended in a number in brackets would name the assignment with that id.
     names = [_ITS_OWN_SUMS.sub(r"\1-", column.name) + " (Rotstift)" for column in columns]
@@ -51,26 +58,28 @@ def _upload(listed: ClassList, _: Accounts, language: str) -> Upload:
         for name, column in zip(names, columns, strict=True)
     ]
     steps = [
-        Step(Message("In the course, open Grades › Import, and upload the file as it is.")),
-        Step(
+        UploadStep(Message("In the course, open Grades › Import, and upload the file as it is.")),
+        UploadStep(
             Message(
                 "Where Canvas asks about a column, choose “A new assignment”, and never the quiz itself. A later "
                 "upload finds these assignments by their names:"
             ),
             assignments,
         ),
-        Step(Message("Where it asks about a student, choose the right one or ignore the row. Then save the changes.")),
-        Step(
+        UploadStep(
+            Message("Where it asks about a student, choose the right one or ignore the row. Then save the changes.")
+        ),
+        UploadStep(
             Message(
                 "Edit each new assignment, and tick “Do not count this assignment towards the final grade”, so that "
                 "the course total stays as it is."
             )
         ),
-        Step(
+        UploadStep(
             Message("The file holds points only. For levels and comments, hand out the lists or the feedback sheets.")
         ),
     ]
-    return Upload([*_HEADERS, *names], rows(), [*about_left_out(listed), *steps])
+    return GradebookFile([*_HEADERS, *names], rows(), [*about_left_out(listed), *steps])
 
 
 CANVAS = Gradebook(

@@ -13,7 +13,7 @@ from rotstift.tables.summary import quoted
 from rotstift.tables.writing.occasions import occasion_of, occasions_of
 
 if TYPE_CHECKING:
-    from rotstift.tables.writing.sums import Sum, Sums
+    from rotstift.tables.writing.sums import ClassSums, Sum
 
 LEAVES_OUT = Message("This total leaves out some of the test's questions.")
 
@@ -35,7 +35,7 @@ class ClassList:
 
     outline: Outline
     people: Sequence[Person]
-    sums: "Sums"
+    sums: "ClassSums"
     levels: Mapping[str, str] | None
     provisional: Set[str]
     missing: Mapping[str, Sequence[str]]
@@ -44,7 +44,7 @@ class ClassList:
 
     @classmethod
     def of(cls, results: Results, outline: Outline) -> Self:
-        from rotstift.tables.writing.sums import Sums  # NumPy is slow to load
+        from rotstift.tables.writing.sums import ClassSums  # NumPy is slow to load
 
         suggested, comments = set(), defaultdict(list)
         for response, grade in zip(results.responses, results.grades, strict=True):
@@ -54,7 +54,7 @@ class ClassList:
                 comments[response.student].append((response.item, grade.comment))
         held_back = [item.id for item in results.items if item.id in suggested]
         standing = results.levels, results.provisional, results.missing or {}
-        return cls(outline, results.people, Sums.of(results), *standing, held_back, comments)
+        return cls(outline, results.people, ClassSums.of(results), *standing, held_back, comments)
 
     @property
     def level_names(self) -> list[str]:

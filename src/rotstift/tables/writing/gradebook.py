@@ -17,19 +17,19 @@ from rotstift.tables.writing.cells import Cell
 from rotstift.tables.writing.class_list import ClassList
 
 
-class Step(NamedTuple):
+class UploadStep(NamedTuple):
     """One thing to do in a gradebook, and the entries that it takes."""
 
     text: Message
     entries: Sequence[Message] = ()
 
 
-class Upload(NamedTuple):
+class GradebookFile(NamedTuple):
     """A file for a gradebook, whose rows are made on demand, and the steps that bring it in."""
 
     headers: Sequence[str]
     rows: Iterator[Sequence[Cell]]
-    steps: Sequence[Step]
+    steps: Sequence[UploadStep]
 
 
 class Accounts(NamedTuple):
@@ -51,7 +51,7 @@ class Gradebook(NamedTuple):
 
     name: str
     accounts: Callable[[Sequence[Person], Sequence[Item]], Accounts]
-    upload: Callable[[ClassList, Accounts, str], Upload]
+    upload: Callable[[ClassList, Accounts, str], GradebookFile]
     without_accounts: Message
 
 
@@ -71,7 +71,7 @@ def recipients(accounts: Accounts, listed: ClassList) -> set[str]:
     return (accounts.usable() & complete) - listed.sums.repeating
 
 
-def upload_to(gradebook: Gradebook, listed: ClassList, language: str, notes: list[Message]) -> Upload:
+def upload_to(gradebook: Gradebook, listed: ClassList, language: str, notes: list[Message]) -> GradebookFile:
     """Return one occasion's upload. `notes` holds what is known of incomplete totals, and gains who is left out."""
     accounts = gradebook.accounts(listed.people, listed.sums.items)
     if not any(accounts.keys.values()):
@@ -128,7 +128,7 @@ def points_columns(listed: ClassList, language: str) -> list[PointsColumn]:
     return columns
 
 
-def about_left_out(listed: ClassList) -> list[Step]:
+def about_left_out(listed: ClassList) -> list[UploadStep]:
     """Return the warning that the total is not the test's, if it is not."""
     if not (items := left_out(listed)):
         return []
@@ -137,4 +137,4 @@ def about_left_out(listed: ClassList) -> list[Step]:
         "grade. If those questions give points, count them on Items first.",
         items=quoted(items),
     )
-    return [Step(warning)]
+    return [UploadStep(warning)]

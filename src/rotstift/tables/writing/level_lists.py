@@ -27,7 +27,7 @@ _LABELS = {
 }
 
 
-class _Page(NamedTuple):
+class _LevelPage(NamedTuple):
     """The learners of one level on one occasion, in the order of their names."""
 
     heading: str
@@ -55,7 +55,7 @@ def write_level_lists(listed: ClassList, path: Path, language: str, inputs: Iter
         scratch.write_text(page, encoding="utf-8", errors="replace")
 
 
-def _pages(listed: ClassList, language: str) -> Iterator[_Page]:
+def _pages(listed: ClassList, language: str) -> Iterator[_LevelPage]:
     totals, unplaced = listed.sums.totals, Message("No total yet")
     headings = {name: Message("Level {level}", level=name) for name in listed.level_names} or {"": Message("Learners")}
     for occasion in occasions_of(listed.people) or [""]:
@@ -68,4 +68,4 @@ def _pages(listed: ClassList, language: str) -> Iterator[_Page]:
         for level, heading in (*headings.items(), (None, unplaced)):
             if learners := by_level[level]:
                 count = Message("Learners: {n}", n=len(learners))
-                yield _Page(heading.text(language), occasion, count.text(language), learners)
+                yield _LevelPage(heading.text(language), occasion, count.text(language), learners)

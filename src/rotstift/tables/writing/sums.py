@@ -34,7 +34,7 @@ class GradeRows(NamedTuple):
     grades: Floats
 
 
-class Sums:
+class ClassSums:
     """The sums of learners, given by ids. `missing` rows are ungraded, or with `blank` get the worst grade."""
 
     def __init__(

@@ -11,7 +11,7 @@ from rotstift.project import SUFFIX, appeals, audits, moves, privacy, validity, 
 from rotstift.project.provisional import open_checks
 from rotstift.project.sending import exports, missing
 from rotstift.tables import EXPORTS
-from rotstift.tables.writing.gradebook import Step
+from rotstift.tables.writing.gradebook import UploadStep
 from rotstift.tables.writing.occasions import occasions_of
 from rotstift.web.routing.routes import Access, Routes
 from rotstift.web.routing.visit import Visit, go
@@ -63,7 +63,7 @@ def finish(visit: Visit) -> Response:
     )
 
 
-def _steps(visit: Visit, layout: str, occasion: str) -> Sequence[Step] | Message:
+def _steps(visit: Visit, layout: str, occasion: str) -> Sequence[UploadStep] | Message:
     """Return the steps of an upload to a gradebook, or why there is no file for it yet."""
     try:
         return exports.steps(visit.project, layout, language=visit.language, occasion=occasion)
