@@ -229,5 +229,5 @@ def read_timings(store: Store) -> dict[int, dict[str, Any]]:
 
 def takers(store: Store) -> list[int]:
     """Return the learners who have a response that was typed in the test."""
-    query = "SELECT DISTINCT person FROM timings JOIN responses ON responses.id = response WHERE NOT replaced"
+    query = "SELECT DISTINCT person FROM responses WHERE id IN (SELECT response FROM timings) AND NOT replaced"
     return [learner for (learner,) in store.rows(query)]
