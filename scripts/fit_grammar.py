@@ -7,6 +7,7 @@ import argparse
 import json
 import random
 import zlib
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -36,6 +37,7 @@ from sklearn.metrics import roc_auc_score
 from rotstift.imitation import judge
 from rotstift.imitation.judge.probe import parse_probe
 from rotstift.imitation.judge.reading import as_sentences, read_change
+from rotstift.imitation.score.features import logistic
 from rotstift.language import get_language
 from rotstift.models import MASKED_MODELS, masked_model
 
@@ -49,6 +51,11 @@ LISTED_SENTENCES, LISTED_ERRORS = 4000, 4000
 LIKE_A_TEST_SENTENCE = 80
 # How often an epoch draws an example of these origins; once for the others.
 WEIGHTS = {"written": 3.0, "reversed": 0.5, "corrected": 0.4}
+# A multilingual model guesses worse, so its guesses count less, and the real sentences that they started from more.
+OWN_WEIGHTS = {"es": {"reversed": 1.3, "corrected": 0.8, "likely_word": 0.5, "absurd_word": 0.5}}
+# About how many real changes the scorer's weights are fitted on, beside the written ones.
+JUDGED_REAL = {"natural": 400, "learner": 800}
+BACKWARDS = ("reversed", "corrected")
 # Real paraphrases are drawn more often where there are fewer than this.
 ENOUGH_NATURAL = 800
 
@@ -181,14 +188,13 @@ def read_states(examples: Sequence[Example], code: str, cache: Path | None) -> S
 
 def cross_validated(examples: Sequence[Example], table: Table, weights: np.ndarray, states: States) -> np.ndarray:
     """Return uncalibrated log-odds, by the product's own code. The changes of one sentence share a fold."""
-    sentences = [
-        example.changed if example.origin in ("reversed", "corrected") else example.stimulus for example in examples
-    ]
+    sentences = [example.changed if example.origin in BACKWARDS else example.stimulus for example in examples]
     folds = np.array([zlib.crc32(" ".join(words).encode()) % FOLDS for words in sentences])
+    forward = np.array([example.origin not in BACKWARDS for example in examples])
     log_odds = np.zeros((len(examples), 2))
     for fold in range(FOLDS):
         probe = parse_probe(as_json(train(table, weights * (folds != fold)), ()))
-        for index in np.flatnonzero((folds == fold) & (weights >= 1)):
+        for index in np.flatnonzero((folds == fold) & forward):
             pair = examples[index][:2]
             both = [states[words].astype(np.float32) for words in pair]
             log_odds[index] = probe.log_odds(read_change(*pair, *both), *both)
@@ -211,6 +217,22 @@ def calibrate(log_odds: np.ndarray, labels: np.ndarray, origins: np.ndarray) -> 
     return np.array(lines)
 
 
+def write_judged(examples: Sequence[Example], log_odds: np.ndarray, path: Path) -> None:
+    """Keep the cross-validated judgements of the written and the real changes, for scripts/fit_imitation.py."""
+    chance, counts = random.Random(0), Counter(example.origin for example in examples)
+    rows = [
+        {
+            "stimulus": " ".join(stimulus),
+            "changed": " ".join(changed),
+            "label": label,
+            "judgement": [*map(logistic, own)],
+        }
+        for (stimulus, changed, label, origin), own in zip(examples, log_odds.tolist(), strict=True)
+        if origin == "written" or (origin in JUDGED_REAL and chance.random() < JUDGED_REAL[origin] / counts[origin])
+    ]
+    path.write_text(json.dumps(rows), encoding="utf-8")
+
+
 def fit(examples: Sequence[Example], code: str, cache: Path | None) -> str:
     states = read_states(examples, code, cache)
     table = tabulate(examples, states)
@@ -218,14 +240,17 @@ def fit(examples: Sequence[Example], code: str, cache: Path | None) -> str:
         np.array([example.label for example in examples]),
         np.array([example.origin for example in examples]),
     )
-    weights = np.array([WEIGHTS.get(origin, 1.0) for origin in origins])
+    weights = np.array([(WEIGHTS | OWN_WEIGHTS.get(code, {})).get(origin, 1.0) for origin in origins])
     natural = origins == "natural"
     weights[natural] = max(1, ENOUGH_NATURAL / natural.sum())
     log_odds = cross_validated(examples, table, weights, states)
     calibration = calibrate(log_odds, labels, origins)
-    right = (log_odds * calibration[:, 0] + calibration[:, 1] > 0).all(axis=1) == (labels == FINE)
+    log_odds = log_odds * calibration[:, 0] + calibration[:, 1]
+    if cache:
+        write_judged(examples, log_odds, cache.with_name(f"{code}-judged.json"))
+    right = (log_odds > 0).all(axis=1) == (labels == FINE)
     for origin, label in sorted(
-        {(example.origin, example.label) for example in examples if WEIGHTS.get(example.origin, 1) >= 1}
+        {(example.origin, example.label) for example in examples if example.origin not in BACKWARDS}
     ):
         own = right[(origins == origin) & (labels == label)]
         print(f"{origin:20} {label:14} {len(own):5} changes, {own.mean():.3f} judged as labelled")

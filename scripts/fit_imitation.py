@@ -1,6 +1,7 @@
-"""Rebuild the weights in src/rotstift/imitation/score/, after cross-validating the German fit by item.
+"""Rebuild a language's weights in src/rotstift/imitation/score/, after cross-validating the German fit by item.
 
-usage: python scripts/fit_imitation.py DATA_FOLDER [--languages de en es] [--dry-run]
+usage: python scripts/fit_imitation.py DATA_FOLDER [--dry-run]
+       python scripts/fit_imitation.py CACHE_FOLDER en|es
 """
 
 import argparse
@@ -8,11 +9,13 @@ import json
 from pathlib import Path
 
 import numpy as np
-from fit_grammar_examples import FINE, written_examples
+from fit_grammar_examples import FINE, SENSELESS
 
 from rotstift.imitation import load_rubric
+from rotstift.imitation.judge import Judgement
 from rotstift.imitation.score.distribution import Weigher
-from rotstift.imitation.score.fitting import RatedResponse, fit_grammar, fit_rated, prepare_rated
+from rotstift.imitation.score.fitting import RatedResponse, fit_language, fit_rated, prepare_rated
+from rotstift.imitation.score.judge_queries import as_evidence
 from rotstift.imitation.score.pipeline import decide
 from rotstift.imitation.score.weights import MEASURED_LANGUAGE, Weights, shipped_weights, weights_file
 from rotstift.models import MASKED_MODELS
@@ -33,7 +36,7 @@ GERMAN_SOURCES = f"""\
 # The judged_ tables hold where the language model was asked; `judge` multiplies its log-odds.
 """
 OTHER_SOURCES = """\
-# Fitted to the model-labelled changes in scripts/data/grammar_changes_{}.txt. weights.toml has the other tables.
+# Fitted to the real and the model-labelled changes that judge/{}.json names. weights.toml has the other tables.
 """
 
 
@@ -83,14 +86,18 @@ def german_responses(data: Path) -> tuple[list[RatedResponse], np.ndarray]:
     )
 
 
-def written_responses(language: str) -> list[RatedResponse]:
-    """Return the written changes that the rubric takes for one deviation: 3 if that is correct, and otherwise 2."""
-    examples = list(written_examples(language))
-    pairs = [(" ".join(example.stimulus), " ".join(example.changed)) for example in examples]
-    scores = [3 if example.label == FINE else 2 for example in examples]
+def judged_changes(judged: Path, language: str, *, senseless: bool) -> list[RatedResponse]:
+    """Return the labelled changes that the rubric takes for one deviation: 3 if that is correct, and otherwise 2.
+
+    Each has the evidence of a judge that was fitted without its sentence.
+    """
+    rows = json.loads((judged / f"{language}-judged.json").read_text(encoding="utf-8"))
+    rows = [row for row in rows if (row["label"] == SENSELESS) == senseless]
+    pairs = [(row["stimulus"], row["changed"]) for row in rows]
+    prepared = prepare_rated(pairs, [3 if row["label"] == FINE else 2 for row in rows], language, use_model=False)
     return [
-        rated
-        for rated in prepare_rated(pairs, scores, language, use_model=False)
+        rated._replace(evidence={0: as_evidence(Judgement(*row["judgement"]))})
+        for rated, row in zip(prepared, rows, strict=True)
         if len(rated.analysis.changes) == 1 and not rated.analysis.certain_changes and not rated.analysis.loss
     ]
 
@@ -107,18 +114,21 @@ def write(weights: Weights, language: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, help="the folder that holds imitation/")
-    parser.add_argument("--languages", nargs="+", choices=MASKED_MODELS, default=list(MASKED_MODELS))
-    parser.add_argument("--dry-run", action="store_true", help="only cross-validate")
+    parser.add_argument(
+        "data", type=Path, help="for German, the folder that holds imitation/; else fit_grammar.py's cache"
+    )
+    parser.add_argument("language", choices=MASKED_MODELS, nargs="?", default=MEASURED_LANGUAGE)
+    parser.add_argument("--dry-run", action="store_true", help="write nothing")
     arguments = parser.parse_args()
-    for language in arguments.languages:
-        if language == MEASURED_LANGUAGE:
-            responses, sources = german_responses(arguments.data)
-            cross_validate(responses, sources)
-            if not arguments.dry_run:
-                write(fit_rated(responses), language)
-        elif not arguments.dry_run:
-            write(fit_grammar(written_responses(language), shipped_weights()), language)
+    if arguments.language == MEASURED_LANGUAGE:
+        responses, sources = german_responses(arguments.data)
+        cross_validate(responses, sources)
+        weights = fit_rated(responses)
+    else:
+        both = (judged_changes(arguments.data, arguments.language, senseless=which) for which in (False, True))
+        weights = fit_language(*both, shipped_weights())
+    if not arguments.dry_run:
+        write(weights, arguments.language)
 
 
 if __name__ == "__main__":

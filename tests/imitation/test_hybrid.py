@@ -9,8 +9,10 @@ from rotstift import score_imitations
 from rotstift.imitation import judge, load_rubric
 from rotstift.imitation.classify.analysis import analyse
 from rotstift.imitation.classify.change_types import ChangeType
-from rotstift.imitation.score import pipeline
-from rotstift.imitation.score.weights import shipped_weights
+from rotstift.imitation.judge.probe import shipped_probe
+from rotstift.imitation.score import judge_queries, pipeline
+from rotstift.imitation.score.weights import shipped_weights, weights_file
+from rotstift.language import codes_with_grammar
 
 STIMULUS = "Die Kinder freuen sich schon auf den Besuch."
 # Changes of one type with opposite outcomes, which the rules alone cannot tell apart.
@@ -61,9 +63,30 @@ def test_the_model_is_asked_once_and_only_where_it_can_change_the_score(monkeypa
     assert [" ".join(words) for _, words in asked] == ["Die Kinder freuen sich sehr auf den Besuch ."]
 
 
-def test_a_language_without_a_model_is_scored_as_by_the_rules():
-    pairs = [("My sister buys red apples.", "My sister buy green apples.")]
-    assert score_imitations(pairs, language="en") == score_imitations(pairs, language="en", scorer="rules")
+def test_english_has_a_judge_of_its_own():
+    stimulus = "The children are playing in the garden with their friends."
+    right = [("are playing", "play"), ("in the", "behind the"), ("their", "some"), ("garden", "yard")]
+    wrong = [("are", "is"), ("in the", "in"), ("with", "at"), ("garden", "gardening"), ("playing", "play")]
+    results = score_imitations([(stimulus, stimulus.replace(*change)) for change in right + wrong], language="en")
+    expected = [3] * len(right) + [2] * len(wrong)
+    assert mean(result.score == score for result, score in zip(results, expected, strict=True)) >= 0.85
+
+
+def test_only_the_model_of_the_language_in_use_is_asked_for(monkeypatch):
+    fetched, real = [], judge_queries.masked_model
+    monkeypatch.setattr(judge_queries, "masked_model", lambda language: fetched.append(language) or real(language))
+    score_imitations([("Wir warten auf den Bus.", "Wir warten.")])
+    score_imitations([("El libro está en la mesa.", "El libro.")], "binary")
+    score_imitations([("Le livre est sur la table.", "Le livre.")], "points")
+    assert fetched == ["de"]
+
+
+@pytest.mark.parametrize("language", ["de", "en", "es"])
+def test_each_judge_has_its_weights_and_a_grammar(language):
+    assert pipeline.has_judge(language)
+    assert language in codes_with_grammar()
+    assert shipped_probe(language).projection.shape[0] == 768
+    assert weights_file(language).exists()
 
 
 def test_a_change_that_is_right_alone_seldom_excuses_a_distant_error():

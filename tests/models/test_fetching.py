@@ -19,7 +19,7 @@ import pytest
 from safetensors.numpy import save
 
 from rotstift.errors import ModelError
-from rotstift.models import MODELS, cache, catalogue, engine, missing_models, model_folder
+from rotstift.models import MODELS, cache, catalogue, engine, missing_models, model_folder, needed_models
 from rotstift.models.cache import converted_folder
 from rotstift.models.catalogue import Pretrained
 from rotstift.models.hub import copy_model
@@ -66,8 +66,8 @@ except ModelError as error:
 """
 MODELS_COMMAND = """
 from rotstift.cli import main
-from rotstift.models import catalogue
-catalogue.WORKING_MODELS = (MODELS["test/tiny"],)
+from rotstift import models
+models.WORKING_MODELS = (MODELS["test/tiny"],)
 main(["models", *{}])
 """
 KILLED_CONVERSION = """
@@ -198,11 +198,25 @@ def test_a_folder_for_downloads_that_cannot_be_written_is_named(hub, tmp_path):
 
 def test_a_chosen_folder_is_never_filled_by_a_download(tmp_path, monkeypatch, cli):
     monkeypatch.setenv("ROTSTIFT_MODELS", str(tmp_path))
-    assert missing_models() == [model.name for model in catalogue.WORKING_MODELS]
+    assert missing_models() == [catalogue.SENTENCE_MODEL.name, "deepset/gbert-base"]
     with pytest.raises(ModelError, match="rotstift models --to"):
         model_folder(catalogue.SENTENCE_MODEL.name)
     result = cli("models", "--check")
     assert (result.exit_code, catalogue.SENTENCE_MODEL.name in result.output) == (1, True)
+
+
+def test_only_the_models_of_the_languages_in_use_are_needed(tmp_path, monkeypatch, cli):
+    monkeypatch.setenv("ROTSTIFT_MODELS", str(tmp_path))
+    sentences, english, spanish = catalogue.SENTENCE_MODEL, catalogue.MASKED_MODELS["en"], catalogue.MASKED_MODELS["es"]
+    assert missing_models(["fr"]) == [sentences.name]
+    refusal = cli("models", "--check", "--language", "Spanish").output
+    assert f"{sentences.name}, {spanish.name}. Run: rotstift models --language es" in refusal
+    with pytest.raises(ModelError, match="rotstift models --language es --to FOLDER"):
+        model_folder(spanish.name)
+    (tmp_path / english.folder_name).mkdir()
+    for name in english.files:
+        (tmp_path / english.folder_name / name).touch()
+    assert needed_models() == [sentences, english]
 
 
 def test_a_copied_folder_stands_in_for_the_hub(source, tmp_path, monkeypatch):
@@ -280,6 +294,7 @@ def test_the_advice_for_a_damaged_cache_works(source):
     assert Network(TINY).run([[5]])[0].shape == (1, WIDTH)
 
 
-def test_the_command_runs_every_model(cli):
-    result = cli("models")
-    assert (result.exit_code, result.output.count("Ready: "), missing_models()) == (0, 2, [])
+def test_the_command_runs_the_models_of_a_language_and_names_the_others(cli):
+    result = cli("models", "--language", "de")
+    assert (result.exit_code, result.output.count("Ready: "), missing_models(["de"])) == (0, 2, [])
+    assert result.output.count("Left out: ") == 2

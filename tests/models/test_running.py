@@ -44,13 +44,13 @@ def test_a_language_without_a_masked_model_is_refused():
         masked_model("fi")
 
 
-def test_both_models_agree_with_transformers():
+def test_the_models_agree_with_transformers():
     transformers = pytest.importorskip("transformers")
 
-    def hidden_states(model, tokenizer, text):
+    def hidden_states(model, tokenizer, text, network=transformers.BertModel):
         folder = model_folder(model.name)
         inputs = tokenizer.from_pretrained(folder)(text, return_tensors="pt")
-        outputs = transformers.BertModel.from_pretrained(folder)(**inputs, output_hidden_states=True)
+        outputs = network.from_pretrained(folder)(**inputs, output_hidden_states=True)
         return outputs.hidden_states[model.layers][0].detach().numpy()
 
     expected = hidden_states(SENTENCE_MODEL, transformers.AutoTokenizer, TEXTS[0]).mean(axis=0)
@@ -58,3 +58,9 @@ def test_both_models_agree_with_transformers():
     sentence = "Die Straße führt über den Fluss ."
     expected = hidden_states(MASKED_MODELS["de"], transformers.BertTokenizer, sentence)
     assert cosines(masked_model("de").word_states([sentence.split()])[0], expected).min() > 0.97
+    expected = hidden_states(
+        MASKED_MODELS["en"], transformers.AutoTokenizer, " We walk, I think.", transformers.AutoModel
+    )
+    found = masked_model("en").word_states([["We", "walk", ",", "I", "think", "."]])[0]
+    # All of this model's vectors point much the same way, so their differences are compared.
+    assert cosines(np.diff(found, axis=0), np.diff(expected, axis=0)).min() > 0.85

@@ -10,7 +10,7 @@ from rotstift.imitation.classify.change_types import ChangeType
 from rotstift.imitation.classify.edits import Edit, is_nominative
 from rotstift.imitation.classify.type_rules import change_type, order_type
 from rotstift.imitation.text.stimulus import Stimulus
-from rotstift.language import Familiarity, LexicalEntry, WordClass
+from rotstift.language import LexicalEntry, WordClass
 from rotstift.language.entries import FRAME, STRUCTURAL, VERBS
 
 # Indices of steps in the alignment.
@@ -34,7 +34,11 @@ class Change(NamedTuple):
 def find_changes(edits: Sequence[Edit], steps: Sequence[Step], stimulus: Stimulus) -> list[Change]:
     """Return the changes that the edits make up, and after them the changes of order."""
     changes = [
-        Change(change_type(group, stimulus), tuple(edit.place for edit in group), any(map(_has_rare_word, group)))
+        Change(
+            change_type(group, stimulus),
+            tuple(edit.place for edit in group),
+            any(_has_rare_word(edit, stimulus) for edit in group),
+        )
         for group in _group_edits(edits, stimulus)
     ]
     for places in reorderings(steps):
@@ -48,9 +52,9 @@ def find_changes(edits: Sequence[Edit], steps: Sequence[Step], stimulus: Stimulu
     return changes
 
 
-def _has_rare_word(edit: Edit) -> bool:
-    """Tell whether a rare word takes the place of an unrelated one."""
-    is_rare = edit.found is not None and edit.found.familiarity is not Familiarity.COMMON
+def _has_rare_word(edit: Edit, stimulus: Stimulus) -> bool:
+    """Tell whether a word rarer than one in a million takes the place of an unrelated one."""
+    is_rare = edit.found is not None and not any(map(stimulus.language.zipf, edit.found.names))
     return is_rare and edit.replaced and edit.step.match.relation is Relation.OTHER
 
 

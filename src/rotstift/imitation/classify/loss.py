@@ -76,12 +76,17 @@ def _is_reversed(edits: Sequence[Edit], stimulus: Stimulus) -> bool:
             return True
         lost = expected is not None and expected.key in language.negations
         gained = found is not None and found.key in language.negations
-        if lost != gained and edit.step.match.relation is not Relation.RARE:
+        if lost != gained and edit.step.match.relation is not Relation.RARE and not _is_tag(edit, stimulus):
             negations += lost - gained
     if language.negative_concord:  # `No viene nunca` is as negative as `No viene`.
         before = sum(key in language.negations for key in stimulus.keys)
         return bool(before) != bool(before - negations)
     return bool(negations)
+
+
+def _is_tag(edit: Edit, stimulus: Stimulus) -> bool:
+    """Tell whether an edit is in the one word that turns a statement into a question: `…, ¿no?`"""
+    return edit.step.stimulus_index == len(stimulus.keys) - 1 and stimulus.punctuation[-2:] == [",", "?"]
 
 
 def _is_clause_lost(omitted: Sequence[Edit], stimulus: Stimulus) -> bool:

@@ -169,6 +169,9 @@ def _edit_type(edit: Edit, stimulus: Stimulus) -> ChangeType:
     if relation is Relation.MALFORMED:
         return ChangeType.FORM_MALFORMED_NOUN if edit.word_class is WordClass.NOUN else ChangeType.FORM_MALFORMED
     if relation is Relation.RARE:
+        # The dictionary files the genders of a rare adjective as two words: `bronceado`, `bronceada`.
+        if not stimulus.language.capitalised_nouns and stimulus.language.differ_in_ending(expected.key, found.key):
+            return ChangeType.FORM_NOUN if edit.word_class is WordClass.NOUN else ChangeType.FORM_ADJECTIVE_ENDING
         return ChangeType.REPLACED_RARE_LOOKALIKE
     if relation is Relation.FORM:
         return _form_type(edit, expected, found, stimulus)

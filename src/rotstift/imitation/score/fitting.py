@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rotstift.imitation.classify.analysis import Analysis, analyse
+from rotstift.imitation.classify.change_types import BEYOND_MENDING
 from rotstift.imitation.results import Pair
 from rotstift.imitation.rubric.model import load_rubric
 from rotstift.imitation.score.distribution import Weigher, best_grade
@@ -21,6 +22,7 @@ from rotstift.imitation.score.weights import MEASURED_LANGUAGE, Weights, prior_w
 
 # How far a weight is expected to lie from its starting value, in log-odds.
 _PRIOR_SD = 0.7
+_PRIOR_SD_ELSEWHERE = 1.5  # beside another language's judge
 # Without German's capitals a word's class is often misread, so no type is sure enough to go unjudged.
 _SUREST_ELSEWHERE = 2.5
 # With the judge's evidence at hand, the type of a change says less by itself.
@@ -74,12 +76,22 @@ def fit_rated(responses: Sequence[RatedResponse]) -> Weights:
     return _fit(judged, _with_judged(weights), ("judged_grammar", "judged_sense"))
 
 
-def fit_grammar(responses: Sequence[RatedResponse], start: Weights) -> Weights:
-    """Fit only how often each type of change is grammatical, for a language that has labelled changes and no more."""
-    fitted = _fit(responses, start, ("grammar",))["grammar"]
-    weights = _with_judged({**start, "grammar": fitted})
-    bounded = {name: min(max(weight, -_SUREST_ELSEWHERE), _SUREST_ELSEWHERE) for name, weight in fitted.items()}
-    return {"grammar": bounded, "judged_grammar": weights["judged_grammar"]}
+def fit_language(changes: Sequence[RatedResponse], senseless: Sequence[RatedResponse], start: Weights) -> Weights:
+    """Fit the tables that differ in a language that has only labelled changes, with the judge's evidence on them.
+
+    The `senseless` ones are kept from the grammar tables, since a score alone does not tell them from errors.
+    """
+    # A labelled change that is no word shows only a gap in the dictionary, and must not excuse learners' non-words.
+    changes = [change for change in changes if change.analysis.changes[0].type not in BEYOND_MENDING]
+    weights = _fit([change._replace(evidence={}) for change in changes], start, ("grammar",))
+    weights = _fit(changes, _with_judged(weights), ("judged_grammar",), _PRIOR_SD_ELSEWHERE)
+    weights = _fit([*changes, *senseless], weights, ("judged_sense",), _PRIOR_SD_ELSEWHERE)
+    most = _SUREST_ELSEWHERE
+    bounded = {
+        name: log_odds if name in BEYOND_MENDING else min(max(log_odds, -most), most)
+        for name, log_odds in weights["grammar"].items()
+    }
+    return {"grammar": bounded, "judged_grammar": weights["judged_grammar"], "judged_sense": weights["judged_sense"]}
 
 
 def _with_judged(weights: Weights) -> Weights:
@@ -97,7 +109,9 @@ def _likelihood(
     return probabilities[rubric.scale.grades.index(response.score)] + _LIKELIHOOD_FLOOR
 
 
-def _fit(responses: Sequence[RatedResponse], start: Weights, topics: Sequence[str]) -> dict[str, Mapping[str, float]]:
+def _fit(
+    responses: Sequence[RatedResponse], start: Weights, topics: Sequence[str], spread: float = _PRIOR_SD
+) -> dict[str, Mapping[str, float]]:
     """Return the weights with the tables of these topics fitted, and the others as they are in `start`."""
     from scipy.optimize import minimize
 
@@ -115,8 +129,8 @@ def _fit(responses: Sequence[RatedResponse], start: Weights, topics: Sequence[st
 
     def cost(vector: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         weights = as_weights(vector)
-        total = float(((vector - prior) ** 2).sum()) / (2 * _PRIOR_SD**2)
-        gradient = (vector - prior) / _PRIOR_SD**2
+        total = float(((vector - prior) ** 2).sum()) / (2 * spread**2)
+        gradient = (vector - prior) / spread**2
         for response, features, own_questions in zip(responses, all_features, asked, strict=True):
             noise = of_people if response.by_person else of_labels
             leniency = response.analysis.stimulus.rubric.leniency

@@ -92,8 +92,12 @@ class Judge:
         known = self._known
         new = list(dict.fromkeys(pair for pair in pairs if pair not in known))
         for pair, judgement in zip(new, judge.judge_changes(new, self._model, stimulus_states), strict=True):
-            known[pair] = JudgeLogOdds(_log_odds(judgement.grammatical), _log_odds(judgement.meaningful))
+            known[pair] = as_evidence(judgement)
         return known
+
+
+def as_evidence(judgement: judge.Judgement) -> JudgeLogOdds:
+    return JudgeLogOdds(_log_odds(judgement.grammatical), _log_odds(judgement.meaningful))
 
 
 def _log_odds(probability: float) -> float:
