@@ -131,8 +131,7 @@ class WordMatcher:
         if not ((is_form or is_common) and self._typos.real_words_count):
             if not found.familiarity and self._is_regularised(found, likeness):
                 return _MALFORMED.at(likeness)
-            # The key beside it does not excuse a noun's wrong ending: `Häuse`.
-            if self._is_typo(found.key) and not (self._word_class is WordClass.NOUN and self._has_wrong_ending(found)):
+            if self._is_typo(found.key) and not self._is_other_noun_ending(found):
                 return _TYPO
         if is_form:
             return (_FORM if likeness >= _SIMILAR_FORM else _UNLIKE_FORM).at(likeness)
@@ -143,6 +142,11 @@ class WordMatcher:
         return (
             is_typo(self._expected.key, key, self._keyboard, doubled_letters=doubled_letters) and not key[0].isdigit()
         )
+
+    def _is_other_noun_ending(self, found: LexicalEntry) -> bool:
+        """Tell whether a noun has a wrong ending, which no neighbouring key excuses: `Häuse`."""
+        ends_otherwise = self._expected.key[-1] != found.key[-1]
+        return self._word_class is WordClass.NOUN and ends_otherwise and self._has_wrong_ending(found)
 
     def _is_form(self, found: LexicalEntry) -> bool:
         expected = self._expected
