@@ -200,8 +200,9 @@ def _shapes(likeness: _Likeness, first: int, played: bool) -> list[tuple[int, in
 
 def _as_response(likeness: _Likeness, first: int, end: int) -> NDArray[np.float64]:
     """Return the worth of a run as each item's response. A false start costs nothing, and is better kept than lost."""
-    best = np.max([likeness.of(start, stop) for start in range(first, end) for stop in range(start + 1, end + 1)], 0)
-    return np.maximum(best - _UNRELATED, 0)
+    parts = [likeness.of(start, stop) for start in range(first, end) for stop in range(start + 1, end + 1)]
+    best: NDArray[np.float64] = np.max(parts, axis=0, initial=_UNRELATED)
+    return best - _UNRELATED
 
 
 def _is_doubtful(turn: _Turn, turns: Sequence[_Turn], likeness: _Likeness) -> bool:

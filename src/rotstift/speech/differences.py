@@ -69,7 +69,7 @@ def space_after(word: Spoken) -> str:
 def differences(said: Sequence[Spoken], stimulus: Sequence[Spoken]) -> list[Difference]:
     """Return the smallest differences, in their order."""
     blocks = Indel.opcodes(keys(said), keys(stimulus)).as_matching_blocks()
-    found, start, first = [], 0, 0
+    found, start, first = list[Difference](), 0, 0
     for block in blocks:
         found += _divided(keys(said[start : block.a]), stimulus[first : block.b], start)
         start, first = block.a + block.size, block.b + block.size

@@ -218,8 +218,8 @@ def missing_recordings(responses: Sequence[Response]) -> Iterator[Message]:
 
 
 def _audio_files(path: Path, depth: int = _DEPTH) -> Iterator[Path]:
-    if path.suffix.lower() in AUDIO_SUFFIXES and not os.path.isdir(path):  # noqa: PTH112
-        yield path
+    if not os.path.isdir(path):  # noqa: PTH112 (False for a name that the system refuses)
+        yield from [path] if path.suffix.lower() in AUDIO_SUFFIXES else []
     elif depth >= 0:
         for entry in sorted(path.glob("[!.]*")):
             yield from _audio_files(entry, depth - 1)
@@ -229,8 +229,9 @@ def _audio_column(table: Table, plan: Plan | None = None) -> int | None:
     """Return the column of learners' recordings. Beside typed responses, one of that name may hold the stimuli's."""
     roles = table.roles()
     named = [header for header in plan.columns.get("response", ()) if header] if plan else []
-    chosen = [at for at, header in enumerate(table.headers) if header in named] or [roles.get("response")]
-    if len(chosen) == 1 and chosen[0] is not None and mostly(is_audio, table.cells(chosen[0])):
+    chosen = [at for at, header in enumerate(table.headers) if header in named]
+    chosen = chosen or [at for role, at in roles.items() if role == "response"]
+    if len(chosen) == 1 and mostly(is_audio, table.cells(chosen[0])):
         return chosen[0]
     column = find_column(table.headers, _AUDIO)
     # Our own table of scores holds the machine's transcripts, which must not pass for a person's.
