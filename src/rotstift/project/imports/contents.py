@@ -7,7 +7,7 @@ from itertools import chain, count
 from typing import NamedTuple, Self
 
 from rotstift.language.text import normalise
-from rotstift.project.storage import imports, learners, responses
+from rotstift.project.storage import decision_log, imports, learners, responses
 from rotstift.project.storage.imports import ImportedItem
 from rotstift.project.storage.learners import ImportedLearner
 from rotstift.project.storage.responses import ResponseKey, StoredResponse
@@ -25,10 +25,12 @@ class ProjectContents:
     stored_learners: Mapping[str, ImportedLearner]
     stored_items: Mapping[str, ImportedItem]
     responses: Mapping[ResponseKey, StoredResponse]
+    terms: Mapping[int, str]  # under which each item was last graded, by its number
 
     @classmethod
     def read(cls, store: Store) -> Self:
-        return cls(learners.imported_learners(store), imports.imported_items(store), responses.current(store))
+        terms = {item: made.terms for item, made in decision_log.with_items(store) if made.grade is not None}
+        return cls(learners.imported_learners(store), imports.imported_items(store), responses.current(store), terms)
 
     @cached_property
     def learners(self) -> dict[str, Person]:
