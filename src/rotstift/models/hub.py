@@ -15,7 +15,7 @@ from typing import Any
 from rotstift.errors import ModelError
 from rotstift.files import replacing
 from rotstift.messages import Message
-from rotstift.models.catalogue import MASKED_MODELS, MODELS, WORKING_MODELS, Pretrained
+from rotstift.models.catalogue import MASKED_MODELS, MODELS, SPEECH_MODELS, WORKING_MODELS, Pretrained
 from rotstift.records import Progress
 
 FOLDER_VARIABLE = "ROTSTIFT_MODELS"
@@ -57,7 +57,9 @@ def model_folder(name_or_folder: str | Path, progress: Progress | None = None) -
 
 def _command_for(model: Pretrained) -> str:
     """Return the command that fetches this model."""
-    return "rotstift models" + "".join(f" --language {code}" for code, own in MASKED_MODELS.items() if own is model)
+    options = [f" --language {code}" for code, own in MASKED_MODELS.items() if own is model]
+    options += [f" --speech {size}" for size, own in SPEECH_MODELS.items() if own is model]
+    return "rotstift models" + "".join(options)
 
 
 def expected_folder(model: Pretrained) -> Path:
