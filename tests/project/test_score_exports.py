@@ -41,7 +41,10 @@ def class_on(occasion, seed):
         Person(who, f"<{who}>", own={"L1": "tr" if len(who) > 2 else "uk", "level": f"{skill:.2f}"})
         for who, skill in skills.items()
     ]
-    responses = [replace(one, own={"rt": str(500 + at % 6 * 100)}) for at, one in enumerate(given.responses)]
+    responses = [
+        replace(one, own={"rt": str(500 + at % 6 * 100 + at // 6), "list": "AB"[at // 6 % 2], "voice": "fm"[at % 2]})
+        for at, one in enumerate(given.responses)
+    ]
     return on_occasion(replace(given, people=people, responses=responses), occasion)
 
 
@@ -97,7 +100,13 @@ def test_a_row_per_response_has_the_cells_of_its_item_and_its_own(project, layou
 def test_the_analysis_has_the_own_columns(project):
     project.prepare()
     found = scores(project)
-    assert {header: cells[0] for header, cells in found.columns.items()} == {"rt": "750", "L1": "uk", "level": "0.13"}
+    assert {header: cells[0] for header, cells in found.columns.items()} == {
+        "rt": "750",
+        "list": "A",
+        "L1": "uk",
+        "level": "0.13",
+    }
+    assert found.items[-1].own == {"condition": "slow", "voice": "m"}
     assert (found.learners[24], found.occasions[24]) == ("s0", "post")
 
 

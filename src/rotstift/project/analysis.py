@@ -68,20 +68,29 @@ def scores(project: Project) -> Scores:
         headers = dict.fromkeys(chain.from_iterable(learner.own for learner in learners))
         columns = {header: [learner.own.get(header, "") for learner in learners] for header in headers}
         occasions = list(map(occasion_of, learners)) if len(occasions_of(learners)) > 1 else []
-        return replace(_scores(project), occasions=occasions, columns=_response_means(project, numbers) | columns)
+        found, (of_learners, of_items) = _scores(project), _response_columns(project, numbers)
+        items = [replace(item, own={**own, **item.own}) for item, own in zip(found.items, of_items, strict=True)]
+        return replace(found, items=items, occasions=occasions, columns=of_learners | columns)
 
 
-def _response_means(project: Project, learners: Sequence[int]) -> dict[str, list[str]]:
-    """Return each of these learners' mean in every own column in which responses have numbers."""
-    if not (own := own_columns.of_responses(project.store)):
-        return {}
-    rows = [row for sheet in project.included for row in sheet.rows if row.id in own]
-    positions = np.searchsorted(learners, [row.person for row in rows])
-    headers = dict.fromkeys(chain.from_iterable(own[row.id] for row in rows))
-    cells = {header: [own[row.id].get(header, "") for row in rows] for header in headers}
-    return {
-        header: mean_cells(positions, found, len(learners)) for header, found in cells.items() if are_numbers(found)
-    }
+def _response_columns(project: Project, learners: Sequence[int]) -> tuple[dict[str, list[str]], list[dict[str, str]]]:
+    """Return what the responses' own columns say of these learners, by header, and of each item, as in a table."""
+    sheets, own = project.included, own_columns.of_responses(project.store)
+    of_learners: dict[str, list[str]] = {}
+    of_items: list[dict[str, str]] = [{} for _ in sheets]
+    rows = [(at, row.person, own[row.id]) for at, sheet in enumerate(sheets) for row in sheet.rows if row.id in own]
+    for header in dict.fromkeys(chain.from_iterable(cells for _, _, cells in rows)):
+        filled = ((item, learner, cells[header]) for item, learner, cells in rows if header in cells)
+        items, numbers, texts = zip(*filled, strict=True)
+        by_learner, by_item = dict(zip(numbers, texts, strict=True)), dict(zip(items, texts, strict=True))
+        if tuple(map(by_learner.get, numbers)) == texts:
+            of_learners[header] = [by_learner.get(learner, "") for learner in learners]
+        elif tuple(map(by_item.get, items)) == texts:
+            for item, text in by_item.items():
+                of_items[item][header] = text
+        elif are_numbers(texts):
+            of_learners[header] = mean_cells(np.searchsorted(learners, numbers), texts, len(learners))
+    return of_learners, of_items
 
 
 def _scores(project: Project) -> Scores:
