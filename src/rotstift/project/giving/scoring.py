@@ -1,5 +1,6 @@
 """Scoring answers as they arrive, in the background."""
 
+import gc
 import logging
 import threading
 import time
@@ -63,6 +64,7 @@ class LiveScoring:
         """Make responses of what still waits. Those are scored with their items, like any others."""
         with self._project.lock:
             self._stopped.set()
+            gc.unfreeze()
             self._project.take_arrivals()
 
     def _run(self) -> None:
@@ -86,6 +88,10 @@ class LiveScoring:
             ids = {sentence.id for sentence in given_test(self._project).counted}
             sheets = [sheet for sheet in self._project.included if sheet.item.id in ids]
         score_texts((sheet, " ".join(reversed(sheet.item.stimulus.split()))) for sheet in sheets[:1])
+        with self._project.lock:
+            if not self._stopped.is_set():
+                # Searching all that has been loaded for garbage would halt every learner for 100 ms at a time.
+                gc.freeze()
 
     def _score_waiting(self) -> None:
         project = self._project

@@ -81,7 +81,7 @@ def _read(path: Path) -> Table | tuple[ListedSentence, ...]:
     if path.suffix.lower() in _WORKBOOKS:
         rows = read_worksheets(path)[0].rows
     else:
-        rows = [[_unquoted(line)] for line in read_text(path).splitlines() if line.strip()]
+        rows = [(_unquoted(line),) for line in read_text(path).splitlines() if line.strip()]
     for at, row in enumerate(rows[:_HEADER_ROWS]):
         header = [cell.strip('" ') for cell in re.split(r"[\t,;]", ",".join(row))]
         if "stimulus" in find_roles(header) and not header[-1].endswith((".", "?", "!")):

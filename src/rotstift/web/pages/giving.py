@@ -40,13 +40,13 @@ def watch(visit: Visit) -> Response:
         host = own_address()
     project = visit.project
     learners = sorted(codes.progress(project), key=lambda learner: learner.stage is not Stage.STUCK)
-    heard = recordings.counts(project.store)
+    test = given_test(project)
     responses = sum(len(sheet.rows) for sheet in project.included)
     ready = sum(len(sheet.rows) for sheet in project.included if sheet.ready)
-    scored = max(0, ready - heard.waiting - heard.faulty)
+    scored = min(ready, recordings.counts(project.store).done) if test.oral else ready
     return visit.render(
         "giving/watch.html",
-        test=given_test(project),
+        test=test,
         learners=visit.page(learners, _LEARNERS_ON_A_PAGE),
         counts=Counter(learner.stage for learner in learners),
         stages=STAGES,
