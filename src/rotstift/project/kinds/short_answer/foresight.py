@@ -15,7 +15,7 @@ from rotstift.project.kinds.inference import Estimate, Guess
 from rotstift.project.kinds.short_answer.pupil import Course, Pupil
 
 
-class _Step(NamedTuple):
+class _Foreseen(NamedTuple):
     """What the page after a decision needs: the next answer by those that are skipped, and followers by answer."""
 
     estimate: Estimate
@@ -34,7 +34,7 @@ class Foresight:
         self._answers = answers
         self._idle = deque([Pupil(grader, answers)])  # the one that was used last is on the right
         self._doubled = False
-        self._steps: dict[Course, Future[_Step | None]] = {}
+        self._steps: dict[Course, Future[_Foreseen | None]] = {}
 
     @contextmanager
     def pupil(self, course: Course) -> Iterator[Pupil]:
@@ -74,11 +74,14 @@ class Foresight:
             self._doubled = True
             with self.pupil(present) as pupil:
                 tasks.append(partial(_catch_up, Pupil(pupil.grader.sibling(), self._answers), present, self._idle))
+        # One grader does a whole list, since the guesses share much of their work. The next list is the other's.
+        borrow = self._idle.popleft
         for guess in guesses:
             course = Course.of(guess.lessons, present.target)
             if course not in self._steps:
                 future = self._steps[course] = Future()
-                tasks.append(partial(self._work_out, course, guess.skip, future, self._idle))
+                tasks.append(partial(self._work_out, course, guess.skip, future, borrow, self._idle))
+                borrow = self._idle.pop
         return tasks
 
     def narrow(self, course: Course | None) -> None:
@@ -88,19 +91,24 @@ class Foresight:
             if other not in self._steps:
                 future.cancel()
 
-    def _foreseen(self, course: Course) -> _Step | None:
+    def _foreseen(self, course: Course) -> _Foreseen | None:
         """Return the step if it has been begun. One that is under way ends sooner than a new start would."""
         future = self._steps.get(course)
         return None if future is None or future.cancel() else future.result()
 
     def _work_out(
-        self, course: Course, skip: Collection[int] | None, future: Future[_Step | None], idle: deque[Pupil]
+        self,
+        course: Course,
+        skip: Collection[int] | None,
+        future: Future[_Foreseen | None],
+        borrow: Callable[[], Pupil],
+        idle: deque[Pupil],
     ) -> None:
         if not future.set_running_or_notify_cancel():
             return
-        pupil, finished = idle.popleft(), None
+        pupil, finished = borrow(), None
         try:
-            step = _Step(pupil.take(course).estimate(), {}, {})
+            step = _Foreseen(pupil.take(course).estimate(), {}, {})
             if skip is not None and course in self._steps:
                 index = step.next[course.ungraded(skip)] = pupil.grader.next(skip)
                 if index is not None and course in self._steps:
