@@ -63,7 +63,7 @@ def regrouped(analysis: Analysis, wrong: Collection[int]) -> tuple[list[int], li
     """
     joined = set(wrong)
     if len(joined) == 1:
-        joined.update(_menders(analysis, *wrong, wrong)[:1])
+        joined.update(_menders(analysis, min(wrong), wrong)[:1])
     changes = [analysis.changes[index] for index in sorted(joined)]
     moves = [change for change in changes if change.type.is_reordering]
     edits = [change for change in changes if not change.type.is_reordering]
