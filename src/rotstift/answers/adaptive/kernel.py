@@ -95,6 +95,7 @@ class Kernel:
         self.mean: Floats = np.outer(values @ [TRAITS[name].lean for name in traits], pull)
         self._remembered_for: Emphasis | None = None
         self._remembered: dict[int, Floats] = {}  # the most recently used last
+        self._last_block: tuple[list[int], Emphasis | None, tuple[Floats, Floats]] | None = None
 
     def sibling(self) -> "Kernel":
         """Return the same kernel with a memory of its own."""
@@ -120,6 +121,13 @@ class Kernel:
         for row in list(known)[:-_REMEMBERED_ROWS]:
             del known[row]
         return found[0], found[1]
+
+    def block_rows(self, rows: Indices, emphasis: Emphasis | None) -> tuple[Floats, Floats]:
+        """Return what `rows` does, and keep it: trying another grade for an answer asks for the same block again."""
+        last = self._last_block
+        if last is None or last[0] != rows.tolist() or last[1] is not emphasis:
+            last = self._last_block = rows.tolist(), emphasis, self.rows(rows, emphasis)
+        return last[2]
 
     def rows(self, rows: Indices, emphasis: Emphasis | None) -> tuple[Floats, Floats]:
         """Return these texts' covariance with every text, and their plain likeness to it, from 0 to 1."""

@@ -80,7 +80,7 @@ class Posterior:
 
     def covariance(self, rows: Indices, size: int | None = None) -> tuple[Floats, Floats]:
         """Return these texts' covariance with every text after `size` observations (or all), and their likeness."""
-        prior = self._kernel.remembered_rows if size is None else self._kernel.rows
+        prior = self._kernel.remembered_rows if size is None else self._kernel.block_rows
         covariance, likeness = prior(rows, self._emphasis)
         whitened = self._whitened[: self.fit.size if size is None else size]
         return covariance - whitened[:, rows].T @ whitened, likeness
