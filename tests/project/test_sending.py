@@ -31,6 +31,7 @@ def test_placement_queue_ends_with_every_level_nearly_certain(demo):
     assert place_learners(demo).placement.expected_misplaced > 0.5
     while queue := queues.waiting(demo, Queue.PLACEMENT, OWNER):
         demo.decide(queue[0], true_grade(demo, queue[0]))
+        grade_until_done(demo)  # a check can put a finished item in doubt again
     levels = place_learners(demo)
     assert levels.placement.expected_misplaced < 0.6
     assert list(levels.placement.totals) == [total.points for total in exports.results(demo).totals().values()]
