@@ -147,8 +147,13 @@ def _of(platform: str, proposed: Proposal) -> Proposal:
 
 def _proposed(found: _HeadedSheet, plan: Plan, with_name: bool) -> Proposal:
     table = Table.of(found.worksheet, found.at, with_name=with_name).without_strays(platform=found.platform != PLAIN)
-    if found.platform != PLAIN:
-        return _of(found.platform, PLATFORMS[found.platform].propose(table))
+    platform = found.platform
+    if platform == PLAIN and not plan.items_from and (words := plain.vocabulary(table)):
+        others = [header for header in table.headers if header not in words]
+        known = (key for key in PLATFORMS if plan.platform in ("", key) and PLATFORMS[key].matches(others))
+        platform, plan = next(known, PLAIN), replace(plan, items_from="header")
+    if platform != PLAIN:
+        return _of(platform, PLATFORMS[platform].propose(table))
     stored = stored_for(distinct_headers(table.headers), PLAIN, plan)
     try:
         given = decided_roles(table, stored, plan)

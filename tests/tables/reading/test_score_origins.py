@@ -149,7 +149,7 @@ def test_human_score_is_preferred_wherever_it_stands(scored, without):
 )
 def test_people_s_own_tables_keep_their_scores(tmp_path, text):
     sitting = read_sitting(write(tmp_path / "a.csv", text))
-    assert (scores(sitting), sitting.summary.notes) == ([1, 0], ())
+    assert (scores(sitting), "Rotstift" in said(sitting)) == ([1, 0], False)
 
 
 def test_naming_the_column_score_vouches_for_it_and_the_summary_says_so(scored):

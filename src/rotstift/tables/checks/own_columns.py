@@ -2,18 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from itertools import chain
 
 from rotstift.tables.checks.checker import Checker
 from rotstift.tables.reading.added_columns import is_office_header
 from rotstift.tables.reading.own_columns import is_occasion, is_personal, may_be_occasion, usual_role
 from rotstift.tables.reading.roles import IGNORE, LEARNER_ROLES, NAMING_ROLES, header_key, role_of
+from rotstift.tables.writing.headers import is_derived
 
 _TELLING = 3  # so many of these headers show an export of Rotstift's
-_OURS = re.compile(
-    r"total|ungraded|gradedsofar|level|provisional|missing|source|confidence|rater|comment|suggested|disputed|scorer"
-    r"|(subtotal|rating).*|automaticscore|score|reasons"
-)
+_OURS = re.compile(r"rating.*|(automatic)?score|reasons")
 
 
 def occasion(check: Checker) -> None:
@@ -35,7 +32,7 @@ def occasion(check: Checker) -> None:
 def own_columns(check: Checker) -> None:
     """Keep the user's own columns with what they vary with. Of a platform's, only those with a usual header are."""
     # Rotstift's exports have the own columns after all of theirs.
-    ours = [at for at, header in enumerate(check.columns) if _OURS.fullmatch(header_key(header))]
+    ours = [at for at, header in enumerate(check.columns) if _is_ours(header)]
     theirs = set(list(check.columns)[ours[-1] + 1 if len(ours) >= _TELLING else 0 :])
     headers = [header for header in check.plan.headers(IGNORE) if header in theirs and _is_own(check, header)]
     if not headers or check.plan.people == "header":
@@ -43,7 +40,7 @@ def own_columns(check: Checker) -> None:
 
     def whole(*headers: str) -> list[tuple[str, ...]]:
         """Return all rows' cells, since a sample may hide that a column varies."""
-        columns = (chain.from_iterable(table.column(header) for table in check.tables) for header in headers)
+        columns = [[cell for table in check.tables for cell in table.column(header)] for header in headers]
         return list(zip(*columns, strict=True)) or [()] * sum(map(len, check.tables))
 
     sources = [at for at, table in enumerate(check.tables) for _ in range(len(table))]
@@ -74,4 +71,8 @@ def _is_own(check: Checker, header: str) -> bool:
         return True
     if check.plan.platform != "table" or header not in check.open or header.startswith("["):
         return False
-    return not (role_of(header) or is_office_header(header) or is_personal(header, cells))
+    return not (role_of(header) or _is_ours(header) or is_office_header(header) or is_personal(header, cells))
+
+
+def _is_ours(header: str) -> bool:
+    return is_derived(header) or bool(_OURS.fullmatch(header_key(header)))

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from rotstift.tables.platforms import forms
 from rotstift.tables.platforms.proposal import Proposal, by_position, proposal
 from rotstift.tables.reading.content import mostly
-from rotstift.tables.reading.own_columns import is_personal
+from rotstift.tables.reading.own_columns import is_personal, usual_role
 from rotstift.tables.reading.roles import (
     GAP_NUMBER,
     IGNORE,
@@ -56,6 +56,24 @@ def propose(table: Table, given: Mapping[int, str], items: str) -> Proposal:
         if role in ("response", "item", "student") and at not in given:
             table.index(table.headers[at])  # refuses a header that stands twice
     return proposal(table.unmasked(), roles, guessed=range(len(table.headers)))
+
+
+def vocabulary(table: Table) -> list[str]:
+    """Return the words to translate, where `question` and `answer` are two of them and each row is a learner."""
+    roles = table.roles()
+    if not {"question", "response"} <= roles.keys() or roles.keys() & {"item", "stimulus"}:
+        return []
+    words = [
+        header
+        for at, header in enumerate(table.headers)
+        if header.isalpha() and role_of(header) not in LEARNER_ROLES and mostly(str.isalpha, table.cells(at))
+    ]
+    asked = {table.headers[roles[role]] for role in ("question", "response")}
+    learners = list(zip(*(table.cells(roles.get(role)) for role in LEARNER_ROLES), strict=True))
+    one_row_each = len(set(learners)) == len(table) or find_column(table.headers, "timestamp|zeitstempel") == 0
+    unknown = [header for header in words if not (role_of(header) or usual_role(header))]
+    agreeing = 2 * len(set(map(str.lower, table.cells(roles["question"])))) <= len(table) + 1
+    return words if asked <= set(words) and len(unknown) > 1 and one_row_each and agreeing else []
 
 
 def _gap_columns(headers: Sequence[str], found: Mapping[str, int]) -> dict[str, int]:

@@ -50,7 +50,8 @@ def settle_scales(draft: Draft, default: Scale | None) -> None:
     scores = _scores_by_item(draft)
     guessed = _guessed_scales(draft, scores) if default is None else {}
     for name, item in draft.items.items():
-        draft.items[name] = replace(item, scale=item.scale or default or guessed[name])
+        if item.kind not in (Kind.GAP, Kind.CLOSED):  # their worth is their maximum
+            draft.items[name] = replace(item, scale=item.scale or default or guessed[name])
     _settle_directions(draft, scores)
 
 
