@@ -14,12 +14,12 @@ from rotstift.project.settings import Settings
 from rotstift.project.storage.import_edits import FieldEdit, StoredField
 from rotstift.project.storage.imports import ImportedItem
 from rotstift.project.storage.items import item_to_json
-from rotstift.records import Item, Response
+from rotstift.records import Item, Kind, Response, Scale
 from rotstift.tables import Sitting
 
-# A file always has a value for these, if only a guess, so they change only on request.
+# A file always has a value for these, if only a guess, so they change only on request, or with the maximum.
 _GUESSED_FIELDS = ("scale", "kind", "weight")
-_DESCRIBING_FIELDS = ("platform_id", *(field for field in FIELD_NAMES if field not in _GUESSED_FIELDS))
+_DESCRIBING_FIELDS = ("platform_id", "place", *(field for field in FIELD_NAMES if field not in _GUESSED_FIELDS))
 _NOT_GIVEN: tuple[object, ...] = ("", (), {}, None)
 
 
@@ -53,7 +53,20 @@ class Definition(NamedTuple):
 
 def definitions(contents: ProjectContents, sitting: Sitting, redefine: bool) -> list[Definition]:
     """Return what becomes of each of the sitting's items."""
-    return [_definition(contents.stored_items.get(item.id), item, redefine) for item in sitting.items]
+    stored = contents.stored_items
+    return [_definition(stored.get(item.id), _as_graded(contents, item), redefine) for item in sitting.items]
+
+
+def _as_graded(contents: ProjectContents, given: Item) -> Item:
+    """Let an item keep the kind and scale of its decisions, and reach the platform's maximum by its weight."""
+    stored = contents.stored_items.get(given.id)
+    if not (stored and given.maximum and stored.defined.kind is Kind.SHORT_ANSWER and stored.number in contents.terms):
+        return given
+    if given.maximum == stored.imported.maximum or ";" not in contents.terms[stored.number]:
+        return given
+    scale = stored.defined.scale or Scale.parse(contents.terms[stored.number])
+    weight = given.maximum / scale.highest if scale.highest > 0 else given.weight
+    return replace(given, kind=Kind.SHORT_ANSWER, scale=scale, weight=weight)
 
 
 def _definition(stored: ImportedItem | None, given: Item, redefine: bool) -> Definition:
@@ -63,7 +76,8 @@ def _definition(stored: ImportedItem | None, given: Item, redefine: bool) -> Def
     """
     if stored is None or not (stored.held or alike(stored.imported, given)):
         return Definition(given, given, given)
-    fields = (*_DESCRIBING_FIELDS, *_GUESSED_FIELDS) if redefine or not stored.held else _DESCRIBING_FIELDS
+    marked = given.maximum not in (None, stored.imported.maximum)
+    fields = (*_DESCRIBING_FIELDS, *_GUESSED_FIELDS) if redefine or marked or not stored.held else _DESCRIBING_FIELDS
     news, unedited = {}, {}
     for field in fields:
         value, before = getattr(given, field), getattr(stored.imported, field)

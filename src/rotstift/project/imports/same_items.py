@@ -13,7 +13,8 @@ from rapidfuzz import fuzz
 from rotstift.errors import InputError
 from rotstift.language.text import normalise
 from rotstift.project.imports.contents import AnswerOverlap, ProjectContents, best_pairs
-from rotstift.records import Item, Response
+from rotstift.project.imports.later_marks import is_grades_report, with_stored_answers
+from rotstift.records import Item, Kind, Response
 from rotstift.tables import Sitting
 
 # Below this likeness, in percent, a question is another question rather than one with a typo mended.
@@ -30,6 +31,9 @@ class AnotherTest(InputError):
 
 def with_project_items(contents: ProjectContents, sitting: Sitting) -> Sitting:
     """Give reworded and renumbered items their ids in the project, and refuse another question under a known id."""
+    if is_grades_report(sitting):
+        sitting = with_stored_answers(contents, sitting)
+    _check_counted_once(contents, sitting)
     known, sitting = contents.items, _with_other_form(contents, sitting)
     doubtful = [
         item
@@ -57,6 +61,26 @@ def with_project_items(contents: ProjectContents, sitting: Sitting) -> Sitting:
             known=_prompt(known[clash.id])[:_QUOTED_CHARACTERS],
         )
     return _renamed(sitting, {new: old for new, old in ids.items() if new != old})
+
+
+def _check_counted_once(contents: ProjectContents, sitting: Sitting) -> None:
+    """Refuse the gaps or the answers of a question that the project counts as a whole, or by its points alone."""
+    given = {item.id for item in sitting.items}
+    absent = [item for item in contents.items.values() if item.id not in given]
+    texts = {item.passage for item in sitting.items if item.kind is Kind.GAP}
+    if whole := next(
+        (item for item in absent if item.kind is not Kind.GAP and texts & {item.id, item.question} - {""}), None
+    ):
+        raise AnotherTest(
+            "The project has “{item}” as one item, and this file divides it into gaps. "
+            "Give its column the role “response”, or start a new project.",
+            item=whole.id[:_QUOTED_CHARACTERS],
+        )
+    places = {place for item in sitting.items for place in item.place.split()}
+    if places and places == {item.place for item in absent if item.id == f"Q{item.place}"}:
+        raise AnotherTest(
+            "This project has only the points of Moodle's Grades report. Start a new one with both reports."
+        )
 
 
 def _with_other_form(contents: ProjectContents, sitting: Sitting) -> Sitting:

@@ -146,7 +146,7 @@ def _marked_by_hand(responses: Proposal, slot: str, cells: Sequence[str]) -> lis
 
 def _with_columns(proposed: Proposal, beside: dict[str, dict[Column, Sequence[str]]]) -> Proposal:
     """Return a proposal with further columns, each after the one that it describes."""
-    table, columns = proposed.table, {}
+    table, columns = proposed.table, dict[Column, Sequence[str]]()
     for column, cells in zip(proposed.plan.columns, zip(*table.rows, strict=True), strict=True):
         columns |= {column: cells, **beside.get(column.header, {})}
     headers, rows = tuple(column.header for column in columns), list(zip(*columns.values(), strict=True))

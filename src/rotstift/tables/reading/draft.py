@@ -27,7 +27,10 @@ class ResponseColumns(NamedTuple):
 
     def asked(self) -> "ResponseColumns":
         """Return the responses that have an item."""
-        return self if all(self.items) else self._make(list(compress(part, self.items)) for part in self)
+        if all(self.items):
+            return self
+        parts: Sequence[Sequence[Any]] = self
+        return ResponseColumns(*[list(compress(part, self.items)) for part in parts])
 
 
 class Attempt(NamedTuple):
