@@ -73,7 +73,6 @@ class Language:
         self.endings = tuple(sorted(listing("endings"), key=len, reverse=True))
         self.noun_endings = listing("noun_endings")
         self.infinitives = listing("infinitives")
-        self.negative_concord: bool = data.get("negative_concord", False)
         self.capitalised_nouns: bool = data.get("capitalised_nouns", False)
         self.either_capital = frozenset(listing("either_capital"))
         self.optional_conjunctions = frozenset(listing("optional_conjunctions"))
