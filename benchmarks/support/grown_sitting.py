@@ -29,6 +29,12 @@ class Design(NamedTuple):
     questions: int
     imitations: int
     seed: int
+    gaps: int = 0
+    closed: int = 0
+
+    @property
+    def items(self) -> int:
+        return self.questions + self.imitations + self.gaps + self.closed
 
 
 class Row(NamedTuple):
