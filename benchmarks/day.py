@@ -136,7 +136,8 @@ def in_python(day: Day, figures: Figures) -> Figures:
                 project.decide(answer, answer.rows[0].gold)
             acceptance.accept(project, sheet)
         totals = [total.points for total in results(project).totals().values()]
-        cuts = tuple(np.unique(np.percentile(totals, [25, 50, 75])).tolist())
+        # With a single question, a quartile may be the lowest total, which is no cut.
+        cuts = tuple(sorted(set(np.percentile(totals, [25, 50, 75]).tolist()) - {min(totals)})) or (max(totals),)
         with figures.timing(Figure.PAGE, "Set cuts and place"):
             project.configure(cuts=cuts, levels=tuple("ABCD"[: len(cuts) + 1]))
             levels.place_learners(project)
