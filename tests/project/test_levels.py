@@ -70,7 +70,7 @@ def test_a_grade_that_needs_another_look_makes_levels_provisional(project):
 
 
 def test_levels_are_provisional_while_the_placement_queue_or_an_audit_is_open(demo):
-    demo.configure(target=0.8, levels=("A", "B", "C"), cuts=(6, 11))
+    demo.configure(target=0.8, levels=("A", "B", "C"), cuts=(8, 13))
     grade_until_done(demo)
     early = results(demo)
     assert list(open_checks(demo).waiting) == [Queue.PLACEMENT]
