@@ -15,6 +15,7 @@ from support.markdown import show
 from support.measuring import in_fresh_process
 
 QUESTIONS = range(1, 21)
+GAPS = 20
 VOCABULARY_SIZE = 3000
 DISTINCT_GRADES = 10_000
 READ = ("long.csv", "moodle.csv", "moodle.xlsx")
@@ -41,15 +42,41 @@ def write_inputs(folder: Path, learners: int) -> None:
     write_table(folder / "moodle.xlsx", headers, moodle_rows)
 
 
+def write_whole_test(folder: Path, learners: int) -> None:
+    """Write Moodle's two reports of 150 items: 20 typed answers, 50 closed questions and four texts of 20 gaps."""
+    chance = random.Random(0)
+    headers = ["Last name", "First name", "Email address", "Status", "Started", "Completed", "Duration", "Grade/150.00"]
+    maxima = [1] * 70 + [GAPS] * 4
+    responses, grades = [], []
+    for learner in range(learners):
+        times = ["6 October 2025  10:01 AM", "6 October 2025  10:13 AM", "12 mins"]
+        attempt, ability = (
+            [str(learner), "P", f"person{learner}@example.org", "Finished", *times, "0.00"],
+            chance.random(),
+        )
+        texts, marks = [], []
+        for number, maximum in enumerate(maxima):
+            right = [chance.random() < 0.3 + 0.6 * ability for _ in range(maximum)]
+            wrong = 4 if len(QUESTIONS) <= number and maximum == 1 else 300
+            own = ["richtig" if one else f"f{chance.randrange(wrong)}" for one in right]
+            texts.append(own[0] if maximum == 1 else "; ".join(f"part {n}: {text}" for n, text in enumerate(own, 1)))
+            marks.append(f"{sum(right)}.00")
+        responses.append([*attempt, *texts])
+        grades.append([*attempt, *marks])
+    numbered = list(enumerate(maxima, 1))
+    write_table(folder / "responses.csv", [*headers, *(f"Response {n}" for n, _ in numbered)], responses)
+    write_table(folder / "grades.csv", [*headers, *(f"Q. {n} /{maximum}.00" for n, maximum in numbered)], grades)
+
+
 def random_grades(count: int) -> list[Grade]:
     chance = random.Random(0)
     distinct = [Grade(chance.randint(0, 1), Source.INFERRED, chance.random()) for _ in range(DISTINCT_GRADES)]
     return chance.choices(distinct, k=count)
 
 
-def time_reading(path: Path) -> float:
+def time_reading(*paths: Path) -> float:
     start = time.process_time()
-    read_sitting(path)
+    read_sitting(*paths)
     return time.process_time() - start
 
 
@@ -85,6 +112,9 @@ def main() -> None:
         seconds = {f"Read {name}": in_fresh_process(time_reading, folder / name) for name in READ}
         seconds |= {f"Write {name}": in_fresh_process(time_export, folder, name) for name in EXPORTED}
         seconds["Write the validity report"] = in_fresh_process(time_report, folder)
+        in_fresh_process(write_whole_test, folder, learners := max(options.learners // 10, 10))
+        whole = in_fresh_process(time_reading, folder / "responses.csv", folder / "grades.csv")
+        seconds[f"Read Moodle's two reports of a whole test, {learners:,} people by 150 items"] = whole
     rows = [[step, f"{taken:.1f}"] for step, taken in seconds.items()]
     show(f"{options.learners * len(QUESTIONS):,} responses", ["Step", "CPU (s)"], rows)
 
