@@ -35,6 +35,13 @@ def test_a_perfect_repetition_is_told_from_its_stimulus_by_its_place():
     assert found == [(3, 4, 1), (10, 11, 1)]
 
 
+def test_a_misheard_stimulus_does_not_turn_its_response_into_a_sure_blank():
+    others = (5, B, 2, WEAK_B, 5, D, 2, WEAK_D, 5, C, 2, C, 1)
+    inside, unsure = cuts("He dock parks at night", 2, A, *others)
+    assert (inside[0], unsure) == ([A], [])
+    assert A in cuts("a duck parked tonight", 2, A, *others)[1]
+
+
 def test_items_may_come_in_any_order():
     assert cuts(D, 2, WEAK_D, 5, A, 2, WEAK_A, 5, C, 2, C, 1) == ([[WEAK_A], None, [C], [WEAK_D], None], [])
 

@@ -23,7 +23,7 @@ from rotstift.speech.whisper import speech_model
 UNSURE = 0.5
 
 _UNRELATED = 0.5  # the likeness that unrelated sentences reach
-_PLAYED_FROM = 0.85  # a played stimulus is heard almost without fault
+_PLAYED_FROM = 0.75  # a played stimulus is heard with few faults
 _PAUSE_IN_STIMULUS = 1.0  # seconds
 _LONGEST_PAUSE = 4.0  # within a response
 _LONGEST_WAIT = 15.0  # for a response to begin
@@ -92,7 +92,7 @@ def _letters(text: str) -> str:
     return " ".join(keys(spoken_words(text)))
 
 
-class _Turn(NamedTuple):
+class _ItemTurn(NamedTuple):
     """An item's utterances: from `first` its played stimulus, and from `answer` to `end` the response."""
 
     item: int
@@ -158,14 +158,14 @@ class _Likeness:
         return self.utterances[before].start - self.utterances[before - 1].end
 
 
-def _turns(likeness: _Likeness, played: bool) -> list[_Turn]:
+def _turns(likeness: _Likeness, played: bool) -> list[_ItemTurn]:
     """Return the turns on the best path. `worth` has the best up to each utterance, by the last item."""
     count, items = len(likeness.utterances), len(likeness.stimuli)
     steps = np.arange(items)[np.newaxis] - np.arange(-1, items)[:, np.newaxis]  # from the last item, or from none
     fees = np.where(steps >= 1, np.minimum((steps - 1) * _SKIP, _JUMP), _JUMP)
     worth = np.full((count + 1, items + 1), -np.inf)
     worth[0, 0] = 0
-    came: dict[tuple[int, int], tuple[int, _Turn | None]] = {}
+    came: dict[tuple[int, int], tuple[int, _ItemTurn | None]] = {}
     for first in range(count):
         for last in np.flatnonzero(worth[first] - _TALK > worth[first + 1]).tolist():
             worth[first + 1, last], came[first + 1, last] = worth[first, last] - _TALK, (last, None)
@@ -174,7 +174,7 @@ def _turns(likeness: _Likeness, played: bool) -> list[_Turn]:
         for answer, end, gains in _shapes(likeness, first, played):
             for item in np.flatnonzero(bases + gains > worth[end, 1:]).tolist():
                 worth[end, item + 1] = bases[item] + gains[item]
-                came[end, item + 1] = int(lasts[item]), _Turn(item, first, answer, end)
+                came[end, item + 1] = int(lasts[item]), _ItemTurn(item, first, answer, end)
     turns, at, last = [], count, int(worth[count].argmax())
     while at:
         last, turn = came[at, last]
@@ -205,13 +205,16 @@ def _as_response(likeness: _Likeness, first: int, end: int) -> NDArray[np.float6
     return best - _UNRELATED
 
 
-def _is_doubtful(turn: _Turn, turns: Sequence[_Turn], likeness: _Likeness) -> bool:
+def _is_doubtful(turn: _ItemTurn, turns: Sequence[_ItemTurn], likeness: _Likeness) -> bool:
     """Return whether a cut rests on its place alone, may hold other talk, or has speech beside it that went unused."""
     following = next((other.first for other in turns if other.first >= turn.end), len(likeness.utterances))
     if following > turn.end and likeness.pause(turn.end) < _LONGEST_WAIT:
         return True
     if turn.answer == turn.end:
-        return False
+        # What seems to be a stimulus without a response may be the response to one that was misheard.
+        earlier = max((other.end for other in turns if other.end <= turn.first), default=0)
+        unused = earlier < turn.first or likeness.of(turn.first - 1, turn.first)[turn.item] > _UNRELATED
+        return turn.first > 0 and bool(unused) and likeness.pause(turn.first) < _LONGEST_WAIT
     said, stimulus = likeness.letters(turn.answer, turn.end), likeness.stimuli[turn.item]
     if len(said) > 1.5 * len(stimulus):
         return True

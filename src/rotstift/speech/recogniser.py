@@ -9,7 +9,7 @@ MAX_SPEECH_SECONDS = 30  # what Whisper takes at once
 
 
 class Stretch(NamedTuple):
-    """A part of a recording, in samples."""
+    """Speech between two pauses of a recording, in samples."""
 
     start: int
     end: int

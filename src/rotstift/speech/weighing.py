@@ -48,7 +48,7 @@ def weigh(clip: Clip, free: FreeText, stimulus: str, language: Language, odds: O
     return _hearing(field.chances(), expected, free.speech)
 
 
-class _Trial(NamedTuple):
+class _Candidate(NamedTuple):
     """A transcript's `fit` to the sound, and its `merit`, which is that less its rarity. Both are logarithms."""
 
     words: Sequence[Spoken]
@@ -69,8 +69,8 @@ class _Candidates:
         self._odds = odds._replace(typical=unclear * odds.typical)
         self._tried = {keys(heard): self._trial(heard, self._free_fit)}
 
-    def _trial(self, words: Sequence[Spoken], fit: float) -> _Trial:
-        return _Trial(words, fit, fit - rarity(words, self._stimulus, self._language, self._odds))
+    def _trial(self, words: Sequence[Spoken], fit: float) -> _Candidate:
+        return _Candidate(words, fit, fit - rarity(words, self._stimulus, self._language, self._odds))
 
     def add(self, candidates: Iterable[Sequence[Spoken]]) -> None:
         new = {keys(words): words for words in candidates if keys(words) not in self._tried}
