@@ -20,7 +20,6 @@ from rotstift.project.giving import codes, preparing
 from rotstift.project.giving.design import Duration, ImitationTest
 from rotstift.project.giving.sentences import parse_sentences
 from rotstift.project.storage import giving
-from rotstift.speech.recogniser import Stretch
 from rotstift.tables import read_sitting
 from rotstift.web import Desk, OpenTest, write_static
 from rotstift.web.serving.server import listening
@@ -179,7 +178,7 @@ class Parrot(ToneRecogniser):
     """Hears the first sentence in any sound."""
 
     def find_speech(self, samples, faint=False):
-        return [Stretch(0, len(samples))] if samples.any() else []
+        return [(0, len(samples))] if samples.any() else []
 
     def take_in(self, samples, language):
         return super().take_in(tone(FIRST), language)
