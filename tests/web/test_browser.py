@@ -34,14 +34,21 @@ def test_demo_is_graded_by_keyboard_survives_a_crash_and_is_exported(tmp_path, b
         tab = browse(link)
         tab.follow("Go to the next work")
         assert (tab.answer, "3 of 33 decided" in tab.text) == (stopped_at, True)
-        while "/finish" not in tab.page.url:
-            grade_item(tab)
-            tab.follow("Go to the next work")
+        for _ in range(30):
+            if "/variants" in tab.page.url:
+                tab.press("g")
+            elif tab.answer is not None:
+                grade_item(tab)
+            elif "/finish" not in tab.page.url:
+                tab.go("/next")
         rows = read_csv(tab.download("[value=long]", tmp_path / "button.csv"))
 
-    assert len(rows) == 360
-    assert {row["source"] for row in rows} == {"rater", "inferred", "scored automatically", "blank"}
-    assert sum(float(row["score"]) == demo_scores()[row["item"], row["response"]] for row in rows) / 360 > 0.93
+    assert len(rows) == 1440
+    assert {row["source"] for row in rows if row["part"] == "Grammatik"} == {"platform"}
+    assert {row["source"] for row in rows if row["part"] == "C-Test"} == {"key", "confirmed as a group", "blank"}
+    typed = [row for row in rows if row["part"] in ("Hören", "Nachsprechen")]
+    assert {row["source"] for row in typed} == {"rater", "inferred", "scored automatically", "blank"}
+    assert sum(float(row["score"]) == demo_scores()[row["item"], row["response"]] for row in typed) / 360 > 0.93
     assert cli("export", tmp_path / "demo.rotstift", "-o", tmp_path / "command.csv").exit_code == 0
     assert read_csv(tmp_path / "command.csv") == rows
 

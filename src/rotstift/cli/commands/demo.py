@@ -13,7 +13,7 @@ from rotstift.tables import read_sitting
 @click.command()
 @serving_options
 def command(**options: Any) -> None:
-    """Open a simulated German sitting with short answers and imitations.
+    """Open a simulated German placement test: listening, imitations, grammar and a C-test.
 
     Its project is demo.rotstift in the current folder. Delete that file to start afresh.
     """
@@ -21,7 +21,7 @@ def command(**options: Any) -> None:
 
     settings, path = pop_project_settings(options), options["path"] or Path("demo.rotstift")
     if not path.exists():
-        sitting = read_sitting(demo.RESPONSES, items=demo.ITEMS)
+        sitting = read_sitting(*demo.WHOLE_TEST, items=demo.WHOLE_TEST_ITEMS)
         Project.create(path, sitting, title="Demo", simulated=True, **settings).close()
     with Project(path) as project:
         project.configure(**settings)
