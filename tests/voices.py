@@ -5,7 +5,7 @@ from rapidfuzz.distance import Levenshtein
 
 from rotstift.speech import RATE, wav_bytes
 from rotstift.speech.differences import keys, spoken_words
-from rotstift.speech.recogniser import FreeText, Stretch
+from rotstift.speech.recogniser import Burst, FreeText
 
 _LOWEST, _STEP = 300, 25  # hertz
 _FRAME = RATE // 10
@@ -52,7 +52,7 @@ class ToneRecogniser:
     def find_speech(self, samples, faint=False):
         frames = np.pad(samples, (0, -len(samples) % _FRAME)).reshape(-1, _FRAME)
         edges = np.flatnonzero(np.diff([False, *(frames.std(axis=1) > 0.15), False])) * _FRAME
-        return [Stretch(int(start), int(end)) for start, end in edges.reshape(-1, 2)]
+        return [Burst(int(start), int(end)) for start, end in edges.reshape(-1, 2)]
 
     def take_in(self, samples, language):
         self.clips += 1

@@ -8,7 +8,7 @@ from rotstift.speech.decoding import Samples
 MAX_SPEECH_SECONDS = 30  # what Whisper takes at once
 
 
-class Stretch(NamedTuple):
+class Burst(NamedTuple):
     """Speech between two pauses of a recording, in samples."""
 
     start: int
@@ -45,7 +45,7 @@ class Recogniser(Protocol):
     @property
     def workers(self) -> int: ...
 
-    def find_speech(self, samples: Samples, faint: bool = False) -> list[Stretch]:
+    def find_speech(self, samples: Samples, faint: bool = False) -> list[Burst]:
         """Return the stretches of speech between pauses; with `faint`, also those that might be speech."""
 
     def take_in(self, samples: Samples, language: str) -> Clip: ...

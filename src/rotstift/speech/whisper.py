@@ -20,7 +20,7 @@ from rotstift.models.convert_whisper import convert_whisper
 from rotstift.models.engine import load_engine
 from rotstift.speech.decoding import RATE, Samples
 from rotstift.speech.extra import require_extra
-from rotstift.speech.recogniser import MAX_SPEECH_SECONDS, Clip, FreeText, Recogniser, Stretch
+from rotstift.speech.recogniser import MAX_SPEECH_SECONDS, Burst, Clip, FreeText, Recogniser
 
 DEFAULT_MODEL = "small"
 _WORKERS = min(os.cpu_count() or 1, 8)
@@ -77,7 +77,7 @@ class _Whisper:
         self._lock = threading.Lock()
         self._parts: _Parts | None = None
 
-    def find_speech(self, samples: Samples, faint: bool = False) -> list[Stretch]:
+    def find_speech(self, samples: Samples, faint: bool = False) -> list[Burst]:
         require_extra()
         from faster_whisper.vad import VadOptions, get_speech_timestamps
 
@@ -90,7 +90,7 @@ class _Whisper:
         )
         # The detector misses speech that was recorded too quietly.
         peak = max(samples.max(), -samples.min(), 1 / _MOST_GAIN)
-        return [Stretch(one["start"], one["end"]) for one in get_speech_timestamps(samples / peak, options)]
+        return [Burst(one["start"], one["end"]) for one in get_speech_timestamps(samples / peak, options)]
 
     def take_in(self, samples: Samples, language: str) -> Clip:
         with self._lock:
