@@ -19,9 +19,7 @@ from rotstift.files import is_database, replacing
 SUFFIX = ".rotstift"
 APPLICATION_ID = int.from_bytes(b"Rots")
 # Script n takes a file from format version n to n + 1.
-MIGRATIONS = [files(__package__).joinpath(f"formats/{n}.sql").read_text(encoding="utf-8") for n in (1, 2, 3)]
-_PARTS = sorted((part for part in files(__package__).joinpath("formats").iterdir() if part.name[:2] == "4-"), key=str)
-MIGRATIONS.append("".join(part.read_text(encoding="utf-8") for part in _PARTS))
+MIGRATIONS = [files(__package__).joinpath(f"formats/{n}.sql").read_text(encoding="utf-8") for n in (1, 2, 3, 4)]
 
 # The default rollback journal, unlike a write-ahead log, keeps all committed work in the one file. Without spilling,
 # a transaction touches that file only in the moment of its commit, so a crash during a long import leaves it whole.

@@ -1,2 +1,0 @@
--- The platform's mark.
-ALTER TABLE responses ADD COLUMN points REAL;
