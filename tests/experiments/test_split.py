@@ -74,8 +74,9 @@ def test_stimuli_that_our_scorers_were_developed_on_are_recognised():
     assert development_corpora(["Der Zug kommt heute später."]) == ()
 
 
-def test_every_stimulus_that_the_shipped_weights_were_fitted_on_is_recognised():
+def test_every_stimulus_that_the_shipped_weights_were_fitted_on_is_recognised(monkeypatch):
     root = Path(__file__).parents[2]
-    for name in runpy.run_path(str(root / "scripts" / "fit_imitation.py"))["FILES"]:
+    monkeypatch.syspath_prepend(root / "scripts")
+    for name in runpy.run_path(str(root / "scripts" / "fit_imitation.py"))["SIMULATED"]:
         for stimulus in {response.stimulus for response in read_responses(root / "benchmarks" / "data" / name)}:
             assert development_corpora([stimulus]), f"Add {digest(stimulus)} to experiments/development_stimuli.toml"

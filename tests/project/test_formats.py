@@ -1,11 +1,13 @@
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pytest
+from oral_sittings import outcomes
 from sittings import answer, demo_project, grades, places
 
 from rotstift.errors import ProjectError
-from rotstift.project import Project, appeals, audits, double_rating, privacy, transfer
+from rotstift.project import Part, Project, appeals, audits, double_rating, history, privacy, results, transfer
 from rotstift.project.storage import store
 from rotstift.project.storage.file_lock import holding_lock
 from rotstift.records import Grade, Source
@@ -55,6 +57,21 @@ def test_project_of_every_format_opens_whole(tmp_path, version):
         # An edit of a shipped rubric, even of a comment, would outdate every decision on an imitation.
         assert project.outdated == 0
         assert len(project.store.backups()) == (version != FORMATS[-1])
+
+
+def test_what_format_4_added_opens_whole(tmp_path):
+    with Project(sample("4-quiz", tmp_path)) as project:
+        found = results(project)
+        sources = Counter(grade.source for grade in found.grades)
+        assert sources == {"platform": 65, "blank": 25, "carried over": 14, "rater": 4}
+        assert [total.points for total in found.totals().values()] == [29, 21, 21, 0, 15, 21]
+        assert project.settings.parts == (Part("C-Test", 2, {"B1": 10}),)
+        history.restore(project, 2)
+        assert "nach Bonn" in {response.text for response in results(project).responses}
+    with Project(sample("4-oral", tmp_path)) as project:
+        heard = [("", "none", None, "ungraded"), ("The old man.", "person", 1, "scored automatically")]
+        assert list(outcomes(project).values()) == heard
+        assert all(answer.spoken.playable for answer in project.sheet("1").answers)
 
 
 def test_backup_replaces_no_earlier_one_and_goes_with_an_erasure(tmp_path):

@@ -3,7 +3,7 @@ from itertools import count, islice
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from voices import ToneRecogniser, recording
+from voices import ToneClip, ToneRecogniser, recording, tone
 
 from rotstift.imitation import RUBRIC_NAMES, score_imitations
 from rotstift.language import get_language
@@ -53,6 +53,15 @@ def test_the_doubtful_word_is_marked_and_the_other_transcript_is_listed():
     assert hearing.others == ((RAIN, pytest.approx(1 - hearing.chance, abs=0.002)),)
     assert Hearing.from_json(hearing.to_json()) == hearing
     assert heard("She love the light rain in May").doubtful_words() == []
+
+
+def test_a_word_that_the_stimulus_put_in_against_the_sound_carries_that_doubt():
+    clip = ToneClip(tone("The old man is reading a long cook.", 5.0))
+    hearing = weigh(clip, clip.transcribe(False), "The old man is reading a long book.", get_language("en"))
+    assert (hearing.doubtful_words(), hearing.doubts[-1].chance) == (
+        ["book"],
+        pytest.approx(1 - hearing.chance, abs=0.002),
+    )
 
 
 def test_a_rival_puts_an_exact_repetition_in_doubt():

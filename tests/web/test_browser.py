@@ -209,7 +209,7 @@ def grade_side_by_side(desk, raters):
 
 def disagree_and_settle(desk, head, raters):
     head.go("/raters")
-    assert re.search(r"Rated twice\s+6 / 6\s+Same grade\s+100%", head.text)
+    assert re.search(r"Rated twice\s+6 / 6.*Rater against rater\s+100%", head.text, re.S)
     disputed = answer(desk.project, "Der Zug zu Hamburg fährt heute später ab.", "Satz 1")
     for rater in raters:
         rater.go(f"/grade?answer={disputed.id}")
@@ -292,4 +292,4 @@ def test_an_item_shows_the_fields_of_the_kind_that_is_chosen(tab):
     fields = ("references", "keywords", "scale", "exact_spelling")
     for name, kind in KINDS.items():
         tab.page.select_option("[name=kind-1]", name.value)
-        assert {field for field in fields if tab.page.is_visible(f"[name={field}-1]")} == kind.fields
+        assert {field for field in fields if tab.page.is_visible(f"[name={field}-1]")} == kind.fields - {"target"}

@@ -59,10 +59,10 @@ def test_rater_admitted_to_one_project_does_not_see_the_next(desk, client, other
 def test_slow_work_gives_no_page_of_a_closed_project(desk, owner, other, monkeypatch, path, module, work, first):
     real = getattr(module, work)
 
-    def interrupted(*arguments):
-        result = real(*arguments) if first == "work" else None
+    def interrupted(*arguments, **options):
+        result = real(*arguments, **options) if first == "work" else None
         desk.open(Project(other))
-        return result if first == "work" else real(*arguments)
+        return result if first == "work" else real(*arguments, **options)
 
     monkeypatch.setattr(module, work, interrupted)
     response = owner.post(path, data={"rater": desk.project.raters.add("B")})

@@ -45,22 +45,22 @@ def _encoder(weights: Weights, layers: int, heads: int) -> Any:
     # Every input is one segment, so the first segment's vector can be folded into the positions.
     segment = weights["embeddings.token_type_embeddings.weight"][0]
     encoder.position_encodings.encodings = weights[_POSITIONS] + segment
-    _set_norm(encoder.layernorm_embedding, weights, "embeddings.LayerNorm")
+    set_norm(encoder.layernorm_embedding, weights, "embeddings.LayerNorm")
     for number, layer in enumerate(encoder.layer):
         name, attention = f"encoder.layer.{number}", layer.self_attention
-        _set_linear(attention.linear[0], weights, *(f"{name}.attention.self.{p}" for p in ("query", "key", "value")))
-        _set_linear(attention.linear[1], weights, f"{name}.attention.output.dense")
-        _set_norm(attention.layer_norm, weights, f"{name}.attention.output.LayerNorm")
-        _set_linear(layer.ffn.linear_0, weights, f"{name}.intermediate.dense")
-        _set_linear(layer.ffn.linear_1, weights, f"{name}.output.dense")
-        _set_norm(layer.ffn.layer_norm, weights, f"{name}.output.LayerNorm")
+        set_linear(attention.linear[0], weights, *(f"{name}.attention.self.{p}" for p in ("query", "key", "value")))
+        set_linear(attention.linear[1], weights, f"{name}.attention.output.dense")
+        set_norm(attention.layer_norm, weights, f"{name}.attention.output.LayerNorm")
+        set_linear(layer.ffn.linear_0, weights, f"{name}.intermediate.dense")
+        set_linear(layer.ffn.linear_1, weights, f"{name}.output.dense")
+        set_norm(layer.ffn.layer_norm, weights, f"{name}.output.LayerNorm")
     return encoder
 
 
-def _set_linear(spec: Any, weights: Weights, *names: str) -> None:
+def set_linear(spec: Any, weights: Weights, *names: str) -> None:
     spec.weight = np.concatenate([weights[f"{name}.weight"] for name in names])
     spec.bias = np.concatenate([weights[f"{name}.bias"] for name in names])
 
 
-def _set_norm(spec: Any, weights: Weights, name: str) -> None:
+def set_norm(spec: Any, weights: Weights, name: str) -> None:
     spec.gamma, spec.beta = weights[f"{name}.weight"], weights[f"{name}.bias"]

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from rotstift.models.convert import Weights, _set_linear, _set_norm
+from rotstift.models.convert import Weights, set_linear, set_norm
 
 
 def convert_whisper(source: Path, target: Path) -> None:
@@ -41,8 +41,8 @@ def convert_whisper(source: Path, target: Path) -> None:
 
 
 def _fill_encoder(encoder: Any, weights: Weights) -> None:
-    _set_linear(encoder.conv1, weights, "encoder.conv1")
-    _set_linear(encoder.conv2, weights, "encoder.conv2")
+    set_linear(encoder.conv1, weights, "encoder.conv1")
+    set_linear(encoder.conv2, weights, "encoder.conv2")
     _fill_layers(encoder, weights, "encoder")
 
 
@@ -51,21 +51,21 @@ def _fill_decoder(decoder: Any, weights: Weights) -> None:
     _fill_layers(decoder, weights, "decoder")
     for number, layer in enumerate(decoder.layer):
         name, attention = f"decoder.layers.{number}.encoder_attn", layer.attention
-        _set_linear(attention.linear[0], weights, f"{name}.q_proj")
-        _set_linear(attention.linear[1], weights, f"{name}.k_proj", f"{name}.v_proj")
-        _set_linear(attention.linear[2], weights, f"{name}.out_proj")
-        _set_norm(attention.layer_norm, weights, f"{name}_layer_norm")
+        set_linear(attention.linear[0], weights, f"{name}.q_proj")
+        set_linear(attention.linear[1], weights, f"{name}.k_proj", f"{name}.v_proj")
+        set_linear(attention.linear[2], weights, f"{name}.out_proj")
+        set_norm(attention.layer_norm, weights, f"{name}_layer_norm")
 
 
 def _fill_layers(stack: Any, weights: Weights, part: str) -> None:
     """Fill what the encoder and the decoder have in common."""
     stack.position_encodings.encodings = weights[f"{part}.embed_positions.weight"]
-    _set_norm(stack.layer_norm, weights, f"{part}.layer_norm")
+    set_norm(stack.layer_norm, weights, f"{part}.layer_norm")
     for number, layer in enumerate(stack.layer):
         name, attention = f"{part}.layers.{number}", layer.self_attention
-        _set_linear(attention.linear[0], weights, *(f"{name}.self_attn.{letter}_proj" for letter in "qkv"))
-        _set_linear(attention.linear[1], weights, f"{name}.self_attn.out_proj")
-        _set_norm(attention.layer_norm, weights, f"{name}.self_attn_layer_norm")
-        _set_linear(layer.ffn.linear_0, weights, f"{name}.fc1")
-        _set_linear(layer.ffn.linear_1, weights, f"{name}.fc2")
-        _set_norm(layer.ffn.layer_norm, weights, f"{name}.final_layer_norm")
+        set_linear(attention.linear[0], weights, *(f"{name}.self_attn.{letter}_proj" for letter in "qkv"))
+        set_linear(attention.linear[1], weights, f"{name}.self_attn.out_proj")
+        set_norm(attention.layer_norm, weights, f"{name}.self_attn_layer_norm")
+        set_linear(layer.ffn.linear_0, weights, f"{name}.fc1")
+        set_linear(layer.ffn.linear_1, weights, f"{name}.fc2")
+        set_norm(layer.ffn.layer_norm, weights, f"{name}.final_layer_norm")

@@ -62,6 +62,11 @@ def _command_for(model: Pretrained) -> str:
     return "rotstift models" + "".join(options)
 
 
+def _command_for_folder(snapshot: Path) -> str:
+    found = (model for model in MODELS.values() if model.revision == snapshot.name)
+    return next(map(_command_for, found), "rotstift models")
+
+
 def expected_folder(model: Pretrained) -> Path:
     """Return where the model's files belong.
 
@@ -94,7 +99,7 @@ def is_sound(model: Pretrained, folder: Path) -> bool:
 def damaged(folder: Path) -> ModelError:
     """Return the error for damaged files, with the remedy that suits their folder."""
     if folder.parent.name == "snapshots":
-        remedy = Message("Run “rotstift models”, which fetches them again.")
+        remedy = Message("Run “{command}”, which fetches them again.", command=_command_for_folder(folder))
     else:
         remedy = Message("Fill the folder again with “rotstift models --to FOLDER” on a machine that is online.")
     return ModelError(

@@ -7,6 +7,7 @@ from threading import Lock
 
 import numpy as np
 
+from rotstift.answers.method import Floats
 from rotstift.project import audits, double_rating
 from rotstift.project.grading.answers import Answer
 from rotstift.project.grading.sheet import Sheet
@@ -71,7 +72,7 @@ def _spellings(project: Project, rater: str) -> list[Answer]:
 def _doubtful(project: Project, rater: str) -> list[Answer]:
     """Return the imitations whose automatic score is in doubt, the least certain first."""
     answers: list[Answer] = []
-    confidences = [np.empty(0)]
+    confidences: list[Floats] = [np.empty(0)]
     for sheet in project.open_to(rater):
         if sheet.kind.has_rubric and sheet.ready:
             doubtful = sheet.grades.confidences < DOUBTFUL_BELOW

@@ -55,7 +55,7 @@ def decide(project: Project, sheet: Sheet, right: Mapping[Answer, bool], *, rate
     with project.lock:
         if not sheet.kind.by_key or any(answer.item != sheet.number for answer in right):
             raise InputError("Only the answers to one gap or closed question can be graded at once.")
-        batch, log = decisions.new_id(), []
+        batch, log = decisions.new_id(), list[decisions.Decision]()
         for answer, is_right in sorted(right.items(), key=lambda entry: not entry[1]):
             verdict = sheet.verdict(answer)
             act = Act.GRADE if is_right or verdict.opinions else Act.GROUP

@@ -45,7 +45,7 @@ def weigh(clip: Clip, free: FreeText, stimulus: str, language: Language, odds: O
     together = [one for one in found if one in chosen]
     field.add([_restored(heard, together)])
     field.add(_restored(heard, [other for other in together if other != one]) for one in together[:_MOST_SINGLES])
-    return _hearing(field.chances(), expected, free.speech)
+    return _hearing(field.chances(), heard, expected, free.speech)
 
 
 class _Candidate(NamedTuple):
@@ -142,10 +142,14 @@ def _as_in_stimulus(words: Sequence[Spoken], stimulus: Sequence[Spoken]) -> list
     return styled
 
 
-def _hearing(ranked: Sequence[tuple[Sequence[Spoken], float]], stimulus: Sequence[Spoken], speech: float) -> Hearing:
+def _hearing(
+    ranked: Sequence[tuple[Sequence[Spoken], float]], heard: Sequence[Spoken], stimulus: Sequence[Spoken], speech: float
+) -> Hearing:
     (best, chance), *rest = ((_as_in_stimulus(words, stimulus), speech * share) for words, share in ranked)
     doubts: dict[int, float] = defaultdict(float)
-    for words, share in rest:
+    # What no candidate accounts for lies with the words that the stimulus has put in.
+    unexplained = speech - chance - sum(share for _, share in rest)
+    for words, share in [*rest, (list(heard), unexplained)]:
         for at in set(_disputed(keys(best), keys(words))):
             doubts[at] += share
     starts = accumulate((len(word.written + word.after) for word in best), initial=0)

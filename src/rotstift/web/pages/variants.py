@@ -66,8 +66,8 @@ def save(visit: Visit) -> Response:
     undecided = {variant.answer for variant in variants.variants(project, sheet) if variant.open}
     right = {answer: answer in ticked for answer in sorted(changed | (answers("open") & undecided), key=lambda a: a.id)}
     saved = saving.record(visit, lambda: variants.decide(project, sheet, right, rater=visit.rater)) if right else ""
-    work = sheet if not sheet.status.resting else _next_of_passage(visit, sheet)
-    if isinstance(work := work or queues.most_useful(project, visit.rater), Sheet):
+    nearby = _next_of_passage(visit, sheet) if sheet.status.resting else sheet
+    if isinstance(work := nearby or queues.most_useful(project, visit.rater), Sheet):
         return go("/grade", item=work.number, saved=saved)
     return go("/", saved=saved)
 
