@@ -37,9 +37,10 @@ def test_learners_text_is_never_markup(desk, owner, tmp_path):
     export(project, tmp_path / "sent.csv")
     project.decide(answer(project, evil, evil), 0.5, comment=evil)
     desk.open(project)
-    of_one_recording = {"/audio", "/recordings/clip", "/recordings/whole", "/recordings/cuts"}
+    # These need a recording, a gap or a test to give.
+    elsewhere = ("/audio", "/recordings/", "/variants", "/give")
     for route in ROUTES:
-        if "GET" in route.methods and route.path not in {*of_one_recording, "/variants"}:
+        if "GET" in route.methods and not route.path.startswith(elsewhere):
             page = owner.get(route.path, params={"item": 1, "person": 1, "q": evil, "name": evil, "more": 1})
             assert (page.status_code, "<img src=x" in page.text) == (200, False), route.path
     assert "&lt;img" in (page := owner.get("/grade?item=2&more=1").text) and "<img src=x" not in page

@@ -65,7 +65,7 @@ def test_an_unclear_stimulus_is_never_scored_as_german(desk, owner):
 
 
 def test_a_language_from_the_file_can_be_corrected_too(desk, owner):
-    assert selected(upload(owner, f"{GERMAN},Türkisch", header="student,item,response,language")) == ["tr"]
+    assert selected(upload(owner, "1,1,evet,Türkisch", header="student,item,response,language")) == ["tr"]
     owner.post("/import", data={"language": "de"})
     assert languages(desk) == ["de"]
 
