@@ -51,6 +51,7 @@ def cli():
 def own_home(tmp_path_factory, monkeypatch):
     """Keep every test away from the user's projects and their list of recent ones."""
     monkeypatch.setenv("ROTSTIFT_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.delenv("ROTSTIFT_INSTALLER", raising=False)  # under run.py, a test would really install an extra
 
 
 @pytest.fixture(scope="module")

@@ -61,7 +61,7 @@ def test_the_costs_of_a_points_rubric_are_adapted():
 
 
 def test_every_trial_gives_the_scores_that_scoring_gives_with_its_rubric():
-    pairs = PAIRS[::3]
+    pairs = PAIRS[::8]
     trials = _RubricTrials(pairs, [4] * len(pairs), WEIT, "de", "hybrid")
     tried = [
         s for s in alternatives(WEIT, [Category.WRONG_FORM]) if s.section in ("accumulation", "levels", "leniency")

@@ -246,7 +246,9 @@ def place_and_audit(desk, head):
     head.click("Save")
     head.check_accessible()
     head.follow("Grade the answers that could move someone")
-    work_through(desk, head)
+    while "/finish" not in head.page.url:  # a check can put a finished item in doubt again
+        work_through(desk, head)
+        head.go("/next")
     head.go("/placement")
     assert "No further check is needed" in head.text
     head.go("/audit")
