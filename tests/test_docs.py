@@ -14,7 +14,8 @@ from rotstift.tables import read_sitting, write_table
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
-# These would train a model, copy a gigabyte or open a port on the network. Other tests run them on a small scale.
+# These would train a model, fetch or copy a gigabyte or open a port on the network.
+# Other tests run them on a small scale.
 ONLY_PARSED = re.compile(r"models --language| train |--scorer neural| models --to|--share")
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
