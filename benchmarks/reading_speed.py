@@ -2,6 +2,7 @@
 
 import random
 import time
+from operator import call
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -106,14 +107,15 @@ def main() -> None:
     parser = argument_parser(__doc__, reads_corpora=False)
     parser.add_argument("--learners", type=int, default=50_000, help=f"each answers {len(QUESTIONS)} questions")
     options = parse_options(parser, learners=10)
+    run = call if options.quick else in_fresh_process
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        in_fresh_process(write_inputs, folder, options.learners)
-        seconds = {f"Read {name}": in_fresh_process(time_reading, folder / name) for name in READ}
-        seconds |= {f"Write {name}": in_fresh_process(time_export, folder, name) for name in EXPORTED}
-        seconds["Write the validity report"] = in_fresh_process(time_report, folder)
-        in_fresh_process(write_whole_test, folder, learners := max(options.learners // 10, 10))
-        whole = in_fresh_process(time_reading, folder / "responses.csv", folder / "grades.csv")
+        run(write_inputs, folder, options.learners)
+        seconds = {f"Read {name}": run(time_reading, folder / name) for name in READ}
+        seconds |= {f"Write {name}": run(time_export, folder, name) for name in EXPORTED}
+        seconds["Write the validity report"] = run(time_report, folder)
+        run(write_whole_test, folder, learners := max(options.learners // 10, 10))
+        whole = run(time_reading, folder / "responses.csv", folder / "grades.csv")
         seconds[f"Read Moodle's two reports of a whole test, {learners:,} people by 150 items"] = whole
     rows = [[step, f"{taken:.1f}"] for step, taken in seconds.items()]
     show(f"{options.learners * len(QUESTIONS):,} responses", ["Step", "CPU (s)"], rows)
