@@ -86,6 +86,7 @@ def test_a_full_mark_stands_where_the_platform_told_two_spellings_apart(make):
 def test_a_gap_is_right_by_its_key_and_other_answers_wait_for_a_person(make):
     project = make([MORNING], *filled("gen", "Morgen", "", "Gen", "gens", "gens"))
     assert origins(project) == [(1, "key"), (1, "key"), (0, "blank"), *[(None, "inferred")] * 3]
+    assert {grade.confidence for grade in grades(project).values()} == {None}
     sheet = project.sheet("g1")
     shown = [variant.answer for variant in variants.variants(project, sheet)]
     assert [one.text for one in shown] == ["gens", "Gen"]

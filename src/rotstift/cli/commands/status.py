@@ -34,7 +34,11 @@ def command(path: Path) -> None:
                 Number(len(sheet.graded_singly), 0),
                 Number(len(sheet.disputed), 0),
                 Number(len(sheet.put_off), 0),
-                Number(None if sheet in not_checked else sheet.status.expected_accuracy, 1, percent=True),
+                Number(
+                    None if sheet in not_checked or sheet.kind.by_key else sheet.status.expected_accuracy,
+                    1,
+                    percent=True,
+                ),
                 _progress(sheet, checked=sheet not in not_checked),
             ]
             for sheet in project.included

@@ -192,7 +192,8 @@ class ItemGrades:
             suggested = self.carried.guessed and answer.id > self._counted_until
             comment = "" if suggested else old.comment
             return Grade(old.grade, Source.CARRIED, rater=old.origin, comment=comment, suggested=suggested)
-        confidence = round(float(self.confidences[answer.index]), _CONFIDENCE_DIGITS)
+        stated = self.inference.states_confidence
+        confidence = round(float(self.confidences[answer.index]), _CONFIDENCE_DIGITS) if stated else None
         suggested, scorer = answer.id > self._counted_until, self.inference.scorers.get(answer.id, "")
         source = Source.BLANK if answer.spoken and answer.spoken.silent else self.inference.source
         return _machine_grade(self.value(answer), source, confidence, suggested, scorer)
@@ -253,5 +254,7 @@ def _platform_grade(mark: float) -> Grade:
 
 
 @lru_cache(maxsize=2**14)  # a million responses share a few thousand of these, which saves an export their memory
-def _machine_grade(value: float | None, source: Source, confidence: float, suggested: bool, scorer: str) -> Grade:
+def _machine_grade(
+    value: float | None, source: Source, confidence: float | None, suggested: bool, scorer: str
+) -> Grade:
     return _NO_GRADE if value is None else Grade(value, source, confidence, suggested=suggested, scorer=scorer)

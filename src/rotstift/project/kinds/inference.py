@@ -63,6 +63,8 @@ class Inference(Protocol):
     """
 
     source: Source
+    # Without this, its confidences are an assumption that only orders the work, and no grade shows one.
+    states_confidence: bool = True
 
     @property
     def estimate(self) -> Estimate: ...

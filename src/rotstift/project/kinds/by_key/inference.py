@@ -35,6 +35,7 @@ class OpenVariants(Inference):
     """An item's suggestions, with its most frequent open answer next."""
 
     source = Source.INFERRED
+    states_confidence = False
 
     def __init__(self, suggestions: Floats, counts: Floats) -> None:
         self._suggestions, self._counts = suggestions, counts
