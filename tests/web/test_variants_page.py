@@ -1,4 +1,4 @@
-from sittings import WITHOUT_MODELS, gap, grades, sitting
+from sittings import WITHOUT_MODELS, answer, gap, grades, sitting
 
 from rotstift.project import Project
 
@@ -21,3 +21,12 @@ def test_a_rater_accepts_variants_by_key_and_can_take_a_screen_back(desk, tab, t
     tab.press("u")
     assert "Mittags essen sie gern" in tab.text
     assert [sheet.status.left for sheet in project.included] == [0, 3]
+
+
+def test_a_tick_from_an_older_page_does_not_overrule_what_a_rater_has_decided_since(desk, owner, tmp_path):
+    project = Project.create(tmp_path / "gap.rotstift", sitting(("p", "1", "gem"), items=GAPS), **WITHOUT_MODELS)
+    desk.open(project)
+    project.decide(given := answer(project, "gem", "1"), 0, rater=project.raters.add("B"))
+    sheet = project.sheet("1")
+    owner.post("/variants", data={"item": sheet.number, "terms": sheet.terms, "open": given.id, "right": given.id})
+    assert [opinion.grade for opinion in project.sheet("1").verdict(given).opinions] == [0, 1]

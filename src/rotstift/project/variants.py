@@ -1,7 +1,7 @@
 """All answers to a gap or a closed question at once, and the rater's word on which of them are right."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -47,10 +47,13 @@ def variants(project: Project, sheet: Sheet) -> list[Variant]:
         return found
 
 
-def decide(project: Project, sheet: Sheet, right: Mapping[Answer, bool], *, rater: str = OWNER) -> None:
+def decide(
+    project: Project, sheet: Sheet, right: Mapping[Answer, bool], *, rater: str = OWNER, unseen: Container[Answer] = ()
+) -> None:
     """Record which of these answers are right, as one step that one undo takes back.
 
-    A wrong one that nobody had graded counts as confirmed in a group, since the rater only passed over it.
+    A wrong one that nobody had graded counts as confirmed in a group, since the rater only passed over it. The rater
+    has not seen the decisions on the answers in `unseen`, and so does not settle those.
     """
     with project.lock:
         if not sheet.kind.by_key or any(answer.item != sheet.number for answer in right):
@@ -59,7 +62,7 @@ def decide(project: Project, sheet: Sheet, right: Mapping[Answer, bool], *, rate
         for answer, is_right in sorted(right.items(), key=lambda entry: not entry[1]):
             verdict = sheet.verdict(answer)
             act = Act.GRADE if is_right or verdict.opinions else Act.GROUP
-            if verdict.opinions and (rater == OWNER or verdict.outdated):
+            if verdict.opinions and answer not in unseen and (rater == OWNER or verdict.outdated):
                 act = Act.SETTLE
             grade = sheet.scale.highest if is_right else sheet.scale.lowest
             log += key_press(sheet, project.draft(sheet, answer.id, grade, rater, act, ""), answer, ())

@@ -1,5 +1,7 @@
 """A gap or a closed question with all its answers on one screen."""
 
+from functools import partial
+
 from starlette.responses import Response
 
 from rotstift.errors import InputError
@@ -65,7 +67,8 @@ def save(visit: Visit) -> Response:
     # Passing over an answer does not take back what was decided since the page was drawn.
     undecided = {variant.answer for variant in variants.variants(project, sheet) if variant.open}
     right = {answer: answer in ticked for answer in sorted(changed | (answers("open") & undecided), key=lambda a: a.id)}
-    saved = saving.record(visit, lambda: variants.decide(project, sheet, right, rater=visit.rater)) if right else ""
+    write = partial(variants.decide, project, sheet, right, rater=visit.rater, unseen=answers("open") - undecided)
+    saved = saving.record(visit, write) if right else ""
     nearby = _next_of_passage(visit, sheet) if sheet.status.resting else sheet
     if isinstance(work := nearby or queues.most_useful(project, visit.rater), Sheet):
         return go("/grade", item=work.number, saved=saved)
